@@ -1,0 +1,36 @@
+#include "base/process.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/memory.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <sodium.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    ARENAS_MAX = 2
+};
+
+/* Else the first file opened would take the place of a closed one, and be printed into. */
+static void fill_standard_files(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+            fatal(error_text(ERROR_SYSTEM));
+}
+
+void process_init(void)
+{
+    i18n_init();
+    fill_standard_files();
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Each arena reserves 64 MB of address space. */
+    mallopt(M_ARENA_MAX, ARENAS_MAX);
+    if (setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0 || sodium_init() < 0)
+        fatal(error_text(ERROR_SYSTEM));
+}
