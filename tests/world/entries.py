@@ -1,0 +1,76 @@
+"""The entries that a block can hold (section 5), each with the change that it makes to a line."""
+
+from typing import NamedTuple
+
+from .notes import Note
+
+
+class Entry(NamedTuple):
+    content: dict  # as it stands in the block
+    note: Note = None
+    account: str = None  # has a line even if nothing moves
+    change: dict = None  # to that line
+
+
+def _moves(source, target, amount):
+    return [{"amount": str(amount), "from": str(source), "to": str(target)}]
+
+
+def _about(key, kind, change):
+    return Entry({"t": kind, "key": str(key), "moves": []}, None, str(key), change)
+
+
+def _with_note(kind, note, moves, account=None, **more):
+    return Entry({"t": kind, "note": note.event, "moves": moves, **more}, note, account, {})
+
+
+def genesis(found, office):
+    moves = _moves("origin", "reserve", 100000)
+    return Entry({**roles(found["id"], office).content, "t": "genesis", "found": found, "moves": moves})
+
+
+def roles(circle_id, office):
+    mirror = office.mirror(circle_id)
+    return Entry({"t": "roles", "mirror": mirror, "params": office.params, "moves": []})
+
+
+def join(key, limit):
+    return _about(key, "join", {"limit": str(limit)})
+
+
+def limit(key, amount):
+    return _about(key, "limit", {"limit": str(amount)})
+
+
+def leave(key):
+    return _about(key, "leave", {"left": True})
+
+
+def unknown(kind, source, target, amount):
+    """An entry of a type that the protocol doesn't name. Its move counts, unsigned."""
+    return Entry({"t": kind, "moves": _moves(source, target, amount)})
+
+
+def pay(note):
+    return _with_note("pay", note, _moves(note.payer, note.receiver, note.amount))
+
+
+def xout(note):
+    return _with_note("xout", note, _moves(note.payer, "world", note.amount))
+
+
+def xin(note, leg):
+    return _with_note("xin", note, _moves("world", note.receiver, note.to_amount), leg=leg)
+
+
+def rej(note, leg, reason):
+    return _with_note("rej", note, [], leg=leg, reason=reason)
+
+
+def xdone(note, leg):
+    return _with_note("xdone", note, [], note.payer, leg=leg)
+
+
+def xundo(note, leg, reason):
+    moves = _moves("world", note.payer, note.amount)
+    return _with_note("xundo", note, moves, leg=leg, reason=reason)

@@ -1,0 +1,272 @@
+"""A Nostr relay on loopback that behaves as a stock strfry, until it is told to misbehave."""
+
+import dataclasses
+import itertools
+import json
+import struct
+from typing import Callable
+
+import wsproto
+import wsproto.events as ws
+
+from . import events
+from .loop import on_loop
+from .server import Connection, Server
+from .shelf import Filter, Item, Shelf
+
+_LARGEST_EVENT = 65536
+_TEXT, _BINARY, _CONTINUATION, _LAST = 1, 2, 0, 0x80
+
+# Every message of a relay's own carries this, so that tests can see that it is never shown.
+REMOTE_TEXT = "REMOTE-TEXT \x1b[31m"
+
+
+@dataclasses.dataclass(frozen=True)
+class RelayFaults:
+    down: bool = False  # refuses connections
+    no_handshake: bool = False  # accepts, and never answers the upgrade
+    http_status: int = 0  # answers the upgrade with this, such as 429
+    redirect: str = ""  # answers the upgrade with a 302 to this URL
+    stall: float = 0  # seconds before everything that it sends
+    silent: bool = False  # ignores every message
+    closed: bool = False  # answers a REQ with CLOSED
+    notice: bool = False  # answers a REQ with only a NOTICE
+    hang_up: bool = False  # drops the connection at a REQ
+    no_eose: bool = False
+    empty: bool = False  # EOSE and no events
+    partial: bool = False  # leaves out every other event
+    cap: int = 500  # cuts each limit to this
+    lagging: bool = False  # shows nothing that arrives from now on, until healed
+    hide: Callable = None  # hides the events for which hide(event) is true
+    ties: str = "newest"  # a key of shelf.TIES
+    ignore_filters: bool = False  # adds its 50 newest events to each answer, and sends all live
+    twice: bool = False  # sends each event twice
+    mute_live: bool = False  # subscriptions die unseen
+    rubbish: bool = False  # puts malformed messages and forged events before each answer
+    raw: Callable = None  # answers a REQ with the frames of raw(subscription id)
+    huge: int = 0  # answers with a message of this many bytes
+    endless: bool = False  # answers with a message that never ends
+    flood: bool = False  # repeats its answer's events for ever
+    reject_writes: bool = False  # OK false
+    swallow_writes: bool = False  # OK true, and keeps nothing
+    drop_every: int = 0  # swallows every nth write
+
+
+def frame(payload, opcode=_TEXT, last=True, size=None):
+    size, first = size or len(payload), opcode | (_LAST if last else 0)
+    if size < 126:
+        return struct.pack("!BB", first, size) + payload
+    if size < 65536:
+        return struct.pack("!BBH", first, 126, size) + payload
+    return struct.pack("!BBQ", first, 127, size) + payload
+
+
+def message(*parts):
+    return frame(events.canonical(parts).encode())
+
+
+def _event_frames(subscription, items):
+    start = b'["EVENT",' + json.dumps(subscription).encode() + b","
+    return b"".join(frame(start + item.text + b"]") for item in items)
+
+
+def _rubbish(subscription, items):
+    texts = [b"", b"{", b"null", b"[]", b'["EVENT"]', b'["EOSE"]', b'["OK",1,2]', b'["\\u0000"]', b"[" * 5000]
+    frames = [frame(text) for text in texts] + [frame(b'["NOTICE","\xff\xfe"]'), frame(b"\0\1", _BINARY)]
+    frames += [message("EVENT", subscription, junk) for junk in (None, 7, {}, {"id": "x", "tags": [[]]})]
+    frames += [message("EOSE", "another"), message("AUTH", REMOTE_TEXT), message("NOTICE", REMOTE_TEXT)]
+    for item in items[:3]:
+        # Under the true event's id, so that dropping repeats by id before checking would hide it.
+        for change in ({"sig": "0" * 128}, {"content": item.event["content"].replace('"bal":"', '"bal":"9')}):
+            frames.append(message("EVENT", subscription, {**item.event, **change}))
+    return b"".join(frames)
+
+
+class _Client(Connection):
+    def __init__(self, relay):
+        super().__init__(relay)
+        self.subscriptions = {}
+        self._socket = wsproto.WSConnection(wsproto.ConnectionType.SERVER)
+        self._pieces = []
+
+    def receive(self, data):
+        try:
+            self._socket.receive_data(data)
+        except wsproto.utilities.RemoteProtocolError:
+            return self.drop()
+        for event in self._socket.events():
+            if isinstance(event, ws.Request):
+                self._upgrade()
+            elif isinstance(event, ws.TextMessage):
+                self._pieces.append(event.data)
+                if event.message_finished:
+                    text, self._pieces = "".join(self._pieces), []
+                    self._obey(*json.loads(text))
+            elif isinstance(event, ws.Ping) and not self.server.faults.silent:
+                self.send(frame(bytes(event.payload), 0xA))
+            elif isinstance(event, ws.Pong):
+                self.server.pongs += 1
+            elif isinstance(event, ws.CloseConnection):
+                self.send(None)
+
+    def push(self, item):
+        faults = self.server.faults
+        for subscription, filters in self.subscriptions.items():
+            if faults.ignore_filters or any(each.matches(item) for each in filters):
+                self.send(_event_frames(subscription, [item] * (1 + faults.twice)))
+
+    def _upgrade(self):
+        faults = self.server.faults
+        if faults.http_status or faults.redirect:
+            headers = [(b"location", faults.redirect.encode())] if faults.redirect else []
+            self.send(self._socket.send(ws.RejectConnection(faults.http_status or 302, headers)))
+            self.send(None)
+        elif not faults.no_handshake:
+            self.send(self._socket.send(ws.AcceptConnection()))
+
+    def _obey(self, verb, *arguments):
+        relay = self.server
+        if relay.log is not None:
+            relay.log.append([verb, *arguments])
+        if relay.on_message:
+            relay.on_message([verb, *arguments])
+        if verb == "CLOSE":
+            self.subscriptions.pop(arguments[0], None)
+        elif verb == "EVENT" and not relay.faults.silent:
+            self.send(message("OK", arguments[0]["id"], *relay.take(arguments[0])))
+        elif verb == "REQ" and not relay.faults.silent:
+            self._note_breaches(arguments[1:])
+            self._request(arguments[0], [Filter(fields) for fields in arguments[1:]])
+
+    def _note_breaches(self, filters):
+        lists = [values for fields in filters for values in fields.values() if isinstance(values, list)]
+        rules = {
+            "more than 20 filters a REQ": len(filters) > 20,
+            "more than 200 values a list": any(len(values) > 200 for values in lists),
+            "an empty list": not all(lists),
+            "more than 16 subscriptions": len(self.subscriptions) >= 16,
+            "a filter without a limit": any("limit" not in fields for fields in filters),
+        }
+        self.server.breaches.update(rule for rule, broken in rules.items() if broken)
+
+    def _request(self, subscription, filters):
+        faults = self.server.faults
+        if faults.hang_up:
+            self.drop()
+        elif faults.closed:
+            self.send(message("CLOSED", subscription, "error: " + REMOTE_TEXT))
+        elif faults.notice:
+            self.send(message("NOTICE", REMOTE_TEXT))
+        elif faults.raw:
+            self.pour(faults.raw(subscription))
+        elif faults.huge:
+            pieces = (b" " * min(65536, left) for left in range(faults.huge, 0, -65536))
+            self.pour(itertools.chain([frame(b"", size=faults.huge)], pieces))
+        elif faults.endless:
+            more = frame(b" " * 65536, _CONTINUATION, last=False)
+            self.pour(itertools.chain([frame(b"[", last=False)], itertools.repeat(more)))
+        else:
+            self._answer(subscription, filters)
+
+    def _answer(self, subscription, filters):
+        faults, items = self.server.faults, self.server.select(filters)
+        self.subscriptions[subscription] = filters
+        answer = _event_frames(subscription, items * (1 + faults.twice))
+        if faults.flood:
+            return self.pour(itertools.repeat(answer * 20) if items else ())
+        before = _rubbish(subscription, items) if faults.rubbish else b""
+        self.send(before + answer + (b"" if faults.no_eose else message("EOSE", subscription)))
+
+
+class Relay(Server):
+    """Stands alone: `Relay().url` serves any client. See RelayFaults for `fail(...)`."""
+
+    Faults = RelayFaults
+
+    def __init__(self, operator="operator", tls=None):
+        self.operator = operator
+        self.log = []  # every message from clients; set it to None to keep none
+        self.breaches = set()  # the limits of section 7 that a client has passed
+        self.pongs = 0
+        self.on_message = None  # called with each message, before it is obeyed
+        self.on_write = []  # each is called with every new event from a client
+        self._shelf = Shelf()
+        self._backlog = []
+        self._writes = 0
+        super().__init__("ws", tls)
+
+    def connect(self):
+        return _Client(self)
+
+    @on_loop
+    def add(self, *new):
+        """Stores events (or shelf Items) unchecked, whatever the faults."""
+        for each in new:
+            item = each if isinstance(each, Item) else Item(each)
+            if self.faults.lagging:
+                self._backlog.append(item)
+            elif self._shelf.add(item) and self.connections and self._is_live(item):
+                for client in self.connections:
+                    client.push(item)
+
+    @on_loop
+    def delete(self, event):
+        self._shelf.remove(event["id"])
+
+    def holds(self, event):
+        return event["id"] in self._shelf.items
+
+    @on_loop
+    def find(self, **fields):
+        """The stored events, newest first: `find(kinds=[43910], p=[key.hex])`."""
+        wanted = Filter({("#" + name if len(name) == 1 else name): value for name, value in fields.items()})
+        return [item.event for item in self._shelf.query(wanted, wanted.limit or 1 << 30)]
+
+    @property
+    @on_loop
+    def listeners(self):
+        """The number of connections with a subscription that asks only for live events."""
+        return sum(
+            any(each.limit == 0 for filters in client.subscriptions.values() for each in filters)
+            for client in self.connections
+        )
+
+    @on_loop
+    def ping(self):
+        for client in self.connections:
+            client.send(frame(b"", 0x9))
+
+    def faults_changed(self):
+        backlog, self._backlog = self._backlog, []
+        self.add(*backlog)
+
+    def select(self, filters):
+        faults, found = self.faults, {}
+        if faults.empty:
+            return []
+        for each in filters + [Filter({"limit": 50})] * faults.ignore_filters:
+            limit = faults.cap if each.limit is None else min(each.limit, faults.cap)
+            found.update(dict.fromkeys(self._shelf.query(each, limit, faults.ties, faults.hide)))
+        return list(found)[1::2] if faults.partial else list(found)
+
+    def take(self, event):
+        """Judges a client's event; gives the last two values of its OK."""
+        faults = self.faults
+        self._writes += 1
+        if faults.reject_writes:
+            return False, "blocked: " + REMOTE_TEXT
+        if not events.is_authentic(event) or len(events.canonical(event).encode()) > _LARGEST_EVENT:
+            self.breaches.add("an invalid or oversized event")
+            return False, "invalid: " + REMOTE_TEXT
+        if self.holds(event):
+            return True, "duplicate: " + REMOTE_TEXT
+        if not (faults.swallow_writes or (faults.drop_every and self._writes % faults.drop_every == 0)):
+            self.add(event)
+            for observer in self.on_write:
+                observer(event)
+        return True, ""
+
+    def _is_live(self, item):
+        faults = self.faults
+        hidden = faults.hide and faults.hide(item.event)
+        return not (hidden or faults.mute_live or faults.silent or faults.empty)
