@@ -1,0 +1,61 @@
+/* Nostr events: their shape, id and signature. What they mean is for the other files. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/json.h"
+#include "core/values.h"
+
+enum kind {
+    KIND_PROFILE = 0,
+    KIND_RECORD = 30910,
+    KIND_HEAD = 30915,
+    KIND_HOME = 30916,
+    KIND_DIRECTORY = 38888,
+    KIND_NOTE = 43910,
+    KIND_BLOCK = 43911,
+    KIND_ACT = 43916,
+    KIND_SEAL = 43917,
+    KIND_SNAPSHOT = 43918,
+    KIND_QUOTE = 43919,
+    KIND_STATEMENT = 43924,
+};
+
+enum {
+    EVENT_SIZE_MAX = 100000,
+    EVENT_TAGS_MAX = 1000,
+    EVENT_WRITTEN_MAX = 60000
+};
+
+/* values[0] is its name. */
+struct tag {
+    const char **values;
+    size_t count;
+};
+
+/* One allocation. Having one proves nothing: see event_is_authentic(). */
+struct event {
+    struct digest id;
+    struct key author;
+    struct signature signature;
+    int64_t created_at;
+    int kind;
+    struct tag *tags;
+    size_t tag_count;
+    const char *content;
+};
+
+/* NULL unless it has an event's shape. */
+MUST_USE struct event *event_from_json(const cJSON *json);
+MUST_USE struct event *event_parse(const char *text, size_t length);
+MUST_USE struct event *event_copy(const struct event *event);
+void event_free(struct event *event);
+DEFINE_OWNED(event)
+
+/* Whether the id is the hash of the rest. */
+bool event_id_holds(const struct event *event);
+
+/* Whether both the id and the signature hold. */
+bool event_is_authentic(const struct event *event);
+
+/* Writes the seven keys in canonical order. */
+void json_put_event(struct buf *out, const char *key, const struct event *event);

@@ -1,0 +1,39 @@
+/* Accounts, and the line that is an account's state after a block. */
+#pragma once
+
+#include "base/json.h"
+#include "core/amount.h"
+#include "core/values.h"
+
+enum {
+    ACCOUNT_SIZE = 80
+};
+
+/* A member's key in hex, or a keyless name such as "world". */
+struct account {
+    char name[ACCOUNT_SIZE];
+};
+
+MUST_USE bool account_parse(struct account *account, const char *text);
+struct account account_of_key(const struct key *key);
+bool account_equal(const struct account *a, const struct account *b);
+
+/* False for a keyless account. */
+MUST_USE bool account_key(const struct account *account, struct key *key);
+
+struct line {
+    struct account account;
+    struct amount balance;
+    struct amount limit; /* 0 for a keyless account */
+    struct amount was;
+    int64_t height;
+    int64_t prev; /* the height of the line before, or 0 */
+    bool left;
+    struct digest value; /* the hash of its canonical JSON, unknown keys included */
+};
+
+MUST_USE bool line_from_json(struct line *line, const cJSON *json);
+void json_put_line(struct buf *out, const char *key, const struct line *line);
+
+/* What the member may still pay, at most AMOUNT_MAX; 0 if they are past their limit. */
+struct amount line_spendable(const struct line *line);

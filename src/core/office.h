@@ -1,0 +1,66 @@
+/* Who runs a circle, as the mirror in block 1 or in a roles entry says. */
+#pragma once
+
+#include "core/amount.h"
+#include "core/event.h"
+#include "core/url.h"
+
+enum {
+    SIGNERS_MAX = 31,
+    RELAYS_MAX = 16,
+    FINAL_COPIES = 3
+};
+
+struct params {
+    int64_t note_ttl_s;
+    int64_t quote_ttl_s;
+    int64_t xcheck_s;
+};
+
+struct office_relay {
+    struct url url;
+    const char *operator_name; /* others' text */
+    size_t operator_index;     /* the first relay of the same operator */
+};
+
+/* A set of an office's relays: bit i stands for relays[i]. */
+typedef uint32_t relay_set;
+
+/* Never changes, and is shared between threads by counting references. */
+struct office {
+    struct pin pin;
+    int64_t height;   /* of the block that books it; it holds from the next */
+    int64_t at;       /* of that block */
+    const char *name; /* safe to show */
+    struct currency currency;
+    const char *tz;
+    int morning;
+    struct key founder;
+    struct key circle_key;
+    struct key proposer;
+    struct key signers[SIGNERS_MAX];
+    const char *signer_operators[SIGNERS_MAX]; /* others' text */
+    size_t signer_count;
+    size_t quorum;
+    struct office_relay relays[RELAYS_MAX];
+    size_t relay_count;
+    bool bootstrap;
+    const char *rate_source;
+    const char *rate_description; /* safe to show */
+    struct url api;
+    struct params params;
+};
+
+MUST_USE struct office *office_share(const struct office *office);
+void office_free(struct office *office);
+DEFINE_OWNED(office)
+
+bool office_has_signer(const struct office *office, const struct key *key);
+
+/* Whether copies on these relays make a valid block final. */
+bool office_copies_suffice(const struct office *office, relay_set holders);
+
+/* How many relays must answer before "nothing newer" or "not found" is believed. */
+size_t office_answers_needed(const struct office *office);
+
+size_t relay_set_count(relay_set relays);

@@ -1,0 +1,35 @@
+/* Events other than blocks, on the circle's listed relays. The office must be known. */
+#pragma once
+
+#include "reader/reader.h"
+
+struct event_list {
+    struct event **items;
+    size_t count;
+};
+
+void event_list_clear(struct event_list *list);
+
+/* Adds each authentic event that matches, once. True if enough relays answered. */
+MUST_USE bool relays_query(struct reader *reader, const struct filter *filters, size_t count,
+                           struct patience patience, struct event_list *found, struct error *error);
+
+/* Sends it to all. ERROR_NOT_PUBLISHED unless one accepts; `accepted` may be NULL. */
+MUST_USE bool relays_publish(struct reader *reader, const struct event *event,
+                             struct patience patience, size_t *accepted, struct error *error);
+
+/* A node's answer, of which nothing is trusted. */
+struct node_answer {
+    int status;
+    cJSON *body; /* NULL if it isn't JSON */
+};
+
+void node_answer_clear(struct node_answer *answer);
+
+/* Calls the circle's API, as net_call() does. False if no answer came. */
+MUST_USE bool relays_call_node(struct reader *reader, const char *path, const char *json,
+                               struct patience patience, struct node_answer *answer,
+                               struct error *error);
+
+/* Waits for the relays that still owe an answer, so that their health and copies are known. */
+void relays_settle(struct reader *reader, struct patience patience);
