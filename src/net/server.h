@@ -1,0 +1,98 @@
+/*
+ * An HTTP and WebSocket server without TLS, which a reverse proxy adds. It runs on a thread of its
+ * own, on which every handler is called: a handler must not wait.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+struct server;
+
+enum http_method {
+    HTTP_GET,
+    HTTP_POST
+};
+
+/* Lasts until the handler returns. All of it is others' text. */
+struct http_request {
+    enum http_method method;
+    const char *path;  /* decoded, without the query */
+    const char *query; /* read it with http_parameter() */
+    const char *body;  /* followed by a NUL; "" for a GET */
+    size_t body_length;
+};
+
+/* Copies a query parameter's decoded value. False if it is missing, repeated or too long. */
+MUST_USE bool http_parameter(const struct http_request *request, const char *name, char *value,
+                             size_t size);
+
+/* The answer that a request is owed. */
+struct reply;
+
+/*
+ * Answers with JSON, which is copied, and frees the reply. Call it exactly once for each, in the
+ * handler or later from any thread. It never blocks, and is harmless when the client has gone, the
+ * request has timed out or the server has been freed.
+ */
+void reply_send(struct reply *reply, int status, const char *json);
+
+/* A WebSocket client. Only for the server's thread, and only until `closed` has returned. */
+struct peer;
+
+/* Queues a text message. A peer with more than `backlog_max` bytes queued is dropped. */
+void peer_send(struct peer *peer, const char *text, size_t length);
+
+/* The bytes that are queued and not yet written. */
+size_t peer_backlog(const struct peer *peer);
+
+struct server_handlers {
+    void (*request)(void *context, const struct http_request *request, struct reply *reply);
+
+    /* These four are NULL if WebSockets aren't served. The rest get what `opened` returns. */
+    void *(*opened)(void *context, struct peer *peer);
+    void (*message)(void *session, const char *text, size_t length);
+    void (*drained)(void *session); /* all that was queued has been written */
+    void (*closed)(void *session);
+};
+
+/*
+ * The server itself refuses what passes these, with {"error":"busy"} (429, and 503 when no answer
+ * came in time) or {"error":"bad_request"} (405, 411, 413).
+ */
+struct server_limits {
+    size_t body_max;        /* bytes in a request's body, or in a WebSocket message */
+    size_t backlog_max;     /* see peer_send() */
+    size_t connections_max; /* in all; lowered to what the process may open */
+    int receive_s;          /* for a request to arrive whole, and for an idle connection */
+    int answer_s;           /* for reply_send() */
+
+    /*
+     * A client is an IPv4 address or an IPv6 /64. A connection from loopback is taken to be a
+     * reverse proxy's: the client is then the last address in X-Forwarded-For, and without that
+     * header it is this machine, which has no limits of its own. 0 sets no limit.
+     */
+    size_t client_connections_max;
+    size_t client_requests_per_s;
+    size_t client_burst;
+};
+
+/* Limits that suit a node's API. */
+struct server_limits server_usual_limits(void);
+
+struct server_setup {
+    const char *address; /* numeric IPv4 or IPv6, without brackets; nothing else is bound */
+    uint16_t port;       /* 0 takes a free one */
+    struct server_limits limits;
+    struct server_handlers handlers;
+    void *context;
+};
+
+/* It is listening when this returns. ERROR_IN_USE if the port is taken. */
+MUST_USE struct server *server_new(const struct server_setup *setup, struct error *error);
+
+/* Writes the answers that were already given, and closes everything. No handler runs after it. */
+void server_free(struct server *server);
+DEFINE_OWNED(server)
+
+uint16_t server_port(const struct server *server);
