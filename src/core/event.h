@@ -1,9 +1,7 @@
 /* Nostr events: their shape, id and signature. What they mean is for the other files. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/json.h"
-#include "core/values.h"
+#include "core/tags.h"
 
 enum kind {
     KIND_PROFILE = 0,
@@ -26,13 +24,7 @@ enum {
     EVENT_WRITTEN_MAX = 60000
 };
 
-/* values[0] is its name. */
-struct tag {
-    const char **values;
-    size_t count;
-};
-
-/* One allocation. Having one proves nothing: see event_is_authentic(). */
+/* Having one proves nothing: see event_is_authentic(). */
 struct event {
     struct digest id;
     struct key author;
@@ -51,11 +43,25 @@ MUST_USE struct event *event_copy(const struct event *event);
 void event_free(struct event *event);
 DEFINE_OWNED(event)
 
+struct tags event_tags(const struct event *event);
+
+/* The NIP-01 hash, without the tags named `left_out` unless that is NULL. */
+struct digest event_hash(const struct event *event, const char *left_out);
+
 /* Whether the id is the hash of the rest. */
 bool event_id_holds(const struct event *event);
 
 /* Whether both the id and the signature hold. */
 bool event_is_authentic(const struct event *event);
+
+/* Whether it has this kind and version 3, and the size and tags that every ledger event must. */
+bool event_keeps_rules(const struct event *event, enum kind kind);
+
+/* Of two replaceable events, whether the first wins: the newer, and then the lower id. */
+bool event_replaces(const struct event *event, const struct event *other);
+
+/* The bytes that json_put_event() writes. */
+size_t event_size(const struct event *event);
 
 /* Writes the seven keys in canonical order. */
 void json_put_event(struct buf *out, const char *key, const struct event *event);

@@ -33,6 +33,11 @@ struct line {
 };
 
 MUST_USE bool line_from_json(struct line *line, const cJSON *json);
+
+/* Sets `value` in a line that was made or changed here, and so has no unknown keys. */
+void line_set_value(struct line *line);
+
+/* Writes the known keys only: to keep a line provable, keep its `value` or its own JSON. */
 void json_put_line(struct buf *out, const char *key, const struct line *line);
 
 /* What the member may still pay, at most AMOUNT_MAX; 0 if they are past their limit. */

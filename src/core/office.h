@@ -8,7 +8,8 @@
 enum {
     SIGNERS_MAX = 31,
     RELAYS_MAX = 16,
-    FINAL_COPIES = 3
+    FINAL_COPIES = 3,
+    MIRROR_SIZE_MAX = 16000
 };
 
 struct params {
@@ -16,6 +17,8 @@ struct params {
     int64_t quote_ttl_s;
     int64_t xcheck_s;
 };
+
+#define PARAMS_DEFAULT ((struct params){.note_ttl_s = 600, .quote_ttl_s = 600, .xcheck_s = 604800})
 
 struct office_relay {
     struct url url;
@@ -49,7 +52,17 @@ struct office {
     const char *rate_description; /* safe to show */
     struct url api;
     struct params params;
+    struct tags mirror;                     /* all that it was read from */
+    struct verifier verifiers[SIGNERS_MAX]; /* of the signers */
 };
+
+/* Judges a mirror by itself. The office's `pin.genesis` and `at` are as given. */
+MUST_USE struct office *office_from_mirror(struct tags mirror, struct params params,
+                                           const struct digest *genesis, int64_t at,
+                                           struct error *error);
+
+/* Whether `next` leaves alone what may never change in a circle. */
+bool office_may_succeed(const struct office *next, const struct office *office);
 
 MUST_USE struct office *office_share(const struct office *office);
 void office_free(struct office *office);

@@ -62,3 +62,13 @@ struct digest digest_of(const void *bytes, size_t length);
 /* BIP-340. */
 bool signature_holds(const struct signature *signature, const struct key *key,
                      const struct digest *message);
+
+/* A key that is parsed once, to check many signatures. */
+struct verifier {
+    uint8_t parsed[2 * KEY_SIZE];
+    bool valid;
+};
+
+struct verifier verifier_of(const struct key *key);
+bool verifier_accepts(const struct verifier *verifier, const struct signature *signature,
+                      const struct digest *message);
