@@ -1,0 +1,76 @@
+/* A command: its row in a group's table, and the call that it is run with. */
+#pragma once
+
+#include "base/json_write.h"
+#include "wallet/wallet.h"
+
+/* Texts in these tables are marked with N_(). */
+struct option_spec {
+    const char *name;  /* "once", for --once */
+    const char *value; /* "TOKEN", or NULL if it takes none; a name means the same everywhere */
+    const char *help;
+};
+
+enum {
+    COMMAND_OPTIONS_MAX = 10,
+    CALL_ARGUMENTS_MAX = 64
+};
+
+/* What is set up before a command runs. */
+enum command_needs {
+    NEEDS_NOTHING,  /* call->wallet is NULL */
+    NEEDS_HOME,     /* which may be empty, or not exist */
+    NEEDS_NEW_HOME, /* it is made if it doesn't exist */
+    NEEDS_CIRCLE,
+    NEEDS_MEMBER, /* a circle and a key */
+};
+
+struct call;
+
+struct command {
+    const char *name;      /* one word or two: "balance", "key new" */
+    const char *arguments; /* for the usage line: "TO [AMOUNT]"; or NULL */
+    const char *help;
+    size_t least; /* arguments */
+    size_t most;
+    struct option_spec options[COMMAND_OPTIONS_MAX];
+    enum command_needs needs;
+    bool uses_network; /* otherwise, and with --offline, the wallet has no net */
+    bool is_endless;   /* it has no time-out by default; nor has any command given --wait */
+
+    /* False is a failure, shown with the error's outcome. Otherwise it ends with call->outcome. */
+    bool (*run)(struct call *call, struct error *error);
+};
+
+/* One file's commands. Each group is listed in commands.c. */
+struct command_group {
+    const char *title;
+    const struct command *commands;
+    size_t count;
+};
+
+struct given_option {
+    const char *name;
+    const char *value; /* "" if it takes none */
+};
+
+struct call {
+    const struct command *command;
+    const char *arguments[CALL_ARGUMENTS_MAX]; /* after the command's name; NULL past the count */
+    size_t argument_count;
+    struct given_option options[CALL_ARGUMENTS_MAX];
+    size_t option_count;
+
+    struct net *net; /* or NULL */
+    struct wallet *wallet;
+    struct patience patience; /* --timeout and signals; time at a prompt doesn't count */
+
+    bool json;
+    struct buf out;       /* an open JSON object, to be filled whether or not it will be printed */
+    bool has_printed;     /* the command wrote its own output, so `out` is left out */
+    enum outcome outcome; /* starts as OUTCOME_DONE */
+};
+
+/* The value of a global option or of the command's own, or NULL if it wasn't given. */
+const char *call_option(const struct call *call, const char *name);
+bool call_flag(const struct call *call, const char *name);

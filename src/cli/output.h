@@ -1,0 +1,36 @@
+/* Text for people and JSON for scripts. A command gives both, and the call shows one. */
+#pragma once
+
+#include "cli/command.h"
+#include "wallet/words.h"
+
+/* A line on standard output, unless it is --json. Others' text must be safe already. */
+void say(const struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+void say_lines(const struct call *call, const struct words_lines *lines);
+
+/* A line on standard error, also with --json: reviews, warnings and progress. */
+void remark(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Writes bytes to standard output as they are and at once, in the place of the call's JSON. */
+MUST_USE bool output_write(struct call *call, const char *bytes, size_t length,
+                           struct error *error);
+
+/* These write members into an object that is open. */
+void json_put_error(struct buf *out, const struct error *error);
+void json_put_payment(struct buf *out, const struct payment *payment);
+void json_put_posting(struct buf *out, const struct posting *posting);
+
+/* The members of a payment that was refused before any note was signed. */
+void json_put_refusal(struct buf *out, const struct error *error);
+
+/* A height, or null for 0. */
+void json_put_height(struct buf *out, const char *key, int64_t height);
+
+/* A text, or null for an empty one. */
+void json_put_optional(struct buf *out, const char *key, const char *text);
+
+/* One line of a statement or of `watch`. */
+struct words posting_line(const struct posting *posting, const struct currency *currency);
+
+/* Prints the call's JSON, or the failure if `error` isn't NULL, and gives the exit status. */
+enum outcome output_finish(struct call *call, const struct error *error);

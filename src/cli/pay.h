@@ -1,0 +1,21 @@
+/* The steps of `pay` that other commands share. */
+#pragma once
+
+#include "cli/command.h"
+#include "wallet/plan.h"
+
+/* Fills an empty order from TO, AMOUNT (or NULL) and whichever of pay's options were given. */
+MUST_USE bool pay_read_order(struct call *call, const char *to, const char *amount,
+                             struct order *order, struct error *error);
+
+/* Takes --once, --again, --max and --memo into an order. */
+MUST_USE bool pay_read_options(struct call *call, struct order *order, struct error *error);
+
+/* Shows the review on standard error. */
+void pay_show_plan(const struct plan *plan, const char *name);
+
+/* All the rest: earlier payments, the plan, confirming, signing, following, and the output. */
+MUST_USE bool pay_order(struct call *call, const struct order *order, struct error *error);
+
+/* Follows a stored payment, and makes it the call's output and outcome. */
+void pay_follow(struct call *call, struct payment *payment);

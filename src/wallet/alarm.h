@@ -1,0 +1,40 @@
+/* The fork alarm: its evidence, passing that on, and going on regardless. */
+#pragma once
+
+#include "store/forks.h"
+#include "wallet/wallet.h"
+
+enum {
+    ALARM_FILE_MAX = 16 * 1024 * 1024
+};
+
+/* Starts as `{0}`. */
+struct alarm {
+    enum alarm_state state;
+    struct fork fork; /* unless the state is ALARM_NONE */
+};
+
+void alarm_clear(struct alarm *alarm);
+
+/* The alarm of the home's circle, without the network. */
+MUST_USE bool alarm_read(struct wallet *wallet, struct alarm *alarm, struct error *error);
+
+/* Appends the evidence as a file: the link, the blocks that name the witnesses, and both rivals. */
+MUST_USE bool alarm_export(struct wallet *wallet, struct buf *file, struct error *error);
+
+/*
+ * Checks such a file without the network, against the home's circle or, in an empty home, the
+ * file's own link. If it holds it gives the fork, and raises the home's alarm; otherwise it fails
+ * with ERROR_BAD_EVIDENCE.
+ */
+MUST_USE bool alarm_check(struct wallet *wallet, const struct buf *file, struct alarm *alarm,
+                          struct error *error);
+
+/*
+ * Publishes both blocks and a statement. Anyone may make one, so it is signed by a key made for
+ * the purpose, and needs no passphrase. Gives the number of relays that took the statement.
+ */
+MUST_USE bool alarm_publish(struct wallet *wallet, struct patience patience, size_t *accepted,
+                            struct error *error);
+
+MUST_USE bool alarm_dismiss(struct wallet *wallet, struct error *error);

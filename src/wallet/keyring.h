@@ -1,0 +1,27 @@
+/* The home's one key. Setting it needs HOME_CREATE, and fails with ERROR_KEY_EXISTS if it has one.
+ */
+#pragma once
+
+#include "wallet/wallet.h"
+
+struct secret;
+struct signer;
+
+MUST_USE char *keyring_path(const char *folder);
+
+/* Encrypts the signer's key with the passphrase, which takes about a second. */
+MUST_USE bool keyring_store(struct wallet *wallet, const struct signer *signer,
+                            const struct secret *passphrase, struct error *error);
+
+/* Takes pasted hex or an nsec, and encrypts it; or an ncryptsec, which must open and is kept. */
+MUST_USE bool keyring_import(struct wallet *wallet, const struct secret *pasted,
+                             const struct secret *passphrase, struct error *error);
+
+MUST_USE bool keyring_watch(struct wallet *wallet, const struct key *key, struct error *error);
+
+/* Fails with ERROR_NO_KEY or ERROR_WATCH_ONLY: ask it before asking for a passphrase. */
+MUST_USE bool keyring_can_sign(const struct wallet *wallet, struct error *error);
+
+/* Takes about a second. */
+MUST_USE struct signer *keyring_unlock(const struct wallet *wallet, const struct secret *passphrase,
+                                       struct error *error);

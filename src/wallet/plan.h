@@ -1,0 +1,65 @@
+/* An order with all that was proven about it: what the user reviews, and what is signed. */
+#pragma once
+
+#include "wallet/order.h"
+
+struct signer;
+
+enum {
+    NOTE_LIFE_S = 120 /* of a note that is sent at once, so that doubt ends soon */
+};
+
+struct plan_rate {
+    struct event *event; /* the quote, or NULL in one currency */
+    int64_t from_ppm;    /* the payer's currency for 1 EUR */
+    int64_t to_ppm;      /* the receiver's */
+    int64_t source_at;   /* the time of the rate itself */
+    int64_t expires;     /* of the quote */
+    bool is_old;         /* the source is old enough for a warning */
+};
+
+/* Starts as `{0}`. It may be handed to another thread, and signed with another wallet handle. */
+struct plan {
+    struct order order;
+    struct key key; /* the payer's */
+    bool crosses;
+    struct office *from;
+    struct office *to;
+    struct balance payer;
+    struct balance receiver;
+    struct plan_rate rate;
+    struct amount cost;      /* in the payer's currency */
+    struct amount delivered; /* in the receiver's; rounding may lift it above the price */
+    struct amount leaves;    /* the payer's balance afterwards */
+    int64_t clock_behind_s;  /* by how much this machine's clock is surely behind, or 0 */
+};
+
+void plan_clear(struct plan *plan);
+
+/*
+ * Proves cover and that the receiver is a member, and gets a quote if it needs one. The plan is to
+ * be cleared either way.
+ */
+MUST_USE bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *order,
+                         struct patience patience, struct error *error);
+
+/*
+ * The rules alone, for a plan whose order, key, offices, balances and rate were filled some other
+ * way: works out the rest, or says why it can't be paid.
+ */
+MUST_USE bool plan_judge(struct plan *plan, int64_t now, struct error *error);
+
+/* The unsigned note, starting at `start` and living at most `life_s`. Each call is a new payment.
+ */
+MUST_USE struct event *plan_note(const struct plan *plan, int64_t start, int64_t life_s,
+                                 struct error *error);
+
+/*
+ * Writes the note for sending now, signs it and calls order_record(). If it fails, no note exists.
+ * It never waits for the network.
+ */
+MUST_USE bool plan_sign(const struct plan *plan, struct wallet *wallet, const struct signer *signer,
+                        struct payment *payment, struct error *error);
+
+/* Whether a failure of these steps is what a payment's status calls "refused". */
+bool plan_is_refusal(enum error_code code);

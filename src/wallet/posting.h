@@ -1,0 +1,36 @@
+/* A ledger entry as it moved this home's balance. */
+#pragma once
+
+#include "wallet/wallet.h"
+
+enum {
+    POSTING_TYPE_SIZE = 64,
+    PERSON_NAME_SIZE = 256
+};
+
+/* A plain value, whose texts are safe to show. */
+struct posting {
+    int64_t seq;
+    int64_t height;
+    int64_t at;
+    char type[POSTING_TYPE_SIZE];
+    bool has_note;
+    struct digest note;
+    struct amount amount; /* signed */
+    struct amount balance;
+    struct account other;
+    bool has_other_circle;
+    struct digest other_circle;
+    struct ref ref;
+    bool is_unsigned;            /* a debit that no note of mine orders */
+    char name[PERSON_NAME_SIZE]; /* or empty */
+    char memo[MEMO_SIZE];        /* or empty */
+};
+
+/* The start of a query for posting_from_row(); `entries` is `e` in what follows it. */
+#define SELECT_POSTINGS                                                                    \
+    "SELECT e.seq, e.height, e.at, e.type, e.note, e.amount, e.balance, e.other,"          \
+    " e.other_circle, e.ref, e.signed, (SELECT text FROM memos WHERE memos.note = e.note)" \
+    " FROM entries AS e "
+
+struct posting posting_from_row(struct wallet *wallet, const struct rows *rows);

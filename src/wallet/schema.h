@@ -1,0 +1,7 @@
+/* The tables of a home's database. */
+#pragma once
+
+#include "store/db.h"
+
+/* Opens the file, or ":memory:", with every step of the schema applied. */
+MUST_USE struct db *schema_open(const char *path, struct error *error);

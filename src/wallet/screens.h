@@ -1,0 +1,19 @@
+/* What the command line hands to the full-screen wallet, since neither includes the other. */
+#pragma once
+
+#include "wallet/homes.h"
+
+struct screen_request {
+    struct home_choice home;
+    const char *link;       /* to offer for review, or NULL */
+    const char *other_link; /* of the second practice circle, or NULL */
+    const char *screen;     /* to open on, such as "till"; or NULL */
+    const char *passphrase_file;
+    bool is_demo;
+    bool offline;
+    bool allow_local;
+    bool plain;
+};
+
+/* Runs the screens, and gives the exit status. */
+typedef int screen_runner(const struct screen_request *request);
