@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cli/command.h"
-#include "wallet/words.h"
+#include "wallet/phrase.h"
 
 /* A line on standard output, unless it is --json. Others' text must be safe already. */
 void say(const struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
-void say_lines(const struct call *call, const struct words_lines *lines);
+void say_lines(const struct call *call, const struct phrases *lines);
 
 /* A line on standard error, also with --json: reviews, warnings and progress. */
 void remark(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -30,7 +30,7 @@ void json_put_height(struct buf *out, const char *key, int64_t height);
 void json_put_optional(struct buf *out, const char *key, const char *text);
 
 /* One line of a statement or of `watch`. */
-struct words posting_line(const struct posting *posting, const struct currency *currency);
+struct phrase posting_line(const struct posting *posting, const struct currency *currency);
 
 /* Prints the call's JSON, or the failure if `error` isn't NULL, and gives the exit status. */
 enum outcome output_finish(struct call *call, const struct error *error);

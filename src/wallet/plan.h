@@ -1,6 +1,7 @@
 /* An order with all that was proven about it: what the user reviews, and what is signed. */
 #pragma once
 
+#include "core/quote.h"
 #include "wallet/order.h"
 
 struct signer;
@@ -11,11 +12,10 @@ enum {
 
 struct plan_rate {
     struct event *event; /* the quote, or NULL in one currency */
-    int64_t from_ppm;    /* the payer's currency for 1 EUR */
-    int64_t to_ppm;      /* the receiver's */
-    int64_t source_at;   /* the time of the rate itself */
-    int64_t expires;     /* of the quote */
-    bool is_old;         /* the source is old enough for a warning */
+    struct exchange exchange;
+    int64_t source_at; /* the time of the rate itself */
+    int64_t expires;
+    bool is_old; /* the source is old enough for a warning */
 };
 
 /* Starts as `{0}`. It may be handed to another thread, and signed with another wallet handle. */
@@ -42,6 +42,10 @@ void plan_clear(struct plan *plan);
  */
 MUST_USE bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *order,
                          struct patience patience, struct error *error);
+
+/* Checks a quote against an office of the receiver's circle, and makes it the plan's rate. */
+MUST_USE bool plan_take_quote(struct plan *plan, const struct event *quote,
+                              const struct office *quoting, struct error *error);
 
 /*
  * The rules alone, for a plan whose order, key, offices, balances and rate were filled some other
