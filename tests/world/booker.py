@@ -88,7 +88,8 @@ class Booker:
     @on_loop
     def quote(self):
         now, newest = self.circle.now(), next(reversed(self.quotes.values()), None)
-        if newest and int(events.value_of(newest, "expires")) - now >= _QUOTE_RENEWAL_S:
+        in_office = newest and newest["pubkey"] == self.circle.ledger.office.proposer.hex
+        if in_office and int(events.value_of(newest, "expires")) - now >= _QUOTE_RENEWAL_S:
             return newest
         quote = self.write_quote(now)
         self.quotes[quote["id"]] = quote

@@ -174,8 +174,11 @@ class Programs:
         self._running.add(process)
         return process
 
-    def run(self, *command, timeout=PATIENCE_S, **how):
+    def run(self, *command, timeout=PATIENCE_S, kill_after=None, **how):
         process = self.start(*command, **how)
+        if kill_after is not None:
+            time.sleep(kill_after)
+            process.send(signal.SIGKILL)
         result = process.wait(timeout)
         self._running.discard(process)
         return result

@@ -1,0 +1,320 @@
+"""Whatever relays and the node do, a balance is proven and right, or marked stale or unknown."""
+
+import time
+
+import pytest
+
+from verdicts import assert_nothing_remote, assert_proven, assert_true_at_its_height, has_status, patiently
+from world import Key, entries, events
+from world.circle import hiding
+
+STALL_S = 4.4
+
+NO_ANSWER = {
+    "down": {"down": True},
+    "no handshake": {"no_handshake": True},
+    "429": {"http_status": 429},
+    "silent": {"silent": True},
+    "closed": {"closed": True},
+    "notice": {"notice": True},
+    "hang up": {"hang_up": True},
+    "no EOSE": {"no_eose": True},
+    "huge": {"huge": 1 << 31},
+    "endless": {"endless": True},
+    "flood": {"flood": True},
+}
+
+UNTIDY = {
+    "rubbish": {"rubbish": True},
+    "twice": {"twice": True},
+    "ignores filters": {"ignore_filters": True},
+    "a cap of 10": {"cap": 10},
+}
+
+
+def each_of(faults):
+    return pytest.mark.parametrize("fault", faults.values(), ids=faults)
+
+
+def fail(relays, **fault):
+    for relay in relays:
+        relay.fail(**fault)
+
+
+def move_on(circle, wallet, bor):
+    """Pays the wallet, and then books a block that it has no line in."""
+    circle.pay(bor, wallet.key, 100)
+    return circle.tip, circle.book()
+
+
+@pytest.mark.threads
+def test_two_relays_that_do_not_answer_cost_no_time(world, wallet, circle, bor):
+    def seconds_taken():
+        move_on(circle, wallet, bor)
+        start = time.monotonic()
+        assert_proven(wallet, circle).expect(answered=2, relays=4)
+        return time.monotonic() - start
+
+    for name, fault in NO_ANSWER.items():
+        world.heal()
+        fail(circle.relays[:2], **fault)
+        # Any time-out outlasts a stall, so a quicker run has waited for none.
+        assert any(seconds_taken() < STALL_S for _ in range(3)), name
+
+
+@each_of({name: NO_ANSWER[name] for name in ("down", "429", "silent", "closed", "notice", "no EOSE")})
+def test_one_answer_is_never_enough(world, wallet, circle, bor, fault):
+    move_on(circle, wallet, bor)
+    known = assert_proven(wallet, circle)
+    move_on(circle, wallet, bor)
+    fail(circle.relays[:3], **fault)
+    result = wallet.run("balance", "--timeout", 1).expect(3, status="stale")
+    assert result["answered"] < 2 and result["height"] >= known["height"]
+    assert_true_at_its_height(result, circle, wallet.key)
+    world.heal()
+    assert_proven(wallet, circle)
+
+
+def test_of_six_relays_four_must_answer(programs, world):
+    circle = world.circle(relays=6)
+    wallet = programs.wallet(circle)
+    fail(circle.relays[:2], down=True)
+    assert_proven(wallet, circle).expect(answered=4, relays=6)
+    circle.relays[2].fail(down=True)
+    wallet.run("balance", "--timeout", 1).expect(3, status="stale")
+
+
+@each_of({"silent": {"silent": True}, "empty": {"empty": True}})
+def test_nothing_is_never_a_balance_of_zero(programs, circle, fault):
+    wallet = programs.wallet(key=Key())
+    wallet.add(circle.link)
+    circle.join(wallet.key)
+    fail(circle.relays, **fault)
+    wallet.run("balance", "--timeout", 1).expect(3, status="unknown", balance=None)
+    assert "0.00" not in wallet.text("balance", "--timeout", 1).expect(3).out
+
+
+def test_a_stall_is_outlasted(wallet, circle, bor):
+    move_on(circle, wallet, bor)
+    for relay in circle.relays:
+        # Only the first answer stalls.
+        relay.on_message = lambda _, relay=relay: relay.fail(stall=STALL_S if len(relay.log) == 1 else 0)
+        relay.log.clear()
+    assert_proven(wallet, circle)
+
+
+@each_of(UNTIDY)
+def test_untidy_answers_from_every_relay(programs, circle, bor, fault):
+    ana = circle.member()
+    circle.pay(bor, ana, 100)
+    circle.grow(25, [bor, circle.member()])
+    circle.node.fail(down=True)
+    fail(circle.relays, **fault)
+    assert_proven(programs.wallet(circle, ana), circle)
+
+
+@pytest.mark.parametrize("fault", ["empty", "partial", "lagging", "hide"])
+def test_one_relay_that_withholds_is_outvoted_however_fast(wallet, circle, bor, fault):
+    liar = circle.relays[0]
+    for relay in circle.relays[1:]:
+        relay.delay = 0.02
+    liar.fail(lagging=fault == "lagging")
+    mine, tip = move_on(circle, wallet, bor)
+    liar.fail(**{fault: hiding(mine, tip) if fault == "hide" else True})
+    assert_proven(wallet, circle)
+
+
+@pytest.mark.parametrize("node_is_down", [False, True])
+def test_my_newest_block_hidden_everywhere(wallet, circle, bor, node_is_down):
+    assert_proven(wallet, circle)
+    mine, _ = move_on(circle, wallet, bor)
+    fail(circle.relays, hide=hiding(mine))
+    circle.node.fail(down=node_is_down)
+    if node_is_down:
+        result = wallet.run("balance", "--timeout", 1).expect(3, status="stale")
+        assert_true_at_its_height(result, circle, wallet.key)
+    else:
+        assert_proven(wallet, circle).expect(balance="100")
+
+
+def test_a_tip_below_a_verified_height_is_never_the_present(wallet, circle, bor):
+    newest = move_on(circle, wallet, bor)
+    assert_proven(wallet, circle)
+    fail(circle.relays, hide=hiding(*newest))
+    wallet.run("balance", "--timeout", 1).expect(3, status="stale", balance="100", height=circle.tip.height)
+    for relay in circle.relays[2:]:
+        relay.heal()
+        relay.delay = 0.1
+    assert_proven(wallet, circle)
+
+
+@pytest.mark.parametrize("ties", ["newest", "oldest", "low_id", "high_id"])
+def test_many_blocks_in_one_second(wallet, circle, bor, ties):
+    fail(circle.relays, ties=ties)
+    at = circle.now()
+    for count in (2, 45):
+        for _ in range(count):
+            circle.pay(bor, wallet.key, 1, at=at)
+        assert_proven(wallet, circle)
+
+
+def test_more_than_500_blocks_without_the_node(wallet, circle, bor):
+    assert_proven(wallet, circle)
+    circle.pay(bor, wallet.key, 100, at=circle.tip.at)
+    for _ in range(520):
+        circle.book(at=circle.tip.at + 1)
+    circle.node.fail(down=True)
+    assert_proven(wallet, circle).expect(balance="100")
+
+
+@pytest.mark.parametrize("count", [1, 520])
+def test_noise_above_the_tip_by_one_witness(wallet, circle, bor, count):
+    circle.pay(bor, wallet.key, 100, at=circle.tip.at + 1)
+    circle.book(at=circle.tip.at + 1)
+    forged, rogue = circle.ledger.branch(), circle.ledger.office.signers[:1]
+    gift = entries.unknown("gift", "reserve", wallet.key, 1)
+    circle.publish(*(forged.append([gift], forged.tip.at + 1, rogue).event for _ in range(count)))
+    assert_proven(wallet, circle)
+    circle.book()
+    assert_proven(wallet, circle)
+
+
+def test_a_full_page_of_noise_in_one_second_is_never_a_wrong_answer(wallet, circle, bor):
+    assert_proven(wallet, circle)
+    circle.pay(bor, wallet.key, 100, at=circle.tip.at + 1)
+    forged, rogue = circle.ledger.branch(), circle.ledger.office.signers[:1]
+    gift = entries.unknown("gift", "reserve", wallet.key, 1)
+    circle.publish(*(forged.append([gift], circle.tip.at, rogue).event for _ in range(510)))
+    result = wallet.run("balance", "--timeout", 3)
+    assert_true_at_its_height(result, circle, wallet.key)
+    assert result["status"] != "proven" or result["height"] == circle.tip.height
+
+
+def test_600_strangers_on_top_of_block_1(programs, circle):
+    first = circle.block(1).event
+    junk = [events.sign(Key(), events.BLOCK, circle.now(), first["tags"], first["content"]) for _ in range(600)]
+    circle.publish(*junk)
+    assert_proven(programs.wallet(circle), circle)
+
+
+@pytest.mark.parametrize("knows_of_the_change", [False, True])
+def test_a_tip_forged_by_retired_witnesses(wallet, circle, bor, knows_of_the_change):
+    assert_proven(wallet, circle)
+    forged = circle.ledger.branch()
+    circle.change_office(witnesses=4)
+    if knows_of_the_change:
+        assert_proven(wallet, circle)
+    circle.pay(bor, wallet.key, 100)
+    gift = entries.unknown("gift", "reserve", wallet.key, 9999)
+    blocks = [forged.append([gift], circle.now() + 5) for _ in range(4)]
+    circle.publish(*(block.event for block in blocks[1:]))
+    assert_proven(wallet, circle).expect(balance="100")
+
+
+@pytest.mark.parametrize("node_is_down", [False, True])
+def test_all_witnesses_and_relays_replaced_twice_while_away(programs, world, wallet, circle, bor, node_is_down):
+    assert_proven(wallet, circle)
+    old_link, old_relays = circle.link, circle.relays
+    for witnesses in (7, 1):
+        move_on(circle, wallet, bor)
+        circle.change_office(witnesses, world.relays())
+    move_on(circle, wallet, bor)
+    circle.node.fail(down=node_is_down)
+    assert_proven(wallet, circle).expect(balance="300")
+    programs.wallet().add(old_link).expect(witnesses=1)
+    fail(old_relays, down=True)
+    wallet.pay(bor, "1").expect(0, witnesses=1, confirmed=1)
+
+
+NODE_FAULTS = {
+    **{f"{kind} proof": {"proof": kind} for kind in ("wrong", "old", "relabelled", "other", "absent", "gone")},
+    **{f"{kind} body": {"body": kind} for kind in ("rubbish", "deep", "cut", "huge", "endless")},
+    "down": {"down": True},
+    "500": {"http_status": 500},
+    "429": {"http_status": 429},
+}
+
+
+@pytest.mark.threads
+def test_the_blocks_prove_the_balance_when_the_node_does_not(wallet, circle, bor):
+    for fault in NODE_FAULTS.values():
+        move_on(circle, wallet, bor)
+        circle.node.heal()
+        circle.node.fail(**fault)
+        assert_proven(wallet, circle)
+
+
+def test_a_silent_node_does_not_use_up_the_time(wallet, circle, bor):
+    move_on(circle, wallet, bor)
+    circle.node.fail(silent=True)
+    assert_proven(wallet, circle)
+
+
+def test_a_lying_node_cannot_make_a_member_or_unmake_one(programs, wallet, circle):
+    stranger = programs.wallet(key=Key())
+    stranger.add(circle.link)
+    circle.book()
+    circle.node.fail(proof="wrong")
+    stranger.run("balance").expect(0, status="not_member")
+    fail(circle.relays, hide=lambda event: ["p", wallet.key.hex] in event["tags"])
+    circle.node.fail(proof="absent")
+    assert_true_at_its_height(wallet.run("balance", "--timeout", 1), circle, wallet.key)
+
+
+def test_no_redirect_is_followed(world, wallet, circle, bor):
+    (elsewhere,) = world.relays(1)
+    target = f"http://127.0.0.1:{elsewhere.port}/"
+    circle.node.fail(redirect=target)
+    fail(circle.relays[:2], redirect=target)
+    move_on(circle, wallet, bor)
+    assert_proven(wallet, circle)
+    assert not elsewhere.accepted
+
+
+def test_a_broken_tip_is_reported_and_stops_payments(wallet, circle, bor):
+    def inflate(_, content):
+        content["lines"][0]["bal"] = "123456"
+
+    assert_proven(wallet, circle)
+    circle.book(entries.pay(circle.note(bor, wallet.key, 100)), tamper=inflate)
+    result = wallet.run("balance").expect(1, status="broken")
+    assert result["balance"] in (None, "0")
+    wallet.pay(bor, "1").expect(1)
+    assert not circle.node.notes
+
+
+def test_offline_gives_the_last_figure_as_stale(wallet, circle, bor):
+    move_on(circle, wallet, bor)
+    known = assert_proven(wallet, circle)
+    connections = [len(relay.accepted) for relay in circle.relays]
+    wallet.run("balance", "--offline").expect(3, status="stale", balance="100", height=known["height"])
+    assert connections == [len(relay.accepted) for relay in circle.relays]
+
+
+def test_a_time_out_keeps_the_progress(wallet, circle, bor):
+    assert_proven(wallet, circle)
+    circle.pay(bor, wallet.key, 100, at=circle.tip.at)
+    blocks = [circle.book(at=circle.tip.at + 1) for _ in range(450)]
+    circle.node.fail(down=True)
+    fail(circle.relays, hide=hiding(blocks[420]))
+    last_asked = f"{circle.ledger.scope}:{blocks[420].height}"
+    patiently(wallet, "balance", until=lambda _: last_asked in str(circle.relays[0].log)).expect(3, status="stale")
+    for relay in circle.relays:
+        relay.heal()
+        relay.log.clear()
+    assert_proven(wallet, circle)
+    assert f"'{circle.ledger.scope}:100'" not in str([relay.log for relay in circle.relays])
+
+
+def test_network_names_each_fault_in_krogs_own_words(wallet, circle):
+    circle.relays[0].fail(closed=True)
+    circle.relays[1].fail(down=True)
+    report = patiently(wallet, "network", until=has_status("proven"))
+    assert_nothing_remote(report)
+    rows = {row["url"]: row for row in report["relays"]}
+    assert [rows[relay.url]["operator"] for relay in circle.relays] == [relay.operator for relay in circle.relays]
+    faults = [rows[relay.url]["fault"] for relay in circle.relays]
+    assert faults[0] and faults[1] and faults[0] != faults[1] and faults[2:] == [None, None]
+    text = wallet.text("network")
+    assert_nothing_remote(text)
+    assert all(relay.operator in text.out for relay in circle.relays)

@@ -1,0 +1,211 @@
+"""Wallets pay under random faults, and every answer is held against the true ledger.
+
+    PYTHONPATH=tests KROG_BUILD=build /usr/bin/python3 -m world.simulation --seed 1 --payments 10000
+
+The seed fixes the payments and the order of faults. How the processes interleave is up to the machine.
+"""
+
+import argparse
+import collections
+import concurrent.futures
+import random
+import signal
+import tempfile
+import threading
+import time
+
+from .circle import World
+from .judge import OPEN, Judge, Order
+from .loop import on_loop
+from .programs import Programs, faked_clock, wait_for
+
+NOTE_TTL_S = 3
+COMMAND_TIMEOUT_S = 1
+WEATHER_S = 0.4  # how long one set of faults lasts
+PAYMENTS_A_HOME = 50
+LIMIT = 10**12
+
+SILENCES = ["down", "no_handshake", "silent", "closed", "notice", "hang_up", "no_eose"]
+UNTIDINESS = ["rubbish", "twice", "ignore_filters", "lagging", "reject_writes", "swallow_writes"]
+RELAY_FAULTS = [{name: True} for name in SILENCES + UNTIDINESS] + [
+    {"http_status": 429},
+    {"stall": 0.3},
+    {"cap": 10},
+    {"huge": 1 << 30},
+    *({"ties": order} for order in ("oldest", "low_id", "high_id")),
+]
+NODE_FAULTS = [
+    *({name: True} for name in ("down", "silent", "lose_answer", "lose_note", "claim", "hold_legs")),
+    *({"refuse": code} for code in ("no_cover", "expired", "duplicate", "busy")),
+    *({"proof": kind} for kind in ("wrong", "old", "relabelled", "other", "absent", "gone")),
+    *({"body": kind} for kind in ("rubbish", "cut")),
+    {"quote": "tampered"},
+    {"reject_legs": "no_partner"},
+]
+
+
+class Weather:
+    """Keeps changing the faults of every server until it is stopped."""
+
+    def __init__(self, world, judge, seed):
+        self._world, self._judge, self._random = world, judge, random.Random(f"weather {seed}")
+        self._stopped = threading.Event()
+
+    def blow(self):
+        while not self._stopped.wait(WEATHER_S):
+            self._change(self._random.choice(list(self._world.circles.values())))
+
+    def stop(self):
+        self._stopped.set()
+
+    @on_loop
+    def _change(self, circle):
+        chance = self._random.random
+        self._judge.relays_lie(circle, self._change_relays(circle))
+        if chance() < 0.3:
+            circle.node.book_withheld()
+        circle.node.heal()
+        if chance() < 0.6:
+            circle.node.fail(ignore_relays=chance() < 0.5, **self._random.choice(NODE_FAULTS))
+        if chance() < 0.05:
+            self._world.skew += NOTE_TTL_S + 1  # every open note expires at once
+            circle.book()
+            self._world.skew -= NOTE_TTL_S + 1
+        if chance() < 0.01:
+            circle.change_office(witnesses=self._random.choice([1, 4]))
+
+    def _change_relays(self, circle):
+        """Gives whether a relay now withholds what it holds."""
+        for relay in circle.relays:
+            relay.heal()
+        if circle.copies is not None:
+            circle.spread()
+        kind, count = self._random.random(), self._random.choice([0, 1, 1, 1, 2, 2, 3])
+        chosen = self._random.sample(circle.relays, count)
+        if kind < 0.08:
+            circle.copies = circle.relays[:2]
+        elif kind < 0.25:
+            digits = self._random.sample("0123456789abcdef", 5)
+            for relay in circle.relays:
+                relay.fail(hide=lambda event: event["id"][-1] in digits)
+        elif kind < 0.35:
+            for relay in chosen:
+                relay.fail(**{self._random.choice(["empty", "partial"]): True})
+        else:
+            for relay in chosen:
+                relay.fail(**self._random.choice(RELAY_FAULTS))
+        return 0.08 <= kind < 0.35
+
+
+class Simulation:
+    def __init__(self, world, programs, seed):
+        self.world, self.programs, self.seed = world, programs, seed
+        terms = {"limit": LIMIT, "note_ttl_s": NOTE_TTL_S}
+        self.valley = world.circle(**terms)
+        self.harbour = world.circle("Harbour Circle", "USD", witnesses=1, **terms)
+        self.receivers = {circle: circle.members(3) for circle in (self.valley, self.harbour)}
+        for relay in self.valley.relays + self.harbour.relays:
+            relay.log = None
+        self.judge = Judge(self.valley)
+        self.counts = collections.Counter()
+        self._failed = threading.Event()
+
+    def run(self, payments, payers):
+        """Gives the counts of what happened, or raises AssertionError at the first wrong answer."""
+        size = min(PAYMENTS_A_HOME, -(-payments // payers))
+        shares = [range(first, min(first + size, payments + 1)) for first in range(1, payments + 1, size)]
+        wallets = [self.programs.wallet(self.valley) for _ in shares]
+        homes = [(wallet, wallet.copy()) for wallet in wallets]
+        weather = Weather(self.world, self.judge, self.seed)
+        with concurrent.futures.ThreadPoolExecutor(payers + 1) as pool:
+            blowing = pool.submit(weather.blow)
+            try:
+                list(pool.map(self._pay_share, homes, shares))
+            finally:
+                self._failed.set()
+                weather.stop()
+            blowing.result()
+            self._calm()
+            list(pool.map(self._settle, [wallet for pair in homes for wallet in pair]))
+        return self.counts + self.judge.close()
+
+    def _calm(self):
+        self.world.heal()
+        for circle in self.world.circles.values():
+            circle.spread()
+            circle.node.book_withheld()
+            self.judge.relays_lie(circle, False)
+
+    def _pay_share(self, copies, numbers):
+        try:
+            for number in numbers:
+                if not self._failed.is_set():
+                    self._pay(copies, number, random.Random(f"payment {self.seed} {number}"))
+        except BaseException:
+            self._failed.set()
+            raise
+
+    def _pay(self, copies, number, dice):
+        """Repeats one token, from either copy of the home, as an impatient person would."""
+        circle = self.harbour if dice.random() < 0.15 else self.valley
+        order = Order(number, copies[0].key, circle, dice.choice(self.receivers[circle]))
+        self.judge.expect(order)
+        for _ in range(4):
+            wallet = copies[dice.random() < 0.15]
+            result = self._attempt(wallet, order, dice)
+            self.judge.payment_command(order, result)
+            if dice.random() < (0.92 if result.code == 0 else 0.25):
+                break
+        if dice.random() < 0.1:
+            self._check_balance(wallet)
+        if dice.random() < 0.05:
+            self._list(wallet, "--timeout", COMMAND_TIMEOUT_S)
+
+    def _attempt(self, wallet, order, dice):
+        clock = faked_clock(dice.choice([-300, -20, 20, 50])) if dice.random() < 0.03 else None
+        command = wallet.command("pay", *order.arguments(), "--yes", "--timeout", COMMAND_TIMEOUT_S)
+        kill_after = dice.expovariate(15) if dice.random() < 0.08 else None
+        result = self.programs.run(*command, env=clock, kill_after=kill_after)
+        self.counts["killed" if result.code == -signal.SIGKILL else "pay commands"] += 1
+        return result
+
+    def _check_balance(self, wallet):
+        before = self.judge.snapshot()
+        self.judge.balance(wallet.key, before, wallet.run("balance", "--timeout", COMMAND_TIMEOUT_S))
+
+    def _list(self, wallet, *options):
+        payments = wallet.ok("payments", *options)["payments"]
+        for payment in payments:
+            self.judge.payment(payment)
+        return payments
+
+    def _settle(self, wallet):
+        def has_verdicts():
+            return not any(payment["status"] in OPEN for payment in self._list(wallet))
+
+        wait_for(has_verdicts, f"a verdict on every payment of {wallet.home}", timeout=120)
+        before, result = self.judge.snapshot(), wallet.run("balance")
+        self.judge.balance(wallet.key, before, result.expect(0, status="proven"))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--payments", type=int, default=200)
+    parser.add_argument("--payers", type=int, default=12, help="how many pay at once")
+    parser.add_argument("--folder", help="where to keep the homes; by default they are deleted")
+    options = parser.parse_args()
+    start = time.monotonic()
+    with tempfile.TemporaryDirectory() as scratch, World() as world:
+        programs = Programs(options.folder or scratch)
+        try:
+            counts = Simulation(world, programs, options.seed).run(options.payments, options.payers)
+        finally:
+            programs.close()
+    for name, count in sorted(counts.items()):
+        print(f"{count:8} {name}")
+    print(f"every invariant held, in {time.monotonic() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    main()
