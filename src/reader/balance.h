@@ -3,6 +3,7 @@
 
 #include "core/proof.h"
 #include "reader/reader.h"
+#include "store/standings.h"
 
 enum balance_status {
     BALANCE_UNKNOWN,

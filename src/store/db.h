@@ -28,6 +28,9 @@ DEFINE_OWNED(db)
 /* True if nothing has failed since the last check, which this resets. */
 MUST_USE bool db_check(struct db *db, struct error *error);
 
+/* The same question, which resets nothing. */
+bool db_has_failed(const struct db *db);
+
 enum durability {
     DB_DURABLE,    /* on disk when the commit returns */
     DB_REPEATABLE, /* a power cut may take it back whole: for what can be fetched again */
@@ -39,6 +42,9 @@ void db_begin(struct db *db, enum durability durability);
 /* Commits, or rolls back if anything has failed. */
 MUST_USE bool db_commit(struct db *db, struct error *error);
 void db_rollback(struct db *db);
+
+/* Makes all that is committed durable after all. */
+void db_sync(struct db *db);
 
 /* A bound value. NULL pointers bind NULL. */
 struct db_value {

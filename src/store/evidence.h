@@ -39,13 +39,33 @@ MUST_USE struct event *evidence_event(struct evidence *evidence, int64_t height)
 /* The greatest stored height, or 0. */
 int64_t evidence_tip(struct evidence *evidence);
 
+/* The stored valid block, or NULL. */
+MUST_USE struct block *evidence_block(struct evidence *evidence, int64_t height);
+
+/* Whether evidence_put() would keep a block. */
+bool evidence_admits(struct evidence *evidence, const struct block_head *head);
+
 /*
- * Stores a block with a quorum, with the lines and entries that concern `me` (if it is NULL, only
- * the bookings of notes, and all of them). False if it contradicts a stored one: then the fork is
- * stored in its place.
+ * Stores a block with a quorum. False if it contradicts a stored one, and then the fork is stored
+ * in its place; also false above a fork, unless its digest ties it to the branch that was kept.
  */
 bool evidence_put(struct evidence *evidence, const struct event *event,
-                  const struct judgement *judgement, const struct key *me);
+                  const struct judgement *judgement);
+
+/* Applies the office that a stored block books, and forgets what the old one signed above it. */
+void evidence_apply_office(struct evidence *evidence, int64_t height);
+
+/* The lowest height above this one whose block books an applied office, or 0. */
+int64_t evidence_next_office(struct evidence *evidence, int64_t above);
+
+/* Why the stored block is broken, or NULL. */
+MUST_USE char *evidence_problem(struct evidence *evidence, int64_t height);
+
+/*
+ * From now on, and for what is stored, indexes this key's lines, entries and bookings. Until then
+ * only bookings are indexed, and all of them.
+ */
+void evidence_index_for(struct evidence *evidence, const struct key *me);
 
 /* The heights of the stored blocks that book something for one note; 0 where there is none. */
 struct bookings {
@@ -69,3 +89,15 @@ int64_t evidence_salt_booking(struct evidence *evidence, const struct key *payer
  */
 int64_t evidence_line_gap(struct evidence *evidence, const struct key *key, int64_t height,
                           int64_t since);
+
+/* A stored line of the indexed key. */
+struct stored_line {
+    int64_t height;
+    int64_t at;
+};
+
+/* The nearest stored lines on either side of a height; zeros where there is none. */
+struct stored_line evidence_line_above(struct evidence *evidence, const struct key *key,
+                                       int64_t height);
+struct stored_line evidence_line_below(struct evidence *evidence, const struct key *key,
+                                       int64_t height);

@@ -32,4 +32,10 @@ MUST_USE bool forks_check(struct evidence *evidence, struct error *error);
 /* From then on the branch that was verified first is followed, and its rivals are ignored. */
 void forks_dismiss(struct evidence *evidence);
 
+/* Records a fork, unless its rival is on record. */
+void forks_record(struct evidence *evidence, const struct fork *fork);
+
+/* The lowest height that any fork on record puts in doubt, or 0. */
+int64_t forks_lowest_height(struct evidence *evidence);
+
 void forks_mark_published(struct evidence *evidence, const struct fork *fork);

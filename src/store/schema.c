@@ -1,10 +1,12 @@
 #include "store/evidence.h"
 
 const char evidence_schema_1[] =
+    /* `me` is the key whose lines, entries and bookings are indexed. */
     "CREATE TABLE circles ("
-    "  circle INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, genesis BLOB NOT NULL);"
+    "  circle INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, genesis BLOB NOT NULL, me BLOB);"
 
-    /* `problem` is NULL for a valid block; `books_office` marks block 1 and roles blocks. */
+    /* `problem` is NULL for a valid block; `books_office` marks block 1 and applied roles blocks.
+     */
     "CREATE TABLE blocks ("
     "  circle INTEGER NOT NULL, height INTEGER NOT NULL, digest BLOB NOT NULL, prev BLOB,"
     "  confirmed INTEGER NOT NULL, problem TEXT, at INTEGER NOT NULL, root BLOB,"
@@ -12,7 +14,6 @@ const char evidence_schema_1[] =
     "  event_id BLOB NOT NULL, event_signature BLOB NOT NULL,"
     "  PRIMARY KEY (circle, height)) WITHOUT ROWID;"
     "CREATE INDEX offices ON blocks (circle, height) WHERE books_office;"
-    "CREATE INDEX unfinished ON blocks (circle, height) WHERE NOT final;"
     "CREATE TABLE block_events ("
     "  circle INTEGER NOT NULL, height INTEGER NOT NULL, event TEXT NOT NULL,"
     "  UNIQUE (circle, height));"
