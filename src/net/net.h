@@ -31,6 +31,10 @@ MUST_USE struct mailbox *mailbox_new(struct net *net, bool allow_local);
 void mailbox_free(struct mailbox *mailbox);
 DEFINE_OWNED(mailbox)
 
+/* From now on an event comes as unread text in `body`, for a caller that parses on other threads.
+ */
+void mailbox_keep_text(struct mailbox *mailbox);
+
 /* Why a request got no answer, in our own words. The values are stored: only append. */
 enum fault {
     FAULT_NONE,
@@ -84,9 +88,15 @@ net_ticket net_subscribe(struct mailbox *mailbox, const struct url *relay,
 /* Events reach one relay in the order of these calls. */
 net_ticket net_publish(struct mailbox *mailbox, const struct url *relay, const struct event *event);
 
-/* Calls `path`, such as "/note", below `api`: a POST of `json`, or a GET if that is NULL. */
+/*
+ * Calls `path`, such as "/note", below `api`, or `api` itself if the path is empty: a POST of
+ * `json`, or a GET if that is NULL.
+ */
 net_ticket net_call(struct mailbox *mailbox, const struct url *api, const char *path,
                     const char *json);
+
+/* A call for the relay's NIP-11 document. */
+net_ticket net_describe(struct mailbox *mailbox, const struct url *relay);
 
 /* Ends a request; nothing more of it is delivered. One that has ended is fine. */
 void net_close(struct mailbox *mailbox, net_ticket ticket);

@@ -17,9 +17,10 @@ enum http_method {
 /* Lasts until the handler returns. All of it is others' text. */
 struct http_request {
     enum http_method method;
-    const char *path;  /* decoded, without the query */
-    const char *query; /* read it with http_parameter() */
-    const char *body;  /* followed by a NUL; "" for a GET */
+    char *path;        /* decoded, without the query */
+    char **parameters; /* read them with http_parameter() */
+    size_t parameter_count;
+    const char *body; /* followed by a NUL; "" for a GET */
     size_t body_length;
 };
 
@@ -58,7 +59,7 @@ struct server_handlers {
 
 /*
  * The server itself refuses what passes these, with {"error":"busy"} (429, and 503 when no answer
- * came in time) or {"error":"bad_request"} (405, 411, 413).
+ * came in time) or {"error":"bad_request"} (400, 405, 411, 413).
  */
 struct server_limits {
     size_t body_max;        /* bytes in a request's body, or in a WebSocket message */
