@@ -9,11 +9,18 @@
 #pragma once
 
 #include "core/block.h"
+#include "core/directory.h"
 #include "core/link.h"
 #include "net/net.h"
-#include "store/db.h"
+#include "store/evidence.h"
 
 struct reader;
+
+/* Where to look for a circle none of whose relays answers. */
+struct directory {
+    struct key root;
+    struct hints relays; /* on which to seek the root's list; none turns the search off */
+};
 
 struct reader_setup {
     struct net *net; /* or NULL, to read only what is stored */
@@ -21,6 +28,7 @@ struct reader_setup {
     const struct link *link;
     bool allow_local;
     const struct key *me; /* whose lines are indexed and whose notes are checked; NULL for all */
+    const struct directory *directory; /* or NULL */
 };
 
 /* Opens no socket. Fails with ERROR_WRONG_GENESIS if the id is pinned to another digest. */
@@ -36,6 +44,9 @@ const struct office *reader_office_at(struct reader *reader, int64_t height);
 
 /* For queries of the store. */
 struct evidence *reader_evidence(struct reader *reader);
+
+/* A mailbox of the caller's own, under the reader's rules for addresses. */
+MUST_USE struct mailbox *reader_new_mailbox(struct reader *reader, struct error *error);
 
 /* Finds block 1 unless it is stored, and follows the office to the present. */
 MUST_USE bool reader_discover(struct reader *reader, struct patience patience, struct error *error);

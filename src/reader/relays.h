@@ -18,18 +18,5 @@ MUST_USE bool relays_query(struct reader *reader, const struct filter *filters, 
 MUST_USE bool relays_publish(struct reader *reader, const struct event *event,
                              struct patience patience, size_t *accepted, struct error *error);
 
-/* A node's answer, of which nothing is trusted. */
-struct node_answer {
-    int status;
-    cJSON *body; /* NULL if it isn't JSON */
-};
-
-void node_answer_clear(struct node_answer *answer);
-
-/* Calls the circle's API, as net_call() does. False if no answer came. */
-MUST_USE bool relays_call_node(struct reader *reader, const char *path, const char *json,
-                               struct patience patience, struct node_answer *answer,
-                               struct error *error);
-
 /* Waits for the relays that still owe an answer, so that their health and copies are known. */
 void relays_settle(struct reader *reader, struct patience patience);
