@@ -5,9 +5,12 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 enum {
-    STACK_SIZE = 1 << 20
+    STACK_SIZE = 1 << 20,
+    CALLS_A_THREAD_MIN = 8,
+    HELPERS_MAX = 15,
 };
 
 /* All but those that a thread brings on itself. */
@@ -43,4 +46,32 @@ size_t thread_cores(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+struct spread {
+    atomic_size_t next;
+    size_t count;
+    void (*run)(void *context, size_t index);
+    void *context;
+};
+
+static void *run_share(void *argument)
+{
+    struct spread *spread = argument;
+    for (size_t index = spread->next++; index < spread->count; index = spread->next++)
+        spread->run(spread->context, index);
+    return NULL;
+}
+
+void thread_spread(size_t count, void (*run)(void *context, size_t index), void *context)
+{
+    struct spread spread = {.count = count, .run = run, .context = context};
+    size_t threads = min_size(count / CALLS_A_THREAD_MIN, thread_cores());
+    size_t helper_count = min_size(max_size(threads, 1) - 1, HELPERS_MAX);
+    pthread_t helpers[HELPERS_MAX];
+    for (size_t i = 0; i < helper_count; i++)
+        helpers[i] = thread_start(run_share, &spread);
+    run_share(&spread);
+    for (size_t i = 0; i < helper_count; i++)
+        pthread_join(helpers[i], NULL);
 }

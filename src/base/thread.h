@@ -11,6 +11,9 @@ pthread_t thread_start(void *(*run)(void *), void *argument);
 /* How many threads can run at once. */
 size_t thread_cores(void);
 
+/* Calls `run` for each index below `count`, on all cores if there are enough calls to pay. */
+void thread_spread(size_t count, void (*run)(void *context, size_t index), void *context);
+
 /* `LOCKED(&mutex);` holds the mutex until the scope ends. */
 #define LOCKED(mutex) \
     __attribute__((cleanup(lock_release), unused)) pthread_mutex_t *held_ = lock_take(mutex)

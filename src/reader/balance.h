@@ -14,15 +14,6 @@ enum balance_status {
     BALANCE_FORK,
 };
 
-/* What ties the line to the block that it is proven against. The values are stored. */
-enum balance_method {
-    BY_NOTHING,
-    BY_TIP,
-    BY_PROOF,
-    BY_BLOCKS,
-    BY_SNAPSHOT
-};
-
 struct balance {
     enum balance_status status;
     bool has_line;

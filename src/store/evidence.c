@@ -23,6 +23,13 @@ bool evidence_open(struct evidence *evidence, struct db *db, const struct pin *p
     return true;
 }
 
+void evidence_reopen(struct evidence *evidence)
+{
+    evidence->circle =
+        db_number(evidence->db, "SELECT circle FROM circles WHERE id = ?1 AND genesis = ?2",
+                  db_digest(&evidence->pin.id), db_digest(&evidence->pin.genesis));
+}
+
 bool evidence_find(struct evidence *evidence, int64_t height, struct stored_block *found)
 {
     SCOPED(rows) rows = db_query(evidence->db,
@@ -170,12 +177,9 @@ static bool ensure_circle(struct evidence *evidence)
 {
     if (evidence->circle)
         return true;
-    struct pin pin = evidence->pin;
     db_run(evidence->db, "INSERT OR IGNORE INTO circles (id, genesis) VALUES (?1, ?2)",
-           db_digest(&pin.id), db_digest(&pin.genesis));
-    evidence->circle =
-        db_number(evidence->db, "SELECT circle FROM circles WHERE id = ?1 AND genesis = ?2",
-                  db_digest(&pin.id), db_digest(&pin.genesis));
+           db_digest(&evidence->pin.id), db_digest(&evidence->pin.genesis));
+    evidence_reopen(evidence);
     return evidence->circle != 0;
 }
 

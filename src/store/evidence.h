@@ -20,6 +20,9 @@ struct evidence {
 MUST_USE bool evidence_open(struct evidence *evidence, struct db *db, const struct pin *pin,
                             struct error *error);
 
+/* Looks the circle's row up again, after a rollback or another writer's work. */
+void evidence_reopen(struct evidence *evidence);
+
 /* A stored block with a quorum. */
 struct stored_block {
     struct block_head head;

@@ -73,6 +73,15 @@ void forks_record(struct evidence *evidence, const struct fork *fork)
            db_text(rival.data), db_int(fork->found_at));
 }
 
+bool forks_include(struct evidence *evidence, const struct statement *statement)
+{
+    return db_number(evidence->db,
+                     "SELECT count(*) FROM forks WHERE circle = ?1"
+                     " AND kept_digest IN (?2, ?3) AND rival_digest IN (?2, ?3)",
+                     db_int(evidence->circle), db_digest(&statement->digests[0]),
+                     db_digest(&statement->digests[1])) > 0;
+}
+
 int64_t forks_lowest_height(struct evidence *evidence)
 {
     return db_number(evidence->db,

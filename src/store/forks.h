@@ -35,6 +35,9 @@ void forks_dismiss(struct evidence *evidence);
 /* Records a fork, unless its rival is on record. */
 void forks_record(struct evidence *evidence, const struct fork *fork);
 
+/* Whether the fork that a statement names is on record. */
+bool forks_include(struct evidence *evidence, const struct statement *statement);
+
 /* The lowest height that any fork on record puts in doubt, or 0. */
 int64_t forks_lowest_height(struct evidence *evidence);
 
