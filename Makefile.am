@@ -1,0 +1,185 @@
+# gettext brings its own makefile; all the rest is built from here.
+SUBDIRS = po
+
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -D_GNU_SOURCE \
+	-DLOCALEDIR='"$(localedir)"' $(COMMON_CFLAGS) $(WALLET_CFLAGS) $(NODE_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
+	-Wstrict-prototypes -Wmissing-prototypes -Wvla $(KROG_CFLAGS)
+AM_LDFLAGS = $(KROG_LDFLAGS)
+
+# Programs
+
+bin_PROGRAMS = krog krog-node
+noinst_LIBRARIES = libkrog.a libwallet.a libnode.a
+common_libs = libkrog.a $(COMMON_LIBS) $(LIBINTL) -lm
+
+krog_SOURCES = src/krog.c
+krog_LDADD = libwallet.a $(common_libs) $(WALLET_LIBS)
+
+krog_node_SOURCES = src/krog-node.c
+krog_node_LDADD = libnode.a $(common_libs) $(NODE_LIBS)
+
+libkrog_a_SOURCES = \
+	src/base/buf.c src/base/buf.h \
+	src/base/clock.c src/base/clock.h \
+	src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h \
+	src/base/hex.c src/base/hex.h \
+	src/base/i18n.c src/base/i18n.h \
+	src/base/json.c src/base/json.h \
+	src/base/json_write.c src/base/json_write.h \
+	src/base/lang.h \
+	src/base/memory.c src/base/memory.h \
+	src/base/process.c src/base/process.h \
+	src/base/qr.c src/base/qr.h \
+	src/base/qr_picture.c \
+	src/base/text.c src/base/text.h \
+	src/base/thread.c src/base/thread.h \
+	src/base/zone.h \
+	src/core/act.h \
+	src/core/amount.h \
+	src/core/amount_typed.h \
+	src/core/api.h \
+	src/core/bbqr.h \
+	src/core/bech32.h \
+	src/core/block.h \
+	src/core/builder.h \
+	src/core/chain.h \
+	src/core/csv.h \
+	src/core/day.h \
+	src/core/directory.h \
+	src/core/draft.h \
+	src/core/entry.h \
+	src/core/event.h \
+	src/core/filter.h \
+	src/core/home_record.h \
+	src/core/key_text.h \
+	src/core/line.h \
+	src/core/link.h \
+	src/core/marks.h \
+	src/core/mirror.h \
+	src/core/note.h \
+	src/core/office.h \
+	src/core/profile.h \
+	src/core/proof.h \
+	src/core/query.h \
+	src/core/quote.h \
+	src/core/record.h \
+	src/core/seal.h \
+	src/core/sheet.h \
+	src/core/snapshot.h \
+	src/core/statement.h \
+	src/core/tags.h \
+	src/core/tree.h \
+	src/core/url.h \
+	src/core/values.h \
+	src/core/witness.h \
+	src/core/words.h \
+	src/keys/key_file.h \
+	src/keys/ncryptsec.h \
+	src/keys/secret.h \
+	src/keys/signer.h \
+	src/keys/vault.h \
+	src/net/call.c src/net/call.h \
+	src/net/connection.c src/net/connection.h \
+	src/net/dial.c src/net/dial.h \
+	src/net/exchange.c \
+	src/net/fault.c \
+	src/net/frame.c src/net/frame.h \
+	src/net/guard.c src/net/guard.h \
+	src/net/hub.h \
+	src/net/lookup.c src/net/lookup.h \
+	src/net/mailbox.c \
+	src/net/net.c src/net/net.h \
+	src/net/peer.c src/net/peer.h \
+	src/net/replies.c src/net/replies.h \
+	src/net/request.c \
+	src/net/server.c src/net/server.h \
+	src/net/setup.h \
+	src/net/throttle.c src/net/throttle.h \
+	src/net/tls.c src/net/tls.h \
+	src/net/wire.c src/net/wire.h \
+	src/store/copies.c src/store/copies.h \
+	src/store/db.c src/store/db.h \
+	src/store/db_values.c \
+	src/store/evidence.c src/store/evidence.h \
+	src/store/forks.c src/store/forks.h \
+	src/store/health.c src/store/health.h \
+	src/store/index.c src/store/index.h \
+	src/store/schema.c \
+	src/store/standings.c src/store/standings.h \
+	src/reader/balance.c src/reader/balance.h \
+	src/reader/blocks.c src/reader/blocks.h \
+	src/reader/call.c src/reader/call.h \
+	src/reader/dig.c src/reader/dig.h \
+	src/reader/directory.c src/reader/directory.h \
+	src/reader/discover.c src/reader/discover.h \
+	src/reader/intake.c src/reader/intake.h \
+	src/reader/lines.c src/reader/lines.h \
+	src/reader/listen.c src/reader/listen.h \
+	src/reader/peers.c src/reader/peers.h \
+	src/reader/question.c src/reader/question.h \
+	src/reader/reader.c src/reader/reader.h \
+	src/reader/relays.c src/reader/relays.h \
+	src/reader/snapshot.c src/reader/snapshot.h \
+	src/reader/state.h \
+	src/reader/stream.h \
+	src/reader/survey.c src/reader/survey.h \
+	src/reader/tip.c src/reader/tip.h
+
+libwallet_a_SOURCES = \
+	src/wallet/alarm.h \
+	src/wallet/circle.h \
+	src/wallet/demo.h \
+	src/wallet/feed.h \
+	src/wallet/follow.h \
+	src/wallet/homes.h \
+	src/wallet/keyring.h \
+	src/wallet/network.h \
+	src/wallet/order.h \
+	src/wallet/payment.h \
+	src/wallet/phrase.h \
+	src/wallet/plan.h \
+	src/wallet/posting.h \
+	src/wallet/schema.h \
+	src/wallet/screens.h \
+	src/wallet/verdict.h \
+	src/wallet/wallet.h \
+	src/cli/cli.h \
+	src/cli/command.h \
+	src/cli/output.h \
+	src/cli/pay.h \
+	src/cli/prompt.h \
+	src/tui/dialog.h \
+	src/tui/field.h \
+	src/tui/job.h \
+	src/tui/press.h \
+	src/tui/row.h \
+	src/tui/screen.h \
+	src/tui/view.h
+
+libnode_a_SOURCES = \
+	src/practice/relay.c src/practice/relay.h \
+	src/practice/relay_shelf.c src/practice/relay_shelf.h
+
+# Tests and benchmarks: each program is one file of its own name.
+
+LDADD = libreplay.a libsupport.a libwallet.a libnode.a $(common_libs) \
+	$(WALLET_LIBS) $(NODE_LIBS) $(CMOCKA_LIBS)
+check_LIBRARIES = libreplay.a libsupport.a
+check_PROGRAMS = $(unit_tests) $(fuzz_replays)
+EXTRA_PROGRAMS = $(bench_programs)
+TESTS = $(unit_tests)
+
+# The main() of the fuzz targets, which have none of their own.
+libreplay_a_SOURCES = tests/fuzz/replay.c
+
+libsupport_a_SOURCES =
+
+unit_tests =
+
+fuzz_replays =
+
+bench_programs =
+
+EXTRA_DIST = README bootstrap
