@@ -122,15 +122,15 @@ static void await_proof(struct climb *climb, struct patience patience)
 static bool climb_one_page(struct climb *climb, struct patience patience, struct error *error)
 {
     int64_t heights[PAGE_SIZE];
+    int64_t last = min_int64(climb->tip.height, climb->standing.height + PAGE_SIZE);
     size_t count = 0;
-    for (int64_t height = climb->standing.height + 1;
-         height <= climb->tip.height && count < PAGE_SIZE; height++)
+    for (int64_t height = climb->standing.height + 1; height <= last; height++)
         heights[count++] = height;
     bool fetched = blocks_fetch(climb->reader, heights, count, patience, error);
     for (size_t i = count; i-- > 0;)
         jump_to_line(climb, heights[i]);
     climb_stored_blocks(climb);
-    if (climb->standing.height >= heights[count - 1])
+    if (climb->standing.height >= last)
         return true;
     return fetched && fail_as_broken(climb->reader, climb->standing.height + 1, error);
 }
