@@ -16,7 +16,9 @@ void thread_spread(size_t count, void (*run)(void *context, size_t index), void 
 
 /* `LOCKED(&mutex);` holds the mutex until the scope ends. */
 #define LOCKED(mutex) \
-    pthread_mutex_t *held_ __attribute__((cleanup(lock_release), unused)) = lock_take(mutex)
+    __attribute__((cleanup(lock_release), unused)) held_lock held_ = lock_take(mutex)
+
+typedef pthread_mutex_t *held_lock;
 
 static inline pthread_mutex_t *lock_take(pthread_mutex_t *mutex)
 {
