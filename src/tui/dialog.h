@@ -33,3 +33,6 @@ void dialog_copy(const char *title, const char *text);
 
 /* Shows a QR code in the whole window. */
 void dialog_qr(const char *title, const char *text);
+
+/* A typed file name as a shell would take it: trimmed, and with "~/" for the user's folder. */
+MUST_USE char *dialog_path(const char *typed);

@@ -11,12 +11,14 @@ enum {
 /* `{0}` is an empty one. Set its options before it is first shown. */
 struct field {
     bool is_secret;               /* hidden, and kept in guarded memory */
+    bool is_optional;             /* Enter passes it by: Tab or an arrow key leads there */
     bool keeps_lines;             /* for a pasted file; else line breaks become spaces */
     size_t limit;                 /* in bytes, if not FIELD_LIMIT */
     const char *hint;             /* translated; shown while it is empty */
     void (*changed)(void *state); /* runs once after each edit or paste */
 
     struct buf text;
+    struct buf killed;
     struct secret *secret;
     size_t cursor; /* in bytes */
     bool after_break;
@@ -32,8 +34,7 @@ void field_set(struct field *field, const char *text);
 /* What a secret field holds; never NULL. */
 const struct secret *field_secret(struct field *field);
 
-/* In bytes. */
-size_t field_length(const struct field *field);
+bool field_is_empty(const struct field *field);
 
 enum edit {
     EDIT_IGNORED,
@@ -43,3 +44,6 @@ enum edit {
 };
 
 enum edit field_edit(struct field *field, struct press press);
+
+/* The part around the cursor that fits `width`, ready to show, and the cursor's column in it. */
+MUST_USE char *field_shown(const struct field *field, size_t width, size_t *cursor_column);

@@ -29,9 +29,14 @@ void job_run(const struct job_type *type, const char *title);
 
 /*
  * Runs a job behind the top screen, which stays in use: until `done`, leave alone what the work
- * touches. Closing the screen cancels it. The result is good until `done` is called.
+ * touches, and mind that by then another screen may be on top. Closing the screen cancels it. The
+ * result is good until `done` is called.
  */
 struct job *job_start(const struct job_type *type);
+
+/* The same for work that takes a part of the screen's state. */
+struct job *job_start_on(const struct job_type *type, void *state);
+
 void job_cancel(struct job *job);
 
 /* For the work */
@@ -44,3 +49,6 @@ struct wallet *job_wallet(struct job *job, struct error *error);
 /* Says how far it has come, in words, and with a bar unless `total` is 0. */
 void job_report(struct job *job, size_t done, size_t total, const char *format, ...)
     PRINTF_LIKE(4, 5);
+
+/* For `done`: copies the error for view_error(), or clears it after success or cancelling. */
+void job_keep_error(struct error *kept, const struct error *error);

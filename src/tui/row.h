@@ -3,6 +3,8 @@
 
 #include "base/lang.h"
 
+#include <stdarg.h>
+
 /* Colour never carries meaning alone: the words must say it too. */
 enum style {
     STYLE_PLAIN,
@@ -15,6 +17,10 @@ enum style {
     STYLE_BANNER,
     STYLE_CLOCK,    /* changes by itself, so --plain doesn't print the row again for it */
     STYLE_ORNAMENT, /* says nothing that the words don't, so --plain leaves it out */
+    STYLE_SELECTED,
+    STYLE_TYPED,
+    STYLE_PAPER, /* black on white, whatever the terminal's colours are */
+    STYLE_INK,   /* the reverse */
     STYLE_COUNT
 };
 
@@ -34,6 +40,8 @@ struct row {
 void row_clear(struct row *row);
 
 void row_add(struct row *row, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void row_add_listed(struct row *row, enum style style, const char *format, va_list arguments)
+    PRINTF_LIKE(3, 0);
 
 /*
  * Adds a column of a table, cut or filled to |width|, and a gap after it. As in printf(), a

@@ -29,6 +29,9 @@ void screen_back_to(const void *state);
 /* Closes them all. Unless another is opened, the program ends. */
 void screen_close_all(void);
 
+/* Gives the keys to the top screen's field with this index, as after an error in it. */
+void screen_focus(size_t index);
+
 /* Shows a line until the next key. */
 void screen_notice(enum style style, const char *format, ...) PRINTF_LIKE(2, 3);
 

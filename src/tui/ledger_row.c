@@ -1,0 +1,67 @@
+#include "tui/ledger_row.h"
+
+#include "base/i18n.h"
+#include "tui/session.h"
+
+enum {
+    DAY_WIDTH = -11,
+    TIME_WIDTH = -5,
+    PARTY_WIDTH_MIN = 8,
+    PARTY_WIDTH_MAX = 40,
+    AMOUNT_WIDTH = 9,
+    DATED_FROM_WIDTH = 60,
+    BALANCED_FROM_WIDTH = 100,
+};
+
+/* A narrow window keeps who and how much. */
+static void add_columns(struct row *row, int64_t at, const char *party, struct amount change,
+                        size_t width)
+{
+    struct currency currency = session_currency();
+    if (width >= DATED_FROM_WIDTH) {
+        row_column(row, DAY_WIDTH, STYLE_QUIET, "%s", phrase_day(at, clock_now()).text);
+        row_column(row, TIME_WIDTH, STYLE_QUIET, "%s", phrase_time(at).text);
+    }
+    size_t party_width = min_size(max_size(width * 3 / 10, PARTY_WIDTH_MIN), PARTY_WIDTH_MAX);
+    row_column(row, -(int)party_width, STYLE_PLAIN, "%s", party);
+    row_column(row, AMOUNT_WIDTH, change.minor > 0 ? STYLE_GOOD : STYLE_PLAIN, "%s",
+               phrase_change(change, &currency).text);
+}
+
+static void add_memo(struct row *row, const char *memo)
+{
+    if (memo[0])
+        row_add(row, STYLE_QUIET, " · %s", memo);
+}
+
+void ledger_row_of_posting(struct row *row, const struct posting *posting, size_t width)
+{
+    struct currency currency = session_currency();
+    add_columns(row, posting->at, phrase_party(&posting->other, posting->name).text,
+                posting->amount, width);
+    row_add(row, posting->is_unsigned ? STYLE_BAD : STYLE_PLAIN, "%s", phrase_posting(posting));
+    add_memo(row, posting->memo);
+    if (width >= BALANCED_FROM_WIDTH)
+        row_right(row, STYLE_QUIET, "%s", phrase_money(posting->balance, &currency).text);
+}
+
+enum style style_of_status(enum payment_status status)
+{
+    if (payment_status_is_open(status))
+        return STYLE_WARNING;
+    return status == PAYMENT_PAID ? STYLE_GOOD : STYLE_BAD;
+}
+
+struct phrase ledger_receiver(const struct payment *payment)
+{
+    struct account account = account_of_key(&payment->note.receiver);
+    return phrase_party(&account, "");
+}
+
+void ledger_row_of_payment(struct row *row, const struct payment *payment, size_t width)
+{
+    add_columns(row, payment->stored_at, ledger_receiver(payment).text,
+                amount_negated(payment->note.amount), width);
+    row_add(row, style_of_status(payment->status), "%s", phrase_status(payment->status));
+    add_memo(row, payment->memo);
+}

@@ -1,0 +1,14 @@
+/* An entry or a payment as a row of a table, the same on every screen. */
+#pragma once
+
+#include "tui/row.h"
+#include "wallet/phrase.h"
+
+/* `width` is view_width(). */
+void ledger_row_of_posting(struct row *row, const struct posting *posting, size_t width);
+void ledger_row_of_payment(struct row *row, const struct payment *payment, size_t width);
+
+enum style style_of_status(enum payment_status status);
+
+/* Who a payment goes to. */
+struct phrase ledger_receiver(const struct payment *payment);

@@ -1,0 +1,4 @@
+/* The relays, the witnesses, and how the balance was proven. */
+#pragma once
+
+void network_open(void);

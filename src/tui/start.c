@@ -1,0 +1,64 @@
+#include "tui/start.h"
+
+#include "base/memory.h"
+#include "tui/dialog.h"
+#include "tui/home.h"
+#include "tui/key_setup.h"
+#include "tui/menu.h"
+#include "tui/payee.h"
+#include "tui/screen.h"
+#include "tui/session.h"
+#include "tui/welcome.h"
+#include "wallet/circle.h"
+
+/* The link that the program was started with, until it has been offered. */
+static const char *waiting_link;
+static const char *waiting_screen;
+
+/* A link only ever opens a review. */
+static void offer_link(const char *text)
+{
+    const struct wallet *wallet = session_wallet();
+    struct link link;
+    struct error error;
+    if (!circle_parse_link(&link, text, wallet->allow_local || session_request()->allow_local,
+                           &error))
+        dialog_error(&error);
+    else if (link.has_receiver)
+        payee_open(text);
+    else if (!pin_equal(&link.pin, &wallet->link.pin))
+        welcome_open(text);
+}
+
+static void open_next(void)
+{
+    const struct wallet *wallet = session_wallet();
+    if (!wallet->has_circle) {
+        welcome_open(waiting_link);
+    } else if (!wallet->has_key) {
+        key_setup_open();
+    } else {
+        home_open();
+        if (waiting_link)
+            offer_link(TAKE(waiting_link));
+        else if (waiting_screen)
+            menu_open_named(TAKE(waiting_screen));
+    }
+}
+
+void start_first(void)
+{
+    waiting_link = session_request()->link;
+    waiting_screen = session_request()->screen;
+    open_next();
+}
+
+void start_over(void)
+{
+    struct error error;
+    bool is_open = session_switch(NULL, &error);
+    screen_close_all();
+    open_next();
+    if (!is_open)
+        dialog_error(&error);
+}

@@ -1,0 +1,60 @@
+#include "tui/tui.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "tui/glyphs.h"
+#include "tui/header.h"
+#include "tui/jobs.h"
+#include "tui/loop.h"
+#include "tui/session.h"
+#include "tui/stack.h"
+#include "tui/start.h"
+#include "wallet/payment.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void complain(const char *message)
+{
+    AUTO_FREE char *shown = glyphs_adapted(message);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, shown);
+}
+
+static void warn_of_open_payments(void)
+{
+    SCOPED(payment_list) open = {0};
+    if (!session_request()->is_demo &&
+        payments_list(session_wallet(), PAYMENTS_OPEN, 1, &open, NULL) && open.count > 0)
+        complain(_("A payment is still open, and may yet be paid. Don't pay it again: open Krog "
+                   "or run \"krog payments\" to see what became of it."));
+}
+
+/* The libraries' own exit handlers would pull the ground from under a job that still runs. */
+static void exit_at_once(int status, void *unused)
+{
+    (void)unused;
+    fflush(NULL);
+    _exit(status);
+}
+
+int tui_run(const struct screen_request *request)
+{
+    struct error error = {0};
+    if (!session_open(request, &error) || !loop_open(request->plain, &error)) {
+        complain(error.message);
+        session_close();
+        return (int)error_outcome(error.code);
+    }
+    stack_set_frame(header_describe);
+    start_first();
+    loop_run();
+    loop_close();
+    bool have_stopped = jobs_stop();
+    warn_of_open_payments();
+    if (have_stopped)
+        session_close();
+    else
+        on_exit(exit_at_once, NULL);
+    return OUTCOME_DONE;
+}
