@@ -212,9 +212,12 @@ TESTS = $(unit_tests)
 # The main() of the fuzz targets, which have none of their own.
 libreplay_a_SOURCES = tests/fuzz/replay.c
 
-libsupport_a_SOURCES =
+libsupport_a_SOURCES = \
+	tests/support/unit.h
 
-unit_tests =
+unit_tests = \
+	tests/unit/test_base \
+	tests/unit/test_db
 
 fuzz_replays =
 

@@ -1,0 +1,111 @@
+/* Transactions, failures and versions of the database. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "store/db.h"
+#include "support/unit.h"
+
+static const struct migration steps[] = {
+    {1, "CREATE TABLE t (a UNIQUE)"},
+    {2, "ALTER TABLE t ADD b DEFAULT 7"},
+    {3, "ALTER TABLE t ADD c; nonsense"},
+};
+
+static int make_path(void **state)
+{
+    char folder[] = "/tmp/krog-test-XXXXXX";
+    *state = xasprintf("%s/db", mkdtemp(folder));
+    return 0;
+}
+
+static int remove_path(void **state)
+{
+    AUTO_FREE char *path = *state;
+    *strrchr(path, '/') = '\0';
+    folder_remove(path);
+    return 0;
+}
+
+static void store_one(const char *path, size_t versions)
+{
+    OWNED(db) *db = db_open(path, steps, versions, NULL);
+    assert_non_null(db);
+    assert_int_equal(db_run(db, "INSERT INTO t (a) VALUES (?1)", db_text("'); DROP TABLE t")), 1);
+}
+
+static void an_older_file_is_migrated_whole_or_not_at_all(void **state)
+{
+    store_one(*state, 1);
+    assert_null(db_open(*state, steps, 3, NULL));
+    OWNED(db) *db = db_open(*state, steps, 2, NULL);
+    assert_non_null(db);
+    assert_int_equal(db_number(db, "SELECT b FROM t WHERE a = ?1", db_text("'); DROP TABLE t")), 7);
+}
+
+static void a_newer_file_is_refused_untouched(void **state)
+{
+    store_one(*state, 2);
+    SCOPED(buf) before = {0};
+    SCOPED(buf) after = {0};
+    struct error error;
+    assert_true(file_read(*state, SIZE_MAX - 1, &before, NULL));
+    assert_null(db_open(*state, steps, 1, &error));
+    assert_int_equal(error.code, ERROR_NEWER_FORMAT);
+    assert_true(file_read(*state, SIZE_MAX - 1, &after, NULL));
+    assert_int_equal(before.length, after.length);
+    assert_memory_equal(before.data, after.data, before.length);
+}
+
+static void one_failure_takes_back_the_whole_transaction(void **state)
+{
+    OWNED(db) *db = db_open(*state, steps, 1, NULL);
+    db_begin(db, DB_DURABLE);
+    db_run(db, "INSERT INTO t VALUES (1)");
+    db_begin(db, DB_REPEATABLE);
+    db_run(db, "INSERT OR ROLLBACK INTO t VALUES (1)");
+    assert_false(db_commit(db, NULL));
+    db_run(db, "INSERT INTO t VALUES (2)");
+    assert_false(db_commit(db, NULL));
+    assert_int_equal(db_number(db, "SELECT count(*) FROM t"), 0);
+    assert_true(db_check(db, NULL));
+}
+
+static void a_commit_is_durable_unless_it_says_otherwise(void **state)
+{
+    enum {
+        NORMAL = 1,
+        FULL = 2
+    };
+    OWNED(db) *db = db_open(*state, steps, 1, NULL);
+    const char *mode = "SELECT synchronous FROM pragma_synchronous";
+    db_begin(db, DB_REPEATABLE);
+    assert_int_equal(db_number(db, mode), NORMAL);
+    db_rollback(db);
+    assert_int_equal(db_number(db, mode), FULL);
+}
+
+static void a_statement_can_run_inside_itself(void **state)
+{
+    OWNED(db) *db = db_open(*state, steps, 1, NULL);
+    const char *above = "SELECT a FROM t WHERE a > ?1 ORDER BY a";
+    db_run(db, "INSERT INTO t VALUES (1), (2), (3)");
+    SCOPED(rows) rows = db_query(db, above, db_int(0));
+    int64_t sum = 0;
+    while (rows_next(&rows))
+        sum += db_number(db, above, db_int(rows_int(&rows, 0)));
+    assert_int_equal(sum, 2 + 3);
+}
+
+#define WITH_PATH(test) cmocka_unit_test_setup_teardown(test, make_path, remove_path)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PATH(an_older_file_is_migrated_whole_or_not_at_all),
+        WITH_PATH(a_newer_file_is_refused_untouched),
+        WITH_PATH(one_failure_takes_back_the_whole_transaction),
+        WITH_PATH(a_commit_is_durable_unless_it_says_otherwise),
+        WITH_PATH(a_statement_can_run_inside_itself),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
