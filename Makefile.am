@@ -35,45 +35,48 @@ libkrog_a_SOURCES = \
 	src/base/qr_picture.c \
 	src/base/text.c src/base/text.h \
 	src/base/thread.c src/base/thread.h \
-	src/base/zone.h \
-	src/core/act.h \
-	src/core/amount.h \
-	src/core/amount_typed.h \
+	src/base/zone.c src/base/zone.h \
+	src/core/act.c src/core/act.h \
+	src/core/amount.c src/core/amount.h \
+	src/core/amount_typed.c src/core/amount_typed.h \
 	src/core/api.h \
 	src/core/bbqr.h \
 	src/core/bech32.h \
-	src/core/block.h \
-	src/core/builder.h \
-	src/core/chain.h \
+	src/core/block.c src/core/block.h \
+	src/core/block_read.c src/core/block_read.h \
+	src/core/builder.c src/core/builder.h \
+	src/core/canonical.c src/core/canonical.h \
+	src/core/chain.c src/core/chain.h \
 	src/core/csv.h \
-	src/core/day.h \
+	src/core/day.c src/core/day.h \
 	src/core/directory.h \
-	src/core/draft.h \
-	src/core/entry.h \
-	src/core/event.h \
-	src/core/filter.h \
+	src/core/draft.c src/core/draft.h \
+	src/core/entry.c src/core/entry.h \
+	src/core/event.c src/core/event.h \
+	src/core/filter.c src/core/filter.h \
 	src/core/home_record.h \
 	src/core/key_text.h \
-	src/core/line.h \
-	src/core/link.h \
-	src/core/marks.h \
+	src/core/line.c src/core/line.h \
+	src/core/link.c src/core/link.h \
+	src/core/marks.c src/core/marks.h \
 	src/core/mirror.h \
-	src/core/note.h \
-	src/core/office.h \
+	src/core/note.c src/core/note.h \
+	src/core/office.c src/core/office.h \
+	src/core/parameters.c src/core/parameters.h \
 	src/core/profile.h \
-	src/core/proof.h \
-	src/core/query.h \
-	src/core/quote.h \
+	src/core/proof.c src/core/proof.h \
+	src/core/query.c src/core/query.h \
+	src/core/quote.c src/core/quote.h \
 	src/core/record.h \
 	src/core/seal.h \
 	src/core/sheet.h \
-	src/core/snapshot.h \
-	src/core/statement.h \
-	src/core/tags.h \
-	src/core/tree.h \
-	src/core/url.h \
-	src/core/values.h \
-	src/core/witness.h \
+	src/core/snapshot.c src/core/snapshot.h \
+	src/core/statement.c src/core/statement.h \
+	src/core/tags.c src/core/tags.h \
+	src/core/tree.c src/core/tree.h \
+	src/core/url.c src/core/url.h \
+	src/core/values.c src/core/values.h \
+	src/core/witness.c src/core/witness.h \
 	src/core/words.h \
 	src/keys/key_file.h \
 	src/keys/ncryptsec.h \

@@ -15,3 +15,11 @@ MUST_USE struct event *act_join(const struct digest *circle, const struct key *a
 
 /* Whether its author asks to join this circle. Judges neither the id nor the signature. */
 bool act_is_join(const struct event *event, const struct digest *circle);
+
+/* Returned by value, and lasts until the end of the statement. */
+struct waiting_code {
+    char text[8];
+};
+
+/* Such as "482-913": an applicant reads it to the operator, who finds it on the waiting list. */
+struct waiting_code act_waiting_code(const struct digest *circle, const struct key *applicant);

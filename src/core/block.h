@@ -62,7 +62,7 @@ MUST_USE struct judgement block_verify_first(const struct pin *pin, const struct
 MUST_USE struct judgement block_verify(const struct office *office, const struct event *event,
                                        const struct key *only);
 
-/* Reads again, checking no signature, an event that was valid in this circle. NULL if damaged. */
+/* Reads again, with no witness or note checked, a block that was valid here. NULL if damaged. */
 MUST_USE struct block *block_reopen(const struct pin *pin, const struct event *event,
                                     size_t confirmed);
 

@@ -3,6 +3,8 @@
 
 #include "core/office.h"
 
+#define DIRECTORY_NAME "main"
+
 struct hints {
     struct url urls[RELAYS_MAX]; /* well-formed; whether they are allowed is asked apart */
     size_t count;

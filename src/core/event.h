@@ -18,7 +18,10 @@ enum kind {
     KIND_STATEMENT = 43924,
 };
 
+#define PROTOCOL_VERSION "3"
+
 enum {
+    KIND_MAX = 65535,
     EVENT_SIZE_MAX = 100000,
     EVENT_TAGS_MAX = 1000,
     EVENT_WRITTEN_MAX = 60000
@@ -39,6 +42,10 @@ struct event {
 /* NULL unless it has an event's shape. */
 MUST_USE struct event *event_from_json(const cJSON *json);
 MUST_USE struct event *event_parse(const char *text, size_t length);
+
+/* The same for one that may lack its id and signature. The id is computed if it does. */
+MUST_USE struct event *event_from_unsigned_json(const cJSON *json);
+
 MUST_USE struct event *event_copy(const struct event *event);
 void event_free(struct event *event);
 DEFINE_OWNED(event)
@@ -65,3 +72,6 @@ size_t event_size(const struct event *event);
 
 /* Writes the seven keys in canonical order. */
 void json_put_event(struct buf *out, const char *key, const struct event *event);
+
+/* The same without the signature. */
+void json_put_unsigned_event(struct buf *out, const char *key, const struct event *event);

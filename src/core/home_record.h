@@ -6,6 +6,8 @@
 #include "core/office.h"
 #include "core/profile.h"
 
+#define HOME_RECORD_NAME "letsbalance"
+
 struct attestation {
     int64_t join; /* the height of the member's join */
     struct day since;

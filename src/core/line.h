@@ -20,6 +20,7 @@ bool account_equal(const struct account *a, const struct account *b);
 
 /* False for a keyless account. */
 MUST_USE bool account_key(const struct account *account, struct key *key);
+bool account_has_key(const struct account *account);
 
 struct line {
     struct account account;
@@ -42,3 +43,6 @@ void json_put_line(struct buf *out, const char *key, const struct line *line);
 
 /* What the member may still pay, at most AMOUNT_MAX; 0 if they are past their limit. */
 struct amount line_spendable(const struct line *line);
+
+/* For qsort(): the order of lines in a block, which is by account. */
+int line_compare(const void *a, const void *b);

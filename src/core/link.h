@@ -17,6 +17,9 @@ struct ref {
     char text[33];
 };
 
+/* `text` may be NULL, which fails. */
+MUST_USE bool ref_parse(struct ref *ref, const char *text);
+
 struct invite {
     uint8_t bytes[INVITE_SIZE];
 };

@@ -29,6 +29,7 @@ struct mark_set {
 
 void mark_set_clear(struct mark_set *set);
 void mark_set_add(struct mark_set *set, const struct mark *mark);
+void mark_set_add_all(struct mark_set *set, const struct mark_set *more);
 bool mark_set_has(const struct mark_set *set, const struct mark *mark);
 
 /* Empties the set into a sorted array, for the caller to free. */

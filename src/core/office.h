@@ -70,6 +70,9 @@ DEFINE_OWNED(office)
 
 bool office_has_signer(const struct office *office, const struct key *key);
 
+/* Its place among the signers, or `signer_count` if it has none. */
+size_t office_signer_index(const struct office *office, const struct key *key);
+
 /* Whether copies on these relays make a valid block final. */
 bool office_copies_suffice(const struct office *office, relay_set holders);
 
@@ -77,3 +80,6 @@ bool office_copies_suffice(const struct office *office, relay_set holders);
 size_t office_answers_needed(const struct office *office);
 
 size_t relay_set_count(relay_set relays);
+
+MUST_USE bool params_from_json(struct params *params, const cJSON *json);
+void json_put_params(struct buf *out, const char *key, struct params params);

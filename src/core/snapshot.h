@@ -16,6 +16,9 @@ MUST_USE struct event *snapshot_chunk(const struct office *office, struct day da
                                       const struct line *const *lines, size_t count, size_t *taken,
                                       int64_t now);
 
+/* The tag by which relays find a chunk. */
+struct tag_text snapshot_chunk_name(const struct digest *circle, struct day day, size_t index);
+
 /* Gathers chunks in any order, and shows nothing until all of them give the seal's root. */
 struct snapshot;
 

@@ -34,7 +34,8 @@ MUST_USE bool tags_int(struct tags tags, const char *name, int64_t *value);
 MUST_USE bool tags_key(struct tags tags, const char *name, struct key *key);
 bool tags_name_digest(struct tags tags, const char *name, const struct digest *digest);
 
-/* Whether no value holds a control character, which relays would escape in different ways. */
+/* Whether there is no control character, which relays would escape in different ways. */
+bool value_is_plain(const char *text);
 bool tags_are_plain(struct tags tags);
 
 /* The tags in one allocation, for free(). NULL unless it is an array of arrays of strings. */
@@ -43,3 +44,7 @@ MUST_USE struct tag *tags_copy(struct tags tags);
 
 void json_put_tag(struct buf *out, const char *key, const struct tag *tag);
 void json_put_tags(struct buf *out, const char *key, struct tags tags);
+
+/* The bytes that json_put_tags() writes, and that json_put_text() does for a text. */
+size_t tags_size(struct tags tags);
+size_t escaped_size(const char *text);

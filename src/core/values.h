@@ -59,6 +59,9 @@ struct hex_text key_fingerprint(const struct key *key);
 
 struct digest digest_of(const void *bytes, size_t length);
 
+/* The digest of these texts with "|" between them, as the protocol's signed messages are made. */
+struct digest digest_of_fields(const char *first, ...) ENDS_WITH_NULL;
+
 /* BIP-340. */
 bool signature_holds(const struct signature *signature, const struct key *key,
                      const struct digest *message);
@@ -72,3 +75,11 @@ struct verifier {
 struct verifier verifier_of(const struct key *key);
 bool verifier_accepts(const struct verifier *verifier, const struct signature *signature,
                       const struct digest *message);
+
+/* A signature as a tag holds it. */
+struct signature_text {
+    char text[2 * SIGNATURE_SIZE + 1];
+};
+
+MUST_USE bool signature_from_hex(struct signature *signature, const char *text);
+struct signature_text signature_hex(const struct signature *signature);
