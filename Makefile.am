@@ -39,9 +39,9 @@ libkrog_a_SOURCES = \
 	src/core/act.c src/core/act.h \
 	src/core/amount.c src/core/amount.h \
 	src/core/amount_typed.c src/core/amount_typed.h \
-	src/core/api.h \
+	src/core/api.c src/core/api.h \
 	src/core/bbqr.h \
-	src/core/bech32.h \
+	src/core/bech32.c src/core/bech32.h \
 	src/core/block.c src/core/block.h \
 	src/core/block_read.c src/core/block_read.h \
 	src/core/builder.c src/core/builder.h \
@@ -49,26 +49,26 @@ libkrog_a_SOURCES = \
 	src/core/chain.c src/core/chain.h \
 	src/core/csv.h \
 	src/core/day.c src/core/day.h \
-	src/core/directory.h \
+	src/core/directory.c src/core/directory.h \
 	src/core/draft.c src/core/draft.h \
 	src/core/entry.c src/core/entry.h \
 	src/core/event.c src/core/event.h \
 	src/core/filter.c src/core/filter.h \
-	src/core/home_record.h \
-	src/core/key_text.h \
+	src/core/home_record.c src/core/home_record.h \
+	src/core/key_text.c src/core/key_text.h \
 	src/core/line.c src/core/line.h \
 	src/core/link.c src/core/link.h \
 	src/core/marks.c src/core/marks.h \
-	src/core/mirror.h \
+	src/core/mirror.c src/core/mirror.h \
 	src/core/note.c src/core/note.h \
 	src/core/office.c src/core/office.h \
 	src/core/parameters.c src/core/parameters.h \
-	src/core/profile.h \
+	src/core/profile.c src/core/profile.h \
 	src/core/proof.c src/core/proof.h \
 	src/core/query.c src/core/query.h \
 	src/core/quote.c src/core/quote.h \
-	src/core/record.h \
-	src/core/seal.h \
+	src/core/record.c src/core/record.h \
+	src/core/seal.c src/core/seal.h \
 	src/core/sheet.h \
 	src/core/snapshot.c src/core/snapshot.h \
 	src/core/statement.c src/core/statement.h \
@@ -77,12 +77,15 @@ libkrog_a_SOURCES = \
 	src/core/url.c src/core/url.h \
 	src/core/values.c src/core/values.h \
 	src/core/witness.c src/core/witness.h \
-	src/core/words.h \
-	src/keys/key_file.h \
-	src/keys/ncryptsec.h \
-	src/keys/secret.h \
-	src/keys/signer.h \
-	src/keys/vault.h \
+	src/core/words.c src/core/words.h \
+	src/keys/cipher.c src/keys/cipher.h \
+	src/keys/guarded.c src/keys/guarded.h \
+	src/keys/key_file.c src/keys/key_file.h \
+	src/keys/ncryptsec.c src/keys/ncryptsec.h \
+	src/keys/secret.c src/keys/secret.h \
+	src/keys/signer.c src/keys/signer.h \
+	src/keys/signer_text.c \
+	src/keys/vault.c src/keys/vault.h \
 	src/net/call.c src/net/call.h \
 	src/net/connection.c src/net/connection.h \
 	src/net/dial.c src/net/dial.h \

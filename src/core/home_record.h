@@ -37,5 +37,4 @@ MUST_USE struct event *home_record_to_event(const struct home_record *home, int6
 
 /* The two tags that carry an attestation, in a home and in the node's answer. */
 void attestation_to_tags(struct draft *draft, const struct attestation *attestation);
-MUST_USE bool attestation_from_tags(struct attestation *attestation, const struct tag *join,
-                                    const struct tag *attest);
+MUST_USE bool attestation_from_tags(struct attestation *attestation, struct tags tags);

@@ -1,4 +1,4 @@
-/* Writing mirrors. Each comes back as the office that a reader would make of it. */
+/* Writing mirrors. Each comes back as the office that a reader would make of it, with no `at`. */
 #pragma once
 
 #include "core/office.h"

@@ -65,7 +65,7 @@ static bool read_facts(struct office *office)
     office->tz = tags_text(mirror, "tz");
     office->rate_source = tags_text(mirror, "rate_source");
     office->rate_description = text_safe(description);
-    office->bootstrap = text_equal(tags_text(mirror, "bootstrap"), "Q14");
+    office->bootstrap = text_equal(tags_text(mirror, "bootstrap"), BOOTSTRAP_MARK);
     return digest_from_hex(&office->pin.id, tags_text(mirror, "d")) &&
            currency_parse(&office->currency, tags_text(mirror, "currency")) &&
            tags_int(mirror, "mirror_of", &office->height) &&

@@ -18,6 +18,7 @@ struct params {
     int64_t xcheck_s;
 };
 
+#define BOOTSTRAP_MARK "Q14"
 #define PARAMS_DEFAULT ((struct params){.note_ttl_s = 600, .quote_ttl_s = 600, .xcheck_s = 604800})
 
 struct office_relay {

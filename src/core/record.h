@@ -15,3 +15,6 @@ int64_t record_claimed_height(const struct event *event);
 
 /* Whether it is signed by the office's circle key, and says what the office's mirror says. */
 bool record_holds(const struct event *event, const struct office *office);
+
+/* Less than that, for when there is no office: whether this key signed it for this circle. */
+bool record_is_of(const struct event *event, const struct pin *pin, const struct key *circle_key);

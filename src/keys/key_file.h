@@ -21,7 +21,10 @@ MUST_USE struct signer *key_file_unlock(const struct key_file *file,
 /* Fails with ERROR_NO_KEY only if there is no file. A damaged or newer one is left alone. */
 MUST_USE bool key_file_read(struct key_file *file, const char *path, struct error *error);
 
-/* A crash leaves the old file or the new. Creating fails with ERROR_KEY_EXISTS if there is any. */
+/*
+ * A crash leaves the old file or the new. Both fail with ERROR_KEY_EXISTS rather than lose a key:
+ * creating if there is any file, and replacing unless the new one holds all that the old did.
+ */
 MUST_USE bool key_file_create(const struct key_file *file, const char *path, struct error *error);
 MUST_USE bool key_file_replace(const struct key_file *file, const char *path, struct error *error);
 

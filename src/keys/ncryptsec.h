@@ -13,6 +13,8 @@ enum {
     NCRYPTSEC_SIZE = 163
 };
 
+#define NCRYPTSEC_PREFIX "ncryptsec"
+
 struct ncryptsec {
     char text[NCRYPTSEC_SIZE];
 };

@@ -1,0 +1,110 @@
+/* Secret keys as text: as people paste them, and as a node stores them. */
+#include "keys/signer.h"
+
+#include "base/file.h"
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/bech32.h"
+#include "keys/guarded.h"
+#include "keys/ncryptsec.h"
+
+#include <sodium.h>
+
+#define FILE_NAME "krog-secret/"
+#define FILE_START FILE_NAME "1 "
+
+/* Only the letters and digits, in lower case, and without a leading "nostr:". */
+static struct secret *bare_copy(const struct secret *pasted)
+{
+    struct secret *bare = secret_new();
+    for (const char *c = pasted->text; *c; c++) {
+        if (*c == ':' && text_equal(bare->text, "nostr"))
+            secret_erase_all(bare);
+        else if (*c >= 'A' && *c <= 'Z')
+            secret_append(bare, *c - 'A' + 'a');
+        else if ((*c >= 'a' && *c <= 'z') || (*c >= '0' && *c <= '9'))
+            secret_append(bare, *c);
+    }
+    return bare;
+}
+
+static struct signer *from_hex(const char *text)
+{
+    GUARDED uint8_t *bytes = guarded_new(SECRET_KEY_SIZE);
+    size_t length = 0;
+    if (sodium_hex2bin(bytes, SECRET_KEY_SIZE, text, strlen(text), NULL, &length, NULL) != 0 ||
+        length != SECRET_KEY_SIZE)
+        return NULL;
+    return signer_from_bytes(bytes);
+}
+
+static struct signer *from_nsec(const char *text)
+{
+    GUARDED uint8_t *bytes = guarded_new(SECRET_KEY_SIZE);
+    return bech32_decode(bytes, SECRET_KEY_SIZE, "nsec", text) ? signer_from_bytes(bytes) : NULL;
+}
+
+static struct signer *from_ncryptsec(const char *text, const struct secret *passphrase,
+                                     struct error *error)
+{
+    struct ncryptsec locked;
+    if (!ncryptsec_parse(&locked, text, error))
+        return NULL;
+    if (passphrase)
+        return ncryptsec_unlock(&locked, passphrase, error);
+    error_setf(error, ERROR_USAGE, _("That key is encrypted. Give its passphrase too."));
+    return NULL;
+}
+
+bool signer_import_is_locked(const struct secret *pasted)
+{
+    OWNED(secret) *bare = bare_copy(pasted);
+    return text_starts_with(bare->text, NCRYPTSEC_PREFIX);
+}
+
+struct signer *signer_import(const struct secret *pasted, const struct secret *passphrase,
+                             struct error *error)
+{
+    OWNED(secret) *bare = bare_copy(pasted);
+    if (text_starts_with(bare->text, NCRYPTSEC_PREFIX))
+        return from_ncryptsec(bare->text, passphrase, error);
+    struct signer *signer =
+        text_starts_with(bare->text, "nsec") ? from_nsec(bare->text) : from_hex(bare->text);
+    if (!signer && text_starts_with(bare->text, "npub"))
+        error_setf(error, ERROR_BAD_KEY,
+                   _("That is a public key, which can't sign. Give the nsec, or use \"krog key "
+                     "watch\"."));
+    else if (!signer)
+        error_setf(error, ERROR_BAD_KEY,
+                   _("That secret key is cut or mistyped. Give 64 hex characters, an nsec or an "
+                     "ncryptsec, on one line."));
+    return signer;
+}
+
+bool signer_save(const struct signer *signer, const char *path, struct error *error)
+{
+    OWNED(secret) *line = secret_new();
+    char *hex = stpcpy(line->text, FILE_START);
+    sodium_bin2hex(hex, sizeof(struct hex_text), signer_bytes(signer), SECRET_KEY_SIZE);
+    hex[strlen(hex)] = '\n';
+    return file_create(path, line->text, strlen(line->text), error);
+}
+
+struct signer *signer_load(const char *path, struct error *error)
+{
+    OWNED(secret) *line = secret_read_file(path, error);
+    if (!line)
+        return NULL;
+    bool is_known = text_starts_with(line->text, FILE_START);
+    struct signer *signer = is_known ? from_hex(line->text + strlen(FILE_START)) : NULL;
+    AUTO_FREE char *shown = text_safe(path);
+    if (!is_known && text_starts_with(line->text, FILE_NAME) && strchr(line->text, ' '))
+        error_set(error, ERROR_NEWER_FORMAT);
+    else if (!signer)
+        error_setf(error, ERROR_BAD_FILE,
+                   _("The key file %s is empty or damaged, and was left as it is. Restore it from "
+                     "a backup."),
+                   shown);
+    return signer;
+}
