@@ -11,6 +11,7 @@ enum {
 /* Starts as `{0}`. */
 struct alarm {
     enum alarm_state state;
+    struct digest circle;
     struct fork fork; /* unless the state is ALARM_NONE */
 };
 
@@ -23,12 +24,11 @@ MUST_USE bool alarm_read(struct wallet *wallet, struct alarm *alarm, struct erro
 MUST_USE bool alarm_export(struct wallet *wallet, struct buf *file, struct error *error);
 
 /*
- * Checks such a file without the network, against the home's circle or, in an empty home, the
- * file's own link. If it holds it gives the fork, and raises the home's alarm; otherwise it fails
- * with ERROR_BAD_EVIDENCE.
+ * Checks such a file by its own link, and gives the fork, or ERROR_BAD_EVIDENCE. If
+ * it is about the home's circle, it must hold by today's office too, and then raises the alarm.
  */
-MUST_USE bool alarm_check(struct wallet *wallet, const struct buf *file, struct alarm *alarm,
-                          struct error *error);
+MUST_USE bool alarm_check(struct wallet *wallet, const struct buf *file, struct patience patience,
+                          struct alarm *alarm, struct error *error);
 
 /*
  * Publishes both blocks and a statement. Anyone may make one, so it is signed by a key made for

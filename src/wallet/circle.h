@@ -20,7 +20,10 @@ MUST_USE struct office *circle_preview(struct net *net, const struct link *link,
 MUST_USE bool circle_add(struct wallet *wallet, const struct link *link, bool allow_local,
                          struct patience patience, struct error *error);
 
-/* The link that others pay this home's key by, with today's relays and no invitation. */
+/* The link to pass on: with today's relays, and no invitation. The home must have a circle. */
+struct link circle_link(struct wallet *wallet);
+
+/* The same as the link that others pay this home's key by. */
 MUST_USE bool circle_address(struct wallet *wallet, struct link *link, struct error *error);
 
 enum membership {

@@ -2,12 +2,14 @@
  */
 #pragma once
 
+#include "keys/key_file.h"
 #include "wallet/wallet.h"
 
-struct secret;
-struct signer;
-
 MUST_USE char *keyring_path(const char *folder);
+
+/* Sets a key that is encrypted already, as in a backup. Like the next three, it reloads. */
+MUST_USE bool keyring_install(struct wallet *wallet, const struct key_file *file,
+                              struct error *error);
 
 /* Encrypts the signer's key with the passphrase, which takes about a second. */
 MUST_USE bool keyring_store(struct wallet *wallet, const struct signer *signer,

@@ -48,8 +48,8 @@ MUST_USE bool order_set_price(struct order *order, const char *typed,
 MUST_USE bool order_set_token(struct order *order, const char *token, struct error *error);
 MUST_USE bool order_set_memo(struct order *order, const char *memo, struct error *error);
 
-/* Whether the payment is what the order asks for. A memo is no detail. */
-bool order_matches(const struct order *order, const struct payment *payment);
+/* Whether a note pays what the order asks. `price` is what it was written for, or 0 if unknown. */
+bool order_matches(const struct order *order, const struct note *note, struct amount price);
 
 /*
  * Looks, in the home and on the ledger, for what stands in the way of a new note.
@@ -59,6 +59,10 @@ bool order_matches(const struct order *order, const struct payment *payment);
 MUST_USE bool order_recall(const struct order *order, struct wallet *wallet,
                            struct patience patience, bool *found, struct payment *earlier,
                            struct error *error);
+
+/* The same by what is stored, for many orders after one order_recall() with a token. */
+MUST_USE bool order_recall_stored(const struct order *order, struct wallet *wallet, bool *found,
+                                  struct payment *earlier, struct error *error);
 
 /*
  * Stores the order's signed note for good, unless order_recall()'s checks of the home now say
@@ -71,4 +75,4 @@ MUST_USE bool order_record(const struct order *order, struct wallet *wallet,
                            struct payment *payment, struct error *error);
 
 /* The order that a note signed elsewhere stands for, as far as the note says. */
-struct order order_of_note(const struct note *note, const struct wallet *wallet);
+struct order order_of_note(const struct note *note);

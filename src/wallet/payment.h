@@ -13,6 +13,8 @@ struct payment {
     struct currency currency;
     struct currency to_currency; /* empty if the receiver's circle isn't known */
     char memo[MEMO_SIZE];
+    bool has_token;
+    bool is_superseded; /* a final block books another note with its salt */
     int64_t stored_at;  /* by this machine's clock */
     int64_t settled_at; /* when this home learned its end, or 0 */
 
@@ -34,6 +36,30 @@ MUST_USE bool payment_load(struct wallet *wallet, const struct digest *note,
 /* The signed note, and the quote that it rests on. NULL if there is none. */
 MUST_USE struct event *payment_event(struct wallet *wallet, const struct digest *note);
 MUST_USE struct event *payment_quote(struct wallet *wallet, const struct digest *note);
+
+/* What is kept beside a note. Any pointer but the first may be NULL. */
+struct payment_details {
+    const struct event *note;
+    const struct event *quote;
+    struct amount price;
+    const char *token;
+    const char *memo;
+    const struct digest *refund_of;
+};
+
+/* Inserts a payment unless it is there, within the caller's transaction. See order_record(). */
+void payment_insert(struct wallet *wallet, const struct note *note,
+                    const struct payment_details *details);
+
+/* Remembers the node's reason for saying no, unless it has given a better one. */
+void payment_note_refusal(struct wallet *wallet, const struct digest *note, enum error_code reason);
+
+/*
+ * Makes the note that the stored ledger books for this salt one of this home's payments, as when
+ * another copy of the wallet signed it. `found` is false if there is none. `token` may be NULL.
+ */
+MUST_USE bool payment_adopt(struct wallet *wallet, const struct salt *salt, const char *token,
+                            bool *found, struct payment *payment, struct error *error);
 
 /* Payments are large, so a list holds their notes' ids. */
 struct payment_list {

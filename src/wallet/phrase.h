@@ -17,7 +17,8 @@ struct phrase phrase_amount(struct amount amount, const struct currency *currenc
 struct phrase phrase_change(struct amount amount, const struct currency *currency); /* +40.00 */
 struct phrase phrase_money(struct amount amount, const struct currency *currency);  /* 12.50 EUR */
 
-struct phrase phrase_date(int64_t at);             /* 23 Dec 2026 */
+struct phrase phrase_date(int64_t at);                    /* 23 Dec 2026 */
+struct phrase phrase_short_date(int64_t at, int64_t now); /* 23 Dec, in this year */
 struct phrase phrase_day(int64_t at, int64_t now); /* Today, Yesterday, 23 Dec, or the date */
 struct phrase phrase_time(int64_t at);             /* 14:02 */
 struct phrase phrase_ago(int64_t at, int64_t now); /* 3 s ago */

@@ -47,6 +47,13 @@ MUST_USE bool plan_prove(struct plan *plan, struct wallet *wallet, const struct 
 MUST_USE bool plan_take_quote(struct plan *plan, const struct event *quote,
                               const struct office *quoting, struct error *error);
 
+/* The office that judges a quote: the newest one booked by its time. The reader must know one. */
+const struct office *plan_quoting_office(struct reader *reader, const struct event *quote);
+
+/* Asks the receiver's node for a quote and takes it. The plan's offices must be set. */
+MUST_USE bool plan_fetch_quote(struct plan *plan, struct reader *to, struct patience patience,
+                               struct error *error);
+
 /*
  * The rules alone, for a plan whose order, key, offices, balances and rate were filled some other
  * way: works out the rest, or says why it can't be paid.

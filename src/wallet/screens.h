@@ -1,6 +1,7 @@
 /* What the command line hands to the full-screen wallet, since neither includes the other. */
 #pragma once
 
+#include "wallet/demo.h"
 #include "wallet/homes.h"
 
 struct screen_request {
@@ -9,6 +10,7 @@ struct screen_request {
     const char *other_link; /* of the second practice circle, or NULL */
     const char *screen;     /* to open on, such as "till"; or NULL */
     const char *passphrase_file;
+    const struct demo *demo; /* or NULL */
     bool is_demo;
     bool offline;
     bool allow_local;

@@ -6,6 +6,12 @@
 
 #include "reader/balance.h"
 
+/* How long one step of a longer flow may take before it is tried anew: well over a relay's stall.
+ */
+enum {
+    STEP_MS = 10000
+};
+
 /* Its fields are for reading. */
 struct wallet {
     char *folder;
@@ -20,8 +26,9 @@ struct wallet {
     struct link link;
     bool allow_local;
 
-    struct reader **readers;
-    size_t reader_count;
+    struct reader *own_reader;
+    struct other_reader *other_readers;
+    size_t other_count;
 };
 
 enum home_access {
@@ -57,6 +64,21 @@ MUST_USE struct balance wallet_balance(struct wallet *wallet, struct patience pa
 /* How a command that shows this balance ends. */
 enum outcome balance_outcome(const struct balance *balance);
 
+/* Whether the balance says what holds now: that it is proven, or that the key is no member. */
+bool balance_is_present(const struct balance *balance);
+
+/* Whether it has the line of a member who hasn't left. */
+bool balance_is_members(const struct balance *balance);
+
+/* The time of a circle's newest stored block, or 0. The circle's own clock has passed it. */
+int64_t circle_time(struct reader *reader);
+
 /* Small facts about the home, by name. A text is NULL if it isn't set; failures are the db's. */
 MUST_USE char *wallet_setting(struct wallet *wallet, const char *name);
 void wallet_set_setting(struct wallet *wallet, const char *name, const char *value);
+
+/* The link's circle and hints alone. */
+struct link link_to_circle(const struct link *link);
+
+/* The receiver that a note names. Within a circle it has neither hints nor a genesis. */
+struct link link_of_note(const struct note *note);
