@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json_write.h"
-#include "wallet/wallet.h"
+#include "wallet/screens.h"
 
 /* Texts in these tables are marked with N_(). */
 struct option_spec {
@@ -28,7 +28,7 @@ enum command_needs {
 struct call;
 
 struct command {
-    const char *name;      /* one word or two: "balance", "key new" */
+    const char *name;      /* "balance", "key new"; or "pay --batch", if that option is given */
     const char *arguments; /* for the usage line: "TO [AMOUNT]"; or NULL */
     const char *help;
     size_t least; /* arguments */
@@ -61,6 +61,8 @@ struct call {
     struct given_option options[CALL_ARGUMENTS_MAX];
     size_t option_count;
 
+    screen_runner *screens;
+    struct directory directory;
     struct net *net; /* or NULL */
     struct wallet *wallet;
     struct patience patience; /* --timeout and signals; time at a prompt doesn't count */
@@ -68,9 +70,17 @@ struct call {
     bool json;
     struct buf out;       /* an open JSON object, to be filled whether or not it will be printed */
     bool has_printed;     /* the command wrote its own output, so `out` is left out */
+    bool may_have_note;   /* one may be on disk, so a failure of the home is no certain failure */
     enum outcome outcome; /* starts as OUTCOME_DONE */
 };
 
 /* The value of a global option or of the command's own, or NULL if it wasn't given. */
 const char *call_option(const struct call *call, const char *name);
 bool call_flag(const struct call *call, const char *name);
+
+/* What the global options ask of the screens, to be added to. */
+struct screen_request call_screen_request(const struct call *call);
+
+/* Runs the screens in the place of the call's output. It fails with --json. */
+MUST_USE bool call_screens(struct call *call, const struct screen_request *request,
+                           struct error *error);

@@ -26,8 +26,15 @@ void json_put_refusal(struct buf *out, const struct error *error);
 /* A height, or null for 0. */
 void json_put_height(struct buf *out, const char *key, int64_t height);
 
+/* A number, or null unless it is known. */
+void json_put_count(struct buf *out, const char *key, size_t count, bool is_known);
+
 /* A text, or null for an empty one. */
 void json_put_optional(struct buf *out, const char *key, const char *text);
+
+/* A key, or null for NULL. */
+void json_put_key(struct buf *out, const char *name, const struct key *key);
+void json_put_digest(struct buf *out, const char *name, const struct digest *digest);
 
 /* One line of a statement or of `watch`. */
 struct phrase posting_line(const struct posting *posting, const struct currency *currency);

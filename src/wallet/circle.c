@@ -4,10 +4,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/act.h"
-#include "core/api.h"
 #include "keys/signer.h"
 #include "reader/blocks.h"
-#include "reader/relays.h"
+#include "reader/call.h"
 #include "wallet/schema.h"
 
 bool circle_parse_link(struct link *link, const char *text, bool allow_local, struct error *error)
@@ -35,7 +34,8 @@ struct office *circle_preview(struct net *net, const struct link *link, bool all
                               struct patience patience, struct error *error)
 {
     OWNED(db) *scratch = schema_open(":memory:", error);
-    struct reader_setup setup = {net, scratch, link, allow_local, NULL};
+    struct reader_setup setup = {
+        .net = net, .db = scratch, .link = link, .allow_local = allow_local};
     return scratch ? discover(&setup, patience, error) : NULL;
 }
 
@@ -81,8 +81,8 @@ bool circle_add(struct wallet *wallet, const struct link *link, bool allow_local
     if (!can_pin(wallet, &link->pin, error))
         return false;
     if (wallet->net) {
-        const struct key *me = wallet->has_key ? &wallet->key : NULL;
-        struct reader_setup setup = {wallet->net, wallet->db, link, allow_local, me};
+        struct reader_setup setup = wallet_reader_setup(wallet, link);
+        setup.allow_local = allow_local;
         OWNED(office) *office = discover(&setup, patience, error);
         if (!office)
             return false;
@@ -142,7 +142,7 @@ bool circle_send_join(struct wallet *wallet, const struct event *act, struct pat
                       enum membership *membership, struct error *error)
 {
     struct reader *reader = wallet_reader(wallet, error);
-    if (!reader || (!reader_office(reader) && !reader_discover(reader, patience, error)))
+    if (!reader || !circle_office(reader, patience, error))
         return false;
     struct api_request request = {
         .call = API_ACT,
@@ -152,7 +152,7 @@ bool circle_send_join(struct wallet *wallet, const struct event *act, struct pat
     };
     SCOPED(api_answer) answer = {0};
     struct error why = {0};
-    if (!relays_call_node(reader, &request, patience_within(patience, STEP_MS), &answer, &why))
+    if (!call_node(reader, &request, patience_within(patience, STEP_MS), &answer, &why))
         return prove_joined(wallet, &why, patience, membership, error);
     if (answer.type == ANSWER_WAITING) {
         *membership = MEMBERSHIP_WAITING;
@@ -160,7 +160,8 @@ bool circle_send_join(struct wallet *wallet, const struct event *act, struct pat
     }
     if (answer.type == ANSWER_REFUSAL)
         error_set(&why, answer.refusal);
-    else if (blocks_await_final(reader, answer.height, patience_within(patience, STEP_MS), &why))
+    else if (answer.type != ANSWER_BOOKED ||
+             blocks_await_final(reader, answer.height, patience_within(patience, STEP_MS), &why))
         error_set(&why, ERROR_BAD_ANSWER);
     return prove_joined(wallet, &why, patience, membership, error);
 }

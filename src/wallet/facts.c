@@ -14,7 +14,7 @@ struct reader *facts_other_reader(struct wallet *wallet, const struct note *note
     return wallet_reader_for(wallet, &link, error);
 }
 
-static enum sighting sighting_at(struct reader *reader, int64_t height)
+static enum finding finding_at(struct reader *reader, int64_t height)
 {
     if (height == 0)
         return UNSEEN;
@@ -28,7 +28,7 @@ static int64_t final_block_after(struct reader *reader, int64_t height, int64_t 
     struct evidence *evidence = reader_evidence(reader);
     struct stored_block block;
     while (height > 0 && evidence_find(evidence, height, &block) && block.at > expires) {
-        if (block.valid && sighting_at(reader, height) == SEEN_FINAL)
+        if (block.valid && finding_at(reader, height) == SEEN_FINAL)
             return height;
         height = db_number(evidence->db,
                            "SELECT max(height) FROM blocks WHERE circle = ?1 AND height < ?2",
@@ -37,12 +37,12 @@ static int64_t final_block_after(struct reader *reader, int64_t height, int64_t 
     return 0;
 }
 
-static enum sighting sighting_of_xin(struct wallet *wallet, const struct note *note)
+static enum finding finding_of_xin(struct wallet *wallet, const struct note *note)
 {
     struct reader *other = note->crosses ? facts_other_reader(wallet, note, NULL) : NULL;
     if (!other)
         return UNSEEN;
-    return sighting_at(other, evidence_bookings(reader_evidence(other), &note->id).xin);
+    return finding_at(other, evidence_bookings(reader_evidence(other), &note->id).xin);
 }
 
 bool facts_gather(struct wallet *wallet, const struct payment *payment, struct payment_facts *facts,
@@ -56,7 +56,7 @@ bool facts_gather(struct wallet *wallet, const struct payment *payment, struct p
     struct balance standing = balance_recall(reader, &note->payer);
     *facts = (struct payment_facts){
         .crosses = note->crosses,
-        .xin = sighting_of_xin(wallet, note),
+        .xin = finding_of_xin(wallet, note),
         .proven_at = standing.height,
         .past_expiry = final_block_after(reader, standing.height, note->expires),
         .refusal = payment->reason,
@@ -75,9 +75,9 @@ bool facts_gather(struct wallet *wallet, const struct payment *payment, struct p
     if (!db_check(wallet->db, error))
         return false;
 
-    facts->booking = sighting_at(reader, note->crosses ? bookings.xout : bookings.pay);
-    facts->xundo = sighting_at(reader, bookings.xundo);
-    facts->rival = digest_equal(&booked, &note->id) ? UNSEEN : sighting_at(reader, salt_height);
+    facts->booking = finding_at(reader, note->crosses ? bookings.xout : bookings.pay);
+    facts->xundo = finding_at(reader, bookings.xundo);
+    facts->rival = digest_equal(&booked, &note->id) ? UNSEEN : finding_at(reader, salt_height);
     return db_check(wallet->db, error);
 }
 

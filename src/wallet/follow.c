@@ -1,7 +1,7 @@
 #include "wallet/follow.h"
 
-#include "core/api.h"
 #include "reader/blocks.h"
+#include "reader/call.h"
 #include "reader/lines.h"
 #include "reader/relays.h"
 #include "store/forks.h"
@@ -131,15 +131,14 @@ static void send_note(struct pursuit *pursuit)
 {
     OWNED(event) *note = payment_event(pursuit->wallet, &pursuit->payment->note.id);
     struct error error = {.code = ERROR_STORAGE};
-    if (!note || (!reader_office(pursuit->reader) &&
-                  !reader_discover(pursuit->reader, one_step(pursuit), &error))) {
+    if (!note || !circle_office(pursuit->reader, one_step(pursuit), &error)) {
         meet_trouble(pursuit, error.code);
         return;
     }
     struct api_request request = {.call = API_NOTE, .event = note};
     SCOPED(api_answer) answer = {0};
     struct patience patience = patience_share(pursuit->patience, NODE_MS);
-    if (!relays_call_node(pursuit->reader, &request, patience, &answer, &error))
+    if (!call_node(pursuit->reader, &request, patience, &answer, &error))
         publish(pursuit, note, error.code);
     else if (answer.type == ANSWER_REFUSAL)
         take_refusal(pursuit, &answer);
@@ -210,7 +209,7 @@ static void seek_arrival(struct pursuit *pursuit)
 {
     struct error error = {0};
     struct reader *other = facts_other_reader(pursuit->wallet, &pursuit->payment->note, &error);
-    if (!other || (!reader_office(other) && !reader_discover(other, one_step(pursuit), &error))) {
+    if (!other || !circle_office(other, one_step(pursuit), &error)) {
         meet_trouble(pursuit, error.code);
         return;
     }

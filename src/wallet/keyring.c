@@ -1,37 +1,16 @@
 #include "wallet/keyring.h"
 
 #include "base/memory.h"
-#include "store/evidence.h"
 
 char *keyring_path(const char *folder)
 {
     return xasprintf("%s/key.json", folder);
 }
 
-/* Blocks that were stored before the home had a key may hold its lines. */
-static bool index_stored_blocks(struct wallet *wallet, struct error *error)
-{
-    struct reader *reader = wallet_reader(wallet, error);
-    if (!reader)
-        return false;
-    struct evidence *evidence = reader_evidence(reader);
-    int64_t height = 0;
-    while ((height = db_number(wallet->db,
-                               "SELECT min(height) FROM blocks WHERE circle = ?1 AND height > ?2",
-                               db_int(evidence->circle), db_int(height))) > 0) {
-        OWNED(event) *event = evidence_event(evidence, height);
-        enum block_verdict verdict;
-        if (event && !reader_take(reader, event, &verdict, error))
-            return false;
-    }
-    return db_check(wallet->db, error);
-}
-
 bool keyring_install(struct wallet *wallet, const struct key_file *file, struct error *error)
 {
     AUTO_FREE char *path = keyring_path(wallet->folder);
-    return key_file_create(file, path, error) && wallet_reload(wallet, error) &&
-           (!wallet->has_circle || index_stored_blocks(wallet, error));
+    return key_file_create(file, path, error) && wallet_reload(wallet, error);
 }
 
 bool keyring_store(struct wallet *wallet, const struct signer *signer,

@@ -64,9 +64,16 @@ const struct office *order_office(const struct order *order, struct wallet *wall
     struct reader *reader = order_crosses(order, wallet)
                                 ? wallet_reader_for(wallet, &order->to, error)
                                 : wallet_reader(wallet, error);
-    if (!reader || (!reader_office(reader) && !reader_discover(reader, patience, error)))
-        return NULL;
-    return reader_office(reader);
+    return reader ? circle_office(reader, patience, error) : NULL;
+}
+
+bool order_set_max(struct order *order, struct wallet *wallet, const char *typed,
+                   struct patience patience, struct error *error)
+{
+    struct reader *reader = wallet_reader(wallet, error);
+    const struct office *office = reader ? circle_office(reader, patience, error) : NULL;
+    return office &&
+           amount_from_typed(&order->max, typed, &office->currency, AMOUNT_POSITIVE, error);
 }
 
 bool order_set_price(struct order *order, const char *typed, const struct currency *currency,

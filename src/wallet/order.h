@@ -45,6 +45,10 @@ MUST_USE const struct office *order_office(const struct order *order, struct wal
 MUST_USE bool order_set_price(struct order *order, const char *typed,
                               const struct currency *currency, struct error *error);
 
+/* Reads a typed amount in the payer's currency. */
+MUST_USE bool order_set_max(struct order *order, struct wallet *wallet, const char *typed,
+                            struct patience patience, struct error *error);
+
 MUST_USE bool order_set_token(struct order *order, const char *token, struct error *error);
 MUST_USE bool order_set_memo(struct order *order, const char *memo, struct error *error);
 

@@ -15,6 +15,12 @@ enum outcome payment_outcome(const struct payment *payment)
     return payment->reason == ERROR_TOKEN_REUSED ? OUTCOME_USAGE : OUTCOME_FAILED;
 }
 
+enum outcome payment_doubt(enum error_code code)
+{
+    bool is_local = code == ERROR_STORAGE || code == ERROR_IN_USE || code == ERROR_SYSTEM;
+    return is_local ? OUTCOME_UNKNOWN : error_outcome(code);
+}
+
 static bool read_row(struct wallet *wallet, const struct digest *note, struct payment *payment,
                      struct error *error)
 {

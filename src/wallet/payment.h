@@ -29,6 +29,10 @@ struct payment {
 /* How a command that shows this payment ends. */
 enum outcome payment_outcome(const struct payment *payment);
 
+/* The same for a failure where a note may be on disk: the home's own trouble then proves nothing.
+ */
+enum outcome payment_doubt(enum error_code code);
+
 /* Reads a payment, without the network. ERROR_NOT_FOUND if the home has none with that note. */
 MUST_USE bool payment_load(struct wallet *wallet, const struct digest *note,
                            struct payment *payment, struct error *error);

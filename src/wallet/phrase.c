@@ -4,7 +4,6 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/amount_typed.h"
 
 #include <langinfo.h>
 #include <stdarg.h>
@@ -30,18 +29,19 @@ struct phrase phrase_format(const char *format, ...)
 }
 
 /* Texts are UTF-8 throughout, so a separator in another encoding gives way to a space. */
-static struct number_style locale_style(void)
+struct number_style phrase_number_style(void)
 {
-    const char *thousands = nl_langinfo(THOUSEP);
+    const char *decimal = nl_langinfo(MON_DECIMAL_POINT);
+    const char *thousands = nl_langinfo(MON_THOUSANDS_SEP);
     return (struct number_style){
-        .decimal = nl_langinfo(RADIXCHAR),
+        .decimal = *decimal ? decimal : ".",
         .thousands = text_is_utf8(thousands, strlen(thousands)) ? thousands : " ",
     };
 }
 
 struct phrase phrase_amount(struct amount amount, const struct currency *currency)
 {
-    return phrase_format("%s", amount_styled(amount, currency, locale_style()).text);
+    return phrase_format("%s", amount_styled(amount, currency, phrase_number_style()).text);
 }
 
 struct phrase phrase_change(struct amount amount, const struct currency *currency)

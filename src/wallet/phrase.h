@@ -1,6 +1,7 @@
 /* What commands and screens both say, in the user's language and locale. All is safe to show. */
 #pragma once
 
+#include "core/amount_typed.h"
 #include "core/statement.h"
 #include "wallet/network.h"
 #include "wallet/plan.h"
@@ -12,6 +13,8 @@ struct phrase {
 };
 
 struct phrase phrase_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+struct number_style phrase_number_style(void);
 
 struct phrase phrase_amount(struct amount amount, const struct currency *currency); /* -1,234.50 */
 struct phrase phrase_change(struct amount amount, const struct currency *currency); /* +40.00 */
@@ -33,6 +36,9 @@ const char *phrase_bootstrap(const struct office *office);
 /* "Payments and balances in a circle are public, for ever." */
 const char *phrase_public(void);
 
+/* What stays to be said of a fork once its alarm is dismissed. */
+const char *phrase_dismissed(void);
+
 /* "Proven at block 1284 · answered 4 of 4", or what stands in its place for any other status. */
 struct phrase phrase_balance(const struct balance *balance);
 
@@ -44,6 +50,9 @@ const char *phrase_status(enum payment_status status);
 
 /* "Paid · block 1284 · public on 4 of 4 relays · confirmed by 3 of 4", and so for each status. */
 struct phrase phrase_payment(const struct payment *payment);
+
+/* Why a payment with this reason is still open. */
+const char *phrase_waiting(enum error_code reason);
 
 /* The cause and the next step for a payment that isn't paid, or "". */
 struct phrase phrase_payment_advice(const struct payment *payment);

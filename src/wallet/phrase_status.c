@@ -5,8 +5,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <langinfo.h>
-
 enum {
     RATE_DIGITS = 4,
     RATE_SCALE = 10000,
@@ -42,6 +40,11 @@ const char *phrase_bootstrap(const struct office *office)
 const char *phrase_public(void)
 {
     return _("Payments and balances in a circle are public, for ever.");
+}
+
+const char *phrase_dismissed(void)
+{
+    return _("This circle has forked. The wallet follows the branch that it verified first.");
 }
 
 struct phrase phrase_balance(const struct balance *balance)
@@ -115,7 +118,7 @@ struct phrase phrase_payment(const struct payment *payment)
 }
 
 /* A code's usual text ends in advice such as "try again", which is wrong while a note is open. */
-static const char *cause_of_waiting(enum error_code reason)
+const char *phrase_waiting(enum error_code reason)
 {
     switch (reason) {
     case ERROR_NONE:
@@ -149,7 +152,7 @@ static const char *cause_of_waiting(enum error_code reason)
 struct phrase phrase_payment_advice(const struct payment *payment)
 {
     if (payment_status_is_open(payment->status))
-        return phrase_format("%s %s", cause_of_waiting(payment->reason),
+        return phrase_format("%s %s", phrase_waiting(payment->reason),
                              _("Don't pay again: \"krog payments\" will show how it ends."));
     if (payment->reason == ERROR_NONE)
         return plain("");
@@ -169,7 +172,7 @@ static struct phrase exchange_phrase(const struct plan *plan)
     __int128 scaled = (more * RATE_SCALE + less / 2) / less;
     return phrase_format(
         "1 %s = %lld%s%0*d %s", (from_first ? plan->from : plan->to)->currency.code,
-        (long long)(scaled / RATE_SCALE), nl_langinfo(RADIXCHAR), RATE_DIGITS,
+        (long long)(scaled / RATE_SCALE), phrase_number_style().decimal, RATE_DIGITS,
         (int)(scaled % RATE_SCALE), (from_first ? plan->to : plan->from)->currency.code);
 }
 
@@ -197,7 +200,7 @@ struct phrases phrase_plan_warnings(const struct plan *plan)
             phrase_format(_("This machine's clock is at least %lld min behind. Set the clock."),
                           (long long)plan->clock_behind_s / SECONDS_PER_MINUTE));
     if (plan->payer.alarm)
-        add(&warnings, plain(_("This circle has forked. You dismissed the alarm.")));
+        add(&warnings, plain(phrase_dismissed()));
     if (plan->crosses && plan->to->bootstrap)
         add(&warnings, plain(phrase_bootstrap(plan->to)));
     return warnings;

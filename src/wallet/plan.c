@@ -1,9 +1,8 @@
 #include "wallet/plan.h"
 
 #include "base/i18n.h"
-#include "core/api.h"
 #include "keys/signer.h"
-#include "reader/relays.h"
+#include "reader/call.h"
 #include "store/evidence.h"
 #include "wallet/phrase.h"
 
@@ -139,10 +138,12 @@ bool plan_fetch_quote(struct plan *plan, struct reader *to, struct patience pati
 {
     struct api_request request = {.call = API_QUOTE, .from = plan->from->currency};
     SCOPED(api_answer) answer = {0};
-    if (!relays_call_node(to, &request, patience_within(patience, STEP_MS), &answer, error))
+    if (!call_node(to, &request, patience_within(patience, STEP_MS), &answer, error))
         return false;
     if (answer.type == ANSWER_REFUSAL)
         return fail(error, answer.refusal == ERROR_BUSY ? ERROR_BUSY : ERROR_NO_RATE);
+    if (answer.type != ANSWER_QUOTE)
+        return fail(error, ERROR_BAD_ANSWER);
     return plan_take_quote(plan, answer.quote, plan_quoting_office(to, answer.quote), error);
 }
 

@@ -10,7 +10,8 @@ struct screen_request {
     const char *other_link; /* of the second practice circle, or NULL */
     const char *screen;     /* to open on, such as "till"; or NULL */
     const char *passphrase_file;
-    const struct demo *demo; /* or NULL */
+    const struct directory *directory; /* for each wallet, or NULL */
+    const struct demo *demo;           /* or NULL */
     bool is_demo;
     bool offline;
     bool allow_local;

@@ -15,7 +15,7 @@ enum payment_status {
 };
 
 /* How far a block that books something has come. */
-enum sighting {
+enum finding {
     UNSEEN,
     SEEN,
     SEEN_FINAL
@@ -24,10 +24,10 @@ enum sighting {
 /* `{0}` is "nothing is known". */
 struct payment_facts {
     bool crosses;
-    enum sighting booking; /* its pay or xout */
-    enum sighting xin;     /* as read from the receiver's relays */
-    enum sighting xundo;
-    enum sighting rival; /* another note with its payer and salt */
+    enum finding booking; /* its pay or xout */
+    enum finding xin;     /* as read from the receiver's relays */
+    enum finding xundo;
+    enum finding rival; /* another note with its payer and salt */
 
     /* The proof that it is dead. */
     int64_t past_expiry; /* the height of a final block with `at` after its expiry, or 0 */

@@ -127,16 +127,22 @@ bool wallet_is_ready(const struct wallet *wallet, struct error *error)
     return wallet->has_key || fail(error, ERROR_NO_KEY);
 }
 
-static struct reader *new_reader(struct wallet *wallet, const struct link *link,
-                                 struct error *error)
+struct reader_setup wallet_reader_setup(const struct wallet *wallet, const struct link *link)
 {
-    struct reader_setup setup = {
+    return (struct reader_setup){
         .net = wallet->net,
         .db = wallet->db,
         .link = link,
         .allow_local = wallet->allow_local,
         .me = wallet->has_key ? &wallet->key : NULL,
+        .directory = wallet->directory,
     };
+}
+
+static struct reader *new_reader(struct wallet *wallet, const struct link *link,
+                                 struct error *error)
+{
+    struct reader_setup setup = wallet_reader_setup(wallet, link);
     return reader_new(&setup, error);
 }
 
@@ -222,6 +228,14 @@ bool balance_is_present(const struct balance *balance)
 bool balance_is_members(const struct balance *balance)
 {
     return balance->has_line && !balance->line.left;
+}
+
+const struct office *circle_office(struct reader *reader, struct patience patience,
+                                   struct error *error)
+{
+    if (!reader_office(reader) && !reader_discover(reader, patience, error))
+        return NULL;
+    return reader_office(reader);
 }
 
 int64_t circle_time(struct reader *reader)

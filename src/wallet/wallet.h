@@ -16,7 +16,8 @@ enum {
 struct wallet {
     char *folder;
     struct db *db;
-    struct net *net; /* or NULL: it is offline */
+    struct net *net;                   /* or NULL: it is offline */
+    const struct directory *directory; /* or NULL; the opener may set it before the first use */
 
     bool has_key;
     bool can_sign;
@@ -48,6 +49,9 @@ MUST_USE bool wallet_reload(struct wallet *wallet, struct error *error);
 /* Fails with ERROR_NO_CIRCLE or ERROR_NO_KEY unless the home has both. */
 MUST_USE bool wallet_is_ready(const struct wallet *wallet, struct error *error);
 
+/* How this home reads a circle, for a reader of the caller's own. */
+struct reader_setup wallet_reader_setup(const struct wallet *wallet, const struct link *link);
+
 /* The reader of the home's circle, which the wallet owns. Fails with ERROR_NO_CIRCLE. */
 MUST_USE struct reader *wallet_reader(struct wallet *wallet, struct error *error);
 
@@ -69,6 +73,10 @@ bool balance_is_present(const struct balance *balance);
 
 /* Whether it has the line of a member who hasn't left. */
 bool balance_is_members(const struct balance *balance);
+
+/* A circle's newest known office, which is discovered only if none is. */
+MUST_USE const struct office *circle_office(struct reader *reader, struct patience patience,
+                                            struct error *error);
 
 /* The time of a circle's newest stored block, or 0. The circle's own clock has passed it. */
 int64_t circle_time(struct reader *reader);

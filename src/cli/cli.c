@@ -1,0 +1,174 @@
+#include "cli/cli.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/output.h"
+#include "core/key_text.h"
+
+#include <signal.h>
+
+enum {
+    DEFAULT_TIMEOUT_S = 30,
+    TIMEOUT_MAX_S = 366 * SECONDS_PER_DAY
+};
+
+static struct cancel *interrupted;
+
+static void on_signal(int number)
+{
+    (void)number;
+    cancel_raise(interrupted);
+}
+
+/* A signal only ends the waiting, so that the command still says what it knows. */
+static void handle_signals(void (*handler)(int))
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
+        struct sigaction before;
+        sigaction(numbers[i], NULL, &before);
+        bool under_nohup = numbers[i] == SIGHUP && before.sa_handler == SIG_IGN;
+        if (!under_nohup)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = handler}, NULL);
+    }
+}
+
+static bool set_deadline(struct call *call, struct error *error)
+{
+    const char *typed = call_option(call, "timeout");
+    double seconds = DEFAULT_TIMEOUT_S;
+    if (typed) {
+        char *end = NULL;
+        seconds = strtod(typed, &end);
+        if (*end || !(seconds > 0 && seconds <= TIMEOUT_MAX_S))
+            return failf(
+                error, ERROR_USAGE,
+                _("--timeout takes seconds, above 0 and up to a year, as in --timeout 30."));
+    }
+    bool is_endless = !typed && (call->command->is_endless || call_flag(call, "wait"));
+    call->patience =
+        patience_for(is_endless ? NEVER : (int64_t)(seconds * MS_PER_SECOND), interrupted);
+    return true;
+}
+
+static bool read_directory(struct call *call, struct error *error)
+{
+    struct hints *relays = &call->directory.relays;
+    for (size_t i = 0; i < call->option_count; i++) {
+        if (!text_equal(call->options[i].name, "directory"))
+            continue;
+        if (relays->count == ARRAY_LEN(relays->urls))
+            return failf(error, ERROR_USAGE, _("Give --directory at most %d times."), RELAYS_MAX);
+        struct error why = {0};
+        if (!url_parse(&relays->urls[relays->count++], call->options[i].value, URL_RELAY, &why))
+            return failf(error, ERROR_USAGE, "%s", why.message);
+    }
+    call->directory.root = directory_root_key();
+    const char *key = call_option(call, "directory-key");
+    return !key || key_from_typed(&call->directory.root, key, error);
+}
+
+static struct home_choice chosen_home(const struct call *call)
+{
+    return (struct home_choice){call_option(call, "home"), call_option(call, "circle")};
+}
+
+struct screen_request call_screen_request(const struct call *call)
+{
+    return (struct screen_request){
+        .home = chosen_home(call),
+        .passphrase_file = call_option(call, "passphrase-file"),
+        .directory = &call->directory,
+        .offline = call_flag(call, "offline"),
+        .allow_local = call_flag(call, "allow-local"),
+        .plain = call_flag(call, "plain"),
+    };
+}
+
+bool call_screens(struct call *call, const struct screen_request *request, struct error *error)
+{
+    if (call->json)
+        return failf(error, ERROR_USAGE,
+                     _("The screens have no JSON form. Name a command; see \"krog --help\"."));
+    handle_signals(SIG_DFL);
+    call->outcome = (enum outcome)call->screens(request);
+    handle_signals(on_signal);
+    call->has_printed = true;
+    return true;
+}
+
+static bool open_wallet(struct call *call, struct error *error)
+{
+    enum command_needs needs = call->command->needs;
+    if (needs == NEEDS_NOTHING)
+        return true;
+    enum home_access access = needs == NEEDS_NEW_HOME ? HOME_CREATE : HOME_OPEN;
+    AUTO_FREE char *folder = homes_choose(chosen_home(call), access, error);
+    call->wallet = folder ? wallet_open(folder, access, call->net, error) : NULL;
+    if (!call->wallet)
+        return false;
+    call->wallet->directory = &call->directory;
+    if (needs == NEEDS_CIRCLE)
+        return call->wallet->has_circle || fail(error, ERROR_NO_CIRCLE);
+    return needs != NEEDS_MEMBER || wallet_is_ready(call->wallet, error);
+}
+
+static bool run_command(struct call *call, struct error *error)
+{
+    if (!arguments_find_command(call, error) || !arguments_check(call, error) ||
+        !set_deadline(call, error))
+        return false;
+    call->may_have_note = call_flag(call, "once");
+    if (call->command->uses_network && !call_flag(call, "offline")) {
+        call->net = net_new(error);
+        if (!call->net)
+            return false;
+    }
+    return open_wallet(call, error) && call->command->run(call, error);
+}
+
+static bool run(struct call *call, struct error *error)
+{
+    const char *first = call->arguments[0];
+    if (call_flag(call, "help") || text_equal(first, "help")) {
+        help_show(call, text_equal(first, "help") ? call->arguments[1] : first);
+        return true;
+    }
+    if (call_flag(call, "version")) {
+        json_put_text(&call->out, "version", PACKAGE_VERSION);
+        say(call, "krog %s", PACKAGE_VERSION);
+        return true;
+    }
+    if (!read_directory(call, error))
+        return false;
+    if (first && !(call->argument_count == 1 && link_is_meant(first)))
+        return run_command(call, error);
+    struct screen_request request = call_screen_request(call);
+    request.link = first;
+    return arguments_check(call, error) && call_screens(call, &request, error);
+}
+
+static void call_clear(struct call *call)
+{
+    if (call->wallet)
+        wallet_free(call->wallet);
+    if (call->net)
+        net_free(call->net);
+    buf_clear(&call->out);
+}
+
+int cli_main(int count, char **arguments, screen_runner *screens)
+{
+    /* Never freed, since a signal may come until the process ends. */
+    interrupted = cancel_new();
+    handle_signals(on_signal);
+
+    SCOPED(call) call = {.screens = screens};
+    json_open_object(&call.out, NULL);
+    struct error error = {0};
+    bool done = arguments_split(&call, count, arguments, &error) && run(&call, &error);
+    return (int)output_finish(&call, done ? NULL : &error);
+}

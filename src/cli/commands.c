@@ -1,0 +1,61 @@
+#include "cli/commands.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+
+const struct command_group *const command_groups[] = {
+    &key_commands, &circle_commands, &balance_commands, &pay_commands, &alarm_commands, NULL,
+};
+
+const struct option_spec global_options[] = {
+    {"home", "DIR", N_("use this folder as the home (else KROG_HOME)")},
+    {"circle", "NAME", N_("use the home of this name or circle")},
+    {"json", NULL, N_("print one JSON object, also on failure")},
+    {"passphrase-file", "FILE", N_("read the passphrase from the file's first line")},
+    {"timeout", "SECONDS", N_("give up after this long (default 30)")},
+    {"offline", NULL, N_("open no socket")},
+    {"allow-local", NULL, N_("let a circle that is being added be on this machine")},
+    {"directory", "RELAY", N_("seek a circle that has moved here; may be repeated")},
+    {"directory-key", "KEY", N_("trust this key's directory instead of the usual one")},
+    {"plain", NULL, N_("use numbered menus instead of the full screen")},
+    {"help", NULL, N_("show this help, or a command's")},
+    {"version", NULL, N_("show the version")},
+    {0},
+};
+
+const struct command *command_at(size_t index)
+{
+    for (const struct command_group *const *group = command_groups; *group; group++) {
+        if (index < (*group)->count)
+            return &(*group)->commands[index];
+        index -= (*group)->count;
+    }
+    return NULL;
+}
+
+static const struct option_spec *find_option(const struct option_spec *options, size_t most,
+                                             const char *name)
+{
+    for (size_t i = 0; i < most && options[i].name; i++)
+        if (text_equal(options[i].name, name))
+            return &options[i];
+    return NULL;
+}
+
+const struct option_spec *option_of_command(const struct command *command, const char *name)
+{
+    return find_option(command->options, COMMAND_OPTIONS_MAX, name);
+}
+
+const struct option_spec *option_of_all(const char *name)
+{
+    return find_option(global_options, ARRAY_LEN(global_options), name);
+}
+
+const struct option_spec *option_of_any(const char *name)
+{
+    const struct option_spec *option = option_of_all(name);
+    for (size_t i = 0; !option && command_at(i); i++)
+        option = option_of_command(command_at(i), name);
+    return option;
+}

@@ -1,0 +1,25 @@
+/* The table of all commands and options, from which parsing and --help both come. */
+#pragma once
+
+#include "cli/command.h"
+
+/* Each is defined in the file of its name. */
+extern const struct command_group key_commands;
+extern const struct command_group circle_commands;
+extern const struct command_group balance_commands;
+extern const struct command_group pay_commands;
+extern const struct command_group alarm_commands;
+
+/* In the order that --help shows them. Both end with an empty item. */
+extern const struct command_group *const command_groups[];
+extern const struct option_spec global_options[];
+
+/* All commands in turn, from 0; NULL past the last. */
+const struct command *command_at(size_t index);
+
+/* NULL if it isn't one. */
+const struct option_spec *option_of_command(const struct command *command, const char *name);
+const struct option_spec *option_of_all(const char *name);
+
+/* The first option of that name, whether global or any command's. */
+const struct option_spec *option_of_any(const char *name);

@@ -1,0 +1,122 @@
+#include "cli/pay.h"
+
+#include "base/i18n.h"
+#include "cli/output.h"
+#include "cli/prompt.h"
+#include "wallet/follow.h"
+#include "wallet/keyring.h"
+
+bool pay_read_options(struct call *call, struct order *order, struct error *error)
+{
+    const char *token = call_option(call, "once");
+    const char *memo = call_option(call, "memo");
+    const char *max = call_option(call, "max");
+    order->again = call_flag(call, "again");
+    if ((token && !order_set_token(order, token, error)) ||
+        (memo && !order_set_memo(order, memo, error)))
+        return false;
+    return !max || order_set_max(order, call->wallet, max, call->patience, error);
+}
+
+bool pay_read_order(struct call *call, const char *to, const char *amount, struct order *order,
+                    struct error *error)
+{
+    if (!order_address(order, call->wallet, to, error) || !pay_read_options(call, order, error))
+        return false;
+    const struct office *office = order_office(order, call->wallet, call->patience, error);
+    return office && order_set_price(order, amount, &office->currency, error);
+}
+
+void pay_show_plan(const struct plan *plan, const char *name)
+{
+    const struct order *order = &plan->order;
+    const struct currency *currency = &plan->from->currency;
+    struct account receiver = account_of_key(&order->to.receiver);
+    remark(_("Pay %s, in %s (%s)"), phrase_party(&receiver, name).text, plan->to->name,
+           phrase_witnesses(plan->to).text);
+    remark(_("  Key       %s"), receiver.name);
+    remark(_("            a member there, proven at block %lld"), (long long)plan->receiver.height);
+    if (plan->crosses)
+        remark(_("  They get  %s"), phrase_money(plan->delivered, &plan->to->currency).text);
+    remark(_("  You pay   %s"), phrase_money(plan->cost, currency).text);
+    if (plan->rate.event)
+        remark(_("  Rate      %s"), phrase_rate(plan, clock_now()).text);
+    remark(_("  Leaves    %s"), phrase_money(plan->leaves, currency).text);
+    if (*order->memo)
+        remark(_("  Memo      %s"), order->memo);
+    struct phrases warnings = phrase_plan_warnings(plan);
+    for (size_t i = 0; i < warnings.count; i++)
+        remark(_("  Warning: %s"), warnings.lines[i].text);
+    remark("  %s", phrase_public());
+}
+
+static void remark_progress(void *context, const struct payment *payment)
+{
+    enum payment_status *said = context;
+    if (payment->status != *said && payment_status_is_open(payment->status))
+        remark("%s", phrase_payment(payment).text);
+    *said = payment->status;
+}
+
+void pay_follow(struct call *call, struct payment *payment)
+{
+    call->may_have_note = true;
+    enum payment_status said = payment->status;
+    struct payment_progress progress = {remark_progress, &said};
+    payment_follow(call->wallet, payment, call->json ? NULL : &progress, call->patience);
+
+    json_put_payment(&call->out, payment);
+    call->outcome = payment_outcome(payment);
+    if (call->outcome == OUTCOME_USAGE || call->outcome == OUTCOME_FORK)
+        json_put_text(&call->out, "error", error_name(payment->reason));
+    say(call, "%s", phrase_payment(payment).text);
+    if (payment->status != PAYMENT_PAID)
+        say(call, "%s", phrase_payment_advice(payment).text);
+    say(call, _("Note %s"), digest_hex(&payment->note.id).text);
+}
+
+static bool review_and_sign(struct call *call, const struct order *order, struct payment *payment,
+                            struct error *error)
+{
+    SCOPED(plan) plan = {0};
+    if (!plan_prove(&plan, call->wallet, order, call->patience, error))
+        return false;
+    if (!call->json || !call_flag(call, "yes"))
+        pay_show_plan(&plan, NULL);
+    if (!prompt_confirm(call, _("Sign and pay?"), error))
+        return false;
+    OWNED(signer) *signer = prompt_signer(call, error);
+    if (!signer)
+        return false;
+    /* Whoever stopped it while the key was being unlocked meant it not to be paid. */
+    if (cancel_is_raised(call->patience.cancel))
+        return fail(error, ERROR_DECLINED);
+    call->may_have_note = true;
+    return plan_sign(&plan, call->wallet, signer, payment, error);
+}
+
+static bool show_if_refusal(struct call *call, const struct error *error)
+{
+    if (!plan_is_refusal(error->code))
+        return false;
+    json_put_refusal(&call->out, error);
+    if (!call->json)
+        remark("krog: %s", error->message);
+    call->outcome = OUTCOME_FAILED;
+    return true;
+}
+
+bool pay_order(struct call *call, const struct order *order, struct error *error)
+{
+    bool found = false;
+    struct payment payment;
+    if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
+        !order_recall(order, call->wallet, call->patience, &found, &payment, error))
+        return false;
+    if (found && !call->json)
+        remark("%s", _("This token was used before, so nothing new is signed. That payment:"));
+    if (!found && !review_and_sign(call, order, &payment, error))
+        return show_if_refusal(call, error);
+    pay_follow(call, &payment);
+    return true;
+}

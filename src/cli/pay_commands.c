@@ -1,0 +1,79 @@
+#include "base/i18n.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/pay.h"
+#include "wallet/follow.h"
+
+static bool run_pay(struct call *call, struct error *error)
+{
+    struct order order = {0};
+    return pay_read_order(call, call->arguments[0], call->arguments[1], &order, error) &&
+           pay_order(call, &order, error);
+}
+
+static void say_payment(const struct call *call, const struct payment *payment)
+{
+    const struct note *note = &payment->note;
+    struct account receiver = account_of_key(&note->receiver);
+    say(call, _("%s %s · %s to %s%s%s"), phrase_date(note->created_at).text,
+        phrase_time(note->created_at).text, phrase_money(note->amount, &payment->currency).text,
+        phrase_party(&receiver, NULL).text, *payment->memo ? " · " : "", payment->memo);
+    say(call, "  %s", phrase_payment(payment).text);
+    if (payment->reason != ERROR_NONE && !payment_status_is_open(payment->status))
+        say(call, "  %s", phrase_payment_advice(payment).text);
+    else if (payment->reason != ERROR_NONE)
+        say(call, "  %s", phrase_waiting(payment->reason));
+    say(call, _("  Note %s"), digest_hex(&note->id).text);
+}
+
+static bool run_payments(struct call *call, struct error *error)
+{
+    SCOPED(payment_list) list = {0};
+    if (!payments_move_on(call->wallet, call->patience, NULL, error) ||
+        !payments_list(call->wallet, PAYMENTS_ALL, SIZE_MAX, &list, error))
+        return false;
+    json_open_array(&call->out, "payments");
+    for (size_t i = 0; i < list.count; i++) {
+        struct payment payment;
+        if (!payment_load(call->wallet, &list.notes[i], &payment, error))
+            return false;
+        json_open_object(&call->out, NULL);
+        json_put_payment(&call->out, &payment);
+        json_close_object(&call->out);
+        say_payment(call, &payment);
+    }
+    json_close_array(&call->out);
+    if (list.count == 0)
+        say(call, "%s", _("This home has made no payments yet."));
+    return true;
+}
+
+static const struct command commands[] = {
+    {
+        .name = "pay",
+        .arguments = "TO [AMOUNT]",
+        .help = N_("pay a key, a link or a contact, in their currency"),
+        .least = 1,
+        .most = 2,
+        .options =
+            {
+                {"yes", NULL, N_("don't ask for confirmation")},
+                {"once", "TOKEN", N_("pay at most once for this token, however often run")},
+                {"again", NULL, N_("pay although the same was just paid or is open")},
+                {"max", "AMOUNT", N_("refuse if it costs more, in your currency")},
+                {"memo", "TEXT", N_("keep these words with it, in this home only")},
+            },
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_pay,
+    },
+    {
+        .name = "payments",
+        .help = N_("move open payments on, and list them all"),
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_payments,
+    },
+};
+
+const struct command_group pay_commands = {N_("Paying"), commands, ARRAY_LEN(commands)};
