@@ -1,6 +1,11 @@
 #include "wallet/posting.h"
 
 #include "base/text.h"
+#include "reader/lines.h"
+
+enum {
+    RECENT_S = 31 * SECONDS_PER_DAY
+};
 
 struct posting posting_from_row(struct wallet *wallet, const struct rows *rows)
 {
@@ -22,4 +27,32 @@ struct posting posting_from_row(struct wallet *wallet, const struct rows *rows)
     text_copy(posting.ref.text, sizeof posting.ref.text, rows_text(rows, 9));
     text_copy(posting.memo, sizeof posting.memo, rows_text(rows, 11));
     return posting;
+}
+
+size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most)
+{
+    struct reader *reader = wallet_reader(wallet, NULL);
+    if (!reader)
+        return 0;
+    SCOPED(rows) rows =
+        db_query(wallet->db,
+                 SELECT_POSTINGS "WHERE e.circle = ?1 AND e.key = ?2 AND (SELECT final FROM blocks"
+                                 " WHERE circle = ?1 AND height = e.height) ORDER BY e.seq DESC",
+                 db_int(reader_evidence(reader)->circle), db_key(&wallet->key));
+    size_t count = 0;
+    while (count < most && rows_next(&rows))
+        postings[count++] = posting_from_row(wallet, &rows);
+    return count;
+}
+
+bool postings_fetch_recent(struct wallet *wallet, const struct balance *balance,
+                           struct patience patience, struct error *error)
+{
+    struct reader *reader = wallet_reader(wallet, error);
+    if (!reader || !balance->has_line)
+        return reader != NULL;
+    int64_t height = balance->line.height;
+    struct stored_block block;
+    int64_t at = evidence_find(reader_evidence(reader), height, &block) ? block.at : balance->at;
+    return lines_fetch(reader, height, max_int64(0, at - RECENT_S), NULL, patience, error);
 }

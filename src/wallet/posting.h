@@ -34,3 +34,10 @@ struct posting {
     " FROM entries AS e "
 
 struct posting posting_from_row(struct wallet *wallet, const struct rows *rows);
+
+/* Fills `postings` with the newest stored final ones, newest first, and gives their number. */
+size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most);
+
+/* Fetches the month up to the balance's line, so that a new home has something to list. */
+MUST_USE bool postings_fetch_recent(struct wallet *wallet, const struct balance *balance,
+                                    struct patience patience, struct error *error);
