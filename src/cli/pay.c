@@ -60,7 +60,6 @@ static void remark_progress(void *context, const struct payment *payment)
 
 void pay_follow(struct call *call, struct payment *payment)
 {
-    call->may_have_note = true;
     enum payment_status said = payment->status;
     struct payment_progress progress = {remark_progress, &said};
     payment_follow(call->wallet, payment, call->json ? NULL : &progress, call->patience);
@@ -91,7 +90,6 @@ static bool review_and_sign(struct call *call, const struct order *order, struct
     /* Whoever stopped it while the key was being unlocked meant it not to be paid. */
     if (cancel_is_raised(call->patience.cancel))
         return fail(error, ERROR_DECLINED);
-    call->may_have_note = true;
     return plan_sign(&plan, call->wallet, signer, payment, error);
 }
 
@@ -106,17 +104,26 @@ static bool show_if_refusal(struct call *call, const struct error *error)
     return true;
 }
 
-bool pay_order(struct call *call, const struct order *order, struct error *error)
+static bool find_or_make(struct call *call, const struct order *order, struct payment *payment,
+                         struct error *error)
 {
     bool found = false;
-    struct payment payment;
-    if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
-        !order_recall(order, call->wallet, call->patience, &found, &payment, error))
+    if (!order_recall(order, call->wallet, call->patience, &found, payment, error))
         return false;
     if (found && !call->json)
         remark("%s", _("This token was used before, so nothing new is signed. That payment:"));
-    if (!found && !review_and_sign(call, order, &payment, error))
+    return found || review_and_sign(call, order, payment, error);
+}
+
+bool pay_order(struct call *call, const struct order *order, struct error *error)
+{
+    if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error))
+        return false;
+    struct payment payment;
+    if (!find_or_make(call, order, &payment, error)) {
+        call->may_have_note = order_may_have_note(order, call->wallet);
         return show_if_refusal(call, error);
+    }
     pay_follow(call, &payment);
     return true;
 }

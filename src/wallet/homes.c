@@ -185,6 +185,10 @@ char *homes_choose(struct home_choice choice, enum home_access access, struct er
         error_setf(error, ERROR_USAGE, _("Give --home or --circle, not both."));
         return NULL;
     }
+    if ((choice.folder && !*choice.folder) || (choice.circle && !*choice.circle)) {
+        error_setf(error, ERROR_USAGE, _("The home's name is empty. Check what you typed."));
+        return NULL;
+    }
     if (choice.folder)
         return xstrdup(choice.folder);
     if (choice.circle)

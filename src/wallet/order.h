@@ -68,6 +68,9 @@ MUST_USE bool order_recall(const struct order *order, struct wallet *wallet,
 MUST_USE bool order_recall_stored(const struct order *order, struct wallet *wallet, bool *found,
                                   struct payment *earlier, struct error *error);
 
+/* After a failure: false only if the home can be read, and has no live note for the token. */
+bool order_may_have_note(const struct order *order, struct wallet *wallet);
+
 /*
  * Stores the order's signed note for good, unless order_recall()'s checks of the home now say
  * otherwise: all in one transaction, so that two processes can't both pass. `payment` is the one to

@@ -198,6 +198,15 @@ bool order_recall(const struct order *order, struct wallet *wallet, struct patie
     return order_recall_stored(order, wallet, found, earlier, error);
 }
 
+bool order_may_have_note(const struct order *order, struct wallet *wallet)
+{
+    if (!*order->token)
+        return false;
+    struct salt salt = salt_of(order, wallet);
+    bool found = find_by_salt(wallet, &salt, &(struct digest){0});
+    return !db_check(wallet->db, NULL) || found;
+}
+
 static bool is_stored(struct wallet *wallet, const struct digest *note)
 {
     return db_number(wallet->db, "SELECT 1 FROM payments WHERE note = ?1", db_digest(note)) != 0;
