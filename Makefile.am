@@ -134,28 +134,39 @@ libkrog_a_SOURCES = \
 	src/reader/tip.c src/reader/tip.h
 
 libwallet_a_SOURCES = \
-	src/wallet/alarm.h \
-	src/wallet/circle.h \
-	src/wallet/demo.h \
-	src/wallet/feed.h \
-	src/wallet/follow.h \
-	src/wallet/homes.h \
-	src/wallet/keyring.h \
-	src/wallet/network.h \
-	src/wallet/order.h \
-	src/wallet/payment.h \
-	src/wallet/phrase.h \
-	src/wallet/plan.h \
-	src/wallet/posting.h \
-	src/wallet/schema.h \
+	src/wallet/alarm.c src/wallet/alarm.h \
+	src/wallet/circle.c src/wallet/circle.h \
+	src/wallet/demo.c src/wallet/demo.h \
+	src/wallet/facts.c src/wallet/facts.h \
+	src/wallet/feed.c src/wallet/feed.h \
+	src/wallet/follow.c src/wallet/follow.h \
+	src/wallet/homes.c src/wallet/homes.h \
+	src/wallet/keyring.c src/wallet/keyring.h \
+	src/wallet/network.c src/wallet/network.h \
+	src/wallet/order.c src/wallet/order.h \
+	src/wallet/order_recall.c \
+	src/wallet/payment.c src/wallet/payment.h \
+	src/wallet/phrase.c src/wallet/phrase.h \
+	src/wallet/phrase_status.c \
+	src/wallet/plan.c src/wallet/plan.h \
+	src/wallet/posting.c src/wallet/posting.h \
+	src/wallet/schema.c src/wallet/schema.h \
 	src/wallet/screens.h \
-	src/wallet/verdict.h \
-	src/wallet/wallet.h \
-	src/cli/cli.h \
+	src/wallet/verdict.c src/wallet/verdict.h \
+	src/wallet/wallet.c src/wallet/wallet.h \
+	src/cli/alarm_commands.c \
+	src/cli/arguments.c src/cli/arguments.h \
+	src/cli/balance_commands.c \
+	src/cli/circle_commands.c src/cli/circle_commands.h \
+	src/cli/cli.c src/cli/cli.h \
 	src/cli/command.h \
-	src/cli/output.h \
-	src/cli/pay.h \
-	src/cli/prompt.h \
+	src/cli/commands.c src/cli/commands.h \
+	src/cli/help.c src/cli/help.h \
+	src/cli/key_commands.c \
+	src/cli/output.c src/cli/output.h \
+	src/cli/pay.c src/cli/pay.h \
+	src/cli/pay_commands.c \
+	src/cli/prompt.c src/cli/prompt.h \
 	src/tui/alarm_screen.c src/tui/alarm_screen.h \
 	src/tui/backend.h \
 	src/tui/body.c src/tui/body.h \
@@ -223,7 +234,9 @@ libsupport_a_SOURCES = \
 
 unit_tests = \
 	tests/unit/test_base \
-	tests/unit/test_db
+	tests/unit/test_db \
+	tests/unit/test_plan \
+	tests/unit/test_verdict
 
 fuzz_replays =
 
