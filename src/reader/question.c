@@ -7,7 +7,7 @@
 enum {
     SILENCE_MS = 10000, /* outlasts a stall of 4.4 s in connecting and another in answering */
     ANSWER_MS = 60000,  /* for one that only trickles */
-    SLOW_MS = 2000,     /* a relay that has said nothing this long when we leave was silent */
+    SLOW_MS = 800,      /* a relay that has said nothing this long when we leave was silent */
     LINGER_MS_MIN = 30,
     LINGER_MS_MAX = 150,
     OPEN_MAX = 6, /* two subscriptions each, and a relay allows sixteen */
@@ -194,7 +194,7 @@ static void give_up_on_due(struct reader *reader, int64_t by_ms)
 
 void questions_give_up(struct reader *reader)
 {
-    give_up_on_due(reader, NEVER - 1);
+    give_up_on_due(reader, clock_ms() + SILENCE_MS - SLOW_MS);
 }
 
 bool questions_advance(struct reader *reader, struct patience patience)

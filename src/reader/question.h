@@ -79,7 +79,7 @@ void question_gather(struct question *question, struct event_list *found);
 bool question_fail(const struct question *question, size_t needed, struct patience patience,
                    struct error *error);
 
-/* Counts every answer that is still owed as silence. */
+/* Counts as silent, before their time is up, the relays that have owed an answer for a while. */
 void questions_give_up(struct reader *reader);
 
 /* Frees the questions that were left and are done with; with `all`, also those that aren't. */
