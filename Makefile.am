@@ -40,17 +40,18 @@ libkrog_a_SOURCES = \
 	src/core/amount.c src/core/amount.h \
 	src/core/amount_typed.c src/core/amount_typed.h \
 	src/core/api.c src/core/api.h \
-	src/core/bbqr.h \
+	src/core/bbqr.c src/core/bbqr.h \
 	src/core/bech32.c src/core/bech32.h \
 	src/core/block.c src/core/block.h \
 	src/core/block_read.c src/core/block_read.h \
 	src/core/builder.c src/core/builder.h \
 	src/core/canonical.c src/core/canonical.h \
 	src/core/chain.c src/core/chain.h \
-	src/core/csv.h \
+	src/core/csv.c src/core/csv.h \
 	src/core/day.c src/core/day.h \
 	src/core/directory.c src/core/directory.h \
 	src/core/draft.c src/core/draft.h \
+	src/core/encoding.c src/core/encoding.h \
 	src/core/entry.c src/core/entry.h \
 	src/core/event.c src/core/event.h \
 	src/core/filter.c src/core/filter.h \
@@ -69,7 +70,7 @@ libkrog_a_SOURCES = \
 	src/core/quote.c src/core/quote.h \
 	src/core/record.c src/core/record.h \
 	src/core/seal.c src/core/seal.h \
-	src/core/sheet.h \
+	src/core/sheet.c src/core/sheet.h \
 	src/core/snapshot.c src/core/snapshot.h \
 	src/core/statement.c src/core/statement.h \
 	src/core/tags.c src/core/tags.h \

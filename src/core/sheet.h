@@ -5,7 +5,7 @@
 
 enum {
     SHEET_ROWS_MAX = 10000,
-    SHEET_SIZE_MAX = 32 << 20,
+    SHEET_SIZE_MAX = 16 << 20,
     SHEET_WANTED_MAX = 8
 };
 

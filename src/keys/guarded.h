@@ -24,6 +24,9 @@ struct secret {
     char text[SECRET_LENGTH_MAX + 1]; /* UTF-8, and zeros after it */
 };
 
+/* A pasted key's letters and digits alone, in lower case, and without a leading "nostr:". */
+MUST_USE struct secret *secret_bare_key(const struct secret *pasted);
+
 /* NULL unless the bytes are a valid secret key. */
 MUST_USE struct signer *signer_from_bytes(const uint8_t *bytes);
 const uint8_t *signer_bytes(const struct signer *signer);

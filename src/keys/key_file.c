@@ -5,6 +5,7 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "keys/guarded.h"
 
 #define FORMAT "krog-key"
 
@@ -21,6 +22,19 @@ bool key_file_lock(struct key_file *file, const struct signer *signer,
         return false;
     *file = made;
     return true;
+}
+
+bool key_file_import(struct key_file *file, const struct secret *pasted,
+                     const struct secret *passphrase, struct error *error)
+{
+    OWNED(signer) *signer = signer_import(pasted, passphrase, error);
+    if (!signer)
+        return false;
+    if (!signer_import_is_locked(pasted))
+        return key_file_lock(file, signer, passphrase, error);
+    *file = (struct key_file){.key = *signer_key(signer), .can_sign = true};
+    OWNED(secret) *bare = secret_bare_key(pasted);
+    return ncryptsec_parse(&file->locked, bare->text, error);
 }
 
 struct signer *key_file_unlock(const struct key_file *file, const struct secret *passphrase,

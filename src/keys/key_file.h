@@ -14,6 +14,10 @@ struct key_file {
 MUST_USE bool key_file_lock(struct key_file *file, const struct signer *signer,
                             const struct secret *passphrase, struct error *error);
 
+/* Locks what signer_import() takes. An ncryptsec must open, and is then kept with its own cost. */
+MUST_USE bool key_file_import(struct key_file *file, const struct secret *pasted,
+                              const struct secret *passphrase, struct error *error);
+
 /* NULL with ERROR_WATCH_ONLY or ERROR_WRONG_PASSPHRASE, or if the secret isn't that of `key`. */
 MUST_USE struct signer *key_file_unlock(const struct key_file *file,
                                         const struct secret *passphrase, struct error *error);

@@ -14,8 +14,7 @@
 #define FILE_NAME "krog-secret/"
 #define FILE_START FILE_NAME "1 "
 
-/* Only the letters and digits, in lower case, and without a leading "nostr:". */
-static struct secret *bare_copy(const struct secret *pasted)
+struct secret *secret_bare_key(const struct secret *pasted)
 {
     struct secret *bare = secret_new();
     for (const char *c = pasted->text; *c; c++) {
@@ -59,14 +58,14 @@ static struct signer *from_ncryptsec(const char *text, const struct secret *pass
 
 bool signer_import_is_locked(const struct secret *pasted)
 {
-    OWNED(secret) *bare = bare_copy(pasted);
+    OWNED(secret) *bare = secret_bare_key(pasted);
     return text_starts_with(bare->text, NCRYPTSEC_PREFIX);
 }
 
 struct signer *signer_import(const struct secret *pasted, const struct secret *passphrase,
                              struct error *error)
 {
-    OWNED(secret) *bare = bare_copy(pasted);
+    OWNED(secret) *bare = secret_bare_key(pasted);
     if (text_starts_with(bare->text, NCRYPTSEC_PREFIX))
         return from_ncryptsec(bare->text, passphrase, error);
     struct signer *signer =
