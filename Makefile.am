@@ -136,21 +136,32 @@ libkrog_a_SOURCES = \
 
 libwallet_a_SOURCES = \
 	src/wallet/alarm.c src/wallet/alarm.h \
+	src/wallet/bill.c src/wallet/bill.h \
 	src/wallet/circle.c src/wallet/circle.h \
+	src/wallet/contacts.c src/wallet/contacts.h \
 	src/wallet/demo.c src/wallet/demo.h \
 	src/wallet/facts.c src/wallet/facts.h \
 	src/wallet/feed.c src/wallet/feed.h \
 	src/wallet/follow.c src/wallet/follow.h \
+	src/wallet/history.h \
 	src/wallet/homes.c src/wallet/homes.h \
 	src/wallet/keyring.c src/wallet/keyring.h \
+	src/wallet/label.c src/wallet/label.h \
+	src/wallet/likeness.c src/wallet/likeness.h \
+	src/wallet/lookup.h \
+	src/wallet/members.c src/wallet/members.h \
+	src/wallet/naming.c src/wallet/naming.h \
 	src/wallet/network.c src/wallet/network.h \
 	src/wallet/order.c src/wallet/order.h \
 	src/wallet/order_recall.c \
 	src/wallet/payment.c src/wallet/payment.h \
+	src/wallet/people.c src/wallet/people.h \
+	src/wallet/period.h \
 	src/wallet/phrase.c src/wallet/phrase.h \
 	src/wallet/phrase_status.c \
 	src/wallet/plan.c src/wallet/plan.h \
 	src/wallet/posting.c src/wallet/posting.h \
+	src/wallet/refund.h \
 	src/wallet/schema.c src/wallet/schema.h \
 	src/wallet/screens.h \
 	src/wallet/verdict.c src/wallet/verdict.h \

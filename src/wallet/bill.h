@@ -1,0 +1,76 @@
+/* This home's requests for payment. A payment belongs to one by its `ref` alone. */
+#pragma once
+
+#include "wallet/history.h"
+
+/* A step of the home's schema. */
+extern const char bill_schema_1[];
+
+enum bill_status {
+    BILL_OPEN,
+    BILL_SHORT,
+    BILL_PAID,
+    BILL_OVER,
+    BILL_EXPIRED,
+};
+
+/* The status as JSON spells it. */
+const char *bill_status_name(enum bill_status status);
+
+/* What is asked for. Starts as `{0}`. */
+struct bill_terms {
+    struct amount amount; /* or 0 for any */
+    int64_t expires;      /* or 0 */
+    char memo[MEMO_SIZE];
+    bool is_sale; /* made at the till */
+};
+
+/* Each takes what was typed, where NULL or an empty text means none. */
+MUST_USE bool bill_set_amount(struct bill_terms *terms, const char *typed,
+                              const struct currency *currency, struct error *error);
+MUST_USE bool bill_set_expiry(struct bill_terms *terms, const char *typed, int64_t now,
+                              struct error *error);
+
+/* A plain value, as it stood when it was read. */
+struct bill {
+    int64_t number; /* in this home, from 1 */
+    struct ref ref;
+    struct bill_terms terms;
+    int64_t created_at;
+    enum bill_status status;
+    struct amount received; /* in final blocks */
+    struct amount late;     /* the part of that which came after it expired, and pays nothing */
+    bool is_arriving;       /* more is in a block that isn't final yet */
+    int64_t last_seq;       /* the entry that last added to `received`, or 0 */
+};
+
+/* Stores a new request for good. */
+MUST_USE bool bill_create(struct wallet *wallet, const struct bill_terms *terms, struct bill *bill,
+                          struct error *error);
+
+/* These read the home alone. */
+MUST_USE bool bill_load(struct wallet *wallet, int64_t number, struct bill *bill);
+MUST_USE bool bill_find(struct wallet *wallet, const char *ref, struct bill *bill);
+
+/* Fills an empty list with the numbers of all, oldest first. */
+void bills_list(struct wallet *wallet, struct numbers *list);
+
+/* Whether nothing more is awaited: it is paid, over or expired. */
+bool bill_has_ended(const struct bill *bill);
+
+/* What is still to be paid, or 0. */
+struct amount bill_rest(const struct bill *bill);
+
+/* The link that pays it, or what is left of it. NULL if the wallet isn't ready. */
+MUST_USE char *bill_link(struct wallet *wallet, const struct bill *bill);
+
+/* "Paid 3.50 EUR", "Short by 0.50 EUR", and so for each status. */
+struct phrase bill_phrase(const struct bill *bill, const struct currency *currency);
+
+/* Reads back the stored blocks that pay requests and aren't known to be final. */
+void bills_settle(struct wallet *wallet, struct patience patience);
+
+/* Follows the ledger until the request has ended. `report` is told of each payment before that. */
+MUST_USE bool bill_await(struct wallet *wallet, struct bill *bill,
+                         void (*report)(void *context, const struct bill *bill), void *context,
+                         struct patience patience, struct error *error);

@@ -1,0 +1,33 @@
+/* Finding entries of the home's history: by a search, or by how the user names one. */
+#pragma once
+
+#include "wallet/history.h"
+
+enum sieve {
+    SIEVE_ALL,
+    SIEVE_IN,
+    SIEVE_OUT,
+    SIEVE_ABROAD,
+    SIEVE_UNSIGNED,
+    SIEVE_COUNT
+};
+
+const char *sieve_phrase(enum sieve sieve);
+
+/*
+ * Fills an empty list with the numbers of the newest `limit` matches, newest first. `typed` is part
+ * of a name or a memo, an amount, a period, an entry's number, or the start of a key, note or ref.
+ */
+void lookup_search(struct wallet *wallet, const char *typed, enum sieve sieve, size_t limit,
+                   struct numbers *found);
+
+/*
+ * Reads a NOTE argument: a note's id, or the number of an entry that has one. If the home doesn't
+ * know it and has a net, the history is fetched first.
+ */
+MUST_USE bool lookup_note(struct wallet *wallet, const char *typed, struct patience patience,
+                          struct digest *note, struct error *error);
+
+/* The entry in which this circle books the note's payment to or by the home's key. */
+MUST_USE bool lookup_posting(struct wallet *wallet, const struct digest *note,
+                             struct posting *posting);

@@ -1,0 +1,265 @@
+#include "wallet/members.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/query.h"
+#include "wallet/likeness.h"
+#include "wallet/people.h"
+
+enum {
+    CHECK_MS = 2000
+};
+
+struct key_list {
+    struct key *items;
+    size_t count;
+};
+
+static void key_list_clear(struct key_list *list)
+{
+    free(list->items);
+}
+
+static void key_list_add(struct key_list *list, const struct key *key)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (key_equal(&list->items[i], key))
+            return;
+    ARRAY_PUSH(list->items, list->count, *key);
+}
+
+bool members_vouched_for(struct reader *reader, const struct home_record *home)
+{
+    const struct office *now = reader_office(reader);
+    return pin_equal(&home->pin, &now->pin) &&
+           (home_record_is_attested(home, now) ||
+            home_record_is_attested(home, reader_office_at(reader, home->attestation.join)));
+}
+
+static bool counts(struct reader *reader, const struct event *event)
+{
+    struct profile profile;
+    struct home_record home;
+    if (event->kind == KIND_PROFILE)
+        return profile_from_event(&profile, event);
+    return home_record_from_event(&home, event) && members_vouched_for(reader, &home);
+}
+
+const struct event *members_newest(struct reader *reader, const struct event_list *events,
+                                   const struct key *key, enum kind kind)
+{
+    const struct event *newest = NULL;
+    for (size_t i = 0; i < events->count; i++) {
+        const struct event *event = events->items[i];
+        if (event->kind == (int)kind && key_equal(&event->author, key) &&
+            (!newest || event_replaces(event, newest)) && counts(reader, event))
+            newest = event;
+    }
+    return newest;
+}
+
+bool members_fetch_events(struct reader *reader, const struct key *keys, size_t count,
+                          struct patience patience, struct event_list *events, struct error *error)
+{
+    SCOPED(filter) homes = query_homes(keys, count);
+    SCOPED(filter) profiles = query_profiles(keys, count);
+    return relays_query(reader, (struct filter[]){homes, profiles}, 2, patience, events, error);
+}
+
+/* A profile that is older than the one on record is a relay's stale copy. */
+static void store_name(struct db *db, const struct digest *circle, const struct profile *profile,
+                       int64_t named_at)
+{
+    struct account account = account_of_key(&profile->key);
+    AUTO_FREE char *name = likeness_tidied(profile->name);
+    AUTO_FREE char *words = likeness_joined(&profile->words);
+    AUTO_FREE char *likeness = likeness_of(name);
+    if (db_run(db,
+               "UPDATE members SET name = ?3, words = ?4, likeness = ?5, named_at = ?6"
+               " WHERE circle = ?1 AND account = ?2 AND named_at <= ?6",
+               db_digest(circle), db_text(account.name), db_text(name), db_text(words),
+               db_text(likeness), db_int(named_at)))
+        db_run(db,
+               "UPDATE contacts SET known_as = ?3"
+               " WHERE circle = ?1 AND account = ?2 AND known_as = ''",
+               db_digest(circle), db_text(account.name), db_text(name));
+}
+
+/* Silence takes no name away, but a profile that has left its attested words does. */
+static void store_member(struct db *db, struct reader *reader, const struct key *key,
+                         const struct event_list *events)
+{
+    const struct digest *circle = &reader_office(reader)->pin.id;
+    db_run(db, "INSERT OR IGNORE INTO members (circle, account) VALUES (?1, ?2)", db_digest(circle),
+           db_text(key_hex(key).text));
+    const struct event *profile_event = members_newest(reader, events, key, KIND_PROFILE);
+    const struct event *home_event = members_newest(reader, events, key, KIND_HOME);
+    struct profile profile;
+    struct home_record home;
+    if (!profile_event || !home_event || !profile_from_event(&profile, profile_event) ||
+        !home_record_from_event(&home, home_event))
+        return;
+    if (home_record_matches(&home, &profile))
+        profile.words = home.words;
+    else
+        profile = (struct profile){.key = *key};
+    store_name(db, circle, &profile, profile_event->created_at);
+}
+
+bool members_store(struct wallet *wallet, struct reader *reader, const struct key *keys,
+                   size_t count, const struct event_list *events, struct error *error)
+{
+    db_begin(wallet->db, DB_REPEATABLE);
+    for (size_t i = 0; i < count; i++)
+        store_member(wallet->db, reader, &keys[i], events);
+    return db_commit(wallet->db, error);
+}
+
+static bool fetch_names(struct wallet *wallet, struct reader *reader, const struct key_list *keys,
+                        struct patience patience, struct error *error)
+{
+    for (size_t done = 0; done < keys->count; done += FILTER_VALUES_MAX) {
+        size_t count = min_size(keys->count - done, FILTER_VALUES_MAX);
+        SCOPED(event_list) events = {0};
+        if (!members_fetch_events(reader, keys->items + done, count, patience, &events, error) ||
+            !members_store(wallet, reader, keys->items + done, count, &events, error))
+            return false;
+    }
+    return true;
+}
+
+static struct reader *ready_reader(struct wallet *wallet, const struct link *circle,
+                                   struct patience patience, struct error *error)
+{
+    struct reader *reader = wallet_reader_for(wallet, circle, error);
+    return reader && (reader_office(reader) || reader_discover(reader, patience, error)) ? reader
+                                                                                         : NULL;
+}
+
+/* A filter for each word, so that a common first name can't crowd out a rare last one. */
+static bool seek_homes(struct reader *reader, const struct words *words, struct patience patience,
+                       struct event_list *homes, struct error *error)
+{
+    struct filter filters[WORDS_MAX];
+    size_t count = max_size(words->count, 1);
+    for (size_t i = 0; i < count; i++) {
+        struct words one = {0};
+        words_add(&one, words->items[i]);
+        filters[i] = query_homes_named(&reader_office(reader)->pin.id, &one);
+    }
+    if (words->count == 0)
+        filters[0].limit = FILTER_VALUES_MAX;
+    bool answered = relays_query(reader, filters, count, patience, homes, error);
+    for (size_t i = 0; i < count; i++)
+        filter_clear(&filters[i]);
+    return answered;
+}
+
+bool members_search(struct wallet *wallet, const struct link *circle, const char *typed,
+                    struct patience patience, struct error *error)
+{
+    struct words words = {0};
+    words_add(&words, typed);
+    struct reader *reader = ready_reader(wallet, circle, patience, error);
+    SCOPED(event_list) homes = {0};
+    if (!reader || !seek_homes(reader, &words, patience, &homes, error))
+        return false;
+    SCOPED(key_list) keys = {0};
+    for (size_t i = 0; i < homes.count; i++)
+        if (counts(reader, homes.items[i]))
+            key_list_add(&keys, &homes.items[i]->author);
+
+    /* Those who had such a name may have changed it. */
+    SCOPED(person_list) known = {0};
+    people_match_members(wallet, &circle->pin.id, typed, &known);
+    for (size_t i = 0; i < known.count; i++)
+        key_list_add(&keys, &known.items[i].key);
+    return fetch_names(wallet, reader, &keys, patience, error);
+}
+
+void members_check(struct wallet *wallet, const struct link *to, struct patience patience)
+{
+    patience = patience_within(patience, CHECK_MS);
+    struct reader *reader = ready_reader(wallet, to, patience, NULL);
+    struct key key = to->receiver;
+    if (!reader || !fetch_names(wallet, reader, &(struct key_list){&key, 1}, patience, NULL))
+        return;
+    struct person person = person_recall(wallet, &to->pin.id, &key);
+    if (*person.attested && !members_search(wallet, to, person.attested, patience, NULL))
+        return;
+}
+
+struct party {
+    struct key key;
+    int64_t last_seq;
+};
+
+/* Appends the parties that are due. The caller frees them. */
+static size_t list_due(struct wallet *wallet, struct reader *reader, int64_t after,
+                       struct party **parties)
+{
+    SCOPED(rows) rows = db_query(
+        wallet->db,
+        "SELECT other, last, (SELECT last_seq FROM members WHERE circle = ?4 AND account = other)"
+        " FROM (SELECT other, max(seq) AS last FROM entries WHERE circle = ?1 AND key = ?2"
+        " AND seq > ?3 AND other_circle IS NULL GROUP BY other) ORDER BY last DESC",
+        db_int(reader_evidence(reader)->circle), db_key(&wallet->key), db_int(after),
+        db_digest(&wallet->link.pin.id));
+    size_t count = 0;
+    while (rows_next(&rows)) {
+        struct party party = {.last_seq = rows_int(&rows, 1)};
+        bool is_due = count < FILTER_VALUES_MAX || rows_int(&rows, 2) == 0;
+        if (is_due && key_from_hex(&party.key, rows_text(&rows, 0)))
+            ARRAY_PUSH(*parties, count, party);
+    }
+    return count;
+}
+
+static bool update_page(struct wallet *wallet, struct reader *reader, const struct party *parties,
+                        size_t count, struct patience patience, struct error *error)
+{
+    struct key keys[FILTER_VALUES_MAX];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = parties[i].key;
+    if (!fetch_names(wallet, reader, &(struct key_list){keys, count}, patience, error))
+        return false;
+    db_begin(wallet->db, DB_REPEATABLE);
+    for (size_t i = 0; i < count; i++)
+        db_run(wallet->db, "UPDATE members SET last_seq = ?3 WHERE circle = ?1 AND account = ?2",
+               db_digest(&wallet->link.pin.id), db_text(key_hex(&keys[i]).text),
+               db_int(parties[i].last_seq));
+    return db_commit(wallet->db, error);
+}
+
+bool members_update(struct wallet *wallet, int64_t after, struct patience patience,
+                    struct error *error)
+{
+    struct reader *reader = ready_reader(wallet, &wallet->link, patience, error);
+    if (!reader)
+        return false;
+    AUTO_FREE struct party *parties = NULL;
+    size_t count = list_due(wallet, reader, after, &parties);
+    for (size_t done = 0; done < count; done += FILTER_VALUES_MAX)
+        if (!update_page(wallet, reader, parties + done, min_size(count - done, FILTER_VALUES_MAX),
+                         patience, error))
+            return false;
+    return db_check(wallet->db, error);
+}
+
+static void list_contacts(struct wallet *wallet, struct key_list *keys)
+{
+    SCOPED(rows) rows = db_query(wallet->db, "SELECT account FROM contacts WHERE circle = ?1",
+                                 db_digest(&wallet->link.pin.id));
+    for (struct key key; rows_next(&rows);)
+        if (key_from_hex(&key, rows_text(&rows, 0)))
+            ARRAY_PUSH(keys->items, keys->count, key);
+}
+
+bool members_update_contacts(struct wallet *wallet, struct patience patience, struct error *error)
+{
+    patience = patience_within(patience, CHECK_MS);
+    SCOPED(key_list) keys = {0};
+    list_contacts(wallet, &keys);
+    struct reader *reader = ready_reader(wallet, &wallet->link, patience, error);
+    return reader && fetch_names(wallet, reader, &keys, patience, error);
+}
