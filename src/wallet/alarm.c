@@ -4,6 +4,7 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/query.h"
 #include "keys/signer.h"
 #include "reader/relays.h"
 #include "wallet/circle.h"
@@ -158,6 +159,16 @@ bool alarm_check(struct wallet *wallet, const struct buf *file, struct patience 
     return !is_own || check_at_home(wallet, json, patience, alarm, error);
 }
 
+/* A relay's OK may be for an event that it threw away. */
+static bool read_back(struct reader *reader, const struct event *event, struct patience patience,
+                      struct error *error)
+{
+    SCOPED(filter) filter = query_event(&event->id);
+    SCOPED(event_list) found = {0};
+    bool answered = relays_query(reader, &filter, 1, patience, &found, error);
+    return found.count > 0 || (answered && fail(error, ERROR_NOT_PUBLISHED));
+}
+
 bool alarm_publish(struct wallet *wallet, struct patience patience, size_t *accepted,
                    struct error *error)
 {
@@ -175,7 +186,8 @@ bool alarm_publish(struct wallet *wallet, struct patience patience, size_t *acce
     OWNED(event) *statement =
         statement_to_event(&alarm.fork.blocks, &alarm.circle, signer_key(signer), clock_now());
     signer_sign_event(signer, statement);
-    if (!relays_publish(reader, statement, patience_within(patience, STEP_MS), accepted, error))
+    if (!relays_publish(reader, statement, patience_within(patience, STEP_MS), accepted, error) ||
+        !read_back(reader, statement, patience, error))
         return false;
     forks_mark_published(reader_evidence(reader), &alarm.fork);
     return db_check(wallet->db, error);

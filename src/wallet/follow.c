@@ -12,7 +12,8 @@ enum {
     NODE_MS = 7000, /* a node answers within five seconds */
     FIRST_PAUSE_MS = 40,
     LONGEST_PAUSE_MS = 2000,
-    LAST_COPIES_MS = 25, /* for the relays that answer just after a block became final */
+    REPUBLISH_ROUNDS = 8, /* a relay may say OK and keep nothing */
+    LAST_COPIES_MS = 25,  /* for the relays that answer just after a block became final */
 };
 
 /* Nothing here decides: each step only fetches evidence, and refresh() judges it. */
@@ -23,6 +24,7 @@ struct pursuit {
     const struct payment_progress *progress;
     struct patience patience;
     enum error_code trouble; /* the first of this round */
+    size_t rounds;
     bool is_published;
     bool is_refused;
     bool is_stuck; /* more rounds wouldn't help */
@@ -94,7 +96,7 @@ static void publish(struct pursuit *pursuit, const struct event *note, enum erro
 {
     struct error error = {0};
     struct patience patience = patience_share(pursuit->patience, STEP_MS);
-    if (!pursuit->is_published)
+    if (!pursuit->is_published || pursuit->rounds % REPUBLISH_ROUNDS == 0)
         pursuit->is_published = relays_publish(pursuit->reader, note, patience, NULL, &error);
     if (!pursuit->is_published)
         meet_trouble(pursuit, error.code);
@@ -252,6 +254,7 @@ static void turn_to_rival(struct pursuit *pursuit)
 
 static void run_round(struct pursuit *pursuit)
 {
+    enum error_code earlier_trouble = pursuit->trouble;
     pursuit->trouble = ERROR_NONE;
     if (has_status(pursuit, PAYMENT_PENDING))
         send_note(pursuit);
@@ -266,6 +269,9 @@ static void run_round(struct pursuit *pursuit)
         if (pursuit->payment->status == PAYMENT_HELD)
             seek_return(pursuit);
     }
+    /* A round that was cut short would blame the relays for not answering in no time. */
+    if (pursuit->rounds++ > 0 && patience_is_over(pursuit->patience) && !pursuit->is_stuck)
+        pursuit->trouble = earlier_trouble;
     refresh(pursuit);
 }
 
@@ -312,13 +318,13 @@ void payment_follow(struct wallet *wallet, struct payment *payment,
         .wallet = wallet, .payment = payment, .progress = progress, .patience = patience};
     if (!start(&pursuit))
         return;
-    size_t rounds = 0;
     do {
         run_round(&pursuit);
         if (payment->is_superseded)
             turn_to_rival(&pursuit);
-    } while (is_worth_waiting(&pursuit) &&
-             patience_sleep(patience, backoff_ms(++rounds, FIRST_PAUSE_MS, LONGEST_PAUSE_MS)));
+    } while (
+        is_worth_waiting(&pursuit) &&
+        patience_sleep(patience, backoff_ms(pursuit.rounds, FIRST_PAUSE_MS, LONGEST_PAUSE_MS)));
     if (wallet->net)
         count_last_copies(&pursuit);
 }

@@ -23,8 +23,9 @@ bool keyring_store(struct wallet *wallet, const struct signer *signer,
 bool keyring_import(struct wallet *wallet, const struct secret *pasted,
                     const struct secret *passphrase, struct error *error)
 {
-    OWNED(signer) *signer = signer_import(pasted, passphrase, error);
-    return signer && keyring_store(wallet, signer, passphrase, error);
+    struct key_file file;
+    return key_file_import(&file, pasted, passphrase, error) &&
+           keyring_install(wallet, &file, error);
 }
 
 bool keyring_watch(struct wallet *wallet, const struct key *key, struct error *error)

@@ -108,7 +108,7 @@ static void describe_own_side(struct reader *reader, struct payment *payment)
     struct bookings bookings = evidence_bookings(evidence, &note->id);
     payment->height = note->crosses ? bookings.xout : bookings.pay;
     payment->is_superseded =
-        payment->status == PAYMENT_REFUSED &&
+        payment->status == PAYMENT_REFUSED && payment->reason == ERROR_DUPLICATE &&
         evidence_salt_booking(evidence, &note->payer, &note->salt, &(struct digest){0}) > 0;
 
     const struct office *office = reader_office(reader);
