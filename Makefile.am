@@ -115,6 +115,9 @@ libkrog_a_SOURCES = \
 	src/store/index.c src/store/index.h \
 	src/store/schema.c \
 	src/store/standings.c src/store/standings.h \
+	src/reader/audit.c src/reader/audit.h \
+	src/reader/audit_file.c src/reader/audit_file.h \
+	src/reader/audit_seals.c src/reader/audit_seals.h \
 	src/reader/balance.c src/reader/balance.h \
 	src/reader/blocks.c src/reader/blocks.h \
 	src/reader/call.c src/reader/call.h \
@@ -130,7 +133,10 @@ libkrog_a_SOURCES = \
 	src/reader/relays.c src/reader/relays.h \
 	src/reader/snapshot.c src/reader/snapshot.h \
 	src/reader/state.h \
-	src/reader/stream.h \
+	src/reader/stream.c src/reader/stream.h \
+	src/reader/stream_judges.c src/reader/stream_judges.h \
+	src/reader/stream_page.c src/reader/stream_page.h \
+	src/reader/stream_pager.c src/reader/stream_pager.h \
 	src/reader/survey.c src/reader/survey.h \
 	src/reader/tip.c src/reader/tip.h
 
@@ -158,6 +164,7 @@ libwallet_a_SOURCES = \
 	src/wallet/people.c src/wallet/people.h \
 	src/wallet/period.h \
 	src/wallet/phrase.c src/wallet/phrase.h \
+	src/wallet/phrase_audit.c src/wallet/phrase_audit.h \
 	src/wallet/phrase_status.c \
 	src/wallet/plan.c src/wallet/plan.h \
 	src/wallet/posting.c src/wallet/posting.h \
@@ -168,6 +175,7 @@ libwallet_a_SOURCES = \
 	src/wallet/wallet.c src/wallet/wallet.h \
 	src/cli/alarm_commands.c \
 	src/cli/arguments.c src/cli/arguments.h \
+	src/cli/audit_commands.c \
 	src/cli/balance_commands.c \
 	src/cli/circle_commands.c src/cli/circle_commands.h \
 	src/cli/cli.c src/cli/cli.h \
@@ -180,6 +188,7 @@ libwallet_a_SOURCES = \
 	src/cli/pay_commands.c \
 	src/cli/prompt.c src/cli/prompt.h \
 	src/tui/alarm_screen.c src/tui/alarm_screen.h \
+	src/tui/audit_screen.c src/tui/audit_screen.h \
 	src/tui/backend.h \
 	src/tui/body.c src/tui/body.h \
 	src/tui/dialog.c src/tui/dialog.h \
@@ -242,12 +251,19 @@ TESTS = $(unit_tests)
 libreplay_a_SOURCES = tests/fuzz/replay.c
 
 libsupport_a_SOURCES = \
+	tests/support/caller.c tests/support/caller.h \
+	tests/support/puppet.c tests/support/puppet.h \
 	tests/support/unit.h
 
 unit_tests = \
 	tests/unit/test_base \
 	tests/unit/test_db \
+	tests/unit/test_net_calls \
+	tests/unit/test_net_dialling \
+	tests/unit/test_net_relays \
+	tests/unit/test_net_server \
 	tests/unit/test_plan \
+	tests/unit/test_practice_relay \
 	tests/unit/test_verdict
 
 fuzz_replays =

@@ -32,7 +32,7 @@ void streamed_clear(struct streamed *streamed);
 /*
  * Gives the block at stream_height(). Otherwise it stays at that height, and the error names it:
  * ERROR_BROKEN, ERROR_FORK (which is then in the store), ERROR_INCOMPLETE if no relay has it,
- * ERROR_TIMEOUT or ERROR_CANCELLED.
+ * ERROR_TOO_FEW_ANSWERS, ERROR_TIMEOUT or ERROR_CANCELLED.
  */
 MUST_USE bool stream_next(struct stream *stream, struct patience patience,
                           struct streamed *streamed, struct error *error);
