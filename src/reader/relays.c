@@ -2,12 +2,13 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/query.h"
 #include "reader/intake.h"
 #include "reader/peers.h"
 
 enum {
-    PUBLISH_MS = 10000,
-    /* Once one relay has accepted, the others' OKs are worth this much longer. */
+    PUBLISH_MS = 15000,
+    /* Once one relay holds it, the others are worth this much longer. */
     PUBLISH_REST_MS = 500,
 };
 
@@ -34,6 +35,34 @@ bool relays_query(struct reader *reader, const struct filter *filters, size_t co
     return answered || question_fail(question, needed, patience, error);
 }
 
+/* An event on its way to the listed relays, each of which has one request open for it. */
+struct publication {
+    struct mailbox *mailbox;
+    const struct office *office;
+    const struct event *event;
+    net_ticket tickets[RELAYS_MAX];
+    size_t owed;
+    relay_set holders;
+};
+
+/* A relay may say OK to an event that it throws away, so each is asked to give it back. */
+static void hear_of_publication(struct publication *publication, const struct message *message)
+{
+    size_t relay = 0;
+    while (publication->tickets[relay] != message->ticket)
+        relay++;
+    if (message->type == MESSAGE_OK && message->accepted) {
+        SCOPED(filter) filter = query_event(&publication->event->id);
+        publication->tickets[relay] =
+            net_query(publication->mailbox, &publication->office->relays[relay].url, &filter, 1);
+    } else if (message->type != MESSAGE_EVENT) {
+        publication->owed--;
+    } else if (digest_equal(&message->event->id, &publication->event->id) &&
+               event_is_authentic(message->event)) {
+        publication->holders |= (relay_set)1 << relay;
+    }
+}
+
 bool relays_publish(struct reader *reader, const struct event *event, struct patience patience,
                     size_t *accepted, struct error *error)
 {
@@ -41,21 +70,22 @@ bool relays_publish(struct reader *reader, const struct event *event, struct pat
     if (!mailbox)
         return false;
     const struct office *office = reader_office(reader);
+    struct publication publication = {mailbox, office, event, .owed = office->relay_count};
     for (size_t i = 0; i < office->relay_count; i++)
-        net_publish(mailbox, &office->relays[i].url, event);
+        publication.tickets[i] = net_publish(mailbox, &office->relays[i].url, event);
 
-    size_t count = 0;
     patience = patience_within(patience, PUBLISH_MS);
-    for (size_t owed = office->relay_count; owed > 0; owed--) {
+    while (publication.owed > 0) {
         SCOPED(message) message = {0};
         if (!net_wait(mailbox, patience, &message))
             break;
-        if (message.type == MESSAGE_OK && message.accepted && count++ == 0)
+        hear_of_publication(&publication, &message);
+        if (publication.holders)
             patience = patience_within(patience, PUBLISH_REST_MS);
     }
     if (accepted)
-        *accepted = count;
-    return count > 0 || fail(error, ERROR_NOT_PUBLISHED);
+        *accepted = relay_set_count(publication.holders);
+    return publication.holders || fail(error, ERROR_NOT_PUBLISHED);
 }
 
 static bool any_is_owed(const struct reader *reader)

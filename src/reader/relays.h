@@ -14,7 +14,7 @@ void event_list_clear(struct event_list *list);
 MUST_USE bool relays_query(struct reader *reader, const struct filter *filters, size_t count,
                            struct patience patience, struct event_list *found, struct error *error);
 
-/* Sends it to all. ERROR_NOT_PUBLISHED unless one accepts; `accepted` may be NULL. */
+/* Sends it to all. ERROR_NOT_PUBLISHED unless one gives it back; `accepted` may be NULL. */
 MUST_USE bool relays_publish(struct reader *reader, const struct event *event,
                              struct patience patience, size_t *accepted, struct error *error);
 
