@@ -264,6 +264,7 @@ unit_tests = \
 	tests/unit/test_net_server \
 	tests/unit/test_plan \
 	tests/unit/test_practice_relay \
+	tests/unit/test_tui \
 	tests/unit/test_verdict
 
 fuzz_replays =

@@ -3,10 +3,11 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/glyphs.h"
-#include "tui/live.h"
 #include "tui/session.h"
 #include "tui/view_parts.h"
 #include "wallet/phrase.h"
+
+static struct balance recalled;
 
 static void describe_circle(struct view *view, const struct office *office, int64_t height)
 {
@@ -21,19 +22,28 @@ static void describe_circle(struct view *view, const struct office *office, int6
     }
 }
 
-void header_describe(struct view *view)
+/* Reading the balance takes up any change of the office that a job has stored. */
+static void refresh(void *state)
 {
-    struct balance balance = live_state().balance;
+    (void)state;
+    recalled = wallet_balance(session_wallet(), patience_for(0, NULL));
+}
+
+static void describe(void *state, struct view *view)
+{
+    (void)state;
     const struct office *office = wallet_office(session_wallet());
     row_add(&view->header, STYLE_KEY, "Krog");
     if (office)
-        describe_circle(view, office, balance.height);
+        describe_circle(view, office, recalled.height);
     else if (session_request()->is_demo)
         row_right(&view->header, STYLE_QUIET, _("practice: no real money"));
-    if (balance.status == BALANCE_FORK)
+    if (recalled.status == BALANCE_FORK)
         row_add(&view->banner, STYLE_BANNER,
                 _("FORK ALARM: the witnesses signed two ledgers. Payments are stopped."));
-    else if (balance.alarm)
+    else if (recalled.alarm)
         row_add(&view->banner, STYLE_BANNER,
                 _("FORK ALARM, dismissed: others may see a different ledger."));
 }
+
+const struct screen_type header_frame = {.describe = describe, .refresh = refresh};

@@ -1,6 +1,6 @@
 /* What stands above every screen: the circle's name, and the banner of a fork. */
 #pragma once
 
-#include "tui/view.h"
+#include "tui/screen.h"
 
-void header_describe(struct view *view);
+extern const struct screen_type header_frame;

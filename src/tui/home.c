@@ -9,8 +9,6 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 
-size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t max);
-
 enum {
     POSTINGS_MAX = 60,
     OPEN_MAX = 8,
@@ -101,10 +99,7 @@ static void describe_figure(struct view *view, const struct balance *balance)
                           ? describe_in_words(view, balance->line.balance, &currency)
                           : view_pair(view, _("Balance"), STYLE_STRONG, "%s",
                                       phrase_money(balance->line.balance, &currency).text);
-    if (balance->line.left)
-        row_right(row, STYLE_WARNING, _("You have left this circle"));
-    else
-        row_right(row, STYLE_PLAIN, "%s", phrase_spendable(&balance->line, &currency).text);
+    row_right(row, STYLE_PLAIN, "%s", phrase_spendable(&balance->line, &currency).text);
 }
 
 static enum style style_of_balance(enum balance_status status)

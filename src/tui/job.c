@@ -26,7 +26,6 @@ struct job {
     struct screen *screen;
     char *title; /* if it covers its screen */
     char *folder;
-    struct net *net;
     struct patience patience;
     int64_t started_at;
     pthread_t thread;
@@ -65,7 +64,6 @@ struct job *job_start_on(const struct job_type *type, void *state)
         .state = state,
         .screen = stack_hold_top(),
         .folder = xstrdup(session_wallet()->folder),
-        .net = session_net(),
         .patience = patience_for(type->endless ? NEVER : TIMEOUT_MS, cancel_new()),
         .started_at = clock_ms(),
         .next = running,
@@ -135,7 +133,7 @@ struct patience job_patience(const struct job *job)
 struct wallet *job_wallet(struct job *job, struct error *error)
 {
     if (!job->wallet)
-        job->wallet = wallet_open(job->folder, HOME_CREATE, job->net, error);
+        job->wallet = session_open_wallet(job->folder, error);
     return job->wallet;
 }
 

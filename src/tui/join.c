@@ -9,7 +9,7 @@
 #include "wallet/circle.h"
 
 enum {
-    LOCK_AFTER_MS = 5 * SECONDS_PER_MINUTE * MS_PER_SECOND
+    LOCK_AFTER_MS = 2 * SECONDS_PER_MINUTE * MS_PER_SECOND
 };
 
 struct joining {

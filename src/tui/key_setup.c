@@ -21,6 +21,7 @@ struct key_form {
     struct field pasted;
     struct field passphrase;
     struct field again;
+    struct field dice;
     struct signer *signer; /* once a new key is stored */
     struct error error;
 };
@@ -31,6 +32,7 @@ static void key_form_free(void *state)
     field_clear(&form->pasted);
     field_clear(&form->passphrase);
     field_clear(&form->again);
+    field_clear(&form->dice);
     if (form->signer)
         signer_free(form->signer);
     free(form);
@@ -45,7 +47,8 @@ static bool store(void *state, struct job *job, struct error *error)
         return false;
     if (form->imports)
         return keyring_import(wallet, field_secret(&form->pasted), passphrase, error);
-    OWNED(signer) *signer = signer_generate(NULL);
+    OWNED(signer) *signer =
+        signer_generate(field_is_empty(&form->dice) ? NULL : field_secret(&form->dice));
     if (!keyring_store(wallet, signer, passphrase, error))
         return false;
     form->signer = TAKE(signer);
@@ -117,6 +120,8 @@ static void describe_form(void *state, struct view *view)
     view_field(view, _("Passphrase"), &form->passphrase);
     if (!is_locked_already(form))
         view_field(view, _("Once more"), &form->again);
+    if (!form->imports)
+        view_field(view, _("Dice rolls"), &form->dice);
     view_error(view, &form->error);
     view_action(view, PRESS_ENTER, form->imports ? _("import the key") : _("make the key"), submit);
 }
@@ -127,6 +132,8 @@ static void open_form(bool imports)
     struct key_form *form = xcalloc(1, sizeof *form);
     form->imports = imports;
     form->pasted = (struct field){.is_secret = true, .hint = _("nsec, ncryptsec or hex")};
+    form->dice = (struct field){
+        .is_secret = true, .is_optional = true, .hint = _("optional, to mix into the key")};
     form->passphrase.is_secret = form->again.is_secret = true;
     screen_open(&type, form);
 }

@@ -10,6 +10,7 @@
 #include "wallet/follow.h"
 
 enum {
+    RECENT_MS = 5 * MS_PER_SECOND, /* for which fetching the past may hold up the feed */
     ROUND_MS = 20 * MS_PER_SECOND,
     PAUSE_FIRST_MS = MS_PER_SECOND,
     PAUSE_MOST_MS = 15 * MS_PER_SECOND,
@@ -42,9 +43,15 @@ static bool follow_feed(void *live, struct job *job, struct error *error)
     if (!feed)
         return false;
     struct feed_news news;
+    bool has_recent = false;
     while (feed_next(feed, job_patience(job), &news)) {
         set_state(live, (struct live_state){news.balance, news.live, .has_asked = true});
         screen_wake();
+        if (!has_recent && news.balance.status == BALANCE_PROVEN) {
+            struct patience patience = patience_within(job_patience(job), RECENT_MS);
+            has_recent = postings_fetch_recent(wallet, &news.balance, patience, NULL);
+            screen_wake();
+        }
     }
     return true;
 }

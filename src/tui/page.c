@@ -100,6 +100,18 @@ static void add_keys(struct frame *frame)
             add_key(frame, view->actions[i].key, view->actions[i].label);
 }
 
+/* A notice takes the place of the status, but for what that has at its right. */
+static void add_notice(struct frame *frame)
+{
+    const struct view *view = frame->view;
+    SCOPED(row) row = {0};
+    row_add(&row, view->notice.spans[0].style, "%s", view->notice.spans[0].text);
+    for (size_t i = 0; i < view->status.count; i++)
+        if (view->status.spans[i].at_right)
+            row_right(&row, view->status.spans[i].style, "%s", view->status.spans[i].text);
+    add_edge_row(frame, &frame->below, &row);
+}
+
 static struct frame frame_lay_out(const struct view *view, bool is_tight)
 {
     struct frame frame = {.view = view, .is_tight = is_tight};
@@ -113,7 +125,7 @@ static struct frame frame_lay_out(const struct view *view, bool is_tight)
     if (!is_tight)
         lines_add(&frame.below, 0);
     if (view->notice.count > 0)
-        add_edge_row(&frame, &frame.below, &view->notice);
+        add_notice(&frame);
     else if (view->status.count > 0 && view->height >= STATUS_HEIGHT)
         add_edge_row(&frame, &frame.below, &view->status);
     add_keys(&frame);

@@ -13,26 +13,27 @@ enum {
 };
 
 struct payment_screen {
-    struct digest note; /* all that the job reads */
+    struct digest note;
+    _Atomic enum error_code trouble; /* which the job has met, and which isn't stored */
     struct payment payment;
     struct error error;
 };
 
-static void wake(void *context, const struct payment *payment)
+static void report(void *state, const struct payment *payment)
 {
-    (void)context;
-    (void)payment;
+    struct payment_screen *screen = state;
+    screen->trouble = payment->reason;
     screen_wake();
 }
 
 static bool follow(void *state, struct job *job, struct error *error)
 {
-    const struct payment_screen *screen = state;
+    struct payment_screen *screen = state;
     struct wallet *wallet = job_wallet(job, error);
     struct payment payment;
     if (!wallet || !payment_load(wallet, &screen->note, &payment, error))
         return false;
-    payment_follow(wallet, &payment, &(struct payment_progress){.report = wake}, job_patience(job));
+    payment_follow(wallet, &payment, &(struct payment_progress){report, screen}, job_patience(job));
     screen_wake();
     return true;
 }
@@ -49,6 +50,8 @@ static void refresh_payment(void *state)
     struct payment payment;
     if (payment_load(session_wallet(), &screen->note, &payment, &screen->error))
         screen->payment = payment;
+    if (payment_status_is_open(screen->payment.status) && screen->payment.reason == ERROR_NONE)
+        screen->payment.reason = screen->trouble;
 }
 
 static void describe_details(struct view *view, const struct payment *payment)
@@ -73,11 +76,12 @@ static void describe_payment(void *state, struct view *view)
     view_gap(view);
     describe_details(view, payment);
     view_gap(view);
-    view_text(view, STYLE_PLAIN, "%s", phrase_payment_advice(payment).text);
+    view_text(view, STYLE_PLAIN, "%s",
+              is_open ? phrase_waiting(payment->reason) : phrase_payment_advice(payment).text);
     if (is_open)
         view_text(view, STYLE_QUIET,
-                  _("You needn't wait here: leaving doesn't call it back, and Krog goes on "
-                    "following it."));
+                  _("Don't pay again. You needn't wait here: leaving doesn't call it back, and "
+                    "Krog goes on following it."));
     view_error(view, &screen->error);
     view_action(view, PRESS_ENTER, NULL, screen_back);
     view_action(view, PRESS_ESCAPE, is_open ? _("stop waiting") : _("done"), screen_back);

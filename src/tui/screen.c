@@ -26,7 +26,7 @@ static struct {
     atomic_bool is_stale;
     struct field *edited;
     struct row notice;
-    void (*describe_frame)(struct view *view);
+    const struct screen_type *frame;
 } stack;
 
 void screen_open(const struct screen_type *type, void *state)
@@ -125,9 +125,9 @@ void screen_wake(void)
     terminal_wake();
 }
 
-void stack_set_frame(void (*describe)(struct view *view))
+void stack_set_frame(const struct screen_type *frame)
 {
-    stack.describe_frame = describe;
+    stack.frame = frame;
 }
 
 bool stack_is_empty(void)
@@ -153,7 +153,10 @@ static void catch_up(void)
         edited->changed(stack.top->state);
     for (uint64_t refreshed = 0; stack.top && stack.top->number != refreshed;) {
         refreshed = stack.top->number;
-        if (atomic_exchange(&stack.is_stale, false) && stack.top->type->refresh)
+        if (!atomic_exchange(&stack.is_stale, false))
+            return;
+        stack.frame->refresh(NULL);
+        if (stack.top->type->refresh)
             stack.top->type->refresh(stack.top->state);
     }
 }
@@ -167,7 +170,7 @@ void stack_describe(struct view *view)
     view->screen_number = top->number;
     view->state = top->state;
     view->place = &top->place;
-    stack.describe_frame(view);
+    stack.frame->describe(NULL, view);
     top->type->describe(top->state, view);
     if (!view_find_field(view, top->place.focus))
         top->place.focus = 0;

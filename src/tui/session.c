@@ -36,6 +36,14 @@ struct net *session_net(void)
     return session.net;
 }
 
+struct wallet *session_open_wallet(const char *folder, struct error *error)
+{
+    struct wallet *wallet = wallet_open(folder, HOME_CREATE, session.net, error);
+    if (wallet)
+        wallet->directory = session.request->directory;
+    return wallet;
+}
+
 struct wallet *session_wallet(void)
 {
     return session.wallet;

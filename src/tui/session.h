@@ -12,6 +12,9 @@ const struct screen_request *session_request(void);
 /* NULL with --offline. Likewise. */
 struct net *session_net(void);
 
+/* A handle for a worker, on a home that is made if need be. */
+MUST_USE struct wallet *session_open_wallet(const char *folder, struct error *error);
+
 /* A handle without a net, so nothing asked of it waits. Don't keep it, or what it owns. */
 struct wallet *session_wallet(void);
 

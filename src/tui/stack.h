@@ -1,12 +1,13 @@
 /* The stack of screens, as the main loop, the back ends and the jobs see it. */
 #pragma once
 
+#include "tui/screen.h"
 #include "tui/view_parts.h"
 
 struct screen;
 
-/* Sets what describes the header and the banner, before each screen describes itself. */
-void stack_set_frame(void (*describe)(struct view *view));
+/* Sets what is refreshed and described before each screen is. It has no state. */
+void stack_set_frame(const struct screen_type *frame);
 
 bool stack_is_empty(void);
 

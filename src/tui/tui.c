@@ -46,7 +46,7 @@ int tui_run(const struct screen_request *request)
         session_close();
         return (int)error_outcome(error.code);
     }
-    stack_set_frame(header_describe);
+    stack_set_frame(&header_frame);
     start_first();
     loop_run();
     loop_close();

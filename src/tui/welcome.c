@@ -62,7 +62,7 @@ static void read_link(void *state)
 static bool add(void *state, struct job *job, struct error *error)
 {
     struct welcome *welcome = state;
-    OWNED(wallet) *wallet = wallet_open(welcome->folder, HOME_CREATE, session_net(), error);
+    OWNED(wallet) *wallet = session_open_wallet(welcome->folder, error);
     return wallet && circle_add(wallet, &welcome->link, session_request()->allow_local,
                                 job_patience(job), error);
 }
