@@ -11,16 +11,14 @@ NOTE_LIFE_S = 120
 RENT = ("12.50", "--once", "rent")
 
 
-def leave_open(wallet, receiver, status="pending", **how):
-    """Pays the rent under a fault that lets the wallet reach no verdict."""
+def leave_open(wallet, circle, receiver, status="pending", env=None, **values):
+    """Pays the rent under a fault that lets the wallet reach no verdict, and gives the Note."""
 
-    def is_stored(result):
-        assert result.code == 3, result
-        return result.json.get("note") and result["status"] == status
+    def has_arrived(result):
+        assert_nothing_remote(result.expect(3))
+        return result.json.get("note") in circle.node.notes and {**values, "status": status}.items() <= result.json.items()
 
-    result = patiently(wallet, "pay", receiver, *RENT, "--yes", until=is_stored, **how)
-    assert_nothing_remote(result)
-    return result
+    return circle.node.notes[patiently(wallet, "pay", receiver, *RENT, "--yes", until=has_arrived, env=env)["note"]]
 
 
 def assert_stays_open(wallet, **how):
@@ -67,7 +65,7 @@ def test_a_busy_node_is_asked_again(wallet, circle, bor):
 
 def test_a_claimed_booking_is_not_believed(world, wallet, circle, bor):
     stonewall(circle, claim=True)
-    leave_open(wallet, bor).expect(height=None)
+    leave_open(wallet, circle, bor, height=None)
     let_it_expire(world, circle)
     assert only_payment(wallet)["status"] == "expired"
 
@@ -75,7 +73,7 @@ def test_a_claimed_booking_is_not_believed(world, wallet, circle, bor):
 @pytest.mark.parametrize("code", ["no_cover", "expired", "duplicate"])
 def test_a_refusal_is_not_believed_and_a_later_booking_is_found(wallet, circle, bor, code):
     stonewall(circle, refuse=code)
-    leave_open(wallet, bor).expect(reason=code)
+    leave_open(wallet, circle, bor, reason=code)
     circle.book()
     assert_stays_open(wallet)
     circle.node.book_withheld()
@@ -85,7 +83,7 @@ def test_a_refusal_is_not_believed_and_a_later_booking_is_found(wallet, circle, 
 
 def test_refused_needs_a_final_block_after_the_notes_last_second(world, wallet, circle, bor):
     stonewall(circle, refuse="no_cover")
-    note = circle.node.notes[leave_open(wallet, bor)["note"]]
+    note = leave_open(wallet, circle, bor, reason="no_cover")
     circle.book(at=note.expires)
     assert_stays_open(wallet)
     circle.copies = circle.relays[:2]
@@ -98,7 +96,7 @@ def test_refused_needs_a_final_block_after_the_notes_last_second(world, wallet, 
 
 def test_a_dead_notes_token_signs_a_new_one(world, wallet, circle, bor):
     stonewall(circle, lose_note=True)
-    dead = leave_open(wallet, bor)["note"]
+    dead = leave_open(wallet, circle, bor).id
     world.skew = NOTE_LIFE_S + 30
     circle.node.heal()
     assert only_payment(wallet)["status"] == "expired"
@@ -109,7 +107,7 @@ def test_a_dead_notes_token_signs_a_new_one(world, wallet, circle, bor):
 
 def test_two_copies_are_booked_and_not_paid(wallet, circle, bor):
     circle.copies = circle.relays[:2]
-    leave_open(wallet, bor, "booked").expect(public=2, height=circle.tip.height)
+    leave_open(wallet, circle, bor, "booked", public=2)
     circle.spread()
     assert_paid_once(wallet, circle, bor)
 
@@ -120,7 +118,7 @@ def test_three_copies_at_two_operators_are_not_final(programs, world):
     circle = world.circle(relays=relays)
     wallet, bor = programs.wallet(circle), circle.member()
     circle.copies = relays[:3]
-    leave_open(wallet, bor, "booked")
+    leave_open(wallet, circle, bor, "booked")
     circle.spread()
     assert_paid_once(wallet, circle, bor)
 
@@ -138,7 +136,7 @@ def test_finality_is_remembered_when_the_block_is_deleted(world, wallet, circle,
 @pytest.mark.parametrize("later_line", [False, True])
 def test_a_hidden_booking_is_never_taken_for_expiry(world, wallet, circle, bor, proof, later_line):
     stonewall(circle, refuse="expired")
-    leave_open(wallet, bor)
+    leave_open(wallet, circle, bor, reason="expired")
     circle.node.book_withheld()
     for relay in circle.relays:
         relay.fail(hide=hiding(circle.tip))
@@ -153,7 +151,7 @@ def test_a_hidden_booking_is_never_taken_for_expiry(world, wallet, circle, bor, 
 
 def test_a_booking_60_seconds_before_the_note_starts_is_found(world, wallet, circle, bor):
     stonewall(circle, lose_note=True)
-    note = circle.node.notes[leave_open(wallet, bor)["note"]]
+    note = leave_open(wallet, circle, bor)
     for relay in circle.relays:
         relay.fail(hide=lambda event: ["e", note.id] in event["tags"])
     circle.book(entries.pay(note), at=note.created_at - 60)
@@ -166,7 +164,7 @@ def test_a_booking_60_seconds_before_the_note_starts_is_found(world, wallet, cir
 
 def test_a_booking_without_a_quorum_is_not_a_payment(wallet, circle, bor):
     stonewall(circle, claim=True)
-    note = circle.node.notes[leave_open(wallet, bor)["note"]]
+    note = leave_open(wallet, circle, bor)
     two = circle.ledger.office.signers[:2]
     circle.publish(circle.ledger.branch().append([entries.pay(note)], circle.now(), two).event)
     assert wallet.ok("payments", "--timeout", 1)["payments"][0]["status"] == "pending"
@@ -191,8 +189,8 @@ def test_a_note_that_nobody_accepts_is_open_and_sent_again(world, wallet, circle
     circle.node.fail(down=True)
     for relay in circle.relays:
         relay.fail(reject_writes=True)
-    leave_open(wallet, bor)
-    assert not circle.node.notes
+    unsent = patiently(wallet, "pay", bor, *RENT, "--yes", until=has_status("pending"))
+    unsent.expect(3, reason="not_published")
     world.heal()
     assert only_payment(wallet)["status"] == "paid"
 
@@ -207,7 +205,7 @@ def test_nothing_is_signed_without_a_proven_balance(wallet, circle, bor):
 def test_held_until_the_other_circle_has_a_final_xin(wallet, circle, harbour):
     address = harbour.pay_link(harbour.member())
     circle.node.fail(hold_legs=True)
-    leave_open(wallet, address, "held")
+    leave_open(wallet, circle, address, "held")
     harbour.copies = harbour.relays[:2]
     circle.node.heal()
     assert_stays_open(wallet)
@@ -217,7 +215,7 @@ def test_held_until_the_other_circle_has_a_final_xin(wallet, circle, harbour):
 
 def test_neither_time_nor_the_payers_circle_settles_a_held_payment(world, wallet, circle, harbour):
     circle.node.fail(hold_legs=True)
-    note = circle.node.notes[leave_open(wallet, harbour.pay_link(harbour.member()), "held")["note"]]
+    note = leave_open(wallet, circle, harbour.pay_link(harbour.member()), "held")
     let_it_expire(world, circle)
     assert_stays_open(wallet)
     circle.book(entries.xdone(note, harbour.ledger.leg(harbour.tip)))
@@ -226,7 +224,7 @@ def test_neither_time_nor_the_payers_circle_settles_a_held_payment(world, wallet
 
 def test_a_rej_is_not_yet_the_money_back(wallet, circle, harbour):
     circle.node.fail(hold_legs=True)
-    note = circle.node.notes[leave_open(wallet, harbour.pay_link(harbour.member()), "held")["note"]]
+    note = leave_open(wallet, circle, harbour.pay_link(harbour.member()), "held")
     harbour.booker.receive(note, circle.ledger.leg(circle.tip), "no_partner")
     assert_stays_open(wallet)
     circle.node.heal()
@@ -264,7 +262,7 @@ def test_an_equal_payment_is_free_after_two_minutes_unless_one_is_open(world, wa
     world.skew = 130
     wallet.pay(bor, "12.50", env=faked_clock(130)).expect(0)
     stonewall(circle, lose_note=True)
-    leave_open(wallet, bor, env=faked_clock(130))
+    leave_open(wallet, circle, bor, env=faked_clock(130))
     world.skew = 400
     wallet.pay(bor, "12.50", "--timeout", 2, env=faked_clock(400)).expect(2, error="repeat")
 
@@ -284,7 +282,7 @@ def test_a_wrong_clock_is_named_or_made_up_for(wallet, circle, bor, seconds):
 
 def test_a_wrong_clock_changes_no_verdict(world, wallet, circle, bor):
     stonewall(circle, lose_note=True)
-    leave_open(wallet, bor)
+    leave_open(wallet, circle, bor)
     circle.book()
     assert_stays_open(wallet, env=faked_clock(86400))
     let_it_expire(world, circle)

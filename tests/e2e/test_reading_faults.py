@@ -318,3 +318,15 @@ def test_network_names_each_fault_in_krogs_own_words(wallet, circle):
     text = wallet.text("network")
     assert_nothing_remote(text)
     assert all(relay.operator in text.out for relay in circle.relays)
+
+
+def test_a_change_of_office_forged_above_the_real_one_is_noise(wallet, circle, bor):
+    assert_proven(wallet, circle)
+    forged = circle.ledger.branch()
+    circle.change_office(witnesses=4)
+    circle.pay(bor, wallet.key, 100)
+    forged.append([], circle.now())
+    usurpers = forged.change_office(circle.now(), signers=(Key(),))
+    gift = forged.append([entries.unknown("gift", "reserve", wallet.key, 9999)], circle.now() + 5)
+    circle.publish(usurpers.event, gift.event)
+    assert_proven(wallet, circle).expect(balance="100")
