@@ -4,6 +4,12 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "wallet/feed.h"
+#include "wallet/members.h"
+#include "wallet/people.h"
+
+enum {
+    NAMES_MS = 1000 /* an entry waits no longer for its name */
+};
 
 static void put_amount_if(struct buf *out, const char *key, struct amount amount, bool is_known)
 {
@@ -72,6 +78,18 @@ static bool print_posting(struct call *call, const struct posting *posting, stru
     return output_write(call, line.data, line.length, error);
 }
 
+/* Asks for the names in this entry and in those that came with it. */
+static void look_up_names(struct call *call, struct posting *posting)
+{
+    struct wallet *wallet = call->wallet;
+    if (!members_update(wallet, posting->seq - 1, patience_within(call->patience, NAMES_MS), NULL))
+        return;
+    const struct digest *circle =
+        posting->has_other_circle ? &posting->other_circle : &wallet->link.pin.id;
+    text_copy(posting->name, sizeof posting->name,
+              person_name(wallet, circle, &posting->other).text);
+}
+
 /* Says when it becomes live, and when it no longer is. `said` is the last thing that it said. */
 static void remark_state(const struct feed_news *news, struct phrase *said)
 {
@@ -85,6 +103,29 @@ static void remark_state(const struct feed_news *news, struct phrase *said)
     *said = state;
 }
 
+static bool print_feed(struct call *call, struct feed *feed, struct error *error)
+{
+    struct phrase said = {""};
+    bool has_names = false;
+    struct feed_news news;
+    while (feed_next(feed, call->patience, &news)) {
+        if (news.balance.status == BALANCE_FORK)
+            return failf(error, ERROR_FORK, "%s", news.balance.why.message);
+        if (news.type == NEWS_STATE) {
+            remark_state(&news, &said);
+            has_names = false;
+            continue;
+        }
+        if (!has_names && !*news.posting.name) {
+            look_up_names(call, &news.posting);
+            has_names = true;
+        }
+        if (!print_posting(call, &news.posting, error))
+            return false;
+    }
+    return true;
+}
+
 static bool run_watch(struct call *call, struct error *error)
 {
     const char *typed = call_option(call, "after");
@@ -96,17 +137,7 @@ static bool run_watch(struct call *call, struct error *error)
     if (!feed)
         return false;
     call->has_printed = true;
-    struct phrase said = {""};
-    struct feed_news news;
-    while (feed_next(feed, call->patience, &news)) {
-        if (news.balance.status == BALANCE_FORK)
-            return failf(error, ERROR_FORK, "%s", news.balance.why.message);
-        if (news.type == NEWS_STATE)
-            remark_state(&news, &said);
-        else if (!print_posting(call, &news.posting, error))
-            return false;
-    }
-    return true;
+    return print_feed(call, feed, error);
 }
 
 static void put_relay(struct buf *out, const struct office_relay *relay,

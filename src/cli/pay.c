@@ -5,6 +5,8 @@
 #include "cli/prompt.h"
 #include "wallet/follow.h"
 #include "wallet/keyring.h"
+#include "wallet/members.h"
+#include "wallet/people.h"
 
 bool pay_read_options(struct call *call, struct order *order, struct error *error)
 {
@@ -27,6 +29,12 @@ bool pay_read_order(struct call *call, const char *to, const char *amount, struc
     return office && order_set_price(order, amount, &office->currency, error);
 }
 
+static void remark_warnings(struct phrases warnings)
+{
+    for (size_t i = 0; i < warnings.count; i++)
+        remark(_("Warning: %s"), warnings.lines[i].text);
+}
+
 void pay_show_plan(const struct plan *plan, const char *name)
 {
     const struct order *order = &plan->order;
@@ -44,10 +52,8 @@ void pay_show_plan(const struct plan *plan, const char *name)
     remark(_("  Leaves    %s"), phrase_money(plan->leaves, currency).text);
     if (*order->memo)
         remark(_("  Memo      %s"), order->memo);
-    struct phrases warnings = phrase_plan_warnings(plan);
-    for (size_t i = 0; i < warnings.count; i++)
-        remark(_("  Warning: %s"), warnings.lines[i].text);
     remark("  %s", phrase_public());
+    remark_warnings(phrase_plan_warnings(plan));
 }
 
 static void remark_progress(void *context, const struct payment *payment)
@@ -74,14 +80,29 @@ void pay_follow(struct call *call, struct payment *payment)
     say(call, _("Note %s"), digest_hex(&payment->note.id).text);
 }
 
+/* A script that has said yes gets only the warnings, and waits for a name only to guard a contact.
+ */
+static void show_review(struct call *call, const struct plan *plan)
+{
+    const struct link *to = &plan->order.to;
+    bool is_asked = !call_flag(call, "yes");
+    if (is_asked || person_recall(call->wallet, &to->pin.id, &to->receiver).is_contact)
+        members_check(call->wallet, to, call->patience);
+    struct person receiver = person_recall(call->wallet, &to->pin.id, &to->receiver);
+    if (is_asked || !call->json)
+        pay_show_plan(plan, receiver.name);
+    else
+        remark_warnings(phrase_plan_warnings(plan));
+    remark_warnings(person_warnings(&receiver));
+}
+
 static bool review_and_sign(struct call *call, const struct order *order, struct payment *payment,
                             struct error *error)
 {
     SCOPED(plan) plan = {0};
     if (!plan_prove(&plan, call->wallet, order, call->patience, error))
         return false;
-    if (!call->json || !call_flag(call, "yes"))
-        pay_show_plan(&plan, NULL);
+    show_review(call, &plan);
     if (!prompt_confirm(call, _("Sign and pay?"), error))
         return false;
     OWNED(signer) *signer = prompt_signer(call, error);

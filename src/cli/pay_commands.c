@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/pay.h"
 #include "wallet/follow.h"
+#include "wallet/people.h"
 
 static bool run_pay(struct call *call, struct error *error)
 {
@@ -15,9 +16,10 @@ static void say_payment(const struct call *call, const struct payment *payment)
 {
     const struct note *note = &payment->note;
     struct account receiver = account_of_key(&note->receiver);
+    struct phrase name = person_name(call->wallet, &note->to_circle.id, &receiver);
     say(call, _("%s %s · %s to %s%s%s"), phrase_date(note->created_at).text,
         phrase_time(note->created_at).text, phrase_money(note->amount, &payment->currency).text,
-        phrase_party(&receiver, NULL).text, *payment->memo ? " · " : "", payment->memo);
+        phrase_party(&receiver, name.text).text, *payment->memo ? " · " : "", payment->memo);
     say(call, "  %s", phrase_payment(payment).text);
     if (payment->reason != ERROR_NONE && !payment_status_is_open(payment->status))
         say(call, "  %s", phrase_payment_advice(payment).text);

@@ -1,10 +1,11 @@
 #include "wallet/order.h"
 
 #include "base/i18n.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "core/amount_typed.h"
 #include "core/key_text.h"
+#include "wallet/contacts.h"
+#include "wallet/label.h"
 
 static bool address_key(struct link *to, struct wallet *wallet, const char *text,
                         struct error *error)
@@ -32,8 +33,7 @@ static bool address(struct link *to, struct wallet *wallet, const char *text, st
         return address_link(to, wallet, text, error);
     if (key_is_meant(text))
         return address_key(to, wallet, text, error);
-    return failf(error, ERROR_BAD_KEY,
-                 _("\"%.80s\" is no key, link or contact. Ask the receiver for their link."), text);
+    return contacts_address(wallet, text, to, error);
 }
 
 bool order_address(struct order *order, struct wallet *wallet, const char *text,
@@ -101,12 +101,7 @@ bool order_set_token(struct order *order, const char *token, struct error *error
 
 bool order_set_memo(struct order *order, const char *memo, struct error *error)
 {
-    AUTO_FREE char *safe = text_safe(memo);
-    if (strlen(safe) >= sizeof order->memo)
-        return failf(error, ERROR_TOO_LARGE, _("A memo has at most %d bytes. Shorten it."),
-                     MEMO_SIZE - 1);
-    text_copy(order->memo, sizeof order->memo, safe);
-    return true;
+    return memo_from_typed(order->memo, memo, error);
 }
 
 /* Whether, at the note's own rate, it delivers the price and one minor unit less wouldn't. */

@@ -24,8 +24,6 @@ struct order {
     char token[TOKEN_SIZE]; /* or empty */
     bool again;             /* pay even if it repeats another payment */
     char memo[MEMO_SIZE];   /* stays in this home */
-    bool is_refund;
-    struct digest refund_of;
 };
 
 /*

@@ -255,7 +255,6 @@ bool order_record(const struct order *order, struct wallet *wallet, const struct
         .price = order->price,
         .token = *order->token ? order->token : NULL,
         .memo = order->memo,
-        .refund_of = order->is_refund ? &order->refund_of : NULL,
     };
     struct digest chosen;
     db_begin(wallet->db, DB_DURABLE);

@@ -184,12 +184,12 @@ void payment_insert(struct wallet *wallet, const struct note *note,
     AUTO_FREE char *quote = event_text(details->quote);
     db_run(wallet->db,
            "INSERT INTO payments (note, event, salt, receiver, to_circle, amount, to_amount, price,"
-           " quote, token, refund_of, stored_at)"
-           " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO NOTHING",
+           " quote, token, stored_at)"
+           " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO NOTHING",
            db_digest(&note->id), db_text(event), db_blob(note->salt.bytes, SALT_SIZE),
            db_key(&note->receiver), db_digest(&note->to_circle.id), db_amount(note->amount),
            db_amount(note->to_amount), db_amount(details->price), db_text(quote),
-           db_text(details->token), db_digest(details->refund_of), db_int(clock_now()));
+           db_text(details->token), db_int(clock_now()));
     if (details->memo && *details->memo)
         db_run(wallet->db, "INSERT OR IGNORE INTO memos VALUES (?1, ?2)", db_digest(&note->id),
                db_text(details->memo));

@@ -48,7 +48,6 @@ struct payment_details {
     struct amount price;
     const char *token;
     const char *memo;
-    const struct digest *refund_of;
 };
 
 /* Inserts a payment unless it is there, within the caller's transaction. See order_record(). */

@@ -11,8 +11,9 @@
 #include <time.h>
 
 enum {
-    NAME_COLUMNS_MAX = 32,
+    PARTY_COLUMNS_MAX = 40,
     SHORT_FINGERPRINT = 4,
+    MARK_COLUMNS = SHORT_FINGERPRINT + 3, /* with its space and brackets */
     NOON = 12
 };
 
@@ -128,7 +129,7 @@ struct phrase phrase_countdown(int64_t seconds)
     return phrase_format("%lld:%02lld", left / SECONDS_PER_MINUTE, left % SECONDS_PER_MINUTE);
 }
 
-struct phrase phrase_party(const struct account *account, const char *name)
+struct phrase phrase_party_within(const struct account *account, const char *name, size_t columns)
 {
     struct key key;
     if (!account_key(account, &key)) {
@@ -137,8 +138,13 @@ struct phrase phrase_party(const struct account *account, const char *name)
     }
     if (!name || !*name)
         return phrase_format("%s", key_fingerprint(&key).text);
-    AUTO_FREE char *fitted = text_fitted(name, NAME_COLUMNS_MAX);
+    AUTO_FREE char *fitted = text_fitted(name, max_size(columns, MARK_COLUMNS + 1) - MARK_COLUMNS);
     return phrase_format("%s (%.*s)", fitted, SHORT_FINGERPRINT, key_hex(&key).text);
+}
+
+struct phrase phrase_party(const struct account *account, const char *name)
+{
+    return phrase_party_within(account, name, PARTY_COLUMNS_MAX);
 }
 
 const char *phrase_posting(const struct posting *posting)

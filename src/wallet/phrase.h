@@ -63,6 +63,9 @@ struct phrase phrase_rate(const struct plan *plan, int64_t now);
 /* The other party: a name with a short fingerprint, a fingerprint, or a keyless account. */
 struct phrase phrase_party(const struct account *account, const char *name);
 
+/* The same for a column. It cuts the name and keeps the fingerprint, which a name could imitate. */
+struct phrase phrase_party_within(const struct account *account, const char *name, size_t columns);
+
 /* What a posting was: "Paid", "Received", "Returned", "Taken without your signature". */
 const char *phrase_posting(const struct posting *posting);
 

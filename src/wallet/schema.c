@@ -1,6 +1,8 @@
 #include "wallet/schema.h"
 
 #include "store/evidence.h"
+#include "wallet/bill.h"
+#include "wallet/people.h"
 
 static const char wallet_schema_1[] =
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
@@ -13,7 +15,7 @@ static const char wallet_schema_1[] =
     "  payment INTEGER PRIMARY KEY, note BLOB NOT NULL UNIQUE, event TEXT NOT NULL,"
     "  salt BLOB NOT NULL, receiver BLOB NOT NULL, to_circle BLOB NOT NULL,"
     "  amount INTEGER NOT NULL, to_amount INTEGER NOT NULL, price INTEGER NOT NULL,"
-    "  quote TEXT, token TEXT, refund_of BLOB, stored_at INTEGER NOT NULL, reason TEXT,"
+    "  quote TEXT, token TEXT, stored_at INTEGER NOT NULL, reason TEXT,"
     "  status INTEGER NOT NULL DEFAULT 0, settled_at INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX payments_by_salt ON payments (salt);"
     "CREATE INDEX payments_by_receiver ON payments (receiver);"
@@ -25,6 +27,8 @@ static const char wallet_schema_1[] =
 static const struct migration migrations[] = {
     {1, evidence_schema_1},
     {1, wallet_schema_1},
+    {1, people_schema_1},
+    {1, bill_schema_1},
 };
 
 struct db *schema_open(const char *path, struct error *error)
