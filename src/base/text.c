@@ -147,8 +147,24 @@ char *text_fitted(const char *text, size_t width)
     return buf_take(&fitted);
 }
 
+/* NULL unless the text is printable ASCII, as most is, which needs no tables. */
+static char *folded_ascii(const char *text)
+{
+    AUTO_FREE char *folded = xstrdup(text);
+    for (char *c = folded; *c; c++) {
+        if (*c < ' ' || *c > '~')
+            return NULL;
+        if (*c >= 'A' && *c <= 'Z')
+            *c += 'a' - 'A';
+    }
+    return TAKE(folded);
+}
+
 char *text_folded(const char *text)
 {
+    char *ascii = folded_ascii(text);
+    if (ascii)
+        return ascii;
     AUTO_FREE char *safe = text_safe(text);
     uint8_t *folded;
     utf8proc_option_t options = UTF8PROC_NULLTERM | UTF8PROC_COMPAT | UTF8PROC_DECOMPOSE |

@@ -160,6 +160,14 @@ static bool migrate(struct db *db, const struct migration *migrations, size_t co
     return db_commit(db, error);
 }
 
+static void call_folded(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    if (text)
+        sqlite3_result_text(context, text_folded(text), -1, free);
+}
+
 struct db *db_open(const char *path, const struct migration *migrations, size_t count,
                    struct error *error)
 {
@@ -174,6 +182,8 @@ struct db *db_open(const char *path, const struct migration *migrations, size_t 
         note_failure(db);
     if (!db_check(db, error))
         return NULL;
+    sqlite3_create_function(db->sqlite, "folded", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                            call_folded, NULL, NULL);
     sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
     execute(db, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY");
     return migrate(db, migrations, count, error) ? TAKE(db) : NULL;

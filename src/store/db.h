@@ -2,6 +2,8 @@
  * SQLite with bound values, durable commits and versioned schemas. A connection belongs to one
  * thread at a time.
  *
+ * Statements may call folded(text), which is text_folded().
+ *
  * Failure is sticky: a statement that fails acts as if it had no rows, the transaction around it
  * can't commit, and db_check() or db_commit() tells why. So code between those reads straight on.
  */

@@ -49,6 +49,7 @@ TEST(text_is_trimmed_and_folded)
     assert_made(text_trimmed("\ufeff a b\u00a0\r\n"), "a b");
     assert_made(text_trimmed(" \n"), "");
     assert_made(text_folded("ŽIGA Šuštar"), "ziga sustar");
+    assert_made(text_folded("Bike SHOP [2]"), "bike shop [2]");
 }
 
 TEST(numbers_have_one_spelling)

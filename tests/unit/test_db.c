@@ -96,6 +96,13 @@ static void a_statement_can_run_inside_itself(void **state)
     assert_int_equal(sum, 2 + 3);
 }
 
+static void statements_can_fold_text(void **state)
+{
+    OWNED(db) *db = db_open(*state, steps, 1, NULL);
+    assert_true(
+        db_number(db, "SELECT folded(?1) = 'caj' AND folded(NULL) IS NULL", db_text("Čaj")));
+}
+
 #define WITH_PATH(test) cmocka_unit_test_setup_teardown(test, make_path, remove_path)
 
 int main(void)
@@ -106,6 +113,7 @@ int main(void)
         WITH_PATH(one_failure_takes_back_the_whole_transaction),
         WITH_PATH(a_commit_is_durable_unless_it_says_otherwise),
         WITH_PATH(a_statement_can_run_inside_itself),
+        WITH_PATH(statements_can_fold_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
