@@ -54,6 +54,7 @@ libkrog_a_SOURCES = \
 	src/core/encoding.c src/core/encoding.h \
 	src/core/entry.c src/core/entry.h \
 	src/core/event.c src/core/event.h \
+	src/core/event_list.c src/core/event_list.h \
 	src/core/filter.c src/core/filter.h \
 	src/core/home_record.c src/core/home_record.h \
 	src/core/key_text.c src/core/key_text.h \

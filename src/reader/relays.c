@@ -1,7 +1,6 @@
 #include "reader/relays.h"
 
 #include "base/i18n.h"
-#include "base/memory.h"
 #include "core/query.h"
 #include "reader/intake.h"
 #include "reader/peers.h"
@@ -11,14 +10,6 @@ enum {
     /* Once one relay holds it, the others are worth this much longer. */
     PUBLISH_REST_MS = 500,
 };
-
-void event_list_clear(struct event_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        event_free(list->items[i]);
-    free(list->items);
-    *list = (struct event_list){0};
-}
 
 bool relays_query(struct reader *reader, const struct filter *filters, size_t count,
                   struct patience patience, struct event_list *found, struct error *error)

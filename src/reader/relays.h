@@ -1,14 +1,8 @@
 /* Events other than blocks, on the circle's listed relays. The office must be known. */
 #pragma once
 
+#include "core/event_list.h"
 #include "reader/reader.h"
-
-struct event_list {
-    struct event **items;
-    size_t count;
-};
-
-void event_list_clear(struct event_list *list);
 
 /* Adds each authentic event that matches, once. True if enough relays answered. */
 MUST_USE bool relays_query(struct reader *reader, const struct filter *filters, size_t count,
