@@ -4,7 +4,9 @@
 #include "base/text.h"
 
 const struct command_group *const command_groups[] = {
-    &key_commands, &circle_commands, &balance_commands, &pay_commands, &alarm_commands, NULL,
+    &key_commands, &circle_commands, &balance_commands,
+    &pay_commands, &audit_commands,  &alarm_commands,
+    NULL,
 };
 
 const struct option_spec global_options[] = {

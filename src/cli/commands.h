@@ -8,6 +8,7 @@ extern const struct command_group key_commands;
 extern const struct command_group circle_commands;
 extern const struct command_group balance_commands;
 extern const struct command_group pay_commands;
+extern const struct command_group audit_commands;
 extern const struct command_group alarm_commands;
 
 /* In the order that --help shows them. Both end with an empty item. */

@@ -80,14 +80,16 @@ bool circle_add(struct wallet *wallet, const struct link *link, bool allow_local
 {
     if (!can_pin(wallet, &link->pin, error))
         return false;
-    if (wallet->net) {
-        struct reader_setup setup = wallet_reader_setup(wallet, link);
-        setup.allow_local = allow_local;
-        OWNED(office) *office = discover(&setup, patience, error);
-        if (!office)
-            return false;
-    }
-    return pin_link(wallet, link, allow_local, error);
+    if (!wallet->net)
+        return pin_link(wallet, link, allow_local, error);
+    struct reader_setup setup = wallet_reader_setup(wallet, link);
+    setup.allow_local = allow_local;
+    struct error why = {0};
+    OWNED(office) *office = discover(&setup, patience, &why);
+    /* A circle that has forked is pinned all the same, so that its alarm can be looked into. */
+    if ((office || why.code == ERROR_FORK) && !pin_link(wallet, link, allow_local, error))
+        return false;
+    return office || failf(error, why.code, "%s", why.message);
 }
 
 struct link circle_link(struct wallet *wallet)
