@@ -8,6 +8,10 @@
 #include "wallet/facts.h"
 #include "wallet/follow.h"
 
+enum {
+    OWN_LINES_MS = 30000
+};
+
 static struct salt salt_of(const struct order *order, const struct wallet *wallet)
 {
     return salt_from_token(&wallet->link.pin.id, &wallet->key, order->token);
@@ -183,7 +187,7 @@ static bool read_own_lines(const struct order *order, struct wallet *wallet,
     int64_t since = *order->token ? 0 : repeat_window_start(reader);
     struct error why = {0};
     if (!balance.has_line || lines_fetch(reader, balance.line.height, since, NULL,
-                                         patience_share(patience, 3 * STEP_MS), &why))
+                                         patience_share(patience, OWN_LINES_MS), &why))
         return true;
     return why.code != ERROR_STORAGE || failf(error, why.code, "%s", why.message);
 }

@@ -167,9 +167,8 @@ static bool prove_receiver(struct plan *plan, struct reader *to, struct patience
     return false;
 }
 
-/* A token that another copy has paid may be why there is no cover, and that is no refusal. */
-static bool fail_unless_token_is_unread(const struct plan *plan, struct reader *from,
-                                        struct error *error)
+bool plan_fail_unless_token_is_unread(const struct plan *plan, struct reader *from,
+                                      struct error *error)
 {
     if (!*plan->order.token || !plan->payer.has_line)
         return false;
@@ -201,7 +200,7 @@ bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *or
     bool holds = judge_members(plan, error) &&
                  (!needs_quote(plan) || plan_fetch_quote(plan, to, patience, error)) &&
                  plan_judge(plan, clock_now(), error);
-    return holds || fail_unless_token_is_unread(plan, from, error);
+    return holds || plan_fail_unless_token_is_unread(plan, from, error);
 }
 
 static void address_across(struct note *note, const struct plan *plan)

@@ -60,6 +60,13 @@ MUST_USE bool plan_fetch_quote(struct plan *plan, struct reader *to, struct pati
  */
 MUST_USE bool plan_judge(struct plan *plan, int64_t now, struct error *error);
 
+/*
+ * Gives false, after a refusal. If lines are missing that could hold the token's payment, which may
+ * be why there is no cover, it changes the error to ERROR_INCOMPLETE.
+ */
+bool plan_fail_unless_token_is_unread(const struct plan *plan, struct reader *from,
+                                      struct error *error);
+
 /* The unsigned note, starting at `start` and living at most `life_s`. Each call is a new payment.
  */
 MUST_USE struct event *plan_note(const struct plan *plan, int64_t start, int64_t life_s,
