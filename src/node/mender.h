@@ -1,0 +1,29 @@
+/* Finding and replacing the copies that a relay has lost, or never had. */
+#pragma once
+
+#include "node/node.h"
+#include "node/postbag.h"
+
+struct mending {
+    struct db *db;
+    struct mailbox *mailbox;
+    const struct url *relay;
+    struct cancel *cancel;
+    bool repairs;              /* or only counts */
+    int64_t last[TRACK_COUNT]; /* how far to look */
+    int64_t pause_ms;          /* between parcels, to leave the relay time for others */
+};
+
+struct mended {
+    enum fault fault; /* that ended it early */
+    size_t checked;
+    size_t missing;        /* when it was first asked for */
+    size_t blocks_lacking; /* in the end */
+    int64_t first_lacking; /* the lowest height of those, or 0 */
+};
+
+/* Reads every stored event back from one relay. */
+MUST_USE struct mended mend_relay(const struct mending *mending);
+
+/* Takes the node, and mends each listed relay after the start and then once a day. */
+void *mender_run(void *argument);
