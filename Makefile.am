@@ -236,6 +236,49 @@ libwallet_a_SOURCES = \
 	src/tui/window_keys.c src/tui/window_keys.h
 
 libnode_a_SOURCES = \
+	src/node/abroad.c src/node/abroad.h \
+	src/node/batch.c src/node/batch.h \
+	src/node/booker.c src/node/booker.h \
+	src/node/books.c src/node/books.h \
+	src/node/catch_up.c src/node/catch_up.h \
+	src/node/clearing.c src/node/clearing.h \
+	src/node/clerk.c src/node/clerk.h \
+	src/node/collector.c src/node/collector.h \
+	src/node/copies.c src/node/copies.h \
+	src/node/courier.c src/node/courier.h \
+	src/node/doctor.c src/node/doctor.h \
+	src/node/ecb.c src/node/ecb.h \
+	src/node/endpoint.c src/node/endpoint.h \
+	src/node/errand.c src/node/errand.h \
+	src/node/feeder.c src/node/feeder.h \
+	src/node/folder.c src/node/folder.h \
+	src/node/found.c src/node/found.h \
+	src/node/import.c src/node/import.h \
+	src/node/inspector.c src/node/inspector.h \
+	src/node/instruction.c src/node/instruction.h \
+	src/node/keyset.c src/node/keyset.h \
+	src/node/ledger.c src/node/ledger.h \
+	src/node/mender.c src/node/mender.h \
+	src/node/node.c src/node/node.h \
+	src/node/policy.c src/node/policy.h \
+	src/node/postbag.c src/node/postbag.h \
+	src/node/probe.c src/node/probe.h \
+	src/node/publisher.c src/node/publisher.h \
+	src/node/queue.c src/node/queue.h \
+	src/node/rates.c src/node/rates.h \
+	src/node/replay.c src/node/replay.h \
+	src/node/roll.c src/node/roll.h \
+	src/node/roster.c src/node/roster.h \
+	src/node/rules.h \
+	src/node/rules_members.c \
+	src/node/rules_notes.c \
+	src/node/rules_office.c \
+	src/node/sealer.c src/node/sealer.h \
+	src/node/settlement.c src/node/settlement.h \
+	src/node/tables.c src/node/tables.h \
+	src/practice/actor.c src/practice/actor.h \
+	src/practice/cast.c src/practice/cast.h \
+	src/practice/practice.c src/practice/practice.h \
 	src/practice/relay.c src/practice/relay.h \
 	src/practice/relay_shelf.c src/practice/relay_shelf.h
 

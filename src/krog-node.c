@@ -1,0 +1,8 @@
+#include "base/process.h"
+#include "operator/task.h"
+
+int main(int count, char **words)
+{
+    process_init();
+    return task_main(count, words);
+}

@@ -1,0 +1,163 @@
+#include "operator/table.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/amount_typed.h"
+#include "node/abroad.h"
+#include "node/roster.h"
+#include "operator/typed.h"
+
+enum {
+    DISCOVERY_MS = 30000,
+    ID_PREFIX_MIN = 8
+};
+
+/* Refuses at once what the booker would, before a relay is filled for nothing. */
+static bool check_change(const struct task *task, const struct roster_change *change,
+                         struct error *error)
+{
+    OWNED(office) *next =
+        roster_changed(task->office, change, books_tip(task->db, NEWEST).height + 1, error);
+    return next != NULL;
+}
+
+static bool book_change(struct task *task, const struct roster_change *change, struct error *error)
+{
+    struct instruction instruction = {
+        .type = change->type, .url = change->url, .relay_operator = change->operator_name};
+    json_put_text(&task->out, "url", change->url->text);
+    return task_instruct(task, &instruction, error);
+}
+
+bool task_relay_add(struct task *task, struct error *error)
+{
+    struct typed_relay relay;
+    struct roster_change change = {ERRAND_RELAY, &relay.url, relay.operator_name};
+    if (!typed_relay(&relay, task, task->arguments[0], task->arguments[1], error) ||
+        !check_change(task, &change, error) ||
+        !roster_fill_relay(&task->setup, task->db, &relay.url, task->cancel, error) ||
+        !book_change(task, &change, error))
+        return false;
+    task_say(task, _("%s holds the ledger, and is listed."), relay.url.text);
+    return true;
+}
+
+bool task_relay_remove(struct task *task, struct error *error)
+{
+    /* It may be given as it was added, with its operator. */
+    struct typed_relay relay;
+    const char *text = task->arguments[0];
+    if ((!typed_relay(&relay, task, text, NULL, NULL) ||
+         !roster_find_relay(task->office, &relay.url)) &&
+        !url_parse(&relay.url, text, URL_RELAY, error))
+        return false;
+    if (!roster_find_relay(task->office, &relay.url))
+        return failf(error, ERROR_NOT_FOUND, _("%s isn't listed. See \"krog-node status\"."),
+                     relay.url.text);
+
+    struct roster_change change = {ERRAND_RELAY, &relay.url, NULL};
+    task->setup.excused = &relay.url;
+    bool removed = check_change(task, &change, error) && book_change(task, &change, error);
+    task->setup.excused = NULL;
+    if (removed)
+        task_say(task, _("%s is no longer listed. \"krog-node link\" gives a link without it."),
+                 relay.url.text);
+    return removed;
+}
+
+bool task_api(struct task *task, struct error *error)
+{
+    struct url url;
+    struct roster_change change = {ERRAND_API, &url, NULL};
+    if (!typed_url(&url, task, task->arguments[0], URL_API, error) ||
+        !check_change(task, &change, error) || !book_change(task, &change, error))
+        return false;
+    task_say(task, _("Wallets will call %s."), url.text);
+    return true;
+}
+
+static void add_partner(struct policy *policy, const void *partner)
+{
+    policy_add_partner(policy, partner);
+}
+
+static bool check_partner(const struct task *task, const struct link *link, struct error *error)
+{
+    if (!task_flag(task, "limit"))
+        return failf(error, ERROR_USAGE,
+                     _("Give --limit AMOUNT: how far trade with that circle may tip either way."));
+    if (digest_equal(&link->pin.id, &task->office->pin.id))
+        return failf(error, ERROR_USAGE, _("That is this circle's own link. Ask for the other's."));
+    return task->policy.partner_count < PARTNERS_MAX ||
+           policy_partner(&task->policy, &link->pin.id) ||
+           failf(error, ERROR_TOO_LARGE, _("A circle has at most %d partners. Remove one first."),
+                 PARTNERS_MAX);
+}
+
+bool task_partner_add(struct task *task, struct error *error)
+{
+    const struct currency *ours = &task->office->currency;
+    struct partner partner = {0};
+    if (!link_parse(&partner.link, task->arguments[0], task->setup.allow_local, error) ||
+        !check_partner(task, &partner.link, error) ||
+        !typed_limit(&partner.limit, task_option(task, "limit"), ours, error))
+        return false;
+    OWNED(db) *others = node_home_others(task->home, error);
+    OWNED(reader) *reader = others ? abroad_reader(&task->setup, others, &partner.link,
+                                                   patience_for(DISCOVERY_MS, task->cancel), error)
+                                   : NULL;
+    if (!reader)
+        return false;
+
+    const struct office *theirs = reader_office(reader);
+    AUTO_FREE char *name = xstrdup(theirs->name);
+    partner = (struct partner){office_link(theirs), name, theirs->currency, partner.limit};
+    if (!policy_change(&task->policy, task->home, task->db, add_partner, &partner, error))
+        return false;
+    task_put_partner(task, &partner);
+    task_say(task, _("%s (%s) is a partner, up to %s %s either way. It must list this circle too."),
+             name, theirs->currency.code, amount_decimal(partner.limit).text, ours->code);
+    if (theirs->signer_count == 1)
+        task_say(task, _("It has one witness · not yet decentralised."));
+    return true;
+}
+
+static bool is_named(const struct partner *partner, const char *text)
+{
+    struct link link;
+    if (link_is_meant(text))
+        return link_parse(&link, text, true, NULL) &&
+               digest_equal(&link.pin.id, &partner->link.pin.id);
+    AUTO_FREE char *typed = text_folded(text);
+    AUTO_FREE char *name = text_folded(partner->name);
+    return text_equal(typed, name) ||
+           (strlen(typed) >= ID_PREFIX_MIN &&
+            text_starts_with(digest_hex(&partner->link.pin.id).text, typed));
+}
+
+static void remove_partner(struct policy *policy, const void *circle)
+{
+    policy_remove_partner(policy, circle);
+}
+
+bool task_partner_remove(struct task *task, struct error *error)
+{
+    struct digest circle;
+    size_t matches = 0;
+    for (size_t i = 0; i < task->policy.partner_count; i++) {
+        if (is_named(&task->policy.partners[i], task->arguments[0])) {
+            circle = task->policy.partners[i].link.pin.id;
+            matches++;
+        }
+    }
+    if (matches != 1)
+        return failf(error, ERROR_NOT_FOUND,
+                     _("That doesn't name one partner. Give its link, or its id from \"krog-node "
+                       "status\"."));
+    if (!policy_change(&task->policy, task->home, task->db, remove_partner, &circle, error))
+        return false;
+    json_put_text(&task->out, "circle", digest_hex(&circle).text);
+    task_say(task, _("It is no longer a partner. Payments that are on their way will still end."));
+    return true;
+}

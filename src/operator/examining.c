@@ -1,0 +1,195 @@
+#include "operator/table.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "core/amount_typed.h"
+#include "node/clerk.h"
+#include "node/doctor.h"
+#include "node/postbag.h"
+#include "node/rates.h"
+#include "node/roll.h"
+
+static void show_process(struct task *task)
+{
+    struct error trouble = {0};
+    bool runs = node_home_ring(task->home);
+    bool signs = runs && clerk_recall_health(task->db, &trouble);
+    json_put_bool(&task->out, "running", runs);
+    json_put_bool(&task->out, "signing", signs);
+    json_put_text(&task->out, "trouble", trouble.code ? trouble.message : NULL);
+    if (!runs)
+        task_say(task, _("The node isn't running. Start it with \"krog-node run\"."));
+    else if (signs)
+        task_say(task, _("The node is running."));
+    else if (trouble.code)
+        task_say(task, _("The node is running, but doesn't sign: %s"), trouble.message);
+    else
+        task_say(task, _("The node is starting."));
+}
+
+static void show_relay(struct task *task, const struct office_relay *relay,
+                       const struct relay_progress *progress)
+{
+    json_open_object(&task->out, NULL);
+    json_put_text(&task->out, "url", relay->url.text);
+    json_put_text(&task->out, "operator", relay->operator_name);
+    json_put_int(&task->out, "height", progress->held[TRACK_BLOCKS]);
+    json_put_text(&task->out, "fault", progress->fault ? fault_name(progress->fault) : NULL);
+    json_close_object(&task->out);
+    task_say(task, _("  %s (%s) holds block %lld. %s"), relay->url.text, relay->operator_name,
+             (long long)progress->held[TRACK_BLOCKS],
+             progress->fault ? fault_text(progress->fault) : "");
+}
+
+static void show_blocks(struct task *task)
+{
+    const struct office *office = task->office;
+    struct relay_progress progress[RELAYS_MAX];
+    for (size_t i = 0; i < office->relay_count; i++)
+        progress[i] = postbag_progress(task->db, &office->relays[i].url);
+    int64_t height = books_tip(task->db, NEWEST).height;
+    int64_t final = progress_final(office, progress, TRACK_BLOCKS);
+    json_put_int(&task->out, "height", height);
+    json_put_int(&task->out, "final", final);
+    task_say(task, _("Block %lld, final up to %lld."), (long long)height, (long long) final);
+    json_open_array(&task->out, "relays");
+    for (size_t i = 0; i < office->relay_count; i++)
+        show_relay(task, &office->relays[i], &progress[i]);
+    json_close_array(&task->out);
+}
+
+static void show_days(struct task *task)
+{
+    struct day sealed = {db_number(task->db, "SELECT max(day) FROM seals")};
+    json_put_text(&task->out, "sealed", sealed.number ? day_text(sealed).text : NULL);
+    if (sealed.number)
+        task_say(task, _("Sealed up to %s."), day_text(sealed).text);
+
+    struct quote rates = {0};
+    rates_recall(task->db, &rates);
+    json_put_text(&task->out, "rates", rates.rate_count ? day_text(rates_day(&rates)).text : NULL);
+    if (rates.rate_count)
+        task_say(task, _("The rates are of %s."), day_text(rates_day(&rates)).text);
+}
+
+static void show_members(struct task *task)
+{
+    size_t members;
+    struct amount sum = roll_sum(task->db, &members);
+    int64_t waiting = db_number(task->db, "SELECT count(*) FROM applicants");
+    json_put_int(&task->out, "members", (int64_t)members);
+    json_put_int(&task->out, "pending", waiting);
+    json_put_amount(&task->out, "sum", sum);
+    task_say(task, _("Members: %zu. Waiting: %lld. All balances sum to %s."), members,
+             (long long)waiting, amount_decimal(sum).text);
+}
+
+static void show_partners(struct task *task)
+{
+    json_open_array(&task->out, "partners");
+    for (size_t i = 0; i < task->policy.partner_count; i++) {
+        const struct partner *partner = &task->policy.partners[i];
+        json_open_object(&task->out, NULL);
+        task_put_partner(task, partner);
+        json_close_object(&task->out);
+        task_say(task, _("Partner %s (%s): net sales %s %s, of at most %s either way."),
+                 partner->name, scope_hex(&partner->link.pin.id).text,
+                 amount_decimal(books_trade(task->db, &partner->link.pin.id)).text,
+                 task->office->currency.code, amount_decimal(partner->limit).text);
+    }
+    json_close_array(&task->out);
+
+    int64_t open = db_number(task->db, "SELECT count(*) FROM open_legs");
+    json_put_int(&task->out, "open_legs", open);
+    if (open > 0)
+        task_say(task,
+                 ngettext("%lld payment is on its way to another circle.",
+                          "%lld payments are on their way to other circles.", (unsigned long)open),
+                 (long long)open);
+}
+
+static void show_remaining(struct task *task, const struct invitation *invitation)
+{
+    struct amount_text amount = amount_decimal((struct amount){llabs(invitation->remaining.minor)});
+    json_open_object(&task->out, NULL);
+    json_put_text(&task->out, "name", invitation->name);
+    json_put_bool(&task->out, "joined", invitation->is_used);
+    json_put_amount(&task->out, "remaining", invitation->remaining);
+    json_close_object(&task->out);
+    if (!invitation->is_used)
+        task_say(task, _("%s hasn't joined yet, and has an old balance of %s."), invitation->name,
+                 amount_decimal(invitation->remaining).text);
+    else if (invitation->remaining.minor < 0)
+        task_say(task, _("%s has still to pay %s."), invitation->name, amount.text);
+    else
+        task_say(task, _("%s has still to be paid %s."), invitation->name, amount.text);
+}
+
+static void show_import(struct task *task)
+{
+    size_t count;
+    AUTO_FREE struct invitation *invitations = roll_invitations(task->db, &count);
+    json_open_array(&task->out, "remaining");
+    for (size_t i = 0; i < count; i++)
+        if (invitations[i].is_imported &&
+            (!invitations[i].is_used || invitations[i].remaining.minor != 0))
+            show_remaining(task, &invitations[i]);
+    json_close_array(&task->out);
+}
+
+bool task_status(struct task *task, struct error *error)
+{
+    (void)error;
+    const struct office *office = task->office;
+    json_put_text(&task->out, "circle", digest_hex(&office->pin.id).text);
+    json_put_text(&task->out, "name", office->name);
+    json_put_text(&task->out, "currency", office->currency.code);
+    json_put_text(&task->out, "api", office->api.text);
+    json_put_int(&task->out, "witnesses", (int64_t)office->signer_count);
+    task_say(task, _("%s · %s · one witness · not yet decentralised"), office->name,
+             office->currency.code);
+    show_process(task);
+    show_blocks(task);
+    show_days(task);
+    show_members(task);
+    show_partners(task);
+    show_import(task);
+    return true;
+}
+
+static void show_diagnosis(void *context, const struct diagnosis *diagnosis)
+{
+    static const char *const levels[] = {
+        [LEVEL_OK] = N_("ok"), [LEVEL_WARNING] = N_("warning"), [LEVEL_PROBLEM] = N_("problem")};
+    struct task *task = context;
+    json_open_object(&task->out, NULL);
+    json_put_text(&task->out, "check", diagnosis->check);
+    json_put_text(&task->out, "url", diagnosis->subject);
+    json_put_text(&task->out, "level", levels[diagnosis->level]);
+    json_put_text(&task->out, "message", diagnosis->message);
+    json_close_object(&task->out);
+    task_say(task, "%-9s%s%s%s: %s", _(levels[diagnosis->level]), _(diagnosis->check),
+             diagnosis->subject ? " " : "", diagnosis->subject ? diagnosis->subject : "",
+             diagnosis->message);
+    fflush(stdout);
+    if (diagnosis->level == LEVEL_PROBLEM)
+        task->outcome = OUTCOME_FAILED;
+}
+
+bool task_doctor(struct task *task, struct error *error)
+{
+    struct doctor doctor = {
+        .setup = &task->setup,
+        .db = task->db,
+        .office = task->office,
+        .cancel = task->cancel,
+        .repairs = task_flag(task, "repair"),
+        .report = show_diagnosis,
+        .context = task,
+    };
+    json_open_array(&task->out, "checks");
+    doctor_examine(&doctor);
+    json_close_array(&task->out);
+    json_put_text(&task->out, "status", task->outcome == OUTCOME_DONE ? "ok" : "problem");
+    return !cancel_is_raised(task->cancel) || fail(error, ERROR_CANCELLED);
+}

@@ -1,0 +1,89 @@
+#include "operator/help.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "operator/table.h"
+
+enum {
+    NAME_WIDTH = 26
+};
+
+static void say_row(const struct task *task, const char *prefix, const char *name,
+                    const char *value, const char *help)
+{
+    AUTO_FREE char *usage = xasprintf("%s%s %s", prefix, name, value ? value : "");
+    task_say(task, "  %-*s %s", NAME_WIDTH, usage, _(help));
+}
+
+static void say_options(const struct task *task, const struct task_option *options)
+{
+    for (size_t i = 0; i < TASK_OPTIONS_MAX && options[i].name; i++)
+        say_row(task, "--", options[i].name, options[i].value, options[i].help);
+}
+
+static void say_commands(const struct task *task)
+{
+    task_say(task, _("Usage: krog-node [OPTIONS] COMMAND"));
+    task_say(task, _("Runs a mutual-credit circle whose ledger lives on Nostr relays."));
+    task_say(task, "\n%s", _("Commands:"));
+    for (const struct task_kind *kind = task_kinds; kind->name; kind++)
+        say_row(task, "", kind->name, kind->arguments, kind->help);
+    task_say(task, "\n%s", _("Options:"));
+    say_options(task, task_common_options);
+    task_say(task, "\n%s", _("\"krog-node COMMAND --help\" shows a command's own options."));
+    task_say(
+        task,
+        _("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 not known yet, 4 fork."));
+}
+
+static void say_command(const struct task *task)
+{
+    const struct task_kind *kind = task->kind;
+    task_say(task, _("Usage: krog-node [OPTIONS] %s %s"), kind->name,
+             kind->arguments ? kind->arguments : "");
+    task_say(task, "%s\n\n%s", _(kind->help), _("Options:"));
+    say_options(task, kind->options);
+    say_options(task, task_common_options);
+}
+
+static void put_options(struct buf *out, const struct task_option *options)
+{
+    json_open_array(out, "options");
+    for (size_t i = 0; i < TASK_OPTIONS_MAX && options[i].name; i++) {
+        json_open_object(out, NULL);
+        json_put_text(out, "name", options[i].name);
+        json_put_text(out, "value", options[i].value);
+        json_put_text(out, "help", options[i].help);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+static void put_table(struct buf *out)
+{
+    json_open_array(out, "commands");
+    for (const struct task_kind *kind = task_kinds; kind->name; kind++) {
+        json_open_object(out, NULL);
+        json_put_text(out, "name", kind->name);
+        json_put_text(out, "arguments", kind->arguments);
+        json_put_text(out, "help", kind->help);
+        put_options(out, kind->options);
+        json_close_object(out);
+    }
+    json_close_array(out);
+    put_options(out, task_common_options);
+}
+
+void task_help(struct task *task)
+{
+    json_put_text(&task->out, "version", PACKAGE_VERSION);
+    if (task_flag(task, "version")) {
+        task_say(task, "krog-node %s", PACKAGE_VERSION);
+        return;
+    }
+    put_table(&task->out);
+    if (task->kind)
+        say_command(task);
+    else
+        say_commands(task);
+}

@@ -1,0 +1,96 @@
+#include "operator/table.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "node/endpoint.h"
+#include "node/rates.h"
+
+#include <arpa/inet.h>
+
+struct listen_address {
+    char host[INET6_ADDRSTRLEN];
+    uint16_t port;
+};
+
+/* "127.0.0.1:8080", "[::1]:8080" or "localhost:8080". */
+static bool read_address(struct listen_address *address, const char *text, struct error *error)
+{
+    const char *colon = text ? strrchr(text, ':') : NULL;
+    int64_t port;
+    if (colon && text_to_int(colon + 1, UINT16_MAX, &port)) {
+        bool has_brackets = text[0] == '[' && colon[-1] == ']';
+        AUTO_FREE char *host =
+            xstrndup(text + has_brackets, (size_t)(colon - text) - (has_brackets ? 2 : 0));
+        text_copy(address->host, sizeof address->host,
+                  text_equal(host, "localhost") ? "127.0.0.1" : host);
+        address->port = (uint16_t)port;
+        struct in6_addr parsed;
+        if (inet_pton(has_brackets ? AF_INET6 : AF_INET, address->host, &parsed) == 1)
+            return true;
+    }
+    return failf(error, ERROR_USAGE, _("Say where to listen, as in --listen 127.0.0.1:8080."));
+}
+
+/*
+ * The first rates are in before the first request. A file that never gave any is a mistake of the
+ * operator's, and a server that doesn't answer is not.
+ */
+static bool take_first_rates(struct task *task, struct error *error)
+{
+    struct quote rates = {0};
+    rates_recall(task->db, &rates);
+    bool has_rates = rates.rate_count > 0;
+    if (!task->setup.rates || (has_rates && rates_come_by_url(task->setup.rates)))
+        return true;
+    if (rates_fetch(&rates, task->setup.rates, &task->setup, task->cancel, error))
+        return rates_store(task->db, &rates, error);
+    return has_rates || error->code == ERROR_UNREACHABLE;
+}
+
+bool task_run(struct task *task, struct error *error)
+{
+    struct listen_address address;
+    task->setup.serves = true;
+    task->setup.log = stderr;
+    task->setup.rates = task_option(task, "rates");
+    if (!read_address(&address, task_option(task, "listen"), error) || !task_lock(task, error) ||
+        !take_first_rates(task, error))
+        return false;
+
+    OWNED(node) *node = node_start(&task->setup, error);
+    OWNED(endpoint) *endpoint = node ? endpoint_new(address.host, address.port, error) : NULL;
+    if (!endpoint)
+        return false;
+    endpoint_serve(endpoint, node);
+
+    AUTO_FREE char *listening = xasprintf(strchr(address.host, ':') ? "[%s]:%d" : "%s:%d",
+                                          address.host, endpoint_port(endpoint));
+    struct link link = office_link(task->office);
+    json_put_text(&task->out, "listening", listening);
+    free(task_put_link(task, "link", &link));
+    node_log(node, _("Serving %s on %s."), task->office->name, listening);
+    task_print(task);
+
+    patience_wait((struct patience){.deadline = NEVER, .cancel = task->cancel}, -1);
+    node_log(node, _("Stopping."));
+    return true;
+}
+
+bool task_rates(struct task *task, struct error *error)
+{
+    struct quote rates = {0};
+    if (!rates_fetch(&rates, task->arguments[0], &task->setup, task->cancel, error))
+        return false;
+    json_put_text(&task->out, "day", day_text(rates_day(&rates)).text);
+    task_say(task, _("On %s, 1 EUR was:"), day_text(rates_day(&rates)).text);
+    json_open_object(&task->out, "ppm");
+    for (size_t i = 0; i < rates.rate_count; i++) {
+        const struct rate *rate = &rates.rates[i];
+        json_put_int(&task->out, rate->currency.code, rate->ppm);
+        task_say(task, "%9lld.%06lld %s", (long long)(rate->ppm / RATE_OF_EURO),
+                 (long long)(rate->ppm % RATE_OF_EURO), rate->currency.code);
+    }
+    json_close_object(&task->out);
+    return true;
+}

@@ -1,0 +1,96 @@
+/* A command of krog-node: its row in the table, and the task that it is run with. */
+#pragma once
+
+#include "base/json_write.h"
+#include "node/instruction.h"
+#include "node/policy.h"
+
+/* Texts in these tables are marked with N_(). */
+struct task_option {
+    const char *name;  /* "limit", for --limit */
+    const char *value; /* "AMOUNT", or NULL if it takes none; a name means the same everywhere */
+    const char *help;
+};
+
+enum {
+    TASK_OPTIONS_MAX = 10,
+    TASK_WORDS_MAX = 64
+};
+
+enum task_needs {
+    TASK_NEEDS_NOTHING,
+    TASK_NEEDS_HOME,   /* which may not exist: `home`, `policy` and `setup` */
+    TASK_NEEDS_CIRCLE, /* and `db` and `office` */
+};
+
+struct task;
+
+struct task_kind {
+    const char *name;      /* one word or two: "admit", "relay add" */
+    const char *arguments; /* for the usage line, or NULL */
+    const char *help;
+    size_t least; /* arguments */
+    size_t most;
+    struct task_option options[TASK_OPTIONS_MAX];
+    enum task_needs needs;
+
+    /* False is a failure, shown with the error's outcome. Otherwise it ends with task->outcome. */
+    bool (*run)(struct task *task, struct error *error);
+};
+
+struct task_given {
+    const char *name;
+    const char *value; /* "" if it takes none */
+};
+
+struct task {
+    const struct task_kind *kind;
+    const char *arguments[TASK_WORDS_MAX]; /* after the command's name; NULL past the count */
+    size_t argument_count;
+    struct task_given options[TASK_WORDS_MAX];
+    size_t option_count;
+
+    struct cancel *cancel; /* raised by a signal */
+    struct node_home *home;
+    struct policy policy;
+    struct node_setup setup;
+    struct db *db;
+    struct office *office;
+
+    bool json;
+    struct buf out;       /* an open JSON object, to be filled whether or not it will be printed */
+    bool has_printed;     /* so `out` is left out */
+    enum outcome outcome; /* starts as OUTCOME_DONE */
+};
+
+/* Runs the command line, and gives the exit status. */
+int task_main(int count, char **words);
+
+/* The last value given for an option, or NULL. */
+const char *task_option(const struct task *task, const char *name);
+bool task_flag(const struct task *task, const char *name);
+
+/* A line on standard output, unless it is --json. Others' text must be safe already. */
+void task_say(const struct task *task, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Writes a file's text to standard output, in the place of the JSON. */
+void task_write(struct task *task, const struct buf *text);
+
+/* Prints the JSON now, for a command that goes on running. False if nobody reads it. */
+bool task_print(struct task *task);
+
+/* Writes a link into the JSON, and gives its text for the caller to free. */
+MUST_USE char *task_put_link(struct task *task, const char *key, const struct link *link);
+
+/* Writes a partner's members into an object that is open. */
+void task_put_partner(struct task *task, const struct partner *partner);
+
+/* Sets `db` and `office`, for a command that has only just made them. */
+MUST_USE bool task_open_circle(struct task *task, struct error *error);
+
+/* Takes the home's lock, waiting a moment for another command to finish. */
+MUST_USE bool task_lock(struct task *task, struct error *error);
+
+/* Has it booked, by the running node or by one that starts for it, and writes its height. */
+MUST_USE bool task_instruct(struct task *task, const struct instruction *instruction,
+                            struct error *error);

@@ -1,0 +1,214 @@
+#include "practice/practice.h"
+
+#include "base/file.h"
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "node/endpoint.h"
+#include "node/found.h"
+#include "node/rates.h"
+#include "practice/cast.h"
+#include "practice/relay.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    RELAY_COUNT = 4,
+    MORNING = 4,
+    NEWCOMER_LIMIT = 50000,
+    PARTNER_LIMIT = 100000000
+};
+
+static const struct part valley_parts[] = {
+    {"Ana Novak (made up)", 0, ""},
+    {"Bakery (made up)", 350, "bread"},
+    {"Bor Kovač (made up)", 4000, "firewood"},
+};
+
+static const struct part harbour_parts[] = {
+    {"Bike Shop (made up)", 2000, "new tyre"},
+    {"Mia Reed (made up)", 0, ""},
+};
+
+static const struct script {
+    const char *name;
+    struct currency currency;
+    size_t witnesses;
+    const struct part *parts;
+    size_t part_count;
+} scripts[PRACTICE_CIRCLES] = {
+    {"Practice Valley", {"EUR"}, 4, valley_parts, ARRAY_LEN(valley_parts)},
+    {"Practice Harbour", {"USD"}, 1, harbour_parts, ARRAY_LEN(harbour_parts)},
+};
+
+struct stage {
+    struct node_home *home;
+    struct endpoint *endpoint;
+    struct link link;
+    struct node *node;
+    struct cast *cast;
+};
+
+struct practice {
+    char *folder;
+    struct net *net;
+    struct relay *relays[RELAY_COUNT];
+    struct stage stages[PRACTICE_CIRCLES];
+};
+
+static bool make_folder(struct practice *practice, struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    AUTO_FREE char *path =
+        xasprintf("%s/krog-practice-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (!mkdtemp(path))
+        return failf(error, ERROR_STORAGE, _("Can't make a scratch folder: %s. Check TMPDIR."),
+                     strerror(errno));
+    practice->folder = TAKE(path);
+    return true;
+}
+
+static bool start_relays(struct practice *practice, struct error *error)
+{
+    for (size_t i = 0; i < RELAY_COUNT; i++) {
+        practice->relays[i] = relay_new(error);
+        if (!practice->relays[i])
+            return false;
+    }
+    return true;
+}
+
+static bool found(const struct practice *practice, const struct stage *stage,
+                  const struct script *script, struct error *error)
+{
+    static const char *const operators[RELAY_COUNT] = {"practice-1", "practice-2", "practice-3",
+                                                       "practice-4"};
+    AUTO_FREE char *api = xasprintf("http://127.0.0.1:%d", endpoint_port(stage->endpoint));
+    struct founding founding = {
+        .name = script->name,
+        .currency = script->currency,
+        .tz = "UTC",
+        .morning = MORNING,
+        .rate_source = "sample",
+        .rate_description = "Sample rates",
+        .roster = {.signer_count = script->witnesses, .api = api, .params = PARAMS_DEFAULT},
+    };
+    for (size_t i = 0; i < RELAY_COUNT; i++)
+        founding.roster.relays[founding.roster.relay_count++] =
+            (struct roster_relay){relay_url(practice->relays[i])->text, operators[i]};
+    return founding_carry_out(&founding, &(struct policy){0}, stage->home, error);
+}
+
+/* Stores the sample rates, and learns the link. */
+static bool furnish(struct stage *stage, struct error *error)
+{
+    struct quote rates = {.source_at = clock_now(), .rates = {{{"USD"}, 1085000}}, .rate_count = 1};
+    OWNED(db) *db = node_home_open(stage->home, error);
+    OWNED(office) *office = db ? books_office(db, error) : NULL;
+    if (!office)
+        return false;
+    stage->link = office_link(office);
+    return rates_store(db, &rates, error);
+}
+
+static bool build_stage(struct practice *practice, size_t index, struct error *error)
+{
+    struct stage *stage = &practice->stages[index];
+    AUTO_FREE char *path = xasprintf("%s/%s", practice->folder, scripts[index].currency.code);
+    stage->home = node_home_new(path, error);
+    stage->endpoint = stage->home ? endpoint_new("127.0.0.1", 0, error) : NULL;
+    return stage->endpoint && found(practice, stage, &scripts[index], error) &&
+           furnish(stage, error);
+}
+
+static bool set_policy(const struct practice *practice, size_t index, struct error *error)
+{
+    size_t other = (index + 1) % PRACTICE_CIRCLES;
+    AUTO_FREE char *name = xstrdup(scripts[other].name);
+    struct partner partner = {
+        practice->stages[other].link, name, scripts[other].currency, {PARTNER_LIMIT}};
+    struct policy policy = {
+        .open = true, .limit = {NEWCOMER_LIMIT}, .partners = &partner, .partner_count = 1};
+    return policy_save(&policy, practice->stages[index].home, error);
+}
+
+static bool open_stage(struct practice *practice, size_t index, FILE *log, struct cancel *cancel,
+                       struct error *error)
+{
+    struct stage *stage = &practice->stages[index];
+    struct node_setup setup = {
+        .home = stage->home, .net = practice->net, .allow_local = true, .serves = true};
+    stage->node = set_policy(practice, index, error) ? node_start(&setup, error) : NULL;
+    if (!stage->node)
+        return false;
+    endpoint_serve(stage->endpoint, stage->node);
+    stage->cast =
+        cast_new(stage->node, scripts[index].parts, scripts[index].part_count, log, cancel, error);
+    return stage->cast != NULL;
+}
+
+struct practice *practice_new(FILE *log, struct cancel *cancel, struct error *error)
+{
+    OWNED(practice) *practice = xcalloc(1, sizeof *practice);
+    practice->net = net_new(error);
+    if (!practice->net || !make_folder(practice, error) || !start_relays(practice, error))
+        return NULL;
+    for (size_t i = 0; i < PRACTICE_CIRCLES; i++)
+        if (!build_stage(practice, i, error))
+            return NULL;
+    for (size_t i = 0; i < PRACTICE_CIRCLES; i++)
+        if (!open_stage(practice, i, log, cancel, error))
+            return NULL;
+    return TAKE(practice);
+}
+
+void practice_free(struct practice *practice)
+{
+    for (size_t i = 0; i < PRACTICE_CIRCLES; i++) {
+        struct stage *stage = &practice->stages[i];
+        cast_release(&stage->cast);
+        endpoint_release(&stage->endpoint);
+        node_release(&stage->node);
+        node_home_release(&stage->home);
+    }
+    net_release(&practice->net);
+    for (size_t i = 0; i < RELAY_COUNT; i++)
+        relay_release(&practice->relays[i]);
+    if (practice->folder)
+        folder_remove(practice->folder);
+    free(practice->folder);
+    free(practice);
+}
+
+struct link practice_link(const struct practice *practice, size_t circle)
+{
+    return practice->stages[circle].link;
+}
+
+struct cast *practice_cast(const struct practice *practice, size_t circle)
+{
+    return practice->stages[circle].cast;
+}
+
+bool practice_take_request(struct practice *practice, const char *text, struct error *error)
+{
+    struct link link;
+    if (!link_parse(&link, text, true, error))
+        return false;
+    if (link.expires > 0 && link.expires < clock_now())
+        return fail(error, ERROR_REQUEST_EXPIRED);
+    for (size_t i = 0; i < PRACTICE_CIRCLES && link.has_receiver; i++) {
+        if (pin_equal(&link.pin, &practice->stages[i].link.pin)) {
+            cast_take_request(practice->stages[i].cast, &link);
+            return true;
+        }
+    }
+    return failf(error, ERROR_BAD_LINK,
+                 _("That isn't a request in a practice circle. Make one with \"krog request\"."));
+}
+
+void practice_tick(struct practice *practice)
+{
+    for (size_t i = 0; i < PRACTICE_CIRCLES; i++)
+        cast_tick(practice->stages[i].cast);
+}
