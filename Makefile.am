@@ -315,4 +315,30 @@ fuzz_replays =
 
 bench_programs =
 
-EXTRA_DIST = README bootstrap
+# Translations, where the programs find them before they are installed.
+
+noinst_DATA =
+CLEANFILES = $(noinst_DATA) $(EXTRA_PROGRAMS) tally e2e.log *.deb
+
+translations/%/LC_MESSAGES/krog.mo: $(srcdir)/po/%.po
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(MSGFMT) -o $@ $<
+
+# Data and documents
+
+bash_completiondir = $(datadir)/bash-completion/completions
+fish_completiondir = $(datadir)/fish/vendor_completions.d
+desktopdir = $(datadir)/applications
+
+dist_desktop_DATA = data/krog.desktop
+dist_doc_DATA = README
+
+EXTRA_DIST = bootstrap debian scripts
+
+# Builds the Debian package from the tarball, so that it holds nothing that a release lacks.
+deb: dist
+	rm -rf deb-build && $(MKDIR_P) deb-build
+	tar -C deb-build -xf $(distdir).tar.gz
+	cd deb-build/$(distdir) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	mv deb-build/$(PACKAGE)_*.deb . && rm -rf deb-build
+
+.PHONY: deb

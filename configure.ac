@@ -49,7 +49,14 @@ KROG_TRY_FLAGS([KROG_LDFLAGS],
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [KROG_CFLAGS="$KROG_CFLAGS -Werror"])
 
-AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
+dnl KROG_DIRECTORY(OPTION, VARIABLE, DEFAULT) is for folders that systems place differently.
+AC_DEFUN([KROG_DIRECTORY], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1=DIR], [in the place of $3])],
+              [$2=$withval], [$2='$3'])
+  AC_SUBST([$2])
+])
+KROG_DIRECTORY([systemd-unit-dir], [systemd_unitdir], [${prefix}/lib/systemd/system])
+KROG_DIRECTORY([zsh-completion-dir], [zsh_completiondir], [${datadir}/zsh/site-functions])
 
 AC_CONFIG_FILES([Makefile po/Makefile.in])
 AC_OUTPUT
