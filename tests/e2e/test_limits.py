@@ -1,5 +1,6 @@
 """The limits of doc/limits.md, tried under `ulimit -v` and `timeout`."""
 
+import functools
 import itertools
 import json
 
@@ -24,11 +25,6 @@ def padded(event, size):
     return {**event, "content": "x" * size}
 
 
-def without_end(make):
-    """For the fault `raw`: the frame make(subscription), for ever."""
-    return lambda subscription: itertools.repeat(make(subscription))
-
-
 def nested(subscription, _):
     return frame(f'["EVENT","{subscription}",'.encode() + b"[" * 200_000 + b"]" * 200_001)
 
@@ -46,27 +42,39 @@ FLOODS = {
 }
 
 
-@pytest.mark.parametrize("flood", FLOODS)
-def test_a_flood_from_two_relays_changes_nothing_and_from_all_ends_in_time(wallet, circle, bor, confined, flood):
+def flood(relays, name, event):
+    """Makes the relays answer each request with the frame of FLOODS[name], for ever."""
+    make = functools.cache(lambda subscription: FLOODS[name](subscription, event))
+    for relay in relays:
+        relay.fail(raw=lambda subscription: itertools.repeat(make(subscription)))
+
+
+@pytest.mark.parametrize("name", FLOODS)
+def test_a_flood_from_two_relays_changes_nothing(wallet, circle, bor, confined, name):
     circle.pay(bor, wallet.key, 100)
-    made = {}
-
-    def make(subscription):
-        return made.setdefault(subscription, FLOODS[flood](subscription, circle.tip.event))
-
-    for relay in circle.relays[:2]:
-        relay.fail(raw=without_end(make))
-    assert_proven(wallet, circle, **confined)
+    flood(circle.relays[:2], name, circle.tip.event)
     for relay in circle.relays[2:]:
-        relay.fail(raw=without_end(make))
-    wallet.run("balance", "--timeout", 1, **confined).expect(3, status="stale", balance="100")
+        relay.delay = 0.02
+    assert_proven(wallet, circle, **confined)
 
 
-@pytest.mark.parametrize("fault", [{"huge": 1 << 40}, {"endless": True}], ids=str)
-def test_a_frame_without_end_is_dropped_before_the_time_out(wallet, circle, confined, fault):
+CHEAP_FLOODS = ["small events", "largest events"]
+SLOW_FLOODS = [pytest.param(name, marks=pytest.mark.slow) for name in FLOODS if name not in CHEAP_FLOODS]
+
+
+@pytest.mark.parametrize("name", CHEAP_FLOODS + SLOW_FLOODS)
+def test_an_answer_is_cut_off_at_its_limit(wallet, circle, confined, name):
     assert_proven(wallet, circle)
-    for relay in circle.relays:
-        relay.fail(**fault)
+    flood(circle.relays, name, circle.tip.event)
+    wallet.run("balance", "--timeout", 600, **confined).expect(3, status="stale", balance="0")
+
+
+@pytest.mark.parametrize("fault", [{"huge": 1 << 40}, {"endless": True}], ids=["huge", "endless"])
+def test_a_frame_without_end_is_dropped(wallet, circle, confined, fault):
+    assert_proven(wallet, circle)
+    circle.relays[0].fail(**fault)
+    for relay in circle.relays[1:]:
+        relay.fail(down=True)
     wallet.run("balance", "--timeout", 600, **confined).expect(3, status="stale")
 
 

@@ -14,6 +14,7 @@ import tempfile
 import threading
 import time
 
+from . import events
 from .circle import World
 from .judge import OPEN, Judge, Order
 from .loop import on_loop
@@ -34,14 +35,19 @@ RELAY_FAULTS = [{name: True} for name in SILENCES + UNTIDINESS] + [
     {"huge": 1 << 30},
     *({"ties": order} for order in ("oldest", "low_id", "high_id")),
 ]
-NODE_FAULTS = [
-    *({name: True} for name in ("down", "silent", "lose_answer", "lose_note", "claim", "hold_legs")),
-    *({"refuse": code} for code in ("no_cover", "expired", "duplicate", "busy")),
+_ANY_NODE_FAULTS = [
+    *({name: True} for name in ("down", "silent", "hold_legs")),
     *({"proof": kind} for kind in ("wrong", "old", "relabelled", "other", "absent", "gone")),
     *({"body": kind} for kind in ("rubbish", "cut")),
-    {"quote": "tampered"},
-    {"reject_legs": "no_partner"},
 ]
+_NOTE_FAULTS = [
+    *({name: True} for name in ("lose_answer", "lose_note", "claim")),
+    *({"refuse": code} for code in ("no_cover", "expired", "duplicate", "busy")),
+]
+NODE_FAULTS = {
+    "EUR": _ANY_NODE_FAULTS + 2 * _NOTE_FAULTS,  # the payers' circle
+    "USD": _ANY_NODE_FAULTS + [{"quote": "tampered"}] + 4 * [{"reject_legs": "no_partner"}],
+}
 
 
 class Weather:
@@ -62,17 +68,29 @@ class Weather:
     def _change(self, circle):
         chance = self._random.random
         self._judge.relays_lie(circle, self._change_relays(circle))
-        if chance() < 0.3:
+        if chance() < 0.12:
+            self._ambush(circle)
+        elif chance() < 0.3:
             circle.node.book_withheld()
+        if chance() < 0.15:
+            self._expire_open_notes(circle)
         circle.node.heal()
-        if chance() < 0.6:
-            circle.node.fail(ignore_relays=chance() < 0.5, **self._random.choice(NODE_FAULTS))
-        if chance() < 0.05:
-            self._world.skew += NOTE_TTL_S + 1  # every open note expires at once
-            circle.book()
-            self._world.skew -= NOTE_TTL_S + 1
+        if chance() < 0.7:
+            circle.node.fail(ignore_relays=chance() < 0.6, **self._random.choice(NODE_FAULTS[circle.currency]))
         if chance() < 0.01:
             circle.change_office(witnesses=self._random.choice([1, 4]))
+
+    def _ambush(self, circle):
+        """Books what the node had refused, hides that, and lets the notes' time run out."""
+        hidden = {note.id for note in circle.node.withheld}
+        for relay in circle.relays:
+            relay.fail(hide=lambda event: events.value_of(event, "e") in hidden)
+        self._judge.relays_lie(circle, True)
+        circle.node.book_withheld()
+        self._expire_open_notes(circle)
+
+    def _expire_open_notes(self, circle):
+        circle.book(at=max(circle.tip.at, self._world.now() + NOTE_TTL_S + 1))
 
     def _change_relays(self, circle):
         """Gives whether a relay now withholds what it holds."""
