@@ -20,6 +20,7 @@ krog_node_SOURCES = src/krog-node.c
 krog_node_LDADD = libnode.a $(common_libs) $(NODE_LIBS)
 
 libkrog_a_SOURCES = \
+	src/base/ascii.c src/base/ascii.h \
 	src/base/buf.c src/base/buf.h \
 	src/base/clock.c src/base/clock.h \
 	src/base/error.c src/base/error.h \

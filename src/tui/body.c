@@ -9,6 +9,9 @@
 enum {
     LABEL_GAP = 3,
     PROSE_WIDTH_MAX = 110, /* longer lines are hard to read */
+    VALUE_WIDTH_MIN = 20,
+    FIELD_WIDTH = 24, /* underlined, however little is typed */
+    ORNAMENT_HEIGHT_MAX = 5,
     LIST_HEIGHT_MIN = 3,
     CHROME_HEIGHT = 6,
 };
@@ -47,7 +50,7 @@ static size_t values_column(const struct layout *layout)
         if (layout->view->parts[i]->label)
             widest = max_size(widest, text_width(layout->view->parts[i]->label));
     size_t column = layout->left + widest + LABEL_GAP;
-    return 2 * column <= layout->right ? column : layout->left;
+    return column + VALUE_WIDTH_MIN <= layout->right ? column : layout->left;
 }
 
 /* Starts the part's first line, and gives the indent of those that follow. */
@@ -67,7 +70,26 @@ static size_t add_label(struct layout *layout, const struct part *part, enum sty
 static void add_text(struct layout *layout, const struct part *part)
 {
     size_t indent = add_label(layout, part, STYLE_QUIET);
-    lines_wrap(&layout->body->lines, &part->row, indent, prose_end(layout));
+    const struct row *row = &part->row;
+    bool has_right = row->count > 0 && row->spans[row->count - 1].at_right;
+    lines_wrap(&layout->body->lines, row, indent, has_right ? layout->right : prose_end(layout));
+}
+
+/* Of a text that is too long or too foreign, the part before " · " may yet be large. */
+static void add_large(struct layout *layout, const struct part *part)
+{
+    struct span span = part->row.spans[0];
+    bool is_ornament = span.style == STYLE_ORNAMENT;
+    size_t height = min_size(layout->large_height, is_ornament ? ORNAMENT_HEIGHT_MAX : SIZE_MAX);
+    AUTO_FREE char *dot = glyphs_adapted(" · ");
+    const char *end = strstr(span.text, dot);
+    AUTO_FREE char *first = xstrndup(span.text, end ? (size_t)(end - span.text) : 0);
+    if (!large_add(&layout->body->lines, &span, layout->left, layout->right, height)) {
+        span.text = first;
+        large_add(&layout->body->lines, &span, layout->left, layout->right, height);
+    }
+    if (!is_ornament)
+        add_text(layout, part);
 }
 
 static void add_field(struct layout *layout, const struct part *part)
@@ -79,13 +101,17 @@ static void add_field(struct layout *layout, const struct part *part)
     size_t end = max_size(prose_end(layout), start + 1);
     size_t cursor;
     AUTO_FREE char *shown = field_shown(part->field, end - start, &cursor);
-    row_add(line, STYLE_TYPED, "%s", shown);
-    if (!shown[0] && part->field->hint) {
+    row_add(line, has_focus ? STYLE_TYPED : STYLE_PLAIN, "%s", shown);
+    bool has_hint = !shown[0] && part->field->hint;
+    if (has_hint) {
         SCOPED(row) hint = {0};
         row_add(&hint, STYLE_QUIET, "%s", part->field->hint);
         line_add_cut(line, &hint, end);
     }
     if (has_focus) {
+        line_pad(line, has_hint ? 0 : min_size(start + FIELD_WIDTH, end), STYLE_TYPED);
+        if (layout->left > 0 && !layout->view->list)
+            line->spans[0].text[0] = '>';
         layout->body->cursor_line = layout->body->lines.count - 1;
         layout->body->cursor_column = start + cursor;
     }
@@ -167,9 +193,7 @@ static void add_part(struct layout *layout, const struct part *part)
         line_add_cut(lines_add(&layout->body->lines, layout->left), &part->row, layout->right);
         break;
     case PART_LARGE:
-        large_add(&layout->body->lines, &part->row.spans[0], layout->left, layout->right,
-                  layout->large_height);
-        add_text(layout, part);
+        add_large(layout, part);
         break;
     case PART_QR:
         if (layout->qr)

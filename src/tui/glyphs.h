@@ -1,10 +1,7 @@
 /* Making do with the characters that the locale and the terminal have. */
 #pragma once
 
-#include "base/lang.h"
-
-/* Whether the locale is UTF-8. Otherwise only ASCII is written. */
-bool glyphs_are_unicode(void);
+#include "base/ascii.h"
 
 /* A copy that is safe to show, and that the terminal can show. */
 MUST_USE char *glyphs_adapted(const char *text);
@@ -21,5 +18,5 @@ MUST_USE char *glyphs_repeated(const char *text, size_t count);
 /* A cell whose upper and lower halves are filled or not. */
 const char *glyphs_half_blocks(bool upper, bool lower);
 
-/* A small chart, with a column for each value. */
-MUST_USE char *glyphs_plot(const int64_t *values, size_t count);
+/* A small chart, with a column for the last of each `stride` values. */
+MUST_USE char *glyphs_plot(const int64_t *values, size_t count, size_t stride);

@@ -2,17 +2,23 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "tui/glyphs.h"
 #include "tui/ledger_row.h"
 #include "tui/live.h"
 #include "tui/menu.h"
 #include "tui/payee.h"
 #include "tui/screen.h"
 #include "tui/session.h"
+#include "wallet/history.h"
 
 enum {
     POSTINGS_MAX = 60,
     OPEN_MAX = 8,
     PLAIN_ROWS = 5,
+    PLOT_DAYS = 30,
+    PLOT_STRIDE = 3, /* days a column, unless the window is wide */
+    PLOTTED_FROM = 76,
+    WIDE_FROM = 104,
     NEWS_FOR_S = 10 * SECONDS_PER_MINUTE,
 };
 
@@ -23,6 +29,8 @@ struct home_screen {
     struct posting postings[POSTINGS_MAX];
     size_t posting_count;
     struct payment newest; /* stored_at is 0 if there is none */
+    int64_t plot[PLOT_DAYS];
+    bool has_plot;
     struct list list;
     size_t width;
 };
@@ -70,6 +78,8 @@ static void refresh(void *state)
     for (size_t i = 0; i < count; i++)
         if (!is_shown_as_open(home, &home->postings[i]))
             home->postings[home->posting_count++] = home->postings[i];
+    struct balance balance = live_state().balance;
+    home->has_plot = count > 0 && balance.height < 0;
 }
 
 static void describe_row(void *state, size_t index, struct row *row)
@@ -95,6 +105,10 @@ static struct row *describe_in_words(struct view *view, struct amount balance,
 static void describe_figure(struct view *view, const struct balance *balance)
 {
     struct currency currency = session_currency();
+    if (view_is_tall(view)) {
+        view_large(view, STYLE_ORNAMENT, phrase_money(balance->line.balance, &currency).text);
+        view_gap(view);
+    }
     struct row *row = view_is_plain(view)
                           ? describe_in_words(view, balance->line.balance, &currency)
                           : view_pair(view, _("Balance"), STYLE_STRONG, "%s",
@@ -102,39 +116,51 @@ static void describe_figure(struct view *view, const struct balance *balance)
     row_right(row, STYLE_PLAIN, "%s", phrase_spendable(&balance->line, &currency).text);
 }
 
+/* The block of a proven balance moves on whenever anyone pays, which is no news. */
 static enum style style_of_balance(enum balance_status status)
 {
     if (status == BALANCE_BROKEN || status == BALANCE_FORK)
         return STYLE_BAD;
-    return status == BALANCE_PROVEN ? STYLE_QUIET : STYLE_WARNING;
+    return status == BALANCE_PROVEN ? STYLE_CLOCK : STYLE_WARNING;
 }
 
-static void describe_proof(struct view *view, const struct balance *balance)
+static struct row *describe_proof(struct view *view, const struct balance *balance)
 {
     struct row *row =
         view_text(view, style_of_balance(balance->status), "%s", phrase_balance(balance).text);
     if (balance->checked_at == 0)
-        return;
+        return row;
     int64_t now = clock_now();
     row_add(row, STYLE_CLOCK, " · ");
     row_add(row, STYLE_CLOCK, _("checked %s"), phrase_ago(balance->checked_at, now).text);
     bool counts_seconds = now - balance->checked_at < SECONDS_PER_MINUTE;
     view_tick(view, (int64_t)MS_PER_SECOND * (counts_seconds ? 1 : SECONDS_PER_MINUTE));
+    return row;
 }
 
-static void describe_balance(struct view *view)
+static void describe_plot(struct row *row, const struct home_screen *home)
+{
+    AUTO_FREE char *plot =
+        glyphs_plot(home->plot, PLOT_DAYS, home->width >= WIDE_FROM ? 1 : PLOT_STRIDE);
+    row_right(row, STYLE_ORNAMENT, "%s ", plot);
+    row_right(row, STYLE_ORNAMENT, _("%d days"), PLOT_DAYS);
+}
+
+static void describe_balance(struct view *view, const struct home_screen *home)
 {
     struct live_state live = live_state();
     const struct balance *balance = &live.balance;
     if (balance->has_line)
         describe_figure(view, balance);
     if (!live.has_asked) {
-        view_text(view, STYLE_CLOCK,
+        view_text(view, STYLE_QUIET,
                   balance->has_line ? _("As last seen · asking the relays…")
                                     : _("Asking the relays…"));
         return;
     }
-    describe_proof(view, balance);
+    struct row *proof = describe_proof(view, balance);
+    if (home->has_plot && home->width >= PLOTTED_FROM)
+        describe_plot(proof, home);
     if (balance->status != BALANCE_PROVEN && balance->status != BALANCE_NOT_MEMBER &&
         balance->why.code != ERROR_NONE && balance->why.code != ERROR_OFFLINE)
         view_text(view, STYLE_PLAIN, "%s", balance->why.message);
@@ -155,7 +181,6 @@ static void describe_first_steps(struct view *view)
 static void describe_rows(struct view *view, struct home_screen *home)
 {
     size_t count = home->open_count + home->posting_count;
-    home->width = view_width(view);
     if (count == 0)
         describe_first_steps(view);
     else if (!view_is_plain(view))
@@ -173,7 +198,8 @@ static void take_paste(void *state)
 static void describe(void *state, struct view *view)
 {
     struct home_screen *home = state;
-    describe_balance(view);
+    home->width = view_width(view);
+    describe_balance(view, home);
     view_gap(view);
     describe_rows(view, home);
     if (clock_now() - home->newest.stored_at < NEWS_FOR_S)

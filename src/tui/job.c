@@ -23,6 +23,7 @@ enum {
 struct job {
     const struct job_type *type;
     void *state;
+    action_fn *then; /* of a timer */
     struct screen *screen;
     char *title; /* if it covers its screen */
     char *folder;
@@ -56,15 +57,16 @@ static void *run_work(void *argument)
     return NULL;
 }
 
-struct job *job_start_on(const struct job_type *type, void *state)
+static struct job *start(const struct job_type *type, void *state, int64_t ms, action_fn *then)
 {
     struct job *job = xmalloc(sizeof *job);
     *job = (struct job){
         .type = type,
         .state = state,
-        .screen = stack_hold_top(),
+        .then = then,
+        .screen = stack_hold(state),
         .folder = xstrdup(session_wallet()->folder),
-        .patience = patience_for(type->endless ? NEVER : TIMEOUT_MS, cancel_new()),
+        .patience = patience_for(ms, cancel_new()),
         .started_at = clock_ms(),
         .next = running,
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -72,6 +74,25 @@ struct job *job_start_on(const struct job_type *type, void *state)
     running = job;
     job->thread = thread_start(run_work, job);
     return job;
+}
+
+struct job *job_start_on(const struct job_type *type, void *state)
+{
+    return start(type, state, type->endless ? NEVER : TIMEOUT_MS, NULL);
+}
+
+static bool wait_out(void *state, struct job *job, struct error *error)
+{
+    (void)state;
+    (void)error;
+    patience_wait(job->patience, -1);
+    return true;
+}
+
+void job_after(int64_t ms, action_fn *then, void *state)
+{
+    static const struct job_type timer = {.work = wait_out, .endless = true};
+    start(&timer, state, ms, then);
 }
 
 struct job *job_start(const struct job_type *type)
@@ -159,6 +180,8 @@ static void finish(struct job *job)
         error_set(&job->error, ERROR_CANCELLED);
     if (job->type->done && !screen_is_closed(job->screen))
         job->type->done(job->state, job->succeeded ? NULL : &job->error);
+    if (job->then && !screen_is_closed(job->screen))
+        job->then(job->state);
     screen_release(job->screen);
     cancel_free(job->patience.cancel);
     row_clear(&job->words);

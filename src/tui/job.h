@@ -34,8 +34,11 @@ void job_run(const struct job_type *type, const char *title);
  */
 struct job *job_start(const struct job_type *type);
 
-/* The same for work that takes a part of the screen's state. */
+/* The same for the screen with this state, which may be covered; or for a part of the top one's. */
 struct job *job_start_on(const struct job_type *type, void *state);
+
+/* Calls `then` on the main thread after a while, unless the screen has been closed. */
+void job_after(int64_t ms, action_fn *then, void *state);
 
 void job_cancel(struct job *job);
 

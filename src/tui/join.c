@@ -77,15 +77,8 @@ static void describe(void *state, struct view *view)
     view_action(view, PRESS_ESCAPE, _("later"), screen_back);
 }
 
-static bool wait_idle(void *state, struct job *job, struct error *error)
+static void lock(void *state)
 {
-    (void)state;
-    return patience_sleep(job_patience(job), LOCK_AFTER_MS) || fail(error, ERROR_CANCELLED);
-}
-
-static void lock(void *state, const struct error *error)
-{
-    (void)error;
     struct joining *joining = state;
     OWNED(signer) *unused = TAKE(joining->signer);
 }
@@ -93,10 +86,9 @@ static void lock(void *state, const struct error *error)
 void join_open(struct signer *signer)
 {
     static const struct screen_type type = {.describe = describe, .free = joining_free};
-    static const struct job_type timer = {wait_idle, lock, .endless = true};
     struct joining *joining = xcalloc(1, sizeof *joining);
     joining->signer = signer;
     screen_open(&type, joining);
     if (signer)
-        job_start(&timer);
+        job_after(LOCK_AFTER_MS, lock, joining);
 }

@@ -109,16 +109,16 @@ static size_t largest_scale(const struct banner *banner, size_t width, size_t he
 {
     size_t scale = SCALE_MAX;
     while (scale > 0 && (banner->dots[0].length * scale > width || lines_at(scale) > height))
-        scale -= glyphs_are_unicode() ? 1 : 2;
+        scale -= locale_is_unicode() ? 1 : 2;
     return scale;
 }
 
-void large_add(struct lines *lines, const struct span *span, size_t indent, size_t width,
+bool large_add(struct lines *lines, const struct span *span, size_t indent, size_t width,
                size_t height)
 {
     SCOPED(banner) banner = {0};
     if (!span->text[0] || !banner_set(&banner, span->text))
-        return;
+        return false;
     size_t scale = largest_scale(&banner, width - indent, height);
     for (size_t y = 0; y < DOTS_HIGH * scale; y += 2) {
         SCOPED(buf) text = {0};
@@ -127,4 +127,5 @@ void large_add(struct lines *lines, const struct span *span, size_t indent, size
                                                    is_dark(&banner, scale, x, y + 1)));
         row_add(lines_add(lines, indent), span->style, "%s", buf_text(&text));
     }
+    return scale > 0;
 }

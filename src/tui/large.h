@@ -3,6 +3,6 @@
 
 #include "tui/lines.h"
 
-/* Adds the text as large as the room allows. Adds nothing if it is too long or too foreign. */
-void large_add(struct lines *lines, const struct span *span, size_t indent, size_t width,
+/* Adds the text as large as the room allows. False if it is too long or too foreign. */
+bool large_add(struct lines *lines, const struct span *span, size_t indent, size_t width,
                size_t height);

@@ -1,29 +1,41 @@
 #include "tui/ledger_row.h"
 
-#include "base/i18n.h"
+#include "base/ascii.h"
 #include "tui/session.h"
+#include "wallet/people.h"
 
 enum {
     DAY_WIDTH = -11,
     TIME_WIDTH = -5,
     PARTY_WIDTH_MIN = 8,
     PARTY_WIDTH_MAX = 40,
+    PARTY_PERCENT = 27,
     AMOUNT_WIDTH = 9,
     DATED_FROM_WIDTH = 60,
     BALANCED_FROM_WIDTH = 100,
 };
 
+void ledger_add_party(struct row *row, const struct account *account, const char *name,
+                      size_t width)
+{
+    /* In ASCII an ellipsis takes three columns. */
+    size_t room = locale_is_unicode() ? width : width - min_size(width, 2);
+    row_column(row, -(int)max_size(width, 1), STYLE_PLAIN, "%s",
+               phrase_party_within(account, name, room).text);
+}
+
 /* A narrow window keeps who and how much. */
-static void add_columns(struct row *row, int64_t at, const char *party, struct amount change,
-                        size_t width)
+static void add_columns(struct row *row, int64_t at, const struct account *account,
+                        const char *name, struct amount change, size_t width)
 {
     struct currency currency = session_currency();
     if (width >= DATED_FROM_WIDTH) {
         row_column(row, DAY_WIDTH, STYLE_QUIET, "%s", phrase_day(at, clock_now()).text);
         row_column(row, TIME_WIDTH, STYLE_QUIET, "%s", phrase_time(at).text);
     }
-    size_t party_width = min_size(max_size(width * 3 / 10, PARTY_WIDTH_MIN), PARTY_WIDTH_MAX);
-    row_column(row, -(int)party_width, STYLE_PLAIN, "%s", party);
+    size_t party_width =
+        min_size(max_size(width * PARTY_PERCENT / 100, PARTY_WIDTH_MIN), PARTY_WIDTH_MAX);
+    ledger_add_party(row, account, name, party_width);
     row_column(row, AMOUNT_WIDTH, change.minor > 0 ? STYLE_GOOD : STYLE_PLAIN, "%s",
                phrase_change(change, &currency).text);
 }
@@ -37,8 +49,7 @@ static void add_memo(struct row *row, const char *memo)
 void ledger_row_of_posting(struct row *row, const struct posting *posting, size_t width)
 {
     struct currency currency = session_currency();
-    add_columns(row, posting->at, phrase_party(&posting->other, posting->name).text,
-                posting->amount, width);
+    add_columns(row, posting->at, &posting->other, posting->name, posting->amount, width);
     row_add(row, posting->is_unsigned ? STYLE_BAD : STYLE_PLAIN, "%s", phrase_posting(posting));
     add_memo(row, posting->memo);
     if (width >= BALANCED_FROM_WIDTH)
@@ -52,15 +63,22 @@ enum style style_of_status(enum payment_status status)
     return status == PAYMENT_PAID ? STYLE_GOOD : STYLE_BAD;
 }
 
+static struct phrase receiver_name(const struct payment *payment)
+{
+    struct account account = account_of_key(&payment->note.receiver);
+    return person_name(session_wallet(), &payment->note.to_circle.id, &account);
+}
+
 struct phrase ledger_receiver(const struct payment *payment)
 {
     struct account account = account_of_key(&payment->note.receiver);
-    return phrase_party(&account, "");
+    return phrase_party(&account, receiver_name(payment).text);
 }
 
 void ledger_row_of_payment(struct row *row, const struct payment *payment, size_t width)
 {
-    add_columns(row, payment->stored_at, ledger_receiver(payment).text,
+    struct account account = account_of_key(&payment->note.receiver);
+    add_columns(row, payment->stored_at, &account, receiver_name(payment).text,
                 amount_negated(payment->note.amount), width);
     row_add(row, style_of_status(payment->status), "%s", phrase_status(payment->status));
     add_memo(row, payment->memo);

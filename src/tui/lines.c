@@ -121,13 +121,26 @@ static size_t bytes_within(const char *text, size_t room)
     return (size_t)(cursor - text);
 }
 
-/* The same in whole words, unless the first is longer than the room and the line is fresh. */
+/* Where the last " ·" within `length` ends, or 0. */
+static size_t last_clause_end(const char *text, size_t length)
+{
+    static const char dot[] = " ·";
+    size_t end = 0;
+    for (const char *at = text; (at = strstr(at, dot)) && at + strlen(dot) <= text + length; at++)
+        end = (size_t)(at - text) + strlen(dot);
+    return end;
+}
+
+/* The same in whole clauses or words, unless a fresh line is too short for one word. */
 static size_t words_within(const char *text, size_t room, bool fresh)
 {
     size_t most = bytes_within(text, room);
     size_t length = most;
     while (text[most] && length > 0 && text[length] != ' ')
         length--;
+    size_t clause = text[most] ? last_clause_end(text, length) : 0;
+    if (2 * clause > most)
+        return clause;
     return length == 0 && fresh ? most : length;
 }
 

@@ -10,7 +10,8 @@
 #include "wallet/follow.h"
 
 enum {
-    RECENT_MS = 5 * MS_PER_SECOND, /* for which fetching the past may hold up the feed */
+    CONNECTING_MS = 5 * MS_PER_SECOND, /* before it says that it is less than fully live */
+    RECENT_MS = 5 * MS_PER_SECOND,     /* for which fetching the past may hold up the feed */
     ROUND_MS = 20 * MS_PER_SECOND,
     PAUSE_FIRST_MS = MS_PER_SECOND,
     PAUSE_MOST_MS = 15 * MS_PER_SECOND,
@@ -20,6 +21,7 @@ struct live {
     pthread_mutex_t lock;
     struct live_state state;
     struct cancel *nudge;
+    bool has_waited; /* for CONNECTING_MS */
 };
 
 static struct live *current;
@@ -85,6 +87,12 @@ static bool move_payments(void *state, struct job *job, struct error *error)
     return true;
 }
 
+static void end_connecting(void *state)
+{
+    struct live *live = state;
+    live->has_waited = true;
+}
+
 struct live *live_start(void)
 {
     static const struct job_type feed = {follow_feed, feed_ended, .endless = true};
@@ -96,6 +104,7 @@ struct live *live_start(void)
     if (session_net()) {
         job_start_on(&feed, current);
         job_start_on(&payments, current);
+        job_after(CONNECTING_MS, end_connecting, current);
     }
     return current;
 }
@@ -125,10 +134,10 @@ void live_describe(struct row *row)
     size_t count = relay_set_count(state.relays);
     if (!session_net())
         row_right(row, STYLE_QUIET, _("offline"));
+    else if (count < 2 && current && !current->has_waited)
+        row_right(row, STYLE_QUIET, _("connecting…"));
     else if (count > 0)
         row_right(row, count > 1 ? STYLE_GOOD : STYLE_WARNING, _("live on %zu"), count);
-    else if (state.has_asked)
-        row_right(row, STYLE_WARNING, _("not live"));
     else
-        row_right(row, STYLE_CLOCK, _("connecting…"));
+        row_right(row, STYLE_WARNING, _("not live"));
 }

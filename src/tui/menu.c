@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "tui/alarm_screen.h"
+#include "tui/audit_screen.h"
 #include "tui/help.h"
 #include "tui/join.h"
 #include "tui/live.h"
@@ -26,9 +27,14 @@ struct item {
     bool (*applies)(void); /* or NULL for always */
 };
 
+static bool is_online(void)
+{
+    return session_net() != NULL;
+}
+
 static bool can_pay(void)
 {
-    return session_net() && session_wallet()->can_sign;
+    return is_online() && session_wallet()->can_sign;
 }
 
 static bool can_join(void)
@@ -59,6 +65,7 @@ static const struct item items[] = {
     {'o', false, N_("payments"), N_("See what became of your payments"), payments_open, NULL},
     {'n', true, N_("network"), N_("See the relays, and how the balance was proven"), network_open,
      NULL},
+    {'a', false, N_("audit"), N_("Check the circle's whole ledger"), audit_open, is_online},
 };
 
 static bool applies(const struct item *item)

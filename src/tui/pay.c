@@ -2,7 +2,6 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "core/amount_typed.h"
 #include "tui/dialog.h"
 #include "tui/job.h"
@@ -11,11 +10,11 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/keyring.h"
+#include "wallet/members.h"
 #include "wallet/phrase.h"
 
 struct paying {
     struct order order;
-    char name[PERSON_NAME_SIZE];
     struct office *office; /* the receiver's, once it is known */
     struct field amount;
     struct field memo;
@@ -39,9 +38,12 @@ static bool prove(void *state, struct job *job, struct error *error)
     struct wallet *wallet = job_wallet(job, error);
     bool found;
     struct payment earlier;
-    return wallet &&
-           order_recall(&paying->order, wallet, job_patience(job), &found, &earlier, error) &&
-           plan_prove(&paying->plan, wallet, &paying->order, job_patience(job), error);
+    if (!wallet ||
+        !order_recall(&paying->order, wallet, job_patience(job), &found, &earlier, error) ||
+        !plan_prove(&paying->plan, wallet, &paying->order, job_patience(job), error))
+        return false;
+    members_check(wallet, &paying->order.to, job_patience(job));
+    return !cancel_is_raised(job_patience(job).cancel);
 }
 
 static void start_proving(void *state);
@@ -64,7 +66,7 @@ static void proven(void *state, const struct error *error)
                          "Going on pays them a second time."),
                        _("pay a second time"), pay_again);
     else if (!error)
-        review_open(&paying->plan, paying->name, start_proving);
+        review_open(&paying->plan, start_proving);
     plan_clear(&paying->plan);
     paying->plan = (struct plan){0};
 }
@@ -113,7 +115,7 @@ static void describe(void *state, struct view *view)
     struct paying *paying = state;
     struct currency currency = session_currency();
     struct balance balance = live_state().balance;
-    review_describe_title(view, &paying->order, paying->name, paying->office);
+    review_describe_title(view, &paying->order, paying->office);
     view_field(view, phrase_format(_("Amount in %s"), paying->office->currency.code).text,
                &paying->amount);
     view_field(view, _("Memo"), &paying->memo);
@@ -124,7 +126,7 @@ static void describe(void *state, struct view *view)
     view_action(view, PRESS_ENTER, _("review"), submit);
 }
 
-void pay_open(const struct order *order, const char *name)
+void pay_open(const struct order *order)
 {
     static const struct screen_type type = {.describe = describe, .free = paying_free};
     static const struct job_type finding = {.work = find_office, .done = office_found};
@@ -135,7 +137,6 @@ void pay_open(const struct order *order, const char *name)
     }
     struct paying *paying = xcalloc(1, sizeof *paying);
     paying->order = *order;
-    text_copy(paying->name, sizeof paying->name, name);
     paying->memo = (struct field){.is_optional = true, .hint = _("optional, and only you see it")};
     field_set(&paying->memo, order->memo);
     screen_open(&type, paying);

@@ -3,6 +3,5 @@
 
 #include "wallet/order.h"
 
-/* The order has its receiver; with a price too, it goes straight to the review. `name` may be "".
- */
-void pay_open(const struct order *order, const char *name);
+/* The order has its receiver; with a price too, it goes straight to the review. */
+void pay_open(const struct order *order);

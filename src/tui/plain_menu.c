@@ -75,7 +75,7 @@ struct menu menu_of(const struct view *view)
     for (size_t i = 0; (part = view_find_field(view, i)); i++)
         row_add(&add_choice(&menu, CHOICE_FIELD, i)->label, STYLE_PLAIN, _("change: %s"),
                 part->label);
-    if (view->qr_text && glyphs_are_unicode())
+    if (view->qr_text && locale_is_unicode())
         row_add(&add_choice(&menu, CHOICE_QR, 0)->label, STYLE_PLAIN, _("draw the QR code"));
     add_actions(&menu, view, true);
     return menu;

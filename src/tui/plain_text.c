@@ -14,16 +14,16 @@ void transcript_clear(struct transcript *transcript)
 }
 
 /* Columns are parted by commas, which are heard, in place of blanks, which aren't. */
-static char *row_text(const char *opening, const struct row *row, bool with_clocks)
+static char *row_text(const char *opening, const struct row *row, bool at_right, bool with_clocks)
 {
     SCOPED(buf) text = {0};
     const struct span *last = NULL;
     for (size_t i = 0; i < row->count; i++) {
         const struct span *span = &row->spans[i];
-        if (!span->text[0] || span->style == STYLE_ORNAMENT ||
+        if (span->at_right != at_right || !span->text[0] || span->style == STYLE_ORNAMENT ||
             (span->style == STYLE_CLOCK && !with_clocks))
             continue;
-        if (last && (last->width || last->at_right != span->at_right))
+        if (last && last->width)
             buf_add_text(&text, ", ");
         buf_add_text(&text, span->text);
         last = span;
@@ -32,16 +32,24 @@ static char *row_text(const char *opening, const struct row *row, bool with_cloc
     return xasprintf("%s%s", opening, trimmed);
 }
 
-static void add_sentence(struct transcript *transcript, const char *opening, const struct row *row,
-                         bool is_of_frame)
+static void add_part(struct transcript *transcript, const char *opening, const struct row *row,
+                     bool at_right, bool is_of_frame)
 {
     struct sentence sentence = {
-        .text = row_text(opening, row, true),
-        .gist = row_text(opening, row, false),
+        .text = row_text(opening, row, at_right, true),
+        .gist = row_text(opening, row, at_right, false),
         .is_of_frame = is_of_frame,
         .is_complaint = !is_of_frame && row->count > 0 && row->spans[0].style == STYLE_BAD,
     };
     ARRAY_PUSH(transcript->sentences, transcript->count, sentence);
+}
+
+/* What stands at the right is a sentence of its own, and changes by itself. */
+static void add_sentence(struct transcript *transcript, const char *opening, const struct row *row,
+                         bool is_of_frame)
+{
+    add_part(transcript, opening, row, false, is_of_frame);
+    add_part(transcript, "", row, true, is_of_frame);
 }
 
 struct transcript transcript_of(const struct view *view)
@@ -57,7 +65,7 @@ struct transcript transcript_of(const struct view *view)
             add_sentence(&transcript, opening, &part->row, false);
     }
     add_sentence(&transcript, "", &view->status, false);
-    add_sentence(&transcript, "", &view->notice, false);
+    add_part(&transcript, "", &view->notice, false, false);
     transcript.sentences[transcript.count - 1].is_complaint = true;
     return transcript;
 }
@@ -69,7 +77,11 @@ struct transcript transcript_of_menu(const struct menu *menu)
         const struct choice *choice = &menu->choices[i];
         AUTO_FREE char *opening =
             choice->number < 0 ? xstrdup("") : xasprintf("%lld. ", (long long)choice->number);
-        add_sentence(&transcript, opening, &choice->label, false);
+        AUTO_FREE char *left = row_text(opening, &choice->label, false, false);
+        AUTO_FREE char *right = row_text("", &choice->label, true, false);
+        SCOPED(row) line = {0};
+        row_add(&line, STYLE_PLAIN, right[0] ? "%s, %s" : "%s%s", left, right);
+        add_part(&transcript, "", &line, false, false);
     }
     return transcript;
 }
@@ -91,7 +103,7 @@ static void forget(struct sentence *sentence)
 static bool tick_off(struct transcript *said, const struct sentence *sentence)
 {
     for (size_t i = 0; i < said->count; i++) {
-        if (text_equal(said->sentences[i].gist, sentence->gist)) {
+        if (said->sentences[i].text[0] && text_equal(said->sentences[i].gist, sentence->gist)) {
             forget(&said->sentences[i]);
             return true;
         }

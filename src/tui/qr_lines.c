@@ -11,14 +11,14 @@ enum {
 struct extent qr_extent(const struct qr *qr)
 {
     size_t size = qr->size + MARGINS;
-    if (glyphs_are_unicode())
+    if (locale_is_unicode())
         return (struct extent){size, (size + 1) / 2};
     return (struct extent){2 * size, size};
 }
 
 size_t qr_size_within(struct extent room)
 {
-    size_t size = min_size(room.width, 2 * room.height) / (glyphs_are_unicode() ? 1 : 2);
+    size_t size = min_size(room.width, 2 * room.height) / (locale_is_unicode() ? 1 : 2);
     return size - min_size(size, MARGINS);
 }
 
@@ -26,7 +26,7 @@ void qr_add_line(struct row *line, const struct qr *qr, size_t y)
 {
     SCOPED(buf) blocks = {0};
     for (size_t x = 0; x < qr->size + MARGINS; x++) {
-        if (glyphs_are_unicode())
+        if (locale_is_unicode())
             buf_add_text(&blocks, glyphs_half_blocks(qr_is_dark(qr, MARGIN, x, 2 * y),
                                                      qr_is_dark(qr, MARGIN, x, 2 * y + 1)));
         else

@@ -2,17 +2,16 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "tui/payments.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/stack.h"
 #include "tui/unlock.h"
-#include "wallet/phrase.h"
+#include "wallet/people.h"
 
 struct review {
     struct plan plan;
-    char name[PERSON_NAME_SIZE];
+    struct person receiver;
     void *opener;
     action_fn *renew;
     struct field passphrase;
@@ -61,19 +60,17 @@ static void renew_quote(void *state)
     review->renew(review->opener);
 }
 
-void review_describe_title(struct view *view, const struct order *order, const char *name,
+void review_describe_title(struct view *view, const struct order *order,
                            const struct office *office)
 {
-    struct hex_text fingerprint = key_fingerprint(&order->to.receiver);
-    const char *who = name[0] ? name : fingerprint.text;
-    if (order_crosses(order, session_wallet())) {
-        struct row *row = view_text(view, STYLE_STRONG, _("Pay %s, in %s"), who, office->name);
-        row_add(row, office->signer_count > 1 ? STYLE_QUIET : STYLE_WARNING, " (%s)",
-                phrase_witnesses(office).text);
-    } else {
-        view_text(view, STYLE_STRONG, _("Pay %s"), who);
-    }
-    view_gap(view);
+    struct account account = account_of_key(&order->to.receiver);
+    struct phrase name = person_name(session_wallet(), &order->to.pin.id, &account);
+    view_title(view, _("Pay %s"), phrase_party(&account, name.text).text);
+    if (!order_crosses(order, session_wallet()))
+        return;
+    struct row *row = view_pair(view, _("Circle"), STYLE_PLAIN, "%s · ", office->name);
+    row_add(row, office->signer_count > 1 ? STYLE_QUIET : STYLE_WARNING, "%s",
+            phrase_witnesses(office).text);
 }
 
 static void describe_figures(struct view *view, const struct plan *plan)
@@ -99,16 +96,21 @@ static void describe_figures(struct view *view, const struct plan *plan)
         view_pair(view, _("Memo"), STYLE_PLAIN, "%s", plan->order.memo);
 }
 
+static void describe_warnings(struct view *view, struct phrases warnings)
+{
+    for (size_t i = 0; i < warnings.count; i++)
+        view_text(view, STYLE_WARNING, "%s", warnings.lines[i].text);
+}
+
 static void describe(void *state, struct view *view)
 {
     struct review *review = state;
     const struct plan *plan = &review->plan;
-    review_describe_title(view, &plan->order, review->name, plan->to);
+    review_describe_title(view, &plan->order, plan->to);
     describe_figures(view, plan);
     view_gap(view);
-    struct phrases warnings = phrase_plan_warnings(plan);
-    for (size_t i = 0; i < warnings.count; i++)
-        view_text(view, STYLE_WARNING, "%s", warnings.lines[i].text);
+    describe_warnings(view, person_warnings(&review->receiver));
+    describe_warnings(view, phrase_plan_warnings(plan));
     view_text(view, STYLE_QUIET, "%s", phrase_public());
     view_gap(view);
     if (plan->rate.event && clock_now() >= plan->rate.expires) {
@@ -121,13 +123,14 @@ static void describe(void *state, struct view *view)
     view_action(view, PRESS_ENTER, _("sign and pay"), submit);
 }
 
-void review_open(struct plan *plan, const char *name, action_fn *renew)
+void review_open(struct plan *plan, action_fn *renew)
 {
     static const struct screen_type type = {.describe = describe, .free = review_free};
     struct review *review = xcalloc(1, sizeof *review);
     review->plan = *plan;
     *plan = (struct plan){0};
-    text_copy(review->name, sizeof review->name, name);
+    const struct link *to = &review->plan.order.to;
+    review->receiver = person_recall(session_wallet(), &to->pin.id, &to->receiver);
     review->opener = stack_top_state();
     review->renew = renew;
     screen_open(&type, review);

@@ -5,8 +5,8 @@
 #include "wallet/plan.h"
 
 /* Takes the plan, and leaves `{0}`. If its quote runs out, the opener's `renew` proves another. */
-void review_open(struct plan *plan, const char *name, action_fn *renew);
+void review_open(struct plan *plan, action_fn *renew);
 
 /* "Pay Ana", and in which circle if that is another. */
-void review_describe_title(struct view *view, const struct order *order, const char *name,
+void review_describe_title(struct view *view, const struct order *order,
                            const struct office *office);

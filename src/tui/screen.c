@@ -72,11 +72,18 @@ void screen_close_all(void)
         screen_close();
 }
 
-void stack_remove(const void *state)
+/* It points to NULL if no open screen has this state. */
+static struct screen **link_to(const void *state)
 {
     struct screen **link = &stack.top;
     while (*link && (*link)->state != state)
         link = &(*link)->next;
+    return link;
+}
+
+void stack_remove(const void *state)
+{
+    struct screen **link = link_to(state);
     if (*link)
         close_at(link);
 }
@@ -195,10 +202,11 @@ void stack_sweep(void)
     }
 }
 
-struct screen *stack_hold_top(void)
+struct screen *stack_hold(const void *state)
 {
-    stack.top->holds++;
-    return stack.top;
+    struct screen *screen = *link_to(state) ? *link_to(state) : stack.top;
+    screen->holds++;
+    return screen;
 }
 
 void screen_release(struct screen *screen)
@@ -209,11 +217,6 @@ void screen_release(struct screen *screen)
 bool screen_is_closed(const struct screen *screen)
 {
     return screen->is_closed;
-}
-
-void *screen_state(const struct screen *screen)
-{
-    return screen->state;
 }
 
 void *stack_top_state(void)

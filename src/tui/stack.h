@@ -22,11 +22,10 @@ void stack_drop_notice(void);
 /* Frees the closed screens that nothing holds. No view may be left that describes one. */
 void stack_sweep(void);
 
-/* A held screen is not freed. */
-struct screen *stack_hold_top(void);
+/* Keeps the screen that has this state, or else the top one, from being freed. */
+struct screen *stack_hold(const void *state);
 void screen_release(struct screen *screen);
 bool screen_is_closed(const struct screen *screen);
-void *screen_state(const struct screen *screen);
 
 /* Closes the screen that has this state, wherever it is in the stack. */
 void stack_remove(const void *state);

@@ -6,7 +6,8 @@
 
 enum {
     MARGIN = 2,
-    MARGINS_FROM_WIDTH = 40
+    MARGINS_FROM_WIDTH = 40,
+    TALL_FROM_HEIGHT = 32
 };
 
 void view_clear(struct view *view)
@@ -152,6 +153,11 @@ size_t view_margin(const struct view *view)
 size_t view_width(const struct view *view)
 {
     return view->width - 2 * view_margin(view);
+}
+
+bool view_is_tall(const struct view *view)
+{
+    return view->height >= TALL_FROM_HEIGHT;
 }
 
 const struct action *view_find_action(const struct view *view, int32_t key)

@@ -37,7 +37,7 @@ struct row *view_status(struct view *view);
 
 /* Figures */
 
-/* Large letters where they fit, and the same text in small ones. */
+/* Large letters where they fit, and unless it is an ornament the same text in small ones. */
 void view_large(struct view *view, enum style style, const char *text);
 
 /* A QR code, beside the text or below it; or the size of window that it needs. One a view. */
@@ -87,3 +87,6 @@ bool view_is_plain(const struct view *view);
 
 /* The columns that a row has. */
 size_t view_width(const struct view *view);
+
+/* Whether the window has lines to spare for ornaments. */
+bool view_is_tall(const struct view *view);

@@ -98,7 +98,7 @@ static void describe_office(struct view *view, const struct office *office)
 {
     view_title(view, "%s", office->name);
     view_pair(view, _("Currency"), STYLE_PLAIN, "%s", office->currency.code);
-    view_pair(view, _("Witnesses"), office->signer_count > 1 ? STYLE_PLAIN : STYLE_WARNING, "%s",
+    view_pair(view, _("Signed by"), office->signer_count > 1 ? STYLE_PLAIN : STYLE_WARNING, "%s",
               phrase_witnesses(office).text);
     for (size_t i = 0; i < office->relay_count; i++) {
         struct row *row = view_pair(view, i == 0 ? _("Relays") : "", STYLE_PLAIN, "%s",

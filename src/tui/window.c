@@ -77,9 +77,11 @@ static void add_paper(void)
 static void choose_looks(void)
 {
     static const attr_t without_colour[STYLE_COUNT] = {
-        [STYLE_STRONG] = A_BOLD, [STYLE_QUIET] = A_DIM,        [STYLE_WARNING] = A_BOLD,
-        [STYLE_BAD] = A_BOLD,    [STYLE_KEY] = A_BOLD,         [STYLE_BANNER] = A_REVERSE | A_BOLD,
-        [STYLE_CLOCK] = A_DIM,   [STYLE_SELECTED] = A_REVERSE, [STYLE_PAPER] = A_REVERSE,
+        [STYLE_STRONG] = A_BOLD,   [STYLE_QUIET] = A_DIM,
+        [STYLE_WARNING] = A_BOLD,  [STYLE_BAD] = A_BOLD,
+        [STYLE_KEY] = A_BOLD,      [STYLE_BANNER] = A_REVERSE | A_BOLD,
+        [STYLE_CLOCK] = A_DIM,     [STYLE_SELECTED] = A_REVERSE,
+        [STYLE_PAPER] = A_REVERSE, [STYLE_TYPED] = A_UNDERLINE,
     };
     memcpy(window.looks, without_colour, sizeof window.looks);
     if (!has_colors() || start_color() == ERR || use_default_colors() == ERR)

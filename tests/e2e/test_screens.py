@@ -55,6 +55,16 @@ def test_paying_twice_takes_a_second_yes(terminals, wallet, circle, bor):
     assert circle.balance(bor) == 2500
 
 
+def test_a_receiver_is_found_by_name_as_it_is_typed(terminals, wallet, circle):
+    ana = circle.member("Ana Žagar")
+    circle.member("Bor \x1b[2J\u202e" + "Long " * 8)
+    screen = terminals.wallet(wallet).expect("Proven at").press("p")
+    screen.survives_resizing(f"Ana Žagar ({ana.hex[:4]})", "Bor [2JLong")
+    screen.type("zag").expect_gone("Bor").press("Enter").expect("Pay Ana Žagar").enter("2")
+    screen.unlock().expect(PAID)
+    assert circle.balance(ana) == 200
+
+
 def test_a_link_only_opens_a_review_and_no_paste_confirms_it(terminals, wallet, circle, harbour):
     shop = harbour.member()
     screen = terminals.wallet(wallet, harbour.pay_link(shop, amount=2000))
