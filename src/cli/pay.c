@@ -96,6 +96,16 @@ static void show_review(struct call *call, const struct plan *plan)
     remark_warnings(person_warnings(&receiver));
 }
 
+bool pay_may_sign(const struct call *call, struct error *error)
+{
+    if (cancel_is_raised(call->patience.cancel))
+        return fail(error, ERROR_DECLINED);
+    if (patience_is_over(call->patience))
+        return failf(error, ERROR_TIMEOUT,
+                     _("Time ran out before anything was signed. Try again."));
+    return true;
+}
+
 static bool review_and_sign(struct call *call, const struct order *order, struct payment *payment,
                             struct error *error)
 {
@@ -108,10 +118,7 @@ static bool review_and_sign(struct call *call, const struct order *order, struct
     OWNED(signer) *signer = prompt_signer(call, error);
     if (!signer)
         return false;
-    /* Whoever stopped it while the key was being unlocked meant it not to be paid. */
-    if (cancel_is_raised(call->patience.cancel))
-        return fail(error, ERROR_DECLINED);
-    return plan_sign(&plan, call->wallet, signer, payment, error);
+    return pay_may_sign(call, error) && plan_sign(&plan, call->wallet, signer, payment, error);
 }
 
 static bool show_if_refusal(struct call *call, const struct error *error)

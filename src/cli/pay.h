@@ -14,6 +14,9 @@ MUST_USE bool pay_read_options(struct call *call, struct order *order, struct er
 /* Shows the review on standard error. */
 void pay_show_plan(const struct plan *plan, const char *name);
 
+/* Asked last before signing: a note that there is no time to send would only stay open. */
+MUST_USE bool pay_may_sign(const struct call *call, struct error *error);
+
 /* All the rest: earlier payments, the plan, confirming, signing, following, and the output. */
 MUST_USE bool pay_order(struct call *call, const struct order *order, struct error *error);
 

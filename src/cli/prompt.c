@@ -28,6 +28,12 @@ struct question_line {
     int64_t asked_ms;
 };
 
+static void give_time_back(struct call *call, int64_t since_ms)
+{
+    if (call->patience.deadline != NEVER)
+        call->patience.deadline += clock_ms() - since_ms;
+}
+
 static int open_terminal(void)
 {
     if (!isatty(STDIN_FILENO))
@@ -68,8 +74,7 @@ static void question_line_clear(struct question_line *line)
         return;
     tcsetattr(line->fd, TCSAFLUSH, &line->before);
     close(line->fd);
-    if (line->call->patience.deadline != NEVER)
-        line->call->patience.deadline += clock_ms() - line->asked_ms;
+    give_time_back(line->call, line->asked_ms);
 }
 
 static bool ask(const struct question_line *line, const char *text)
@@ -190,7 +195,9 @@ struct signer *prompt_signer(struct call *call, struct error *error)
             prompt_passphrase(call, passphrase_option, _("Passphrase:"), error);
         if (!passphrase)
             return NULL;
+        int64_t started_ms = clock_ms();
         struct signer *signer = keyring_unlock(call->wallet, passphrase, error);
+        give_time_back(call, started_ms);
         if (signer || left == 1 || error->code != ERROR_WRONG_PASSPHRASE)
             return signer;
         remark("%s", error->message);
