@@ -66,14 +66,14 @@ static bool run_balance(struct call *call, struct error *error)
 
 static bool print_posting(struct call *call, const struct posting *posting, struct error *error)
 {
-    SCOPED(buf) line = {0};
-    if (call->json) {
-        json_open_object(&line, NULL);
-        json_put_posting(&line, posting);
-        json_close_object(&line);
-    } else {
-        buf_add_text(&line, posting_line(posting, &wallet_office(call->wallet)->currency).text);
+    if (!call->json) {
+        say(call, "%s", posting_line(posting, &wallet_office(call->wallet)->currency).text);
+        return output_flush(error);
     }
+    SCOPED(buf) line = {0};
+    json_open_object(&line, NULL);
+    json_put_posting(&line, posting);
+    json_close_object(&line);
     buf_add_char(&line, '\n');
     return output_write(call, line.data, line.length, error);
 }

@@ -1,11 +1,27 @@
 #include "cli/output.h"
 
+#include "base/ascii.h"
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
+
+/* Files and pipes always get UTF-8; a terminal gets what it can show. */
+PRINTF_LIKE(2, 0)
+static void print_line(FILE *stream, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        fatal(error_text(ERROR_SYSTEM));
+    bool needs_ascii = !locale_is_unicode() && isatty(fileno(stream));
+    AUTO_FREE char *ascii = needs_ascii ? text_as_ascii(text) : NULL;
+    fprintf(stream, "%s\n", ascii ? ascii : text);
+    free(text);
+}
 
 void say(const struct call *call, const char *format, ...)
 {
@@ -13,9 +29,8 @@ void say(const struct call *call, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    vprintf(format, arguments);
+    print_line(stdout, format, arguments);
     va_end(arguments);
-    putchar('\n');
 }
 
 void say_lines(const struct call *call, const struct phrases *lines)
@@ -29,12 +44,11 @@ void remark(const char *format, ...)
     fflush(stdout);
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    print_line(stderr, format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
 }
 
-static bool flush(struct error *error)
+bool output_flush(struct error *error)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
         return true;
@@ -47,7 +61,7 @@ bool output_write(struct call *call, const char *bytes, size_t length, struct er
 {
     call->has_printed = true;
     fwrite(bytes, 1, length, stdout);
-    return flush(error);
+    return output_flush(error);
 }
 
 void json_put_error(struct buf *out, const struct error *error)
@@ -170,7 +184,7 @@ enum outcome output_finish(struct call *call, const struct error *error)
         puts(buf_text(&call->out));
     }
     struct error unwritten = {0};
-    if (flush(&unwritten) || error)
+    if (output_flush(&unwritten) || error)
         return call->outcome;
     remark("krog: %s", unwritten.message);
     /* What was done stays done, but whoever asked wasn't told. */

@@ -11,6 +11,9 @@ void say_lines(const struct call *call, const struct phrases *lines);
 /* A line on standard error, also with --json: reviews, warnings and progress. */
 void remark(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Sends what has been said on its way. It fails if any of it couldn't be written. */
+MUST_USE bool output_flush(struct error *error);
+
 /* Writes bytes to standard output as they are and at once, in the place of the call's JSON. */
 MUST_USE bool output_write(struct call *call, const char *bytes, size_t length,
                            struct error *error);
