@@ -101,8 +101,7 @@ bool pay_may_sign(const struct call *call, struct error *error)
     if (cancel_is_raised(call->patience.cancel))
         return fail(error, ERROR_DECLINED);
     if (patience_is_over(call->patience))
-        return failf(error, ERROR_TIMEOUT,
-                     _("Time ran out before anything was signed. Try again."));
+        return fail(error, ERROR_TIMEOUT);
     return true;
 }
 
@@ -150,6 +149,8 @@ bool pay_order(struct call *call, const struct order *order, struct error *error
     struct payment payment;
     if (!find_or_make(call, order, &payment, error)) {
         call->may_have_note = order_may_have_note(order, call->wallet);
+        if (error_outcome(error->code) == OUTCOME_UNKNOWN && !call->may_have_note)
+            error_setf(error, error->code, "%s %s", error_text(ERROR_DECLINED), error->message);
         return show_if_refusal(call, error);
     }
     pay_follow(call, &payment);

@@ -192,6 +192,9 @@ struct phrases phrase_plan_warnings(const struct plan *plan)
     if (order->to.amount.minor > 0 && order->to.amount.minor != order->price.minor)
         add(&warnings, phrase_format(_("The request asks for %s, which isn't what you are paying."),
                                      phrase_money(order->to.amount, &plan->to->currency).text));
+    if (plan->paid_before.minor > 0)
+        add(&warnings, phrase_format(_("You have paid %s to this request before."),
+                                     phrase_money(plan->paid_before, &plan->from->currency).text));
     if (plan->rate.is_old)
         add(&warnings, phrase_format(_("The exchange rate is old: it is from %s."),
                                      phrase_date(plan->rate.source_at).text));

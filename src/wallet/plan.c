@@ -181,6 +181,16 @@ bool plan_fail_unless_token_is_unread(const struct plan *plan, struct reader *fr
     return false;
 }
 
+static struct amount paid_to_request(struct wallet *wallet, const struct link *request)
+{
+    return (struct amount){
+        db_number(wallet->db,
+                  "SELECT -sum(amount) FROM entries WHERE ref = ?1 AND key = ?2 AND other = ?3"
+                  " AND type IN ('xout', 'xundo', 'pay') AND (amount < 0 OR type = 'xundo')",
+                  db_text(request->ref.text), db_key(&wallet->key),
+                  db_text(key_hex(&request->receiver).text))};
+}
+
 bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *order,
                 struct patience patience, struct error *error)
 {
@@ -196,6 +206,7 @@ bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *or
         return false;
     plan->from = office_share(reader_office(from));
     plan->to = office_share(reader_office(to));
+    plan->paid_before = paid_to_request(wallet, &order->to);
 
     bool holds = judge_members(plan, error) &&
                  (!needs_quote(plan) || plan_fetch_quote(plan, to, patience, error)) &&

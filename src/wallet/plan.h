@@ -28,10 +28,11 @@ struct plan {
     struct balance payer;
     struct balance receiver;
     struct plan_rate rate;
-    struct amount cost;      /* in the payer's currency */
-    struct amount delivered; /* in the receiver's; rounding may lift it above the price */
-    struct amount leaves;    /* the payer's balance afterwards */
-    int64_t clock_behind_s;  /* by how much this machine's clock is surely behind, or 0 */
+    struct amount cost;        /* in the payer's currency */
+    struct amount delivered;   /* in the receiver's; rounding may lift it above the price */
+    struct amount leaves;      /* the payer's balance afterwards */
+    struct amount paid_before; /* to the same request, as far as the home knows */
+    int64_t clock_behind_s;    /* by how much this machine's clock is surely behind, or 0 */
 };
 
 void plan_clear(struct plan *plan);

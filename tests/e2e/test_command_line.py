@@ -175,6 +175,27 @@ def test_an_expired_request_is_not_paid(wallet, circle, bor):
     wallet.pay(circle.link, "1").expect(2, error="bad_link")
 
 
+def test_paying_a_request_again_is_warned_of(wallet, circle, bor):
+    link = circle.pay_link(bor, amount=350, ref="ab" * 8)
+    first = wallet.pay(link, "3").expect(0)
+    assert "asks for 3.50 EUR" in first.err and "before" not in first.err
+    assert "paid 3.00 EUR to this request before" in wallet.pay(link).expect(0).err
+
+
+def test_paid_is_the_nodes_answer_and_one_question_to_each_relay(wallet, circle, bor):
+    asked = []
+
+    def count_questions():
+        asked.append([sum(message[0] == "REQ" for message in relay.log) for relay in circle.relays])
+
+    circle.node.on_request = lambda request: request.path == "/note" and count_questions()
+    circle.node.delay = 0.3  # so that earlier questions have all arrived
+    wallet.pay(bor, "1").expect(0)
+    count_questions()
+    before, after = asked
+    assert sorted(late - early for early, late in zip(before, after))[1] == 1
+
+
 def test_a_memo_is_kept_and_made_safe(wallet, bor):
     wallet.pay(bor, "1", "--memo", "x" * 600).expect(2, error="too_large")
     wallet.pay(bor, "1", "--memo", "two\nloaves\u202e").expect(0, memo="two loaves")
