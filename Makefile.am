@@ -298,19 +298,34 @@ libreplay_a_SOURCES = tests/fuzz/replay.c
 libsupport_a_SOURCES = \
 	tests/support/caller.c tests/support/caller.h \
 	tests/support/puppet.c tests/support/puppet.h \
-	tests/support/unit.h
+	tests/support/seeded.h \
+	tests/support/unit.h \
+	tests/support/vectors.c tests/support/vectors.h \
+	tests/support/verdicts.h
 
 unit_tests = \
+	tests/unit/test_amount \
+	tests/unit/test_api \
 	tests/unit/test_base \
+	tests/unit/test_bbqr \
+	tests/unit/test_block \
+	tests/unit/test_builder \
 	tests/unit/test_db \
+	tests/unit/test_event \
+	tests/unit/test_keys \
+	tests/unit/test_link \
 	tests/unit/test_net_calls \
 	tests/unit/test_net_dialling \
 	tests/unit/test_net_relays \
 	tests/unit/test_net_server \
 	tests/unit/test_plan \
 	tests/unit/test_practice_relay \
+	tests/unit/test_seal \
+	tests/unit/test_sheet \
+	tests/unit/test_tree \
 	tests/unit/test_tui \
-	tests/unit/test_verdict
+	tests/unit/test_verdict \
+	tests/unit/test_words
 
 fuzz_replays =
 

@@ -48,9 +48,11 @@ static bool is_letter(char c)
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-/* Above 0 if the byte looks Central European between these two, and below if Western. */
-static int leaning(char before, char c, char after)
+/* Above 0 if the first byte of `text` looks Central European, and below if Western. */
+static int leaning(char before, const char *text)
 {
+    char c = text[0];
+    char after = text[1];
     /* š ž ť Ź ź đ in Windows-1250, which are rare or no letters in 1252. */
     if (is_one_of(c, "\x8a\x9a\x8e\x9e\x8d\x9d\x8f\x9f\xd0\xf0"))
         return 2;
@@ -69,6 +71,8 @@ static int leaning(char before, char c, char after)
     if (is_one_of(after, "aeiouAEIOU") || is_one_of(before, "aeoAEO") ||
         (is_one_of(before, "iuIU") && !is_letter(after)))
         return 1;
+    if (after && text[2] == 'e')
+        return -1; /* as in "ière" */
     return is_one_of(before, "iuIU") || (!is_letter(before) && after == 'r') ? 0 : -1;
 }
 
@@ -76,7 +80,7 @@ static char *from_windows(const char *text)
 {
     int64_t central = 0;
     for (const char *c = text; *c; c++)
-        central += leaning((char)(c > text ? c[-1] : ' '), c[0], c[1]);
+        central += leaning((char)(c > text ? c[-1] : ' '), c);
     char *likelier = converted(text, strlen(text), central >= 0 ? "CP1250" : "CP1252");
     return likelier ? likelier : converted(text, strlen(text), central >= 0 ? "CP1252" : "CP1250");
 }
