@@ -182,18 +182,11 @@ def test_paying_a_request_again_is_warned_of(wallet, circle, bor):
     assert "paid 3.00 EUR to this request before" in wallet.pay(link).expect(0).err
 
 
-def test_paid_is_the_nodes_answer_and_one_question_to_each_relay(wallet, circle, bor):
-    asked = []
-
-    def count_questions():
-        asked.append([sum(message[0] == "REQ" for message in relay.log) for relay in circle.relays])
-
-    circle.node.on_request = lambda request: request.path == "/note" and count_questions()
-    circle.node.delay = 0.3  # so that earlier questions have all arrived
+def test_paid_takes_the_nodes_answer_and_its_block_read_back(wallet, circle, bor):
     wallet.pay(bor, "1").expect(0)
-    count_questions()
-    before, after = asked
-    assert sorted(late - early for early, late in zip(before, after))[1] == 1
+    assert [request.path for request in circle.node.log if request.method == "POST"] == ["/note"]
+    sent = [message for relay in circle.relays for message in relay.log]
+    assert not any(message[0] == "EVENT" or "#e" in json.dumps(message) for message in sent)
 
 
 def test_a_memo_is_kept_and_made_safe(wallet, bor):
