@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/glyphs.h"
+#include "tui/live.h"
 #include "tui/session.h"
 #include "tui/view_parts.h"
 #include "wallet/phrase.h"
@@ -22,11 +23,10 @@ static void describe_circle(struct view *view, const struct office *office, int6
     }
 }
 
-/* Reading the balance takes up any change of the office that a job has stored. */
 static void refresh(void *state)
 {
     (void)state;
-    recalled = wallet_balance(session_wallet(), patience_for(0, NULL));
+    recalled = live_recall();
 }
 
 static void describe(void *state, struct view *view)

@@ -153,6 +153,7 @@ static void describe_balance(struct view *view, const struct home_screen *home)
     if (balance->has_line)
         describe_figure(view, balance);
     if (!live.has_asked) {
+        view_hold_script(view);
         view_text(view, STYLE_QUIET,
                   balance->has_line ? _("As last seen · asking the relays…")
                                     : _("Asking the relays…"));

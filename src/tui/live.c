@@ -99,7 +99,7 @@ struct live *live_start(void)
     static const struct job_type payments = {.work = move_payments, .endless = true};
     current = xmalloc(sizeof *current);
     *current = (struct live){.lock = PTHREAD_MUTEX_INITIALIZER, .nudge = cancel_new()};
-    current->state.balance = wallet_balance(session_wallet(), patience_for(0, NULL));
+    current->state.balance = live_recall();
     current->state.has_asked = !session_net();
     if (session_net()) {
         job_start_on(&feed, current);
@@ -120,6 +120,16 @@ void live_free(struct live *live)
 struct live_state live_state(void)
 {
     return current ? state_of(current) : (struct live_state){0};
+}
+
+struct balance live_recall(void)
+{
+    struct balance balance = wallet_balance(session_wallet(), patience_for(0, NULL));
+    if (current && balance.status == BALANCE_FORK) {
+        LOCKED(&current->lock);
+        current->state.balance = balance;
+    }
+    return balance;
 }
 
 void live_nudge(void)

@@ -22,6 +22,9 @@ struct live_state {
 /* Of the open home. `{0}` while that is still being set up. */
 struct live_state live_state(void);
 
+/* Reads the stored balance, and takes up a fork or a change of office that any job has found. */
+struct balance live_recall(void);
+
 /* Says that a payment is open. */
 void live_nudge(void);
 

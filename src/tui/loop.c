@@ -51,9 +51,9 @@ static bool describe(struct view *view)
 }
 
 /* A script can't see the screen, so its next line waits for whatever was started. */
-static bool wants_input(void)
+static bool wants_input(const struct view *view)
 {
-    return loop.source != INPUT_SCRIPT || !jobs_are_awaited();
+    return loop.source != INPUT_SCRIPT || !(view->holds_script || jobs_are_awaited());
 }
 
 /* All that has come is acted on before anything is drawn, so that drawing never lags behind. */
@@ -73,9 +73,9 @@ static void take_presses(struct view *view)
 /* False when it is time to stop. */
 static bool await_events(const struct view *view)
 {
-    if (!input_is_empty(loop.input) && wants_input())
+    if (!input_is_empty(loop.input) && wants_input(view))
         return true;
-    unsigned events = terminal_wait(view->is_plain ? 0 : view->tick_ms, wants_input());
+    unsigned events = terminal_wait(view->is_plain ? 0 : view->tick_ms, wants_input(view));
     if (events & TERMINAL_END)
         return false;
     if (events & TERMINAL_SUSPEND) {
@@ -95,7 +95,7 @@ void loop_run(void)
         loop.backend->show(&view);
         if (!await_events(&view))
             break;
-        if (wants_input())
+        if (wants_input(&view))
             take_presses(&view);
         jobs_finish();
     }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "tui/job.h"
 #include "tui/ledger_row.h"
+#include "tui/live.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/follow.h"
@@ -38,10 +39,12 @@ static bool follow(void *state, struct job *job, struct error *error)
     return true;
 }
 
+/* If it is still open, it is moved on in the background from here. */
 static void followed(void *state, const struct error *error)
 {
     struct payment_screen *screen = state;
     job_keep_error(&screen->error, error);
+    live_nudge();
 }
 
 static void refresh_payment(void *state)
@@ -90,7 +93,7 @@ static void describe_payment(void *state, struct view *view)
 void payment_open(const struct digest *note)
 {
     static const struct screen_type type = {describe_payment, refresh_payment, free};
-    static const struct job_type following = {follow, followed, .endless = true};
+    static const struct job_type following = {.work = follow, .done = followed};
     struct payment_screen *screen = xcalloc(1, sizeof *screen);
     screen->note = *note;
     screen_open(&type, screen);

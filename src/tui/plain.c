@@ -138,26 +138,31 @@ static void show(const struct view *view)
     echo();
 }
 
-/* After the last field a form goes on by itself, unless there is more to choose or to confirm. */
-static void take_field(const struct view *view, struct field *field)
+/* What Enter does may depend on what was typed, so the screen is asked again. */
+static void go_on(const struct view *before)
 {
-    bool is_answered = field->is_secret || !field_is_empty(&plain.answer);
-    if (!field->is_secret && is_answered) {
-        field_set(field, field_text(&plain.answer));
-        if (field->changed)
-            field->changed(view->state);
-    }
-    plain.asking = plain.asks_one ? AT_MENU : plain.asking + 1;
-    const struct part *next = view_find_field(view, plain.asking);
-    if (next && next->field->is_optional)
-        plain.asking = AT_MENU;
-    const struct action *onward = view_find_action(view, PRESS_ENTER);
-    if (view_find_field(view, plain.asking) || plain.asks_one || !onward || !is_answered ||
-        field->is_secret || view->list)
+    SCOPED(view) view = {.width = before->width, .height = before->height, .is_plain = true};
+    stack_describe(&view);
+    const struct action *onward = view_find_action(&view, PRESS_ENTER);
+    if (view.screen_number != before->screen_number || !onward || view.list)
         return;
     plain.asking = 0;
     transcript_forget_errors(&plain.said);
     onward->run(onward->argument);
+}
+
+/* After the last field a form goes on by itself, unless there is more to choose or to confirm. */
+static void take_field(const struct view *view, struct field *field)
+{
+    bool is_answered = !field->is_secret && !field_is_empty(&plain.answer);
+    if (is_answered)
+        field_set(field, field_text(&plain.answer));
+    if (is_answered && field->changed)
+        field->changed(view->state);
+    const struct part *next = plain.asks_one ? NULL : view_find_field(view, plain.asking + 1);
+    plain.asking = next && !next->field->is_optional ? plain.asking + 1 : AT_MENU;
+    if (plain.asking == AT_MENU && is_answered && !plain.asks_one)
+        go_on(view);
 }
 
 static void take_choice(const struct view *view)

@@ -104,8 +104,8 @@ static void on_signal(int signal_number)
 {
     int saved_errno = errno;
     unsigned event = event_of(signal_number);
-    /* Asked twice to end, the main thread must be stuck. */
-    if (event == 0 || (event & terminal.events & TERMINAL_END)) {
+    /* At a second Ctrl-C the main thread must be stuck. */
+    if (event == 0 || (signal_number == SIGINT && (terminal.events & TERMINAL_END))) {
         restore();
         sigaction(signal_number, &terminal.handlers_before[signal_number], NULL);
         raise(signal_number);
@@ -136,6 +136,8 @@ void terminal_close(void)
     fatal_set_hook(NULL);
     for (size_t i = 0; i < ARRAY_LEN(handled_signals); i++)
         sigaction(handled_signals[i], &terminal.handlers_before[handled_signals[i]], NULL);
+    /* A window that closes sends it more than once, and there may be more to clear up. */
+    signal(SIGHUP, SIG_IGN);
 }
 
 void terminal_suspend(void)
@@ -165,7 +167,7 @@ unsigned terminal_wait(int64_t ms, bool wants_input)
     cancel_lower(terminal.bell);
     unsigned events = atomic_exchange(&terminal.events, 0);
     /* A shell puts its own modes back while the program is stopped. */
-    if (events & TERMINAL_DISTURBED)
+    if ((events & TERMINAL_DISTURBED) && !(events & TERMINAL_END))
         take();
     return watched[0].revents ? events | TERMINAL_INPUT : events;
 }

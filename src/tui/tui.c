@@ -21,13 +21,10 @@ static void complain(const char *message)
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, shown);
 }
 
-static void warn_of_open_payments(void)
+static bool has_open_payment(void)
 {
     SCOPED(payment_list) open = {0};
-    if (!session_request()->is_demo &&
-        payments_list(session_wallet(), PAYMENTS_OPEN, 1, &open, NULL) && open.count > 0)
-        complain(_("A payment is still open, and may yet be paid. Don't pay it again: open Krog "
-                   "or run \"krog payments\" to see what became of it."));
+    return payments_list(session_wallet(), PAYMENTS_OPEN, 1, &open, NULL) && open.count > 0;
 }
 
 /* The libraries' own exit handlers would pull the ground from under a job that still runs. */
@@ -51,10 +48,13 @@ int tui_run(const struct screen_request *request)
     loop_run();
     loop_close();
     bool have_stopped = jobs_stop();
-    warn_of_open_payments();
+    bool is_in_doubt = !request->is_demo && has_open_payment();
+    if (is_in_doubt)
+        complain(_("A payment is still open, and may yet be paid. Don't pay it again: open Krog "
+                   "or run \"krog payments\" to see what became of it."));
     if (have_stopped)
         session_close();
     else
         on_exit(exit_at_once, NULL);
-    return OUTCOME_DONE;
+    return is_in_doubt ? OUTCOME_UNKNOWN : OUTCOME_DONE;
 }

@@ -140,6 +140,11 @@ void view_tick(struct view *view, int64_t ms)
     view->tick_ms = max_int64(view->tick_ms ? min_int64(view->tick_ms, ms) : ms, 1);
 }
 
+void view_hold_script(struct view *view)
+{
+    view->holds_script = true;
+}
+
 bool view_is_plain(const struct view *view)
 {
     return view->is_plain;

@@ -54,7 +54,8 @@ struct view {
     size_t action_count;
     struct list *list; /* or NULL */
     size_t list_count;
-    char *qr_text;   /* or NULL */
+    char *qr_text; /* or NULL */
+    bool holds_script;
     bool is_busy;    /* it only shows a job's progress */
     int64_t tick_ms; /* or 0 */
 };

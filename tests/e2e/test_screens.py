@@ -16,6 +16,21 @@ def review(screen, receiver, amount):
     return screen.expect("Amount in").enter(amount)
 
 
+@pytest.mark.threads
+def test_a_newcomer_in_the_demo(terminals, programs):
+    screen = terminals.start(programs.krog, "demo").expect("Practice Valley", "made up", "accept")
+    screen.press("Enter").expect("Make a new key").press("Enter").expect("Once more")
+    screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
+    screen.expect("Balance 0.00 EUR", "answered 4 of 4", "live on 2")
+    screen.press("p").expect("Bakery", "Bike Shop").type("bak").expect_gone("Bike Shop")
+    screen.press("Enter").expect("Amount in EUR").enter("3").unlock().expect(PAID).press("Enter")
+    screen.press("p").type("bike").expect_gone("Bakery").press("Enter").expect("Amount in USD")
+    screen.enter("20").expect("You pay 18.44 EUR", "1 EUR = 1.0850 USD · Sample rates", "good for")
+    screen.unlock().expect(PAID).press("Enter").expect("+3.00 Received").press("q")
+    assert screen.exit_status() == 0 and screen.is_restored()
+    assert list((programs.folder / "tmp").iterdir()) == []
+
+
 def test_a_first_run_from_a_pasted_message(terminals, programs, circle):
     screen = terminals.wallet(programs.wallet(), "--allow-local")
     screen.survives_resizing("Paste your circle's link, or the whole message")
@@ -105,6 +120,9 @@ def test_an_open_payment_is_followed_from_the_home_screen(terminals, wallet, cir
     circle.copies = circle.relays[:2]
     screen.unlock().expect("Booked", "stop waiting").press("Escape").expect("-3.00 Booked")
     assert "Paid" not in screen.text()
+    assert screen.press("q").exit_status() == 3
+    screen.expect("A payment is still open")
+    screen = terminals.wallet(wallet).expect("-3.00 Booked")
     circle.spread()
     screen.expect("-3.00 Paid").press("o").survives_resizing("Your payments", "-3.00 Paid")
     screen.press("Enter").expect(PAID)

@@ -32,6 +32,12 @@ def test_suspending_gives_the_terminal_back_and_resuming_takes_it(terminals, pro
     assert screen.exit_status() == 0 and screen.is_restored()
 
 
+def test_a_suspended_wallet_can_be_ended_from_the_shell(terminals, programs):
+    screen = terminals.wallet(programs.wallet()).expect("Welcome").press("C-z").expect("Stopped")
+    screen.shell(f"kill {screen.pid}; bg; wait; echo over $((6 * 7))").expect("over 42")
+    assert not screen.is_running() and screen.is_restored()
+
+
 def test_no_terminal_or_a_dumb_one_gets_a_message(terminals, programs):
     assert "krog --plain" in programs.run(programs.krog).expect(2).err
     for name in ("dumb", "no-such-terminal"):
@@ -112,7 +118,10 @@ def test_plain_only_appends_and_is_silent_while_idle(terminals, wallet, circle, 
     assert screen.exit_status() == 0 and screen.is_restored()
 
 
-def test_plain_takes_a_script_and_prints_no_escapes(programs, circle):
+def test_plain_takes_a_script_and_prints_no_escapes(programs, circle, bor):
     wallet = programs.wallet()
     result = wallet.text("--plain", "--allow-local", stdin=f"nonsense\n{circle.link}\n1\n").expect(0)
     assert "Make a new key" in result.out and not re.search("[\x1b\r\b]", result.out)
+    result = programs.wallet(circle).text("--plain", stdin=f"p\n{bor.hex}\n2\n1\n").expect(0)
+    assert "you have 0.00 EUR" in result.out and "Paid · block" in result.out
+    assert circle.balance(bor) == 200
