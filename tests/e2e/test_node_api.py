@@ -1,0 +1,139 @@
+"""The node's API, called as another wallet would call it."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from real_node import RATES, Node, talk
+from world import Key, events, notes, wait_for
+from world.keys import sha256, verify
+from world.tree import Tree
+
+
+@pytest.fixture
+def node(programs, world):
+    return Node(programs, world.relays()).start("--rates", RATES)
+
+
+def test_each_fault_of_a_note_has_its_refusal(node):
+    ana, bor, now = node.member(), node.member(), int(time.time())
+    forged = {**node.note(ana, bor, 1), "sig": "0" * 128}
+    foreign = notes.write("ab" * 32, ana, bor, 1, now, 120).event
+    assert node.refusal(forged) == "bad_note"
+    assert node.refusal(node.note(ana, bor, 1, life=601)) == "bad_note"
+    assert node.refusal(foreign) == "wrong_circle"
+    assert node.refusal(node.note(Key(), bor, 1)) == "not_member"
+    assert node.refusal(node.note(ana, Key(), 1)) == "unknown_receiver"
+    assert node.refusal(node.note(ana, bor, 50001)) == "no_cover"
+    assert node.refusal(node.note(ana, bor, 1, at=now + 600)) == "clock"
+
+    height = node.pay(ana, bor, 50000, salt="11" * 16)
+    assert node.send(node.note(ana, bor, 2, salt="11" * 16)) == (400, {"error": "duplicate", "height": height})
+    assert node.chain().balance(ana) == -50000
+
+
+def test_bad_requests_are_refused_and_no_route_administers(node):
+    for path, body in [("/note", b"{"), ("/note", {}), ("/note", None), ("/admit", {}), ("/proof?acct=world", None)]:
+        assert node.call(path, body) == (400, {"error": "bad_request"}), path
+    assert node.call("/note", b" " * 70000)[1] == {"error": "bad_request"}
+    assert node.call("/proof?acct=world&height=99")[1] == {"error": "bad_request"}
+
+
+def test_a_note_gets_the_same_answer_after_a_restart(node):
+    ana, bor = node.member(), node.member()
+    paid, uncovered = node.note(ana, bor, 50000), node.note(ana, bor, 100)
+    first = wait_for(lambda: (got := node.send(paid))[0] == 200 and got[1])
+    assert node.refusal(uncovered) == "no_cover"
+    node.pay(bor, ana, 50000)
+
+    node.kill()
+    node.start()
+    again = wait_for(lambda: (got := node.send(paid))[0] == 200 and got[1])
+    assert (again["height"], again["digest"]) == (first["height"], first["digest"])
+    assert len(again["relays"]) >= 3
+    assert node.refusal(uncovered) == "no_cover"
+    assert node.chain().balance(ana) == 0
+
+
+def test_expired_comes_only_with_a_later_block(node):
+    ana, bor = node.member(), node.member()
+    note = node.note(ana, bor, 60000, life=2)
+    assert node.refusal(note) in ("no_cover", "expired")
+    wait_for(lambda: node.refusal(note) == "expired")
+
+    tip = node.chain().blocks[-1]
+    assert tip["created_at"] > int(events.value_of(note, "expires"))
+    assert json.loads(tip["content"]) == {"entries": [], "lines": []}
+    assert node.refusal(note) == "expired"
+    assert node.chain().blocks[-1] == tip
+
+
+def test_notes_on_the_relays_are_booked_also_after_downtime(node):
+    ana, bor = node.member(), node.member()
+    live, waiting = node.note(ana, bor, 100), node.note(ana, bor, 20)
+    talk(node.hints[3], ["EVENT", live], "OK")
+    wait_for(lambda: node.chain().balance(bor) == 100)
+    node.stop()
+    for url in node.hints:
+        talk(url, ["EVENT", waiting], "OK")
+    node.start()
+    wait_for(lambda: node.chain().balance(bor) == 120)
+    assert node.chain().notes("pay") == [live["id"], waiting["id"]]
+
+
+@pytest.mark.threads
+def test_a_rush_shares_blocks_and_never_passes_a_limit(node):
+    ana, bor = node.member(), node.member()
+    rush = [node.note(ana, bor, 400) for _ in range(150)]
+    with ThreadPoolExecutor(64) as pool:
+        answers = list(pool.map(node.send, rush + rush))
+    assert sum("height" in answer for _, answer in answers) == 2 * 125
+    assert {answer.get("error") for _, answer in answers} == {None, "no_cover"}
+    wait_for(lambda: node.chain().balance(ana) == -50000)
+    assert len(set(node.chain().notes("pay"))) == 125
+    node.stop()
+
+
+def test_proofs_of_old_heights_outlast_a_restart(node):
+    ana, bor = node.member(), node.member()
+    for amount in (1, 2, 3):
+        node.pay(ana, bor, amount)
+    node.stop()
+    node.start()
+    tree = Tree()
+    for height, block in enumerate(node.chain().blocks, 1):
+        tree = tree.updated(json.loads(block["content"])["lines"])
+        for account in (ana.hex, "reserve", "cd" * 32):
+            assert node.call(f"/proof?acct={account}&height={height}") == (200, tree.proof(account, height))
+
+
+def test_a_quote_is_published_first_and_reused(node):
+    status, answer = node.call("/quote", {"from": "USD"})
+    quote = answer["quote"]
+    assert status == 200 and events.is_authentic(quote)
+    assert sum(relay.holds(quote) for relay in node.relays) >= 3
+    assert ["rate", "GBP", "832150"] in quote["tags"] and ["prev", ""] in quote["tags"]
+    assert node.call("/quote", {"from": "JPY"}) == (200, answer)
+    assert node.call("/quote", {"from": "XYZ"}) == (400, {"error": "no_rate"})
+
+
+def test_a_failed_fetch_keeps_the_last_rates(node, tmp_path):
+    node.stop()
+    cut = tmp_path / "rates.xml"
+    cut.write_bytes(RATES.read_bytes()[:400])
+    node.start("--rates", cut).await_log("Keeping the last rates")
+    assert ["rate", "USD", "1085000"] in node.call("/quote", {"from": "USD"})[1]["quote"]["tags"]
+
+
+def test_a_name_is_attested_for_members_only(node):
+    ana = Key()
+    joined = node.join(ana)[1]["height"]
+    content = json.dumps({"name": "Ana Kovač"})
+    status, answer = node.call("/attest", {"profile": events.sign(ana, events.PROFILE, 1, [], content)})
+    _, signer, day, signature = answer["attest"]
+    assert status == 200 and answer["join"] == ["join", str(joined)]
+    assert verify(signer, sha256(f"lb-home/3|{node.id}|{ana}|{joined}|{day}|ana kovac"), signature)
+    stranger = events.sign(Key(), events.PROFILE, 1, [], content)
+    assert node.call("/attest", {"profile": stranger}) == (400, {"error": "not_member"})
