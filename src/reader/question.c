@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "reader/peers.h"
 
 enum {
@@ -10,7 +11,8 @@ enum {
     SLOW_MS = 800,      /* a relay that has said nothing this long when we leave was silent */
     LINGER_MS_MIN = 30,
     LINGER_MS_MAX = 150,
-    OPEN_MAX = 6, /* two subscriptions each, and a relay allows sixteen */
+    ANSWER_BYTES_MAX = 24 << 20, /* a page of the largest blocks, and a little more */
+    OPEN_MAX = 6,                /* two subscriptions each, and a relay allows sixteen */
 };
 
 static void close_tickets(struct question *question, struct answer *answer)
@@ -27,6 +29,8 @@ static void fail_answer(struct question *question, struct answer *answer, enum f
     close_tickets(question, answer);
     answer->state = ANSWER_FAILED;
     answer->fault = fault;
+    if (fault == FAULT_FLOOD)
+        event_list_clear(&answer->events);
     peer_failed(answer->peer, fault);
 }
 
@@ -110,6 +114,17 @@ size_t question_count(const struct question *question, enum answer_state state)
     return count;
 }
 
+static size_t bytes_taken(const struct event *event)
+{
+    size_t bytes = sizeof *event + strlen(event->content);
+    for (const struct tag *tag = event->tags; tag < event->tags + event->tag_count; tag++) {
+        bytes += sizeof *tag;
+        for (size_t i = 0; i < tag->count; i++)
+            bytes += sizeof *tag->values + strlen(tag->values[i]) + 1;
+    }
+    return bytes;
+}
+
 static void keep_event(struct question *question, struct answer *answer, struct message *message)
 {
     bool wanted = false;
@@ -122,7 +137,10 @@ static void keep_event(struct question *question, struct answer *answer, struct 
         return;
     answer->heard_ms = clock_ms();
     answer->oldest = min_int64(answer->oldest, message->event->created_at);
-    ARRAY_PUSH(answer->events.items, answer->events.count, TAKE(message->event));
+    answer->bytes += bytes_taken(message->event);
+    event_list_add(&answer->events, TAKE(message->event));
+    if (answer->bytes > ANSWER_BYTES_MAX)
+        fail_answer(question, answer, FAULT_FLOOD);
 }
 
 static void end_part(struct question *question, struct answer *answer, size_t part)
@@ -254,7 +272,7 @@ void question_gather(struct question *question, struct event_list *found)
         for (size_t j = 0; j < events->count; j++) {
             OWNED(event) *event = events->items[j];
             if (!includes(found, event) && event_is_authentic(event))
-                ARRAY_PUSH(found->items, found->count, TAKE(event));
+                event_list_add(found, TAKE(event));
         }
         events->count = 0;
     }

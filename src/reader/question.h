@@ -25,6 +25,7 @@ struct answer {
     int64_t heard_ms;
 
     struct event_list events;    /* that match a filter, and haven't been taken yet */
+    size_t bytes;                /* of memory that they have taken */
     size_t matched[FILTERS_MAX]; /* how many came for each filter */
     int64_t oldest;              /* the lowest created_at among them all */
 };
