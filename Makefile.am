@@ -145,18 +145,20 @@ libkrog_a_SOURCES = \
 libwallet_a_SOURCES = \
 	src/wallet/alarm.c src/wallet/alarm.h \
 	src/wallet/bill.c src/wallet/bill.h \
+	src/wallet/bill_watch.c src/wallet/bill_watch.h \
 	src/wallet/circle.c src/wallet/circle.h \
 	src/wallet/contacts.c src/wallet/contacts.h \
 	src/wallet/demo.c src/wallet/demo.h \
+	src/wallet/export.c src/wallet/export.h \
 	src/wallet/facts.c src/wallet/facts.h \
 	src/wallet/feed.c src/wallet/feed.h \
 	src/wallet/follow.c src/wallet/follow.h \
-	src/wallet/history.h \
+	src/wallet/history.c src/wallet/history.h \
 	src/wallet/homes.c src/wallet/homes.h \
 	src/wallet/keyring.c src/wallet/keyring.h \
 	src/wallet/label.c src/wallet/label.h \
 	src/wallet/likeness.c src/wallet/likeness.h \
-	src/wallet/lookup.h \
+	src/wallet/lookup.c src/wallet/lookup.h \
 	src/wallet/members.c src/wallet/members.h \
 	src/wallet/naming.c src/wallet/naming.h \
 	src/wallet/network.c src/wallet/network.h \
@@ -164,15 +166,16 @@ libwallet_a_SOURCES = \
 	src/wallet/order_recall.c \
 	src/wallet/payment.c src/wallet/payment.h \
 	src/wallet/people.c src/wallet/people.h \
-	src/wallet/period.h \
+	src/wallet/period.c src/wallet/period.h \
 	src/wallet/phrase.c src/wallet/phrase.h \
 	src/wallet/phrase_audit.c src/wallet/phrase_audit.h \
 	src/wallet/phrase_status.c \
 	src/wallet/plan.c src/wallet/plan.h \
 	src/wallet/posting.c src/wallet/posting.h \
-	src/wallet/refund.h \
+	src/wallet/refund.c src/wallet/refund.h \
 	src/wallet/schema.c src/wallet/schema.h \
 	src/wallet/screens.h \
+	src/wallet/takings.c src/wallet/takings.h \
 	src/wallet/verdict.c src/wallet/verdict.h \
 	src/wallet/wallet.c src/wallet/wallet.h \
 	src/cli/alarm_commands.c \
@@ -184,11 +187,14 @@ libwallet_a_SOURCES = \
 	src/cli/command.h \
 	src/cli/commands.c src/cli/commands.h \
 	src/cli/help.c src/cli/help.h \
+	src/cli/history_commands.c \
 	src/cli/key_commands.c \
 	src/cli/output.c src/cli/output.h \
 	src/cli/pay.c src/cli/pay.h \
 	src/cli/pay_commands.c \
+	src/cli/people_commands.c src/cli/people_commands.h \
 	src/cli/prompt.c src/cli/prompt.h \
+	src/cli/shop_commands.c \
 	src/tui/alarm_screen.c src/tui/alarm_screen.h \
 	src/tui/audit_screen.c src/tui/audit_screen.h \
 	src/tui/backend.h \

@@ -6,6 +6,9 @@
 /* A step of the home's schema. */
 extern const char bill_schema_1[];
 
+/* In SQL, of an entry `e` with a request's ref: money that comes back to me pays nothing. */
+#define PAYS_A_REQUEST "e.amount > 0 AND e.type IN ('pay', 'xin')"
+
 enum bill_status {
     BILL_OPEN,
     BILL_SHORT,
@@ -44,33 +47,32 @@ struct bill {
     int64_t last_seq;       /* the entry that last added to `received`, or 0 */
 };
 
-/* Stores a new request for good. */
-MUST_USE bool bill_create(struct wallet *wallet, const struct bill_terms *terms, struct bill *bill,
-                          struct error *error);
+/* A new request with a ref of its own. Store it, which numbers it, before its link is shown. */
+struct bill bill_draft(const struct bill_terms *terms);
+MUST_USE bool bill_store(struct wallet *wallet, struct bill *bill, struct error *error);
 
 /* These read the home alone. */
 MUST_USE bool bill_load(struct wallet *wallet, int64_t number, struct bill *bill);
 MUST_USE bool bill_find(struct wallet *wallet, const char *ref, struct bill *bill);
 
-/* Fills an empty list with the numbers of all, oldest first. */
-void bills_list(struct wallet *wallet, struct numbers *list);
+/* Fills an empty list with the numbers of the newest `limit`, newest first. */
+void bills_list(struct wallet *wallet, size_t limit, struct numbers *list);
 
 /* Whether nothing more is awaited: it is paid, over or expired. */
 bool bill_has_ended(const struct bill *bill);
 
-/* What is still to be paid, or 0. */
+/* What is still to be paid, and what was paid too much; or 0. */
 struct amount bill_rest(const struct bill *bill);
+struct amount bill_excess(const struct bill *bill);
 
 /* The link that pays it, or what is left of it. NULL if the wallet isn't ready. */
 MUST_USE char *bill_link(struct wallet *wallet, const struct bill *bill);
 
+/* Writes a link's QR code over the last one in the home, and gives its path; or NULL. */
+MUST_USE char *bill_picture(const struct wallet *wallet, const char *link);
+
+/* "3.50 EUR", or "any amount". */
+struct phrase bill_asked(const struct bill *bill, const struct currency *currency);
+
 /* "Paid 3.50 EUR", "Short by 0.50 EUR", and so for each status. */
 struct phrase bill_phrase(const struct bill *bill, const struct currency *currency);
-
-/* Reads back the stored blocks that pay requests and aren't known to be final. */
-void bills_settle(struct wallet *wallet, struct patience patience);
-
-/* Follows the ledger until the request has ended. `report` is told of each payment before that. */
-MUST_USE bool bill_await(struct wallet *wallet, struct bill *bill,
-                         void (*report)(void *context, const struct bill *bill), void *context,
-                         struct patience patience, struct error *error);

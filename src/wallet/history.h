@@ -5,12 +5,17 @@
 #include "wallet/period.h"
 #include "wallet/posting.h"
 
-#define ALL_TIME ((struct interval){0, NEVER})
-
-/* Fetches the lines that are missing below this balance's, and then any new names. */
+/* Fetches the lines that are missing below this balance's, and sees that its own is final. */
 MUST_USE bool history_fetch(struct wallet *wallet, const struct balance *balance,
                             const struct lines_progress *progress, struct patience patience,
                             struct error *error);
+
+/*
+ * Reads the balance, and does the same unless the wallet is offline. Trouble on the way loses
+ * nothing: history_cover() tells what it has left open.
+ */
+MUST_USE struct balance history_sync(struct wallet *wallet, const struct lines_progress *progress,
+                                     struct patience patience, struct error *trouble);
 
 /* None of the rest needs the network, and failures are the database's. */
 
@@ -49,6 +54,12 @@ struct turnover {
 };
 
 struct turnover history_turnover(struct wallet *wallet, struct interval interval);
+
+/* "61 entries · in 212.50 EUR · out 3.50 EUR". */
+struct phrase turnover_phrase(const struct turnover *turnover, const struct currency *currency);
+
+/* The warning of so many debits that the home's key never signed. */
+struct phrase unsigned_phrase(size_t count);
 
 /* Rows for posting_from_row(), oldest first. */
 MUST_USE struct rows history_rows(struct wallet *wallet, struct interval interval);

@@ -16,7 +16,7 @@ const char *sieve_phrase(enum sieve sieve);
 
 /*
  * Fills an empty list with the numbers of the newest `limit` matches, newest first. `typed` is part
- * of a name or a memo, an amount, a period, an entry's number, or the start of a key, note or ref.
+ * of a name or a memo, an amount, a period, #number, or the start of a key, note or ref.
  */
 void lookup_search(struct wallet *wallet, const char *typed, enum sieve sieve, size_t limit,
                    struct numbers *found);

@@ -22,6 +22,11 @@ void naming_clear(struct naming *naming)
         event_free(TAKE(naming->home));
 }
 
+const char *naming_caution(void)
+{
+    return _("Your name is public: anyone can then see whose balance and payments these are.");
+}
+
 static bool check_name(const char *name, struct error *error)
 {
     struct words words = {0};

@@ -13,6 +13,9 @@ struct naming {
 
 void naming_clear(struct naming *naming);
 
+/* What to tell the user before they sign. */
+const char *naming_caution(void);
+
 /* Writes both unsigned events. The profile keeps all other fields of the one on the relays. */
 MUST_USE bool naming_prepare(struct naming *naming, struct wallet *wallet, const char *name,
                              int64_t now, struct patience patience, struct error *error);

@@ -125,22 +125,37 @@ const char *person_caution(const struct person *person)
 }
 
 /* A circle that was paid or searched has left its office, and with it its relays, in the store. */
-static bool find_stored_circle(struct wallet *wallet, const struct digest *circle,
-                               struct link *link)
+static const struct office *stored_office(struct wallet *wallet, const struct digest *circle)
 {
-    *link = (struct link){.pin.id = *circle};
+    struct link link = {.pin.id = *circle};
     SCOPED(rows) rows =
         db_query(wallet->db, "SELECT genesis FROM circles WHERE id = ?1", db_digest(circle));
     if (!rows_next(&rows))
-        return false;
-    link->pin.genesis = rows_digest(&rows, 0);
+        return NULL;
+    link.pin.genesis = rows_digest(&rows, 0);
     rows_clear(&rows);
-    struct reader *reader = wallet_reader_for(wallet, link, NULL);
-    const struct office *office = reader ? reader_office(reader) : NULL;
-    for (; office && link->hint_count < min_size(office->relay_count, LINK_HINTS_MAX);
-         link->hint_count++)
-        link->hints[link->hint_count] = office->relays[link->hint_count].url;
-    return office != NULL;
+    struct reader *reader = wallet_reader_for(wallet, &link, NULL);
+    return reader ? reader_office(reader) : NULL;
+}
+
+struct phrase circle_label(struct wallet *wallet, const struct digest *circle)
+{
+    const struct office *office = stored_office(wallet, circle);
+    return office ? phrase_format("%s", office->name)
+                  : phrase_format(_("circle %s"), scope_hex(circle).text);
+}
+
+static bool find_stored_circle(struct wallet *wallet, const struct digest *circle,
+                               struct link *link)
+{
+    const struct office *office = stored_office(wallet, circle);
+    if (!office)
+        return false;
+    *link = (struct link){.pin = office->pin,
+                          .hint_count = min_size(office->relay_count, LINK_HINTS_MAX)};
+    for (size_t i = 0; i < link->hint_count; i++)
+        link->hints[i] = office->relays[i].url;
+    return true;
 }
 
 bool person_address(struct wallet *wallet, const struct digest *circle, const struct key *key,

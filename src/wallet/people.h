@@ -44,6 +44,9 @@ struct phrase person_label(const struct person *person);
 struct phrases person_warnings(const struct person *person);
 const char *person_caution(const struct person *person);
 
+/* A circle's name if the home knows it, or else the start of its id. */
+struct phrase circle_label(struct wallet *wallet, const struct digest *circle);
+
 /* The link by which they are paid. ERROR_BAD_LINK if the home knows no way to their circle. */
 MUST_USE bool person_address(struct wallet *wallet, const struct digest *circle,
                              const struct key *key, struct link *link, struct error *error);

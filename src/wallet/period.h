@@ -29,6 +29,8 @@ struct interval {
     int64_t until;
 };
 
+#define ALL_TIME ((struct interval){0, NEVER})
+
 struct interval calendar_interval(const struct calendar *calendar, struct period period);
 
 /* The values are numbers of months. */

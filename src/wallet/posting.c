@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "reader/lines.h"
+#include "wallet/people.h"
 
 enum {
     RECENT_S = 31 * SECONDS_PER_DAY
@@ -9,7 +10,6 @@ enum {
 
 struct posting posting_from_row(struct wallet *wallet, const struct rows *rows)
 {
-    (void)wallet;
     struct posting posting = {
         .seq = rows_int(rows, 0),
         .height = rows_int(rows, 1),
@@ -26,19 +26,36 @@ struct posting posting_from_row(struct wallet *wallet, const struct rows *rows)
     text_copy(posting.other.name, sizeof posting.other.name, rows_text(rows, 7));
     text_copy(posting.ref.text, sizeof posting.ref.text, rows_text(rows, 9));
     text_copy(posting.memo, sizeof posting.memo, rows_text(rows, 11));
+    text_copy(posting.name, sizeof posting.name,
+              person_name(wallet, posting_circle(&posting, wallet), &posting.other).text);
     return posting;
 }
 
-size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most)
+bool posting_is_usual(const struct posting *posting)
+{
+    return text_equal(posting->type, "pay");
+}
+
+const struct digest *posting_circle(const struct posting *posting, const struct wallet *wallet)
+{
+    return posting->has_other_circle ? &posting->other_circle : &wallet->link.pin.id;
+}
+
+struct db_value own_circle_row(struct wallet *wallet)
 {
     struct reader *reader = wallet_reader(wallet, NULL);
-    if (!reader)
-        return 0;
+    return db_int(reader ? reader_evidence(reader)->circle : 0);
+}
+
+/* What lies below a final block is final, also where too few copies were counted to show it. */
+size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most)
+{
     SCOPED(rows) rows =
         db_query(wallet->db,
-                 SELECT_POSTINGS "WHERE e.circle = ?1 AND e.key = ?2 AND (SELECT final FROM blocks"
-                                 " WHERE circle = ?1 AND height = e.height) ORDER BY e.seq DESC",
-                 db_int(reader_evidence(reader)->circle), db_key(&wallet->key));
+                 SELECT_POSTINGS "WHERE e.circle = ?1 AND e.key = ?2 AND e.height <= (SELECT height"
+                                 " FROM blocks WHERE circle = ?1 AND final ORDER BY height DESC)"
+                                 " ORDER BY e.seq DESC",
+                 own_circle_row(wallet), db_key(&wallet->key));
     size_t count = 0;
     while (count < most && rows_next(&rows))
         postings[count++] = posting_from_row(wallet, &rows);

@@ -28,12 +28,21 @@ struct posting {
 };
 
 /* The start of a query for posting_from_row(); `entries` is `e` in what follows it. */
-#define SELECT_POSTINGS                                                                    \
-    "SELECT e.seq, e.height, e.at, e.type, e.note, e.amount, e.balance, e.other,"          \
-    " e.other_circle, e.ref, e.signed, (SELECT text FROM memos WHERE memos.note = e.note)" \
-    " FROM entries AS e "
+#define SELECT_POSTINGS                                                                        \
+    "SELECT e.seq, e.height, e.at, e.type, e.note, e.amount, e.balance, e.other,"              \
+    " e.other_circle, e.ref, e.signed, coalesce((SELECT text FROM memos WHERE note = e.note)," \
+    " (SELECT memo FROM requests WHERE ref = e.ref AND e.amount > 0)) FROM entries AS e "
 
 struct posting posting_from_row(struct wallet *wallet, const struct rows *rows);
+
+/* Whether it is a plain payment, of which its sign says all. */
+bool posting_is_usual(const struct posting *posting);
+
+/* The id of the other party's circle, which may be the home's. */
+const struct digest *posting_circle(const struct posting *posting, const struct wallet *wallet);
+
+/* The row of the home's circle in the store, for queries; 0 if it has none yet. */
+struct db_value own_circle_row(struct wallet *wallet);
 
 /* Fills `postings` with the newest stored final ones, newest first, and gives their number. */
 size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most);

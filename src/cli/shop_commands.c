@@ -1,0 +1,284 @@
+/* Asking for money, and giving it back. */
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/qr.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/pay.h"
+#include "cli/prompt.h"
+#include "wallet/bill_watch.h"
+#include "wallet/keyring.h"
+#include "wallet/label.h"
+#include "wallet/lookup.h"
+#include "wallet/refund.h"
+
+#include <langinfo.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    QR_MARGINS = 8, /* modules */
+    PROMPT_ROWS = 2
+};
+
+static struct currency own_currency(struct wallet *wallet)
+{
+    const struct office *office = wallet_office(wallet);
+    return office ? office->currency : (struct currency){0};
+}
+
+static void put_bill(struct buf *out, const struct bill *bill, const char *link)
+{
+    const struct bill_terms *terms = &bill->terms;
+    json_put_text(out, "link", link);
+    json_put_text(out, "ref", bill->ref.text);
+    json_put_text(out, "amount", terms->amount.minor > 0 ? amount_wire(terms->amount).text : NULL);
+    json_put_amount(out, "received", bill->received);
+    json_put_text(out, "status", bill_status_name(bill->status));
+    json_put_optional(out, "memo", terms->memo);
+    json_put_int(out, "created_at", bill->created_at);
+    json_put_count(out, "expires", (size_t)terms->expires, terms->expires > 0);
+}
+
+static void say_bill(const struct call *call, const struct bill *bill)
+{
+    struct currency currency = own_currency(call->wallet);
+    say(call, "%s  %s %s  %s · %s%s%s", bill->ref.text, phrase_date(bill->created_at).text,
+        phrase_time(bill->created_at).text, bill_asked(bill, &currency).text,
+        bill_phrase(bill, &currency).text, *bill->terms.memo ? " · " : "", bill->terms.memo);
+}
+
+/* A pipe gets no code; a window that is too small gets a picture file and a hint. */
+static void say_code(const struct call *call, const char *link)
+{
+    struct winsize window;
+    SCOPED(qr) qr = {0};
+    if (call->json || ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || !qr_encode(&qr, link, NULL))
+        return;
+    size_t width = qr.size + QR_MARGINS;
+    size_t height = (width + 1) / 2 + PROMPT_ROWS;
+    if (width <= window.ws_col && height <= window.ws_row &&
+        text_equal(nl_langinfo(CODESET), "UTF-8")) {
+        SCOPED(buf) blocks = {0};
+        qr_add_blocks(&blocks, &qr);
+        say(call, "%.*s", (int)blocks.length - 1, blocks.data);
+        return;
+    }
+    say(call, _("The QR code needs a UTF-8 window of %zu by %zu."), width, height);
+    AUTO_FREE char *path = call_option(call, "qr") ? NULL : bill_picture(call->wallet, link);
+    if (path)
+        say(call, _("It is in %s; --qr FILE puts it elsewhere."), path);
+}
+
+static void remark_payment(void *context, const struct bill *bill)
+{
+    struct call *call = context;
+    struct currency currency = own_currency(call->wallet);
+    remark("%s", bill_phrase(bill, &currency).text);
+}
+
+/* Whoever waits needs the link first, so that is the output, and the exit status tells the end. */
+static bool await_payment(struct call *call, struct bill *bill, struct error *error)
+{
+    json_close_object(&call->out);
+    buf_add_char(&call->out, '\n');
+    if (!output_write(call, call->out.data, call->json ? call->out.length : 0, error))
+        return false;
+    remark("%s", _("Waiting for the payment…"));
+    struct error why = {0};
+    if (!bill_await(call->wallet, bill, remark_payment, call, call->patience, &why)) {
+        remark("krog: %s", why.message);
+        call->outcome = why.code == ERROR_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
+        return true;
+    }
+    struct currency currency = own_currency(call->wallet);
+    say(call, "%s", bill_phrase(bill, &currency).text);
+    call->outcome = bill->status == BILL_EXPIRED ? OUTCOME_FAILED : OUTCOME_DONE;
+    return true;
+}
+
+static bool save_picture(const struct call *call, const struct bill *bill, struct error *error)
+{
+    AUTO_FREE char *link = bill_link(call->wallet, bill);
+    return !call_flag(call, "qr") || qr_save(call_option(call, "qr"), link, error);
+}
+
+static bool show_bill(struct call *call, struct bill *bill, struct error *error)
+{
+    AUTO_FREE char *link = bill_link(call->wallet, bill);
+    put_bill(&call->out, bill, link);
+    say_bill(call, bill);
+    if (!bill_has_ended(bill)) {
+        say(call, "%s", link);
+        say_code(call, link);
+    }
+    return !call_flag(call, "wait") || await_payment(call, bill, error);
+}
+
+static bool can_wait(const struct call *call, struct error *error)
+{
+    return !call_flag(call, "wait") || call->wallet->net || fail(error, ERROR_OFFLINE);
+}
+
+static bool run_request(struct call *call, struct error *error)
+{
+    struct bill_terms terms = {0};
+    struct currency currency = own_currency(call->wallet);
+    const char *memo = call_option(call, "memo");
+    if (!can_wait(call, error) || !bill_set_amount(&terms, call->arguments[0], &currency, error) ||
+        !bill_set_expiry(&terms, call_option(call, "expires"), clock_now(), error) ||
+        (memo && !memo_from_typed(terms.memo, memo, error)))
+        return false;
+    /* A picture that can't be written must leave no request behind. */
+    struct bill bill = bill_draft(&terms);
+    return save_picture(call, &bill, error) && bill_store(call->wallet, &bill, error) &&
+           show_bill(call, &bill, error);
+}
+
+/* What isn't seen may be paid all the same, so doubt about the history is the command's. */
+static void catch_up(struct call *call)
+{
+    struct error trouble;
+    struct balance balance = history_sync(call->wallet, NULL, call->patience, &trouble);
+    if (balance_is_present(&balance) && !bills_settle(call->wallet, call->patience, &trouble))
+        remark("%s", trouble.message);
+    SCOPED(coverage) coverage = {0};
+    history_cover(call->wallet, &balance, ALL_TIME, &coverage);
+    json_put_bool(&call->out, "complete", coverage.is_complete);
+    if (coverage.is_complete)
+        return;
+    remark("%s", coverage_phrase(&coverage, &balance).text);
+    call->outcome = balance.status == BALANCE_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
+}
+
+static bool list_bills(struct call *call, struct error *error)
+{
+    SCOPED(numbers) list = {0};
+    bills_list(call->wallet, SIZE_MAX, &list);
+    json_open_array(&call->out, "requests");
+    struct bill bill;
+    for (size_t i = list.count; i > 0 && bill_load(call->wallet, list.items[i - 1], &bill); i--) {
+        if (!call->json) {
+            say_bill(call, &bill);
+            continue;
+        }
+        AUTO_FREE char *link = bill_link(call->wallet, &bill);
+        json_open_object(&call->out, NULL);
+        put_bill(&call->out, &bill, link);
+        json_close_object(&call->out);
+    }
+    json_close_array(&call->out);
+    if (list.count == 0)
+        say(call, "%s", _("No requests yet. Make one with \"krog request AMOUNT\"."));
+    return db_check(call->wallet->db, error);
+}
+
+static bool run_requests(struct call *call, struct error *error)
+{
+    const char *ref = call->arguments[0];
+    if (!ref && (call_flag(call, "wait") || call_flag(call, "qr")))
+        return failf(error, ERROR_USAGE, _("--wait and --qr need the REF of one request."));
+    if (!can_wait(call, error))
+        return false;
+    if (!call_flag(call, "wait"))
+        catch_up(call);
+    if (!ref)
+        return list_bills(call, error);
+    struct bill bill;
+    if (!bill_find(call->wallet, ref, &bill))
+        return failf(error, ERROR_NOT_FOUND,
+                     _("This home has no request with that ref. \"krog requests\" lists them."));
+    return save_picture(call, &bill, error) && show_bill(call, &bill, error);
+}
+
+static bool run_refund(struct call *call, struct error *error)
+{
+    struct refund_wish wish = {
+        .amount = call->arguments[1],
+        .link = call_option(call, "link"),
+        .again = call_flag(call, "again"),
+    };
+    const char *memo = call_option(call, "memo");
+    struct order order = {0};
+    if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
+        !lookup_note(call->wallet, call->arguments[0], call->patience, &wish.note, error))
+        return false;
+    if (refund_order(&order, call->wallet, &wish, call->patience, error))
+        return (!memo || order_set_memo(&order, memo, error)) && pay_order(call, &order, error);
+    if (error->code != ERROR_OVER_REFUND || !call->json)
+        return false;
+    json_put_refusal(&call->out, error);
+    call->outcome = OUTCOME_FAILED;
+    return true;
+}
+
+static bool run_till(struct call *call, struct error *error)
+{
+    struct screen_request request = call_screen_request(call);
+    request.screen = "till";
+    return call_screens(call, &request, error);
+}
+
+#define WAIT_OPTION                                               \
+    {                                                             \
+        "wait", NULL, N_("wait until it is paid, or has expired") \
+    }
+#define QR_OPTION                                                    \
+    {                                                                \
+        "qr", "FILE", N_("write the QR code to a .png or .svg file") \
+    }
+
+static const struct command commands[] = {
+    {
+        .name = "request",
+        .arguments = "[AMOUNT]",
+        .help = N_("ask for a payment, with a link and a QR code"),
+        .most = 1,
+        .options =
+            {
+                {"memo", "TEXT", N_("say what it is for, in the link only")},
+                {"expires", "TIME", N_("let it expire after 90s, 15m, 2h or 7d, say")},
+                WAIT_OPTION,
+                QR_OPTION,
+            },
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_request,
+    },
+    {
+        .name = "requests",
+        .arguments = "[REF]",
+        .help = N_("see which requests are paid, or show one again"),
+        .most = 1,
+        .options = {WAIT_OPTION, QR_OPTION},
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_requests,
+    },
+    {
+        .name = "till",
+        .help = N_("open the shop's till; a watched key is enough"),
+        .needs = NEEDS_MEMBER,
+        .run = run_till,
+    },
+    {
+        .name = "refund",
+        .arguments = "NOTE [AMOUNT]",
+        .help = N_("pay back what you received, or part of it"),
+        .least = 1,
+        .most = 2,
+        .options =
+            {
+                {"yes", NULL, N_("don't ask for confirmation")},
+                {"again", NULL, N_("refund although the same was just refunded")},
+                {"link", "LINK", N_("the payer's circle, if this home doesn't know it")},
+                {"memo", "TEXT", N_("keep these words with it, in this home only")},
+            },
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_refund,
+    },
+};
+
+const struct command_group shop_commands = {N_("Getting paid"), commands, ARRAY_LEN(commands)};

@@ -1,0 +1,59 @@
+#include "wallet/takings.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "wallet/refund.h"
+
+enum {
+    PAYER_WIDTH = 24
+};
+
+void takings_clear(struct takings *takings)
+{
+    numbers_clear(&takings->payments);
+    *takings = (struct takings){0};
+}
+
+static void add_to(struct amount *sum, struct amount amount)
+{
+    sum->minor = min_int64(sum->minor + amount.minor, AMOUNT_MAX);
+}
+
+void takings_read(struct takings *takings, struct wallet *wallet, const struct calendar *calendar,
+                  int64_t now)
+{
+    takings->day = calendar_day(calendar, now);
+    struct interval day = calendar_interval(calendar, period_around(takings->day, PERIOD_DAY, 0));
+    SCOPED(rows) rows = db_query(
+        wallet->db,
+        "SELECT e.seq, e.amount, e.note, r.is_sale,"
+        " row_number() OVER (PARTITION BY e.ref) = 1 FROM entries e INDEXED BY entries_by_time"
+        " CROSS JOIN blocks b USING (circle, height) LEFT JOIN requests r USING (ref)"
+        " WHERE e.circle = ?1 AND e.key = ?2 AND e.at >= ?3 AND e.at < ?4 AND b.final"
+        " AND " PAYS_A_REQUEST " ORDER BY e.seq DESC",
+        own_circle_row(wallet), db_key(&wallet->key), db_int(day.from), db_int(day.until));
+    while (rows_next(&rows)) {
+        if (!rows_int(&rows, 3)) {
+            add_to(&takings->other, rows_amount(&rows, 1));
+            continue;
+        }
+        struct digest note = rows_digest(&rows, 2);
+        ARRAY_PUSH(takings->payments.items, takings->payments.count, rows_int(&rows, 0));
+        takings->sales += (size_t)rows_int(&rows, 4);
+        add_to(&takings->total, rows_amount(&rows, 1));
+        add_to(&takings->refunded, refunds_recall(wallet, &note).paid);
+    }
+}
+
+struct phrase takings_verdict(const struct bill *sale, const char *payer,
+                              const struct currency *currency)
+{
+    if (sale->status == BILL_SHORT)
+        return phrase_format(_("SHORT %s"), phrase_amount(bill_rest(sale), currency).text);
+    if (sale->status != BILL_PAID && sale->status != BILL_OVER)
+        return (struct phrase){""};
+    struct phrase paid = phrase_format(_("PAID %s"), phrase_amount(sale->received, currency).text);
+    AUTO_FREE char *name = text_fitted(payer, PAYER_WIDTH);
+    return *name ? phrase_format("%s · %s", paid.text, name) : paid;
+}

@@ -1,0 +1,24 @@
+/* What the till has taken on one of the circle's days, in final blocks alone. */
+#pragma once
+
+#include "wallet/bill.h"
+
+/* Starts as `{0}`. */
+struct takings {
+    struct day day;
+    struct numbers payments; /* the entries that paid this till's sales, newest first */
+    size_t sales;            /* that they paid */
+    struct amount total;
+    struct amount refunded; /* of those payments */
+    struct amount other;    /* that came in besides */
+};
+
+void takings_clear(struct takings *takings);
+
+/* Reads the home alone, for the day that holds `now`. */
+void takings_read(struct takings *takings, struct wallet *wallet, const struct calendar *calendar,
+                  int64_t now);
+
+/* "PAID 3.50 · Ana" or "SHORT 0.50"; "" while nothing final has come. */
+struct phrase takings_verdict(const struct bill *sale, const char *payer,
+                              const struct currency *currency);
