@@ -11,7 +11,6 @@
 #include <signal.h>
 
 enum {
-    DEFAULT_TIMEOUT_S = 30,
     TIMEOUT_MAX_S = 366 * SECONDS_PER_DAY
 };
 

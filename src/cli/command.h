@@ -13,7 +13,8 @@ struct option_spec {
 
 enum {
     COMMAND_OPTIONS_MAX = 10,
-    CALL_ARGUMENTS_MAX = 64
+    CALL_ARGUMENTS_MAX = 64,
+    DEFAULT_TIMEOUT_S = 30,
 };
 
 /* What is set up before a command runs. */

@@ -66,6 +66,10 @@ static void remark_progress(void *context, const struct payment *payment)
 
 void pay_follow(struct call *call, struct payment *payment)
 {
+    /* Unless the user set a limit, slow proofs don't shorten the wait for a verdict. */
+    if (!call_flag(call, "timeout"))
+        call->patience.deadline = max_int64(
+            call->patience.deadline, clock_ms() + (int64_t)DEFAULT_TIMEOUT_S * MS_PER_SECOND);
     enum payment_status said = payment->status;
     struct payment_progress progress = {remark_progress, &said};
     payment_follow(call->wallet, payment, call->json ? NULL : &progress, call->patience);

@@ -131,7 +131,7 @@ static void fetch_missing(struct feed *feed, struct patience patience)
 
 static void read_balance(struct feed *feed, struct patience patience)
 {
-    struct balance balance = wallet_balance(feed->wallet, patience_within(patience, STEP_MS));
+    struct balance balance = wallet_balance(feed->wallet, patience_within(patience, PROOF_STEP_MS));
     if (patience_is_over(patience))
         return;
     feed->balance = balance;

@@ -162,8 +162,8 @@ static void find_note(struct pursuit *pursuit, struct reader *reader)
 static struct balance read_own_lines(struct pursuit *pursuit)
 {
     const struct payment *payment = pursuit->payment;
-    struct balance balance =
-        balance_prove(pursuit->reader, &payment->note.payer, one_step(pursuit));
+    struct balance balance = balance_prove(pursuit->reader, &payment->note.payer,
+                                           patience_within(pursuit->patience, PROOF_STEP_MS));
     if (!balance_is_present(&balance))
         meet_trouble(pursuit, balance.why.code);
     struct error error = {0};

@@ -57,7 +57,7 @@ bool network_probe(struct wallet *wallet, struct patience patience, struct netwo
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader)
         return false;
-    struct balance balance = ask_relays(wallet, reader, patience_within(patience, STEP_MS));
+    struct balance balance = ask_relays(wallet, reader, patience_within(patience, PROOF_STEP_MS));
     if (wallet->net)
         relays_settle(reader, patience_within(patience, SLOW_RELAYS_MS));
     if (!network_recall(wallet, &balance, report, error))

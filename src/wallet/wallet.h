@@ -9,7 +9,8 @@
 /* How long one step of a longer flow may take before it is tried anew: well over a relay's stall.
  */
 enum {
-    STEP_MS = 10000
+    STEP_MS = 10000,
+    PROOF_STEP_MS = 20000, /* a balance may take several round trips */
 };
 
 /* Its fields are for reading. */
