@@ -47,6 +47,7 @@ libkrog_a_SOURCES = \
 	src/core/block_read.c src/core/block_read.h \
 	src/core/builder.c src/core/builder.h \
 	src/core/canonical.c src/core/canonical.h \
+	src/core/carried.c src/core/carried.h \
 	src/core/chain.c src/core/chain.h \
 	src/core/csv.c src/core/csv.h \
 	src/core/day.c src/core/day.h \
@@ -54,12 +55,14 @@ libkrog_a_SOURCES = \
 	src/core/draft.c src/core/draft.h \
 	src/core/encoding.c src/core/encoding.h \
 	src/core/entry.c src/core/entry.h \
+	src/core/envelope.c src/core/envelope.h \
 	src/core/event.c src/core/event.h \
 	src/core/event_list.c src/core/event_list.h \
 	src/core/filter.c src/core/filter.h \
 	src/core/home_record.c src/core/home_record.h \
 	src/core/key_text.c src/core/key_text.h \
 	src/core/line.c src/core/line.h \
+	src/core/lineage.c src/core/lineage.h \
 	src/core/link.c src/core/link.h \
 	src/core/marks.c src/core/marks.h \
 	src/core/mirror.c src/core/mirror.h \
@@ -70,6 +73,7 @@ libkrog_a_SOURCES = \
 	src/core/proof.c src/core/proof.h \
 	src/core/query.c src/core/query.h \
 	src/core/quote.c src/core/quote.h \
+	src/core/receipt.c src/core/receipt.h \
 	src/core/record.c src/core/record.h \
 	src/core/seal.c src/core/seal.h \
 	src/core/sheet.c src/core/sheet.h \
@@ -123,6 +127,7 @@ libkrog_a_SOURCES = \
 	src/reader/balance.c src/reader/balance.h \
 	src/reader/blocks.c src/reader/blocks.h \
 	src/reader/call.c src/reader/call.h \
+	src/reader/calls.c src/reader/calls.h \
 	src/reader/dig.c src/reader/dig.h \
 	src/reader/directory.c src/reader/directory.h \
 	src/reader/discover.c src/reader/discover.h \
@@ -144,27 +149,43 @@ libkrog_a_SOURCES = \
 
 libwallet_a_SOURCES = \
 	src/wallet/alarm.c src/wallet/alarm.h \
+	src/wallet/ancestry.c src/wallet/ancestry.h \
+	src/wallet/backup.c src/wallet/backup.h \
+	src/wallet/backup_sheet.c \
+	src/wallet/backup_tables.c src/wallet/backup_tables.h \
+	src/wallet/batch.c src/wallet/batch.h \
+	src/wallet/batch_follow.c \
+	src/wallet/batch_pay.c \
+	src/wallet/batch_prove.c \
 	src/wallet/bill.c src/wallet/bill.h \
 	src/wallet/bill_watch.c src/wallet/bill_watch.h \
 	src/wallet/circle.c src/wallet/circle.h \
 	src/wallet/contacts.c src/wallet/contacts.h \
 	src/wallet/demo.c src/wallet/demo.h \
+	src/wallet/docket.c src/wallet/docket.h \
+	src/wallet/docket_evidence.c \
+	src/wallet/errand.c src/wallet/errand.h \
 	src/wallet/export.c src/wallet/export.h \
 	src/wallet/facts.c src/wallet/facts.h \
 	src/wallet/feed.c src/wallet/feed.h \
 	src/wallet/follow.c src/wallet/follow.h \
 	src/wallet/history.c src/wallet/history.h \
 	src/wallet/homes.c src/wallet/homes.h \
+	src/wallet/key_care.c src/wallet/key_care.h \
 	src/wallet/keyring.c src/wallet/keyring.h \
 	src/wallet/label.c src/wallet/label.h \
 	src/wallet/likeness.c src/wallet/likeness.h \
+	src/wallet/logbook.c src/wallet/logbook.h \
 	src/wallet/lookup.c src/wallet/lookup.h \
 	src/wallet/members.c src/wallet/members.h \
+	src/wallet/moment.c src/wallet/moment.h \
 	src/wallet/naming.c src/wallet/naming.h \
 	src/wallet/network.c src/wallet/network.h \
 	src/wallet/order.c src/wallet/order.h \
 	src/wallet/order_recall.c \
+	src/wallet/parcel.c src/wallet/parcel.h \
 	src/wallet/payment.c src/wallet/payment.h \
+	src/wallet/payroll.c src/wallet/payroll.h \
 	src/wallet/people.c src/wallet/people.h \
 	src/wallet/period.c src/wallet/period.h \
 	src/wallet/phrase.c src/wallet/phrase.h \
@@ -172,29 +193,43 @@ libwallet_a_SOURCES = \
 	src/wallet/phrase_status.c \
 	src/wallet/plan.c src/wallet/plan.h \
 	src/wallet/posting.c src/wallet/posting.h \
+	src/wallet/prepare.c src/wallet/prepare.h \
 	src/wallet/refund.c src/wallet/refund.h \
+	src/wallet/roll.c src/wallet/roll.h \
 	src/wallet/schema.c src/wallet/schema.h \
 	src/wallet/screens.h \
+	src/wallet/summary.c src/wallet/summary.h \
+	src/wallet/summary_carried.c \
 	src/wallet/takings.c src/wallet/takings.h \
+	src/wallet/transport.c src/wallet/transport.h \
 	src/wallet/verdict.c src/wallet/verdict.h \
+	src/wallet/voucher.c src/wallet/voucher.h \
 	src/wallet/wallet.c src/wallet/wallet.h \
 	src/cli/alarm_commands.c \
 	src/cli/arguments.c src/cli/arguments.h \
 	src/cli/audit_commands.c \
+	src/cli/backup_commands.c \
 	src/cli/balance_commands.c \
+	src/cli/batch_output.c src/cli/batch_output.h \
+	src/cli/carry_input.c src/cli/carry_input.h \
 	src/cli/circle_commands.c src/cli/circle_commands.h \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/command.h \
 	src/cli/commands.c src/cli/commands.h \
+	src/cli/frames.c src/cli/frames.h \
 	src/cli/help.c src/cli/help.h \
 	src/cli/history_commands.c \
 	src/cli/key_commands.c \
 	src/cli/output.c src/cli/output.h \
 	src/cli/pay.c src/cli/pay.h \
 	src/cli/pay_commands.c \
+	src/cli/payroll_commands.c \
 	src/cli/people_commands.c src/cli/people_commands.h \
+	src/cli/prepare_commands.c \
 	src/cli/prompt.c src/cli/prompt.h \
+	src/cli/receipt_commands.c \
 	src/cli/shop_commands.c \
+	src/cli/sign_commands.c \
 	src/tui/alarm_screen.c src/tui/alarm_screen.h \
 	src/tui/audit_screen.c src/tui/audit_screen.h \
 	src/tui/backend.h \

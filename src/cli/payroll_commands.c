@@ -1,0 +1,53 @@
+#include "base/i18n.h"
+#include "cli/batch_output.h"
+#include "cli/commands.h"
+#include "cli/prompt.h"
+#include "keys/signer.h"
+#include "wallet/keyring.h"
+
+static bool review_and_pay(struct call *call, struct batch *batch, struct error *error)
+{
+    SCOPED(summary) summary = {0};
+    summary_of_payroll(&summary, batch);
+    if (!call->json || !call_flag(call, "yes"))
+        remark_summary(&summary, batch);
+    if (!prompt_confirm(call, _("Sign and pay them all?"), error))
+        return false;
+    OWNED(signer) *signer = prompt_signer(call, error);
+    call->may_have_note |= signer != NULL;
+    return signer && batch_pay(batch, call->wallet, signer, call->patience, error);
+}
+
+static bool run_payroll(struct call *call, struct error *error)
+{
+    SCOPED(batch) batch = {0};
+    if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
+        !batch_from_call(call, &batch, error) ||
+        !batch_prove(&batch, call->wallet, NULL, call->patience, error))
+        return false;
+    if (batch_unsigned_count(&batch) == 0)
+        batch_follow(&batch, call->wallet, call->patience);
+    else if (!review_and_pay(call, &batch, error))
+        return false;
+    return show_batch(call, &batch, error);
+}
+
+static const struct command commands[] = {
+    {
+        .name = "pay --batch",
+        .help = N_("pay each row of a CSV with to, amount and memo"),
+        .options =
+            {
+                {"batch", "FILE", N_("the payroll, as a spreadsheet saves it")},
+                {"yes", NULL, N_("don't ask for confirmation")},
+                {"once", "TOKEN", N_("pay each row at most once, so that it can resume")},
+                {"again", NULL, N_("pay although the same was just paid or is open")},
+                {"max", "AMOUNT", N_("refuse if the total is more, in your currency")},
+            },
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_payroll,
+    },
+};
+
+const struct command_group payroll_commands = {N_("Payroll"), commands, ARRAY_LEN(commands)};

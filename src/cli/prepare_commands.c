@@ -1,0 +1,190 @@
+/* The online machine's side of the air gap. */
+#include "base/i18n.h"
+#include "cli/batch_output.h"
+#include "cli/carry_input.h"
+#include "cli/circle_commands.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/pay.h"
+#include "cli/people_commands.h"
+#include "wallet/moment.h"
+#include "wallet/parcel.h"
+
+static bool print_carried(struct call *call, const struct carried *carried,
+                          const struct batch *batch, struct error *error)
+{
+    SCOPED(buf) file = {0};
+    carried_write(&file, carried);
+    if (!output_write(call, file.data, file.length, error))
+        return false;
+    SCOPED(summary) summary = {0};
+    summary_of_prepared(&summary, carried, batch);
+    remark_summary(&summary, call->json ? NULL : batch);
+    return true;
+}
+
+static bool read_start(const struct call *call, int64_t *at, struct error *error)
+{
+    const char *typed = call_option(call, "at");
+    return !typed || moment_from_typed(at, typed, clock_now(), error);
+}
+
+static bool read_single(struct call *call, struct batch *batch, struct error *error)
+{
+    struct order order = {0};
+    batch->is_single = true;
+    return pay_read_order(call, call->arguments[0], call->arguments[1], &order, error) &&
+           batch_set_terms(batch, &order, error) &&
+           batch_add(batch, call->wallet, &order, 1, error);
+}
+
+static bool run_prepare_pay(struct call *call, struct error *error)
+{
+    SCOPED(batch) batch = {0};
+    SCOPED(carried) carried = {0};
+    int64_t at = 0;
+    return read_start(call, &at, error) &&
+           (call_option(call, "batch") ? batch_from_call : read_single)(call, &batch, error) &&
+           prepare_batch(&carried, &batch, call->wallet, at, call->patience, error) &&
+           print_carried(call, &carried, &batch, error);
+}
+
+static bool run_prepare_join(struct call *call, struct error *error)
+{
+    SCOPED(carried) carried = {0};
+    return prepare_join(&carried, call->wallet, call->patience, error) &&
+           print_carried(call, &carried, NULL, error);
+}
+
+static bool run_prepare_name(struct call *call, struct error *error)
+{
+    SCOPED(carried) carried = {0};
+    return prepare_name(&carried, call->wallet, call->arguments[0], call->patience, error) &&
+           print_carried(call, &carried, NULL, error);
+}
+
+static void await_start(struct call *call, const struct parcel *parcel)
+{
+    bool is_early = parcel_is_early(parcel, call->wallet);
+    if (is_early && !call_flag(call, "wait"))
+        remark(_("It isn't due until %s. Send it again then, or now with --wait."),
+               moment_phrase(parcel->starts).text);
+    else if (is_early)
+        remark(_("Waiting until %s to send it. Stopping this doesn't call it back."),
+               moment_phrase(parcel->starts).text);
+    if (call_flag(call, "wait"))
+        parcel_await(parcel, call->wallet, call->patience);
+}
+
+static bool send_notes(struct call *call, struct parcel *parcel, struct error *error)
+{
+    struct batch *batch = &parcel->batch;
+    /* They are signed, and another copy may have sent them. */
+    call->may_have_note = true;
+    if (!parcel_store(parcel, call->wallet, error))
+        return false;
+    batch_make_room(call, batch);
+    await_start(call, parcel);
+    if (!batch->is_single) {
+        batch_follow(batch, call->wallet, call->patience);
+        return show_batch(call, batch, error);
+    }
+    struct payment payment;
+    if (!batch->rows[0].has_note)
+        return fail(error, batch->rows[0].reason);
+    if (!payment_load(call->wallet, &batch->rows[0].note, &payment, error))
+        return false;
+    pay_follow(call, &payment);
+    return true;
+}
+
+static bool run_send(struct call *call, struct error *error)
+{
+    SCOPED(buf) file = {0};
+    SCOPED(parcel) parcel = {0};
+    if (!carry_input_read(call, call->arguments[0], &file, error) ||
+        !parcel_read(&parcel, call->wallet, &file, error))
+        return false;
+    if (!call->net)
+        return fail(error, ERROR_OFFLINE);
+    if (parcel.errand == ERRAND_PAY)
+        return send_notes(call, &parcel, error);
+    if (parcel.errand == ERRAND_NAME) {
+        if (!parcel_send_name(&parcel, call->wallet, call->patience, error))
+            return false;
+        show_name(call);
+        return true;
+    }
+    enum membership membership;
+    if (!circle_send_join(call->wallet, parcel.events.items[0], call->patience, &membership, error))
+        return false;
+    show_membership(call, membership);
+    return true;
+}
+
+static const struct command commands[] = {
+    {
+        .name = "prepare pay",
+        .arguments = "TO [AMOUNT]",
+        .help = N_("print a payment to carry to the signing box"),
+        .least = 1,
+        .most = 2,
+        .options =
+            {
+                {"at", "TIME", N_("post-date it: 14:30, 2026-12-24T14:30 or +20m")},
+                {"once", "TOKEN", N_("pay at most once for this token, however often run")},
+                {"again", NULL, N_("pay although the same was just paid or is open")},
+                {"max", "AMOUNT", N_("refuse if it costs more, in your currency")},
+                {"memo", "TEXT", N_("keep these words with it, in this home only")},
+            },
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_prepare_pay,
+    },
+    {
+        .name = "prepare pay --batch",
+        .help = N_("the same for each row of a payroll"),
+        .options =
+            {
+                {"batch", "FILE", N_("the payroll, as a spreadsheet saves it")},
+                {"at", "TIME", N_("post-date it: 14:30, 2026-12-24T14:30 or +20m")},
+                {"once", "TOKEN", N_("pay each row at most once, so that it can resume")},
+                {"again", NULL, N_("pay although the same was just paid or is open")},
+                {"max", "AMOUNT", N_("refuse if the total is more, in your currency")},
+            },
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_prepare_pay,
+    },
+    {
+        .name = "prepare join",
+        .help = N_("the same for asking to join"),
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_prepare_join,
+    },
+    {
+        .name = "prepare name",
+        .arguments = "NAME",
+        .help = N_("the same for taking a public name"),
+        .least = 1,
+        .most = 1,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_prepare_name,
+    },
+    {
+        .name = "send",
+        .arguments = "FILE",
+        .help = N_("send what the box signed; it can be repeated"),
+        .least = 1,
+        .most = 1,
+        .options = {{"wait", NULL, N_("wait until a post-dated payment is due")}},
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_send,
+    },
+};
+
+const struct command_group prepare_commands = {N_("With the key on a signing box"), commands,
+                                               ARRAY_LEN(commands)};

@@ -1,0 +1,120 @@
+/* The signing box's side of the air gap. None of these commands has a net. */
+#include "base/i18n.h"
+#include "cli/batch_output.h"
+#include "cli/carry_input.h"
+#include "cli/commands.h"
+#include "cli/frames.h"
+#include "cli/output.h"
+#include "cli/prompt.h"
+#include "keys/signer.h"
+#include "wallet/keyring.h"
+#include "wallet/logbook.h"
+
+static bool run_sign(struct call *call, struct error *error)
+{
+    SCOPED(buf) file = {0};
+    SCOPED(docket) docket = {0};
+    if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
+        !carry_input_read(call, call->arguments[0], &file, error) ||
+        !docket_read(&docket, call->wallet, &file, error))
+        return false;
+    SCOPED(summary) summary = {0};
+    summary_of_docket(&summary, &docket, clock_now());
+    remark_summary(&summary, &docket.batch);
+
+    OWNED(signer) *signer = NULL;
+    if (docket_needs_key(&docket)) {
+        signer = prompt_confirm(call, _("Sign this?"), error) ? prompt_signer(call, error) : NULL;
+        if (!signer)
+            return false;
+    }
+    if (cancel_is_raised(call->patience.cancel))
+        return fail(error, ERROR_DECLINED);
+    SCOPED(buf) events = {0};
+    return docket_sign(&docket, call->wallet, signer, &events, error) &&
+           output_write(call, events.data, events.length, error);
+}
+
+static bool run_frames(struct call *call, struct error *error)
+{
+    SCOPED(buf) file = {0};
+    return carry_input_read(call, call->arguments[0], &file, error) &&
+           frames_show(call, &file, error);
+}
+
+static bool run_cap(struct call *call, struct error *error)
+{
+    struct wallet *wallet = call->wallet;
+    if (call->arguments[0] && !logbook_set_cap(wallet, call->arguments[0], error))
+        return false;
+    struct amount cap = logbook_cap(wallet);
+    json_put_text(&call->out, "cap", cap.minor > 0 ? amount_wire(cap).text : NULL);
+    json_put_amount(&call->out, "used", logbook_used(wallet));
+    say(call, "%s", logbook_cap_phrase(wallet).text);
+    return db_check(wallet->db, error);
+}
+
+static void put_entry(struct buf *out, const struct logbook_entry *entry)
+{
+    bool pays = entry->kind == KIND_NOTE;
+    json_open_object(out, NULL);
+    json_put_digest(out, "id", &entry->id);
+    json_put_int(out, "kind", entry->kind);
+    json_put_int(out, "signed_at", entry->signed_at);
+    json_put_int(out, "created_at", entry->starts);
+    json_put_key(out, "to", pays ? &entry->receiver : NULL);
+    json_put_text(out, "amount", pays ? amount_wire(entry->amount).text : NULL);
+    json_close_object(out);
+}
+
+static bool run_log(struct call *call, struct error *error)
+{
+    struct logbook_entry entry;
+    json_open_array(&call->out, "signed");
+    for (size_t number = 1; logbook_entry(call->wallet, number, &entry); number++) {
+        put_entry(&call->out, &entry);
+        say(call, "%s", logbook_line(call->wallet, &entry).text);
+    }
+    json_close_array(&call->out);
+    say(call, "%s", logbook_cap_phrase(call->wallet).text);
+    return db_check(call->wallet->db, error);
+}
+
+static const struct command commands[] = {
+    {
+        .name = "sign",
+        .arguments = "FILE",
+        .help = N_("check and show a prepared file, and print it signed"),
+        .least = 1,
+        .most = 1,
+        .options = {{"yes", NULL, N_("don't ask for confirmation")}},
+        .needs = NEEDS_MEMBER,
+        .run = run_sign,
+    },
+    {
+        .name = "frames",
+        .arguments = "FILE",
+        .help = N_("show a file as moving QR codes (BBQr)"),
+        .least = 1,
+        .most = 1,
+        .needs = NEEDS_NOTHING,
+        .run = run_frames,
+    },
+    {
+        .name = "log",
+        .help = N_("list what \"sign\" has signed in this home"),
+        .needs = NEEDS_MEMBER,
+        .run = run_log,
+    },
+    {
+        .name = "cap",
+        .arguments = "[AMOUNT | off]",
+        .help = N_("show or set the most that \"sign\" signs in 24 hours"),
+        .most = 1,
+        .needs = NEEDS_MEMBER,
+        .run = run_cap,
+    },
+};
+
+const struct command_group sign_commands = {N_("On the signing box"), commands,
+                                            ARRAY_LEN(commands)};

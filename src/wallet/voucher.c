@@ -1,0 +1,118 @@
+#include "wallet/voucher.h"
+
+#include "base/i18n.h"
+#include "reader/blocks.h"
+#include "store/evidence.h"
+#include "store/forks.h"
+#include "wallet/ancestry.h"
+#include "wallet/facts.h"
+
+#include <string.h>
+
+static bool fail_as_unpaid(struct error *error)
+{
+    return failf(error, ERROR_NOT_FINAL,
+                 _("That payment isn't known to have arrived, so it has no receipt. See \"krog "
+                   "payments\"."));
+}
+
+/* The height at which the circle books the note, as far as the store knows. */
+static int64_t booked_at(struct reader *reader, const struct digest *note)
+{
+    struct bookings bookings = evidence_bookings(reader_evidence(reader), note);
+    return max_int64(bookings.pay, max_int64(bookings.xout, bookings.xin));
+}
+
+static bool add_side(struct receipt *receipt, struct wallet *wallet, struct reader *reader,
+                     struct patience patience, struct error *error)
+{
+    if (wallet->net && booked_at(reader, &receipt->note) == 0 &&
+        !blocks_find_note(reader, &receipt->note, patience, error))
+        return false;
+    int64_t height = booked_at(reader, &receipt->note);
+    if (height == 0)
+        return fail_as_unpaid(error);
+    return forks_check(reader_evidence(reader), error) &&
+           blocks_await_final(reader, height, patience, error) &&
+           ancestry_gather(&receipt->sides[receipt->side_count++], reader, height, error);
+}
+
+bool voucher_write(struct buf *out, struct wallet *wallet, const struct digest *note,
+                   struct patience patience, struct error *error)
+{
+    SCOPED(receipt) receipt = {.note = *note};
+    struct reader *reader = wallet_reader(wallet, error);
+    if (!reader || !add_side(&receipt, wallet, reader, patience, error))
+        return false;
+    OWNED(block) *block = reader_block(reader, booked_at(reader, note));
+    const struct entry *sent = block ? block_entry(block, ENTRY_XOUT, note) : NULL;
+    if (sent) {
+        struct reader *other = facts_other_reader(wallet, sent->note, error);
+        if (!other || !add_side(&receipt, wallet, other, patience, error))
+            return false;
+    }
+    receipt_write(out, &receipt);
+    return true;
+}
+
+void voucher_clear(struct voucher *voucher)
+{
+    receipt_facts_clear(&voucher->facts);
+    *voucher = (struct voucher){0};
+}
+
+/* Retired witnesses can sign anything, and a receipt can leave out the block that retired them. */
+static bool contradicts_home(const struct booking *side, struct reader *reader)
+{
+    const struct office *office = reader_office_at(reader, side->head.height);
+    struct stored_block stored;
+    if (evidence_find(reader_evidence(reader), side->head.height, &stored))
+        return !digest_equal(&stored.head.digest, &side->head.digest);
+    return office && office->height > side->office->height;
+}
+
+/* Whether the home has followed the office as far as that height, and found the receipt's. */
+static bool knows_office(const struct booking *side, struct reader *reader)
+{
+    struct evidence *evidence = reader_evidence(reader);
+    int64_t final = db_number(evidence->db,
+                              "SELECT height FROM blocks WHERE circle = ?1 AND height >= ?2"
+                              " AND final LIMIT 1",
+                              db_int(evidence->circle), db_int(side->head.height));
+    const struct office *office = reader_office_at(reader, side->head.height);
+    return final > 0 && office && office->height == side->office->height &&
+           office->signer_count == side->office->signer_count &&
+           memcmp(office->signers, side->office->signers,
+                  office->signer_count * sizeof *office->signers) == 0;
+}
+
+static bool check_at_home(struct voucher *voucher, struct wallet *wallet, struct patience patience,
+                          struct error *error)
+{
+    const struct booking *side = receipt_pinned_side(&voucher->facts);
+    struct reader *reader = wallet_reader(wallet, error);
+    if (!reader || (wallet->net && !reader_discover(reader, patience, error)))
+        return false;
+    bool has_read = !wallet->net || contradicts_home(side, reader) ||
+                    blocks_await_final(reader, side->head.height, patience, error);
+    if (!has_read || !forks_check(reader_evidence(reader), error))
+        return false;
+    if (contradicts_home(side, reader))
+        return failf(error, ERROR_BAD_EVIDENCE,
+                     _("The receipt doesn't hold: its block isn't the circle's, or its witnesses "
+                       "had been retired. Don't take it as paid."));
+    voucher->is_office_confirmed = knows_office(side, reader);
+    voucher->copies = reader_copies(reader, side->head.height);
+    return db_check(wallet->db, error);
+}
+
+bool voucher_check(struct voucher *voucher, const struct buf *file, const struct pin *pin,
+                   struct wallet *wallet, struct patience patience, struct error *error)
+{
+    SCOPED(receipt) receipt = {0};
+    if (!receipt_parse(&receipt, buf_text(file), file->length, error) ||
+        !receipt_verify(&receipt, pin, &voucher->facts, error))
+        return false;
+    bool is_own = wallet && wallet->has_circle && pin_equal(pin, &wallet->link.pin);
+    return !is_own || check_at_home(voucher, wallet, patience, error);
+}
