@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from verdicts import assert_proven, only_payment
-from world import Wallet, wait_for
+from world import PASSPHRASE, Wallet, wait_for
 from world.programs import faked_clock
 
 
@@ -134,3 +134,50 @@ def test_two_copies_race_with_one_token(wallet, circle, bor):
     (booking,) = circle.paid_by(wallet.key)
     for each in copies:
         each.pay(bor, "1", "--once", "rent").expect(0, status="paid", note=booking.note.id)
+
+
+@pytest.mark.parametrize("call, stride", [("fsync", 1), ("pwrite64", 23)])
+def test_killed_while_a_home_is_set_up(programs, circle, call, stride):
+    key = circle.member()
+    for step in itertools.count(1, stride):
+        wallet, kill = programs.wallet(), injected(programs, call, f"signal=KILL:when={step}")
+        codes = [
+            wallet.run("key", "import", stdin=key.ncryptsec(PASSPHRASE), **kill).code,
+            wallet.run("add", circle.link, "--allow-local", **kill).code,
+        ]
+        if wallet.run("key", "show").json.get("error") == "no_key":
+            wallet.import_key(key)
+        wallet.key = key
+        wallet.add(circle.link)
+        assert_proven(wallet, circle)
+        if codes == [0, 0]:
+            break
+    assert step > 1
+
+
+# Runs a command on a copy of the home $1 in a file system with $2 KB free, and copies the home back.
+ON_A_SMALL_DISK = """
+home=$1 free=$2; shift 2
+mv "$home" "$home.outside" && mkdir "$home" && mount -t tmpfs -o size=4m,mode=700 tmpfs "$home" || exit 100
+cp -a "$home.outside/." "$home" && rm -r "$home.outside"
+cat /dev/zero >"$home/filler" 2>/dev/null; truncate -s "-${free}K" "$home/filler"
+"$@"; code=$?
+rm "$home/filler"; cp -a "$home" "$home.outside" && umount "$home" && mv -T "$home.outside" "$home"
+exit $code
+"""
+
+
+@pytest.mark.slow
+def test_a_disk_that_is_really_full(wallet, circle, bor):
+    """Needs user namespaces, to mount a small file system that only the command sees."""
+    codes = set()
+    for count, free_kb in enumerate(range(0, 400, 8), 1):
+        small = ["unshare", "-rm", "sh", "-c", ON_A_SMALL_DISK, "sh", wallet.home, free_kb]
+        result = wallet.pay(bor, "1", "--once", free_kb, under=small)
+        codes.add(result.code)
+        assert result.code in ((0, 3) if len(circle.node.notes) == count else (1, 3)), result
+        assert result.code == 0 or "storage" in result.out, result
+        assert_stored_before_sent(wallet, circle)
+        wallet.pay(bor, "1", "--once", free_kb).expect(0, status="paid")
+        assert circle.balance(bor) == 100 * count == 100 * len(circle.node.notes)
+    assert codes == {0, 1, 3}

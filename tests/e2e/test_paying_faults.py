@@ -299,3 +299,82 @@ def test_join_is_proven_and_not_taken_on_the_nodes_word(programs, circle):
     assert result.code == 3 and not has_status("member")(result), result
     circle.spread()
     wallet.run("join").expect(0, status="member")
+
+
+def test_in_a_bootstrap_circle_two_operators_are_enough(programs, world):
+    relays = world.relays()
+    for relay, operator in zip(relays, ["north", "north", "south", "south"]):
+        relay.operator = operator
+    circle = world.circle(relays=relays, bootstrap=True)
+    circle.copies = relays[:3]
+    programs.wallet(circle).pay(circle.member(), "1").expect(0, status="paid", public=3)
+
+
+def test_copies_on_relays_that_are_no_longer_listed_do_not_count(world, wallet, circle, bor):
+    old = circle.relays
+
+    def move_house():
+        circle.node.on_request = None
+        circle.change_office(relays=old[:2] + world.relays(2))
+        circle.copies = old
+
+    when_the_note_arrives(circle, move_house)
+    leave_open(wallet, circle, bor, "booked", public=2)
+    circle.spread()
+    assert_paid_once(wallet, circle, bor)
+
+
+def test_a_broken_booking_is_neither_paid_nor_dead(world, wallet, circle, bor):
+    def overcharge(_, content):
+        content["entries"][0]["moves"][0]["amount"] = "9999"
+
+    stonewall(circle, lose_note=True)
+    circle.book(entries.pay(leave_open(wallet, circle, bor)), tamper=overcharge)
+    let_it_expire(world, circle)
+    assert_stays_open(wallet)
+
+
+def test_expiry_forged_by_retired_witnesses_kills_no_note(wallet, circle, bor):
+    stonewall(circle, refuse="expired")
+    note = leave_open(wallet, circle, bor, reason="expired")
+    forged = circle.ledger.branch()
+    circle.change_office(witnesses=4)
+    blocks = [forged.append([], note.expires + 1) for _ in range(3)]
+    circle.publish(*(block.event for block in blocks[1:]))
+    assert_stays_open(wallet)
+    circle.node.book_withheld()
+    assert only_payment(wallet)["status"] == "paid"
+
+
+def test_a_booking_forged_by_retired_witnesses_pays_nothing(wallet, circle, bor):
+    stonewall(circle, claim=True)
+    note = leave_open(wallet, circle, bor)
+    forged = circle.ledger.branch()
+    circle.change_office(witnesses=4)
+    circle.book()
+    forged.append([], circle.now())
+    circle.publish(forged.append([entries.pay(note)], circle.now()).event)
+    assert wallet.ok("payments", "--timeout", 1)["payments"][0]["status"] == "pending"
+
+
+def test_nothing_is_signed_for_a_circle_that_has_forked(wallet, circle, harbour):
+    address = harbour.pay_link(harbour.member())
+    harbour.fork()
+    assert wallet.pay(address, "1").code in (1, 4)
+    assert not circle.node.notes
+    wallet.run("balance").expect(0, status="proven")
+
+
+def test_a_restored_copy_never_calls_a_paid_token_dead(world, wallet, circle, bor):
+    restored = wallet.copy()
+    assert_paid_once(wallet, circle, bor)
+    for relay in circle.relays:
+        relay.fail(hide=hiding(circle.tip))
+    world.skew = 3600
+    circle.book()
+    later = faked_clock(3600)
+    note = leave_open(restored, circle, bor, env=later)
+    circle.book(at=note.expires + 1)
+    assert_stays_open(restored, env=later)
+    world.heal()
+    assert_paid_once(restored, circle, bor)
