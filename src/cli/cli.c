@@ -11,6 +11,7 @@
 #include <signal.h>
 
 enum {
+    DEFAULT_TIMEOUT_S = 30,
     TIMEOUT_MAX_S = 366 * SECONDS_PER_DAY
 };
 
@@ -51,6 +52,12 @@ static bool set_deadline(struct call *call, struct error *error)
     call->patience =
         patience_for(is_endless ? NEVER : (int64_t)(seconds * MS_PER_SECOND), interrupted);
     return true;
+}
+
+void call_renew_patience(struct call *call)
+{
+    if (!call_flag(call, "timeout") && call->patience.deadline != NEVER)
+        call->patience = patience_for((int64_t)DEFAULT_TIMEOUT_S * MS_PER_SECOND, interrupted);
 }
 
 static bool read_directory(struct call *call, struct error *error)

@@ -14,7 +14,6 @@ struct option_spec {
 enum {
     COMMAND_OPTIONS_MAX = 10,
     CALL_ARGUMENTS_MAX = 64,
-    DEFAULT_TIMEOUT_S = 30,
 };
 
 /* What is set up before a command runs. */
@@ -78,6 +77,9 @@ struct call {
 /* The value of a global option or of the command's own, or NULL if it wasn't given. */
 const char *call_option(const struct call *call, const char *name);
 bool call_flag(const struct call *call, const char *name);
+
+/* Unless --timeout was given, starts the default one anew: for each stage of a long command. */
+void call_renew_patience(struct call *call);
 
 /* What the global options ask of the screens, to be added to. */
 struct screen_request call_screen_request(const struct call *call);

@@ -4,9 +4,8 @@
 #include "base/text.h"
 
 const struct command_group *const command_groups[] = {
-    &key_commands, &circle_commands, &balance_commands,
-    &pay_commands, &audit_commands,  &alarm_commands,
-    NULL,
+    &key_commands,     &circle_commands, &balance_commands, &pay_commands,   &people_commands,
+    &history_commands, &shop_commands,   &audit_commands,   &alarm_commands, NULL,
 };
 
 const struct option_spec global_options[] = {

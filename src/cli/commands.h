@@ -8,6 +8,9 @@ extern const struct command_group key_commands;
 extern const struct command_group circle_commands;
 extern const struct command_group balance_commands;
 extern const struct command_group pay_commands;
+extern const struct command_group people_commands;
+extern const struct command_group history_commands;
+extern const struct command_group shop_commands;
 extern const struct command_group audit_commands;
 extern const struct command_group alarm_commands;
 

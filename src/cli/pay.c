@@ -66,10 +66,7 @@ static void remark_progress(void *context, const struct payment *payment)
 
 void pay_follow(struct call *call, struct payment *payment)
 {
-    /* Unless the user set a limit, slow proofs don't shorten the wait for a verdict. */
-    if (!call_flag(call, "timeout"))
-        call->patience.deadline = max_int64(
-            call->patience.deadline, clock_ms() + (int64_t)DEFAULT_TIMEOUT_S * MS_PER_SECOND);
+    call_renew_patience(call);
     enum payment_status said = payment->status;
     struct payment_progress progress = {remark_progress, &said};
     payment_follow(call->wallet, payment, call->json ? NULL : &progress, call->patience);
@@ -112,6 +109,7 @@ bool pay_may_sign(const struct call *call, struct error *error)
 static bool review_and_sign(struct call *call, const struct order *order, struct payment *payment,
                             struct error *error)
 {
+    call_renew_patience(call);
     SCOPED(plan) plan = {0};
     if (!plan_prove(&plan, call->wallet, order, call->patience, error))
         return false;
@@ -138,6 +136,7 @@ static bool show_if_refusal(struct call *call, const struct error *error)
 static bool find_or_make(struct call *call, const struct order *order, struct payment *payment,
                          struct error *error)
 {
+    call_renew_patience(call);
     bool found = false;
     if (!order_recall(order, call->wallet, call->patience, &found, payment, error))
         return false;
