@@ -8,7 +8,9 @@
 
 enum {
     /* Past this the relay isn't read until half has been taken. */
-    LANE_BYTES_MAX = 2 << 20
+    LANE_BYTES_MAX = 2 << 20,
+    /* How much rubbish net_poll() skips before it gives the caller its turn back. */
+    POLL_RUBBISH_MAX = 64 << 10
 };
 
 struct letter {
@@ -26,6 +28,7 @@ struct lane {
     TAILQ_HEAD(, letter) letters;
     size_t bytes;
     bool is_full;
+    uint64_t turn; /* the lowest comes next; it moves on by the bytes that are taken */
 };
 
 struct mailbox {
@@ -34,7 +37,8 @@ struct mailbox {
     bool allow_local;
     bool keeps_text;
     net_ticket last_ticket;
-    TAILQ_HEAD(, lane) lanes; /* the next to have a turn comes first */
+    TAILQ_HEAD(, lane) lanes;
+    uint64_t turn; /* the latest that was had, so that an idle lane saves none up */
     int bell;
     bool is_waiting;
 };
@@ -174,11 +178,12 @@ void mailbox_free(struct mailbox *mailbox)
 
 static struct lane *next_in_turn(struct mailbox *mailbox)
 {
+    struct lane *next = NULL;
     struct lane *lane;
     TAILQ_FOREACH (lane, &mailbox->lanes, link)
-        if (!TAILQ_EMPTY(&lane->letters))
-            return lane;
-    return NULL;
+        if (!TAILQ_EMPTY(&lane->letters) && (!next || lane->turn < next->turn))
+            next = lane;
+    return next;
 }
 
 /* If there is none, the bell will ring for the next. */
@@ -189,10 +194,11 @@ static bool take_message(struct mailbox *mailbox, struct message *message)
     mailbox->is_waiting = !lane;
     if (!lane)
         return false;
-    TAILQ_REMOVE(&mailbox->lanes, lane, link);
-    TAILQ_INSERT_TAIL(&mailbox->lanes, lane, link);
-
     struct letter *letter = TAILQ_FIRST(&lane->letters);
+    if (lane->turn > mailbox->turn)
+        mailbox->turn = lane->turn;
+    lane->turn = mailbox->turn + letter_size(letter);
+
     struct request *ended = letter->is_last ? letter->request : NULL;
     *message = open_letter(lane, letter);
     if (ended)
@@ -207,15 +213,16 @@ static bool parse_event(const struct mailbox *mailbox, struct message *message)
         return true;
     message->event = event_parse(buf_text(&message->body), message->body.length);
     buf_clear(&message->body);
-    message->body = (struct buf){0};
     return message->event != NULL;
 }
 
 bool net_poll(struct mailbox *mailbox, struct message *message)
 {
-    while (take_message(mailbox, message))
+    for (size_t skipped = 0; skipped < POLL_RUBBISH_MAX && take_message(mailbox, message);) {
+        skipped += sizeof(struct letter) + message->body.length;
         if (parse_event(mailbox, message))
             return true;
+    }
     return false;
 }
 

@@ -110,5 +110,5 @@ void net_hang_up(struct mailbox *mailbox, const struct url *relay);
  */
 MUST_USE bool net_wait(struct mailbox *mailbox, struct patience patience, struct message *message);
 
-/* The same for a message that is there already; it never blocks. */
+/* The same for a message that is there already. It never blocks, and gives up amid much rubbish. */
 MUST_USE bool net_poll(struct mailbox *mailbox, struct message *message);

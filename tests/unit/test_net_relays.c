@@ -270,6 +270,31 @@ TEST(a_mailbox_that_nobody_empties_starves_no_other)
     assert_int_equal(scene.caller.message.fault, FAULT_FLOOD);
 }
 
+TEST(relays_take_turns_by_bytes_and_polling_gives_up_amid_rubbish)
+{
+    SCOPED(scene) scene = scene_start(NULL, 1);
+    SCOPED(scene) small = {caller_start(NULL), puppet_listen(), .talk.socket = -1};
+    small.url = puppet_url(small.puppet.port, "ws://127.0.0.1", "/");
+    small.ticket = caller_query(&scene.caller, &small.url);
+    accept_query(&small);
+    for (size_t i = 0; i < 5; i++) {
+        talk_send(&scene.talk, "[\"EVENT\",\"1\",%70000d]", 7);
+        talk_send(&small.talk, "[\"EVENT\",\"1\"," EVENT_FORMAT "]", 1, "");
+    }
+    talk_send(&scene.talk, "[\"EOSE\",\"1\"]");
+    talk_send(&small.talk, "[\"EOSE\",\"1\"]");
+    hear(&scene, "[\"CLOSE\"");
+    hear(&small, "[\"CLOSE\"");
+
+    assert_false(net_poll(scene.caller.mailbox, &scene.caller.message));
+    for (size_t i = 0; i < 6; i++) {
+        SCOPED(message) message = {0};
+        assert_true(net_poll(scene.caller.mailbox, &message));
+        assert_int_equal(message.ticket, small.ticket);
+    }
+    caller_expect(&scene.caller, scene.ticket, MESSAGE_EOSE);
+}
+
 TEST(waiting_ends_with_the_patience_even_if_messages_wait)
 {
     SCOPED(scene) scene = scene_start(NULL, 1);
@@ -296,6 +321,7 @@ int main(void)
         cmocka_unit_test(an_endless_frame_is_a_flood_and_delays_no_other_relay),
         cmocka_unit_test(a_bulk_answer_is_held_back_and_arrives_whole),
         cmocka_unit_test(a_mailbox_that_nobody_empties_starves_no_other),
+        cmocka_unit_test(relays_take_turns_by_bytes_and_polling_gives_up_amid_rubbish),
         cmocka_unit_test(waiting_ends_with_the_patience_even_if_messages_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
