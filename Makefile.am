@@ -337,6 +337,7 @@ TESTS = $(unit_tests)
 libreplay_a_SOURCES = tests/fuzz/replay.c
 
 libsupport_a_SOURCES = \
+	tests/support/big_circle.c tests/support/big_circle.h \
 	tests/support/caller.c tests/support/caller.h \
 	tests/support/puppet.c tests/support/puppet.h \
 	tests/support/seeded.h \
@@ -357,6 +358,7 @@ unit_tests = \
 	tests/unit/test_link \
 	tests/unit/test_net_calls \
 	tests/unit/test_net_dialling \
+	tests/unit/test_net_guard \
 	tests/unit/test_net_relays \
 	tests/unit/test_net_server \
 	tests/unit/test_plan \
@@ -370,7 +372,9 @@ unit_tests = \
 
 fuzz_replays =
 
-bench_programs =
+bench_programs = \
+	bench/audit \
+	bench/net
 
 # Translations, where the programs find them before they are installed.
 
