@@ -79,7 +79,8 @@ static void refresh(void *state)
         if (!is_shown_as_open(home, &home->postings[i]))
             home->postings[home->posting_count++] = home->postings[i];
     struct balance balance = live_state().balance;
-    home->has_plot = count > 0 && balance.height < 0;
+    home->has_plot =
+        count > 0 && history_plot(session_wallet(), &balance, clock_now(), home->plot, PLOT_DAYS);
 }
 
 static void describe_row(void *state, size_t index, struct row *row)

@@ -18,6 +18,8 @@ enum {
 };
 
 struct payee_screen {
+    const char *title;
+    void (*chosen)(const struct link *to); /* or NULL, to pay them */
     struct field typed;
     struct person_list people;
     struct list list;
@@ -109,12 +111,20 @@ static void changed(void *state)
     start_search(screen);
 }
 
+static void go_on(const struct payee_screen *screen, const struct order *order)
+{
+    if (screen->chosen)
+        screen->chosen(&order->to);
+    else
+        pay_open(order);
+}
+
 static void take_address(void *state)
 {
     struct payee_screen *screen = state;
     struct order order = {0};
     if (order_address(&order, session_wallet(), field_text(&screen->typed), &screen->error))
-        pay_open(&order);
+        go_on(screen, &order);
 }
 
 static void choose(void *state, size_t index)
@@ -123,7 +133,7 @@ static void choose(void *state, size_t index)
     const struct person *person = &screen->people.items[index];
     struct order order = {0};
     if (person_address(session_wallet(), &person->circle, &person->key, &order.to, &screen->error))
-        pay_open(&order);
+        go_on(screen, &order);
 }
 
 static void describe_circle(struct row *row, const struct person *person)
@@ -173,8 +183,8 @@ static void describe(void *state, struct view *view)
 {
     struct payee_screen *screen = state;
     screen->width = view_width(view);
-    view_title(view, _("Whom do you want to pay?"));
-    view_field(view, _("To"), &screen->typed);
+    view_title(view, "%s", screen->title);
+    view_field(view, screen->chosen ? _("Who") : _("To"), &screen->typed);
     view_error(view, &screen->error);
     if (has_address(screen))
         view_action(view, PRESS_ENTER, _("go on"), take_address);
@@ -182,7 +192,7 @@ static void describe(void *state, struct view *view)
         describe_people(view, screen);
 }
 
-void payee_open(const char *text)
+static struct payee_screen *open_screen(const char *title)
 {
     static const struct screen_type type = {describe, refresh, payee_free};
     struct payee_screen *screen = xcalloc(1, sizeof *screen);
@@ -191,7 +201,21 @@ void payee_open(const char *text)
                                    .changed = changed};
     screen->list =
         (struct list){.describe = describe_person, .choose = choose, .verb = _("choose")};
+    screen->title = title;
     screen_open(&type, screen);
+    return screen;
+}
+
+void payee_choose(const char *title, void (*chosen)(const struct link *to))
+{
+    struct payee_screen *screen = open_screen(title);
+    screen->chosen = chosen;
+    start_search(screen);
+}
+
+void payee_open(const char *text)
+{
+    struct payee_screen *screen = open_screen(_("Whom do you want to pay?"));
     if (text) {
         field_set(&screen->typed, text);
         take_address(screen);

@@ -1,5 +1,10 @@
 /* The first step of paying: picking or pasting the receiver. */
 #pragma once
 
+#include "core/link.h"
+
 /* With a link, a key or a contact's name in `text`, it goes straight on. `text` may be NULL. */
 void payee_open(const char *text);
+
+/* The same choice for another purpose. The screen stays open below what `chosen` opens. */
+void payee_choose(const char *title, void (*chosen)(const struct link *to));

@@ -26,13 +26,14 @@ import pytest
 from world.programs import PASSPHRASE, PATIENCE_S, wait_for
 
 _AFTER_PASTE_S = 0.06  # a key that follows a paste sooner counts as part of it
+_AFTER_END_S = 10  # for the last words of a program that has ended
 _HALVES = {" ": (0, 0), "▄": (0, 1), "▀": (1, 0), "█": (1, 1)}
 
 
 class Terminal:
     def __init__(self, command, environment, folder, size):
         self._folder = Path(tempfile.mkdtemp(prefix="krog-tmux-"))
-        self._environment = environment
+        self._environment, self.pid = environment, None
         words = [f"{name}={value}" for name, value in environment.items()] + list(map(str, command))
         (self._folder / "run").write_text(
             f"echo $$ >{self._folder}/pid\nexec env -i {shlex.join(words)}\n"
@@ -191,6 +192,8 @@ class Terminal:
         deadline, pause = time.monotonic() + PATIENCE_S, 0.005
         while not holds(self.words()):
             assert time.monotonic() < deadline, f"gave up waiting for {what}:\n{self.text()}"
+            if self.pid and not self.is_running():
+                deadline = min(deadline, time.monotonic() + _AFTER_END_S)
             time.sleep(pause)
             pause = min(pause * 2, 0.25)
         return self
