@@ -372,6 +372,11 @@ unit_tests = \
 
 fuzz_replays =
 
+# BENCHMARKS names some of those in bench/run.py; by default all run.
+bench: all $(check_LIBRARIES)
+	$(MAKE) $(bench_programs)
+	/usr/bin/python3 $(srcdir)/bench/run.py . $(BENCHMARKS)
+
 bench_programs = \
 	bench/audit \
 	bench/net
@@ -402,4 +407,4 @@ deb: dist
 	cd deb-build/$(distdir) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
 	mv deb-build/$(PACKAGE)_*.deb . && rm -rf deb-build
 
-.PHONY: deb
+.PHONY: bench deb
