@@ -5,9 +5,14 @@
 
 /* Each is defined in the file of its name. */
 extern const struct command_group key_commands;
+extern const struct command_group backup_commands;
 extern const struct command_group circle_commands;
 extern const struct command_group balance_commands;
 extern const struct command_group pay_commands;
+extern const struct command_group payroll_commands;
+extern const struct command_group prepare_commands;
+extern const struct command_group sign_commands;
+extern const struct command_group receipt_commands;
 extern const struct command_group people_commands;
 extern const struct command_group history_commands;
 extern const struct command_group shop_commands;

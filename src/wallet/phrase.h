@@ -60,6 +60,9 @@ struct phrase phrase_payment_advice(const struct payment *payment);
 /* "1 EUR = 1.0850 USD · ECB, 23 Dec · good for 8:41", for a plan with a rate. */
 struct phrase phrase_rate(const struct plan *plan, int64_t now);
 
+/* The same without the time left. */
+struct phrase phrase_rate_source(const struct plan *plan, int64_t now);
+
 /* The other party: a name with a short fingerprint, a fingerprint, or a keyless account. */
 struct phrase phrase_party(const struct account *account, const char *name);
 

@@ -176,12 +176,17 @@ static struct phrase exchange_phrase(const struct plan *plan)
         (int)(scaled % RATE_SCALE), (from_first ? plan->to : plan->from)->currency.code);
 }
 
-struct phrase phrase_rate(const struct plan *plan, int64_t now)
+struct phrase phrase_rate_source(const struct plan *plan, int64_t now)
 {
     AUTO_FREE char *source = text_fitted(plan->to->rate_description, SOURCE_COLUMNS_MAX);
-    /* TRANSLATORS: the rate, its source and date, and the minutes and seconds left. */
-    return phrase_format(_("%s · %s, %s · good for %s"), exchange_phrase(plan).text, source,
-                         phrase_short_date(plan->rate.source_at, now).text,
+    return phrase_format("%s · %s, %s", exchange_phrase(plan).text, source,
+                         phrase_short_date(plan->rate.source_at, now).text);
+}
+
+struct phrase phrase_rate(const struct plan *plan, int64_t now)
+{
+    /* TRANSLATORS: the rate with its source and date, and the minutes and seconds left. */
+    return phrase_format(_("%s · good for %s"), phrase_rate_source(plan, now).text,
                          phrase_countdown(plan->rate.expires - now - plan->clock_behind_s).text);
 }
 

@@ -2,7 +2,9 @@
 
 #include "store/evidence.h"
 #include "wallet/bill.h"
+#include "wallet/logbook.h"
 #include "wallet/people.h"
+#include "wallet/prepare.h"
 
 static const char wallet_schema_1[] =
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
@@ -25,10 +27,8 @@ static const char wallet_schema_1[] =
     "CREATE TABLE memos (note BLOB PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID;";
 
 static const struct migration migrations[] = {
-    {1, evidence_schema_1},
-    {1, wallet_schema_1},
-    {1, people_schema_1},
-    {1, bill_schema_1},
+    {1, evidence_schema_1}, {1, wallet_schema_1},  {1, people_schema_1},
+    {1, bill_schema_1},     {1, prepare_schema_1}, {1, logbook_schema_1},
 };
 
 struct db *schema_open(const char *path, struct error *error)
