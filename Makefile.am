@@ -34,6 +34,7 @@ libkrog_a_SOURCES = \
 	src/base/process.c src/base/process.h \
 	src/base/qr.c src/base/qr.h \
 	src/base/qr_picture.c \
+	src/base/scan.h \
 	src/base/text.c src/base/text.h \
 	src/base/thread.c src/base/thread.h \
 	src/base/zone.c src/base/zone.h \

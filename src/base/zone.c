@@ -174,7 +174,7 @@ static bool read_file(struct zone *zone, const struct buf *file)
 struct zone *zone_load(const char *name, struct error *error)
 {
     OWNED(zone) *zone = xcalloc(1, sizeof *zone);
-    if (text_equal(name, "UTC"))
+    if (strcmp(name, "UTC") == 0)
         return TAKE(zone);
     /* With no dot in the name, the path can't leave the folder. */
     AUTO_FREE char *path = xasprintf(ZONE_FOLDER "%s", name);

@@ -36,7 +36,7 @@ static bool read_lines(struct block *block, const cJSON *list, struct error *err
     block->lines = xreallocarray(NULL, json_count(list), sizeof *block->lines);
     for (const cJSON *json = list->child; json; json = json->next) {
         struct line *line = &block->lines[block->line_count++];
-        if (!line_from_json(line, json) || line->height != block->head.height ||
+        if (!line_from_canonical(line, json) || line->height != block->head.height ||
             (line > block->lines && line_compare(line - 1, line) >= 0))
             return failf(error, ERROR_BROKEN,
                          _("A balance in the block is malformed or out of order."));
@@ -109,9 +109,9 @@ static bool read_entries(struct block *block, const struct pin *pin, const cJSON
 
 static bool read_content(struct block *block, const struct pin *pin, struct error *error)
 {
-    OWNED(cJSON) *content = canonical_parse(block->event->content);
-    const cJSON *entries = json_get(content, "entries");
-    const cJSON *lines = json_get(content, "lines");
+    SCOPED(canonical) content = canonical_parse(block->event->content);
+    const cJSON *entries = json_get(content.root, "entries");
+    const cJSON *lines = json_get(content.root, "lines");
     if (!cJSON_IsArray(entries) || !cJSON_IsArray(lines))
         return failf(error, ERROR_BROKEN, _("The block's content is malformed."));
     return read_lines(block, lines, error) && read_entries(block, pin, entries, error);

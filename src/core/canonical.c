@@ -2,9 +2,24 @@
 
 #include "base/json_write.h"
 #include "base/memory.h"
+#include "base/scan.h"
+#include "base/text.h"
 #include "core/tags.h"
 
-#include <string.h>
+struct canonical_value {
+    cJSON json;
+    const char *source;
+    size_t length;
+};
+
+/* Works on a copy of the text, in which it unescapes and ends each string where it stands. */
+struct parser {
+    const char *source;
+    char *start;
+    char *cursor;
+    const char *end;
+    struct canonical_value *next;
+};
 
 static bool is_simple_key(const char *key)
 {
@@ -72,11 +87,154 @@ bool json_put_canonical(struct buf *out, const char *key, const cJSON *json)
     return true;
 }
 
-cJSON *canonical_parse(const char *text)
+static bool skip(struct parser *parser, char wanted)
 {
-    OWNED(cJSON) *json = json_parse(text, strlen(text));
-    SCOPED(buf) again = {0};
-    if (!json || !json_put_canonical(&again, NULL, json) || strcmp(buf_text(&again), text) != 0)
+    bool found = *parser->cursor == wanted;
+    parser->cursor += found;
+    return found;
+}
+
+static bool skip_word(struct parser *parser, const char *word)
+{
+    bool found = text_starts_with(parser->cursor, word);
+    parser->cursor += found ? strlen(word) : 0;
+    return found;
+}
+
+/* With no control characters, the only escapes are those of the quote and the backslash. */
+static char *read_string(struct parser *parser)
+{
+    if (!skip(parser, '"'))
         return NULL;
-    return TAKE(json);
+    char *text = parser->cursor;
+    for (char *out = text;;) {
+        size_t plain = (size_t)(scan_to_escape(parser->cursor, parser->end) - parser->cursor);
+        if (out != parser->cursor)
+            memmove(out, parser->cursor, plain);
+        out += plain;
+        parser->cursor += plain;
+        if (skip(parser, '"')) {
+            *out = '\0';
+            return text;
+        }
+        if (!skip(parser, '\\') || (*parser->cursor != '"' && *parser->cursor != '\\'))
+            return NULL;
+        *out++ = *parser->cursor++;
+    }
+}
+
+static bool read_number(struct parser *parser, cJSON *json)
+{
+    if (skip(parser, '0'))
+        return true;
+    bool negative = skip(parser, '-');
+    if (*parser->cursor < '1' || *parser->cursor > '9')
+        return false;
+    int64_t size = 0;
+    while (*parser->cursor >= '0' && *parser->cursor <= '9' && size <= JSON_INT_MAX)
+        size = size * 10 + (*parser->cursor++ - '0');
+    json->valuedouble = (double)(negative ? -size : size);
+    return size <= JSON_INT_MAX;
+}
+
+static char *read_key(struct parser *parser, const cJSON *before)
+{
+    char *key = read_string(parser);
+    bool holds = key && is_simple_key(key) && (!before || strcmp(before->string, key) < 0);
+    return holds && skip(parser, ':') ? key : NULL;
+}
+
+static cJSON *read_value(struct parser *parser, size_t depth);
+
+static bool read_children(struct parser *parser, cJSON *parent, size_t depth)
+{
+    bool has_keys = parent->type == cJSON_Object;
+    char closing = has_keys ? '}' : ']';
+    if (depth > JSON_DEPTH_MAX)
+        return false;
+    if (skip(parser, closing))
+        return true;
+    cJSON *before = NULL;
+    do {
+        char *key = has_keys ? read_key(parser, before) : NULL;
+        cJSON *child = key || !has_keys ? read_value(parser, depth) : NULL;
+        if (!child)
+            return false;
+        child->string = key;
+        *(before ? &before->next : &parent->child) = child;
+        before = child;
+    } while (skip(parser, ','));
+    return skip(parser, closing);
+}
+
+static bool read_into(struct parser *parser, cJSON *json, size_t depth)
+{
+    switch (*parser->cursor) {
+    case '"':
+        json->type = cJSON_String;
+        json->valuestring = read_string(parser);
+        return json->valuestring != NULL;
+    case '{':
+    case '[':
+        json->type = *parser->cursor++ == '{' ? cJSON_Object : cJSON_Array;
+        return read_children(parser, json, depth + 1);
+    case 't':
+        json->type = cJSON_True;
+        return skip_word(parser, "true");
+    case 'f':
+        json->type = cJSON_False;
+        return skip_word(parser, "false");
+    case 'n':
+        json->type = cJSON_NULL;
+        return skip_word(parser, "null");
+    default:
+        json->type = cJSON_Number;
+        return read_number(parser, json);
+    }
+}
+
+static cJSON *read_value(struct parser *parser, size_t depth)
+{
+    struct canonical_value *value = parser->next++;
+    const char *first = parser->cursor;
+    *value = (struct canonical_value){.source = parser->source + (first - parser->start)};
+    if (!read_into(parser, &value->json, depth))
+        return NULL;
+    value->length = (size_t)(parser->cursor - first);
+    return &value->json;
+}
+
+/* Each value but the first follows a comma or an opening bracket. */
+static size_t values_at_most(const char *text)
+{
+    size_t count = 1;
+    for (const char *mark = ",[{"; *mark; mark++)
+        for (const char *found = text; (found = strchr(found, *mark)); found++)
+            count++;
+    return count;
+}
+
+struct canonical canonical_parse(const char *text)
+{
+    size_t length = strlen(text);
+    if (!text_is_utf8(text, length) || strchr(text, '\x7f'))
+        return (struct canonical){0};
+    size_t count = values_at_most(text);
+    struct canonical_value *values = xmalloc(count * sizeof *values + length + 1);
+    char *copy = memcpy(values + count, text, length + 1);
+    struct parser parser = {text, copy, copy, copy + length, values};
+    const cJSON *root = read_value(&parser, 0);
+    return (struct canonical){parser.cursor == parser.end ? root : NULL, values};
+}
+
+void canonical_clear(struct canonical *canonical)
+{
+    free(canonical->values);
+    *canonical = (struct canonical){0};
+}
+
+struct digest canonical_digest(const cJSON *json)
+{
+    const struct canonical_value *value = (const struct canonical_value *)json;
+    return digest_of(value->source, value->length);
 }

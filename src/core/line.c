@@ -62,17 +62,28 @@ static bool read_figures(struct line *line, const cJSON *json)
                                             : !limit);
 }
 
-bool line_from_json(struct line *line, const cJSON *json)
+static bool read_line(struct line *line, const cJSON *json)
 {
     const cJSON *left = json_get(json, "left");
     *line = (struct line){.left = left != NULL};
     if (!account_parse(&line->account, json_text(json_get(json, "acct"))) ||
         !read_figures(line, json) || (left && !cJSON_IsTrue(left)))
         return false;
-    if (line->prev >= line->height || (line->prev == 0 && line->was.minor != 0))
+    return line->prev < line->height && (line->prev > 0 || line->was.minor == 0);
+}
+
+bool line_from_canonical(struct line *line, const cJSON *json)
+{
+    if (!read_line(line, json))
         return false;
+    line->value = canonical_digest(json);
+    return true;
+}
+
+bool line_from_json(struct line *line, const cJSON *json)
+{
     SCOPED(buf) text = {0};
-    if (!json_put_canonical(&text, NULL, json))
+    if (!read_line(line, json) || !json_put_canonical(&text, NULL, json))
         return false;
     line->value = digest_of(text.data, text.length);
     return true;

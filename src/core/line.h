@@ -35,6 +35,9 @@ struct line {
 
 MUST_USE bool line_from_json(struct line *line, const cJSON *json);
 
+/* The same, and faster, for a value that canonical_parse() gave. */
+MUST_USE bool line_from_canonical(struct line *line, const cJSON *json);
+
 /* Sets `value` in a line that was made or changed here, and so has no unknown keys. */
 void line_set_value(struct line *line);
 

@@ -104,13 +104,14 @@ void snapshot_add(struct snapshot *snapshot, const struct event *event)
     if (!chunk || chunk->present || !witness_wrote(event, snapshot->office) ||
         !event_keeps_rules(event, KIND_SNAPSHOT))
         return;
-    OWNED(cJSON) *list = canonical_parse(event->content);
+    SCOPED(canonical) content = canonical_parse(event->content);
+    const cJSON *list = content.root;
     if (!cJSON_IsArray(list))
         return;
     AUTO_FREE struct line *lines = xcalloc(json_count(list), sizeof *lines);
     size_t count = 0;
     for (const cJSON *json = list->child; json; json = json->next)
-        if (!line_from_json(&lines[count++], json))
+        if (!line_from_canonical(&lines[count++], json))
             return;
     *chunk = (struct chunk){true, TAKE(lines), count};
 }

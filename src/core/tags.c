@@ -2,12 +2,11 @@
 
 #include "base/json_write.h"
 #include "base/memory.h"
+#include "base/scan.h"
 #include "base/text.h"
 
 enum {
-    DELETE = 0x7f,
-    SHORT_ESCAPE_SIZE = 2,
-    LONG_ESCAPE_SIZE = 6
+    DELETE = 0x7f
 };
 
 const char *tag_value(const struct tag *tag, size_t index)
@@ -196,12 +195,11 @@ size_t tags_size(struct tags tags)
 
 size_t escaped_size(const char *text)
 {
-    size_t size = strlen("\"\"");
-    for (; *text; text++) {
-        if ((uint8_t)*text < ' ')
-            size += strchr("\b\t\n\f\r", *text) ? SHORT_ESCAPE_SIZE : LONG_ESCAPE_SIZE;
-        else
-            size += *text == '"' || *text == '\\' ? SHORT_ESCAPE_SIZE : 1;
+    const char *end = text + strlen(text);
+    size_t size = (size_t)(end - text) + strlen("\"\"");
+    for (; (text = scan_to_escape(text, end)) < end; text++) {
+        bool is_short = *text >= ' ' || strchr("\b\t\n\f\r", *text);
+        size += is_short ? strlen("\\") : strlen("\\u000");
     }
     return size;
 }

@@ -130,8 +130,12 @@ struct tree *tree_with(const struct tree *tree, const struct line *lines, size_t
 const struct line *tree_line(const struct tree *tree, const struct account *account)
 {
     struct digest path = merkle_path(account);
-    for (size_t depth = 0; tree && !tree->is_leaf; depth++)
-        tree = child(tree, merkle_goes_right(&path, depth));
+    for (size_t depth = 0; tree && !tree->is_leaf; depth++) {
+        bool right = merkle_goes_right(&path, depth);
+        /* A change of this line usually follows, and hashes each sibling. */
+        __builtin_prefetch(child(tree, !right));
+        tree = child(tree, right);
+    }
     return tree && digest_equal(&as_leaf(tree)->path, &path) ? &as_leaf(tree)->line : NULL;
 }
 

@@ -10,8 +10,7 @@
 TEST(ids_and_salts_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("events");
-    FOR_EACH(item, vectors, "ids")
-    {
+    FOR_EACH (item, vectors, "ids") {
         OWNED(event) *event = vector_event(item, "event");
         const char *serialised = vector_text(item, "serialised");
         struct digest id = digest_of(serialised, strlen(serialised));
@@ -24,8 +23,7 @@ TEST(ids_and_salts_match_the_vectors)
         again->created_at++;
         assert_false(event_is_authentic(again));
     }
-    FOR_EACH(item, vectors, "salts")
-    {
+    FOR_EACH (item, vectors, "salts") {
         struct digest circle = vector_digest(item, "circle");
         struct key payer = vector_key(item, "payer");
         struct salt salt = salt_from_token(&circle, &payer, vector_text(item, "token"));
@@ -38,8 +36,7 @@ TEST(ids_and_salts_match_the_vectors)
 TEST(notes_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("events");
-    FOR_EACH(item, vectors, "notes")
-    {
+    FOR_EACH (item, vectors, "notes") {
         OWNED(event) *event = vector_event(item, "note");
         struct note note;
         bool valid = note_from_event(&note, event, NULL) &&
@@ -88,12 +85,17 @@ TEST(json_is_canonical_to_the_byte)
                                           "[1.]",
                                           "[-]",
                                           "[{\"b\":{},\"a\":{}}]"};
-    for (size_t i = 0; i < ARRAY_LEN(refused); i++)
-        if (canonical_parse(refused[i]))
+    for (size_t i = 0; i < ARRAY_LEN(refused); i++) {
+        SCOPED(canonical) parsed = canonical_parse(refused[i]);
+        if (parsed.root)
             fail_msg("%s is taken", refused[i]);
-    OWNED(cJSON) *json = canonical_parse(
-        "{\"a\":[-1,0,9007199254740991,true,false,null,{},[]],\"a_1\":\"\\\"č \\\\ /\"}");
-    assert_non_null(json);
+    }
+    const char *text =
+        "{\"a\":[-1,0,9007199254740991,true,false,null,{},[]],\"a_1\":\"\\\"č \\\\ /\"}";
+    SCOPED(canonical) parsed = canonical_parse(text);
+    SCOPED(buf) again = {0};
+    assert_true(parsed.root && json_put_canonical(&again, NULL, parsed.root));
+    assert_string_equal(again.data, text);
 }
 
 static bool matches(const char *text, const struct event *event)
