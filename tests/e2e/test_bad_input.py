@@ -25,7 +25,10 @@ def test_each_bad_link_has_its_own_message_and_pins_nothing(programs, circle):
         "said twice": f"{link}&id={circle.id}",
         "foreign": "bitcoin:bc1qar0srrr7xfkvy5l643lydnw9re59gtzzwf5mdq?amount=1",
     }
-    said = {name: complaint(wallet.run("add", text, "--allow-local").expect(2)) for name, text in bad.items()}
+    said = {
+        name: complaint(wallet.run("add", text, "--allow-local").expect(2))
+        for name, text in bad.items()
+    }
     assert {code for code, _ in said.values()} == {"bad_link"}
     assert len(set(said.values())) == len(said), said
     assert "shell" in said["cut by the shell"][1]
@@ -35,7 +38,9 @@ def test_each_bad_link_has_its_own_message_and_pins_nothing(programs, circle):
 
 def test_a_wrong_genesis_or_circle_id_pins_nothing(programs, circle):
     wallet = programs.wallet()
-    wrong = wallet.run("add", circle.link.replace(circle.genesis, "0" * 64), "--allow-local").expect(1)
+    wrong = wallet.run(
+        "add", circle.link.replace(circle.genesis, "0" * 64), "--allow-local"
+    ).expect(1)
     assert complaint(wrong)[0] == "wrong_genesis"
     unknown = wallet.run("add", circle.link.replace(circle.id, "0" * 64), "--allow-local").expect(3)
     assert complaint(unknown)[0] == "circle_not_found"
@@ -44,7 +49,9 @@ def test_a_wrong_genesis_or_circle_id_pins_nothing(programs, circle):
 
 def test_a_home_keeps_its_circle_its_genesis_and_its_key(wallet, circle, harbour):
     wallet.run("add", harbour.link, "--allow-local").expect(2, error="other_circle")
-    assert wallet.run("add", circle.link.replace(circle.genesis, harbour.genesis), "--allow-local").code in (1, 2)
+    assert wallet.run(
+        "add", circle.link.replace(circle.genesis, harbour.genesis), "--allow-local"
+    ).code in (1, 2)
     wallet.run("key", "new").expect(2, error="key_exists")
     wallet.run("key", "import", stdin=Key().nsec).expect(2, error="key_exists")
     wallet.run("key", "watch", Key()).expect(2, error="key_exists")
@@ -61,7 +68,11 @@ def test_local_relays_need_allow_local(programs, circle):
 @pytest.mark.parametrize("fault", ["another authority", "another name"])
 def test_a_bad_certificate_is_never_trusted(programs, world, authority, fault):
     stranger = fault == "another authority"
-    world.tls = Authority(programs.folder / "stranger").context() if stranger else authority.context("other.invalid")
+    world.tls = (
+        Authority(programs.folder / "stranger").context()
+        if stranger
+        else authority.context("other.invalid")
+    )
     circle = world.circle()
     programs.wallet().run("add", circle.link, "--allow-local", "--timeout", 2).expect(3)
     assert not any(relay.bytes_in for relay in circle.relays)
@@ -94,7 +105,9 @@ def test_bad_receivers(wallet, circle, harbour, bor):
         assert complaint(wallet.pay(receiver, "1").expect(2))
     secret = wallet.pay(bor.nsec, "1").expect(2)
     assert bor.nsec not in secret.out + secret.err
-    wrong = wallet.pay(harbour.pay_link(harbour.member()).replace(harbour.genesis, "0" * 64), "1").expect(1)
+    wrong = wallet.pay(
+        harbour.pay_link(harbour.member()).replace(harbour.genesis, "0" * 64), "1"
+    ).expect(1)
     assert complaint(wrong)[0] == "wrong_genesis"
     assert_nothing_signed(wallet, circle)
 
@@ -112,7 +125,9 @@ def test_no_payment_without_a_terminal_or_yes(wallet, circle, bor):
 
 
 def test_cover_is_exact(wallet, circle, bor):
-    assert complaint(wallet.pay(bor, "500.01").expect(1, status="refused", note=None))[0] == "no_cover"
+    assert (
+        complaint(wallet.pay(bor, "500.01").expect(1, status="refused", note=None))[0] == "no_cover"
+    )
     assert_nothing_signed(wallet, circle)
     wallet.pay(bor, "500").expect(0)
 
@@ -126,10 +141,17 @@ def test_a_stranger_cannot_pay(programs, circle, bor):
 
 def test_bad_quotes_and_a_price_above_max(wallet, circle, harbour):
     address = harbour.pay_link(harbour.member())
-    codes = {"forged": "bad_quote", "stranger": "bad_quote", "tampered": "bad_quote", "expired": "stale_quote"}
+    codes = {
+        "forged": "bad_quote",
+        "stranger": "bad_quote",
+        "tampered": "bad_quote",
+        "expired": "stale_quote",
+    }
     for fault, code in codes.items():
         harbour.node.fail(quote=fault)
-        assert complaint(wallet.pay(address, "20").expect(1, status="refused", note=None))[0] == code, fault
+        assert (
+            complaint(wallet.pay(address, "20").expect(1, status="refused", note=None))[0] == code
+        ), fault
     harbour.node.heal()
     assert complaint(wallet.pay(address, "20", "--max", "18.43").expect(1))[0] == "over_max"
     assert_nothing_signed(wallet, circle)

@@ -20,12 +20,16 @@ def injected(programs, call, effect):
 
 
 def assert_stored_before_sent(wallet, circle):
-    assert set(circle.node.notes) <= {each["note"] for each in wallet.ok("payments", "--offline")["payments"]}
+    assert set(circle.node.notes) <= {
+        each["note"] for each in wallet.ok("payments", "--offline")["payments"]
+    }
 
 
 def kill_at_each(programs, wallet, circle, bor, call, stride):
     for count, step in enumerate(itertools.count(1, stride), 1):
-        killed = wallet.pay(bor, "1", "--once", step, **injected(programs, call, f"signal=KILL:when={step}"))
+        killed = wallet.pay(
+            bor, "1", "--once", step, **injected(programs, call, f"signal=KILL:when={step}")
+        )
         assert_stored_before_sent(wallet, circle)
         wallet.pay(bor, "1", "--once", step).expect(0, status="paid")
         assert circle.balance(bor) == 100 * count == 100 * len(circle.node.notes)
@@ -69,10 +73,15 @@ def test_output_that_cannot_be_written_is_never_exit_1(wallet, circle, bor):
     assert result.code in (0, 3) and circle.balance(bor) == 100, result
 
 
-@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGKILL], ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "number", [signal.SIGHUP, signal.SIGINT, signal.SIGKILL], ids=lambda each: each.name
+)
 def test_up_enter_after_a_dropped_line(wallet, circle, bor, number):
     arrived = threading.Event()
-    circle.node.on_request = lambda request: request.path == "/note" and (circle.node.fail(silent=True), arrived.set())
+    circle.node.on_request = lambda request: request.path == "/note" and (
+        circle.node.fail(silent=True),
+        arrived.set(),
+    )
     circle.node.fail(ignore_relays=True)
     paying = wallet.start("pay", bor, "12.50", "--yes")
     wait_for(arrived.is_set, "the note")
@@ -116,7 +125,9 @@ def test_a_restored_copy_finds_the_first_payment(wallet, circle, bor):
     restored, mistaken = wallet.copy("restored"), wallet.copy("mistaken")
     paid = wallet.pay(bor, "499", "--once", "rent").expect(0)
     circle.book()
-    restored.pay(bor, "499", "--once", "rent").expect(0, status="paid", note=paid["note"], height=paid["height"])
+    restored.pay(bor, "499", "--once", "rent").expect(
+        0, status="paid", note=paid["note"], height=paid["height"]
+    )
     mistaken.pay(bor, "0.50", "--once", "rent").expect(2, error="token_reused")
     assert circle.balance(bor) == 49900
 
@@ -155,10 +166,11 @@ def test_killed_while_a_home_is_set_up(programs, circle, call, stride):
     assert step > 1
 
 
-# Runs a command on a copy of the home $1 in a file system with $2 KB free, and copies the home back.
+# Runs a command with the home $1 moved to a file system that has $2 KB free.
 ON_A_SMALL_DISK = """
 home=$1 free=$2; shift 2
-mv "$home" "$home.outside" && mkdir "$home" && mount -t tmpfs -o size=4m,mode=700 tmpfs "$home" || exit 100
+mv "$home" "$home.outside" && mkdir "$home" &&
+    mount -t tmpfs -o size=4m,mode=700 tmpfs "$home" || exit 100
 cp -a "$home.outside/." "$home" && rm -r "$home.outside"
 cat /dev/zero >"$home/filler" 2>/dev/null; truncate -s "-${free}K" "$home/filler"
 "$@"; code=$?

@@ -1,4 +1,4 @@
-"""A fork raises an alarm that stays, stops payments and can be shown to others. Nothing else does."""
+"""A fork, and nothing else, raises an alarm that stays, stops payments and can be passed on."""
 
 import pytest
 
@@ -93,7 +93,9 @@ def test_two_sets_of_signatures_are_one_block(wallet, circle, bor):
 
 
 def test_a_rival_without_a_quorum_is_noise(wallet, circle):
-    rival = circle.ledger.branch().append([entries.join(Key(), 0)], circle.now(), circle.ledger.office.signers[:2])
+    rival = circle.ledger.branch().append(
+        [entries.join(Key(), 0)], circle.now(), circle.ledger.office.signers[:2]
+    )
     circle.publish(rival.event, statement(circle, circle.book(), rival))
     assert_proven(wallet, circle)
     wallet.ok("alarm")

@@ -32,11 +32,21 @@ def nested(subscription, _):
 FLOODS = {
     "nesting": nested,
     "small events": lambda subscription, event: message("EVENT", subscription, event) * 50,
-    "largest events": lambda subscription, event: message("EVENT", subscription, padded(event, 98_000)),
-    "oversized events": lambda subscription, event: message("EVENT", subscription, padded(event, 500_000)),
-    "tags": lambda subscription, event: message("EVENT", subscription, {**event, "tags": event["tags"] + [[""]] * 90_000}),
-    "tag values": lambda subscription, event: message("EVENT", subscription, {**event, "tags": event["tags"] + [[""] * 30_000]}),
-    "keys": lambda subscription, event: message("EVENT", subscription, {str(n): 0 for n in range(40_000)}),
+    "largest events": lambda subscription, event: message(
+        "EVENT", subscription, padded(event, 98_000)
+    ),
+    "oversized events": lambda subscription, event: message(
+        "EVENT", subscription, padded(event, 500_000)
+    ),
+    "tags": lambda subscription, event: message(
+        "EVENT", subscription, {**event, "tags": event["tags"] + [[""]] * 90_000}
+    ),
+    "tag values": lambda subscription, event: message(
+        "EVENT", subscription, {**event, "tags": event["tags"] + [[""] * 30_000]}
+    ),
+    "keys": lambda subscription, event: message(
+        "EVENT", subscription, {str(n): 0 for n in range(40_000)}
+    ),
     "notices": lambda *_: message("NOTICE", "x" * 60_000),
     "pings": lambda *_: frame(b"", 0x9) * 1000,
 }
@@ -59,7 +69,9 @@ def test_a_flood_from_two_relays_changes_nothing(wallet, circle, bor, confined, 
 
 
 CHEAP_FLOODS = ["small events", "largest events"]
-SLOW_FLOODS = [pytest.param(name, marks=pytest.mark.slow) for name in FLOODS if name not in CHEAP_FLOODS]
+SLOW_FLOODS = [
+    pytest.param(name, marks=pytest.mark.slow) for name in FLOODS if name not in CHEAP_FLOODS
+]
 
 
 @pytest.mark.parametrize("name", CHEAP_FLOODS + SLOW_FLOODS)
@@ -93,8 +105,13 @@ def test_pages_without_end(wallet, circle, confined):
     for relay in circle.relays:
 
         def page(subscription, relay=relay):
-            filters = next(each[2:] for each in reversed(relay.log) if each[:2] == ["REQ", subscription])
-            older = {**noise, "created_at": min(each.get("until", forged.at) for each in filters) - 1}
+            filters = next(
+                each[2:] for each in reversed(relay.log) if each[:2] == ["REQ", subscription]
+            )
+            older = {
+                **noise,
+                "created_at": min(each.get("until", forged.at) for each in filters) - 1,
+            }
             return [message("EVENT", subscription, older) * 120 + message("EOSE", subscription)]
 
         relay.fail(raw=page)
@@ -111,7 +128,9 @@ def test_the_largest_circle_and_block(programs, world, confined):
         tags[-1] = ["x", "y" * 60_000]
 
     block = circle.book(entries.pay(circle.note(payer, wallet.key, 100)), tamper=fill)
-    assert len(block.event["tags"]) == 1000 and 90_000 < len(events.canonical(block.event)) <= 100_000
+    assert (
+        len(block.event["tags"]) == 1000 and 90_000 < len(events.canonical(block.event)) <= 100_000
+    )
     assert assert_proven(wallet, circle, **confined)["answered"] >= 14
     wallet.pay(payer, "1", **confined).expect(0, confirmed=21, witnesses=31)
 

@@ -27,7 +27,9 @@ class Watcher:
     def pay(self, times=1):
         for _ in range(times):
             note = self.circle.pay(self.payer, self.key, 100)
-            self.owed.append((self.circle.ledger.booking(note.id, "pay"), self.circle.balance(self.key)))
+            self.owed.append(
+                (self.circle.ledger.booking(note.id, "pay"), self.circle.balance(self.key))
+            )
 
     def collect(self, timeout=60):
         for booking, balance in self.owed:
@@ -99,7 +101,9 @@ def test_an_entry_waits_until_it_is_final_and_so_do_later_ones(circle, watcher):
     circle.copies = None
     watcher.pay()
     asked = times_asked_for(circle, waiting)
-    wait_for(lambda: times_asked_for(circle, waiting) >= asked + 3, "the block to be asked for again")
+    wait_for(
+        lambda: times_asked_for(circle, waiting) >= asked + 3, "the block to be asked for again"
+    )
     assert watcher.process.is_quiet()
     circle.spread()
     watcher.collect(timeout=30)
@@ -125,7 +129,9 @@ def test_repeats_strangers_and_noise_add_nothing(circle, bor, watcher):
     for relay in circle.relays:
         relay.fail(twice=True, ignore_filters=True, rubbish=True)
     gift = entries.unknown("gift", "reserve", watcher.key, 100)
-    circle.publish(circle.ledger.branch().append([gift], circle.now(), circle.ledger.office.signers[:2]).event)
+    circle.publish(
+        circle.ledger.branch().append([gift], circle.now(), circle.ledger.office.signers[:2]).event
+    )
     circle.pay(bor, circle.member(), 5)
     circle.book(entries.limit(watcher.key, 70000))
     watcher.pay(2)

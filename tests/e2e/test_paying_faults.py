@@ -16,9 +16,14 @@ def leave_open(wallet, circle, receiver, status="pending", env=None, **values):
 
     def has_arrived(result):
         assert_nothing_remote(result.expect(3))
-        return result.json.get("note") in circle.node.notes and {**values, "status": status}.items() <= result.json.items()
+        return (
+            result.json.get("note") in circle.node.notes
+            and {**values, "status": status}.items() <= result.json.items()
+        )
 
-    return circle.node.notes[patiently(wallet, "pay", receiver, *RENT, "--yes", until=has_arrived, env=env)["note"]]
+    return circle.node.notes[
+        patiently(wallet, "pay", receiver, *RENT, "--yes", until=has_arrived, env=env)["note"]
+    ]
 
 
 def assert_stays_open(wallet, **how):
@@ -28,7 +33,9 @@ def assert_stays_open(wallet, **how):
 
 def assert_paid_once(wallet, circle, receiver):
     paid = wallet.pay(receiver, *RENT).expect(0, status="paid")
-    assert [(each.note.id, each.height) for each in circle.paid_by(wallet.key)] == [(paid["note"], paid["height"])]
+    assert [(each.note.id, each.height) for each in circle.paid_by(wallet.key)] == [
+        (paid["note"], paid["height"])
+    ]
 
 
 def when_the_note_arrives(circle, action):
@@ -47,7 +54,14 @@ def let_it_expire(world, circle):
 @pytest.mark.threads
 @pytest.mark.parametrize(
     "fault",
-    [{"lose_answer": True}, {"lose_note": True}, {"down": True}, {"http_status": 502}, {"body": "cut"}, {"silent": True}],
+    [
+        {"lose_answer": True},
+        {"lose_note": True},
+        {"down": True},
+        {"http_status": 502},
+        {"body": "cut"},
+        {"silent": True},
+    ],
     ids=str,
 )
 def test_paid_without_an_answer_from_the_node(wallet, circle, bor, fault):
@@ -181,7 +195,9 @@ def test_a_booking_in_a_forked_block_is_not_paid(wallet, circle, bor):
 
 
 def test_witnesses_change_between_signing_and_booking(wallet, circle, bor):
-    when_the_note_arrives(circle, lambda: circle.ledger.office.height == 1 and circle.change_office(witnesses=7))
+    when_the_note_arrives(
+        circle, lambda: circle.ledger.office.height == 1 and circle.change_office(witnesses=7)
+    )
     wallet.pay(bor, *RENT).expect(0, status="paid", confirmed=5, witnesses=7)
 
 
@@ -274,7 +290,9 @@ def test_a_wrong_clock_is_named_or_made_up_for(wallet, circle, bor, seconds):
     def has_an_answer(result):
         return result.code == 0 or "clock" in result.out
 
-    result = patiently(wallet, "pay", bor, *RENT, "--yes", until=has_an_answer, env=faked_clock(seconds))
+    result = patiently(
+        wallet, "pay", bor, *RENT, "--yes", until=has_an_answer, env=faked_clock(seconds)
+    )
     assert (result.code == 0) == bool(circle.paid_by(wallet.key))
     if result.json.get("note") and result["status"] in DEAD:
         assert circle.tip.at > circle.node.notes[result["note"]].expires

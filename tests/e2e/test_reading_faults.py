@@ -4,7 +4,13 @@ import time
 
 import pytest
 
-from verdicts import assert_nothing_remote, assert_proven, assert_true_at_its_height, has_status, patiently
+from verdicts import (
+    assert_nothing_remote,
+    assert_proven,
+    assert_true_at_its_height,
+    has_status,
+    patiently,
+)
 from world import Key, entries, events
 from world.circle import hiding
 
@@ -62,7 +68,9 @@ def test_two_relays_that_do_not_answer_cost_no_time(world, wallet, circle, bor):
         assert any(seconds_taken() < STALL_S for _ in range(3)), name
 
 
-@each_of({name: NO_ANSWER[name] for name in ("down", "429", "silent", "closed", "notice", "no EOSE")})
+@each_of(
+    {name: NO_ANSWER[name] for name in ("down", "429", "silent", "closed", "notice", "no EOSE")}
+)
 def test_one_answer_is_never_enough(world, wallet, circle, bor, fault):
     move_on(circle, wallet, bor)
     known = assert_proven(wallet, circle)
@@ -98,7 +106,9 @@ def test_a_stall_is_outlasted(wallet, circle, bor):
     move_on(circle, wallet, bor)
     for relay in circle.relays:
         # Only the first answer stalls.
-        relay.on_message = lambda _, relay=relay: relay.fail(stall=STALL_S if len(relay.log) == 1 else 0)
+        relay.on_message = lambda _, relay=relay: relay.fail(
+            stall=STALL_S if len(relay.log) == 1 else 0
+        )
         relay.log.clear()
     assert_proven(wallet, circle)
 
@@ -141,7 +151,9 @@ def test_a_tip_below_a_verified_height_is_never_the_present(wallet, circle, bor)
     newest = move_on(circle, wallet, bor)
     assert_proven(wallet, circle)
     fail(circle.relays, hide=hiding(*newest))
-    wallet.run("balance", "--timeout", 1).expect(3, status="stale", balance="100", height=circle.tip.height)
+    wallet.run("balance", "--timeout", 1).expect(
+        3, status="stale", balance="100", height=circle.tip.height
+    )
     for relay in circle.relays[2:]:
         relay.heal()
         relay.delay = 0.1
@@ -192,7 +204,10 @@ def test_a_full_page_of_noise_in_one_second_is_never_a_wrong_answer(wallet, circ
 
 def test_600_strangers_on_top_of_block_1(programs, circle):
     first = circle.block(1).event
-    junk = [events.sign(Key(), events.BLOCK, circle.now(), first["tags"], first["content"]) for _ in range(600)]
+    junk = [
+        events.sign(Key(), events.BLOCK, circle.now(), first["tags"], first["content"])
+        for _ in range(600)
+    ]
     circle.publish(*junk)
     assert_proven(programs.wallet(circle), circle)
 
@@ -212,7 +227,9 @@ def test_a_tip_forged_by_retired_witnesses(wallet, circle, bor, knows_of_the_cha
 
 
 @pytest.mark.parametrize("node_is_down", [False, True])
-def test_all_witnesses_and_relays_replaced_twice_while_away(programs, world, wallet, circle, bor, node_is_down):
+def test_all_witnesses_and_relays_replaced_twice_while_away(
+    programs, world, wallet, circle, bor, node_is_down
+):
     assert_proven(wallet, circle)
     old_link, old_relays = circle.link, circle.relays
     for witnesses in (7, 1):
@@ -227,7 +244,10 @@ def test_all_witnesses_and_relays_replaced_twice_while_away(programs, world, wal
 
 
 NODE_FAULTS = {
-    **{f"{kind} proof": {"proof": kind} for kind in ("wrong", "old", "relabelled", "other", "absent", "gone")},
+    **{
+        f"{kind} proof": {"proof": kind}
+        for kind in ("wrong", "old", "relabelled", "other", "absent", "gone")
+    },
     **{f"{kind} body": {"body": kind} for kind in ("rubbish", "deep", "cut", "huge", "endless")},
     "down": {"down": True},
     "500": {"http_status": 500},
@@ -287,7 +307,9 @@ def test_offline_gives_the_last_figure_as_stale(wallet, circle, bor):
     move_on(circle, wallet, bor)
     known = assert_proven(wallet, circle)
     connections = [len(relay.accepted) for relay in circle.relays]
-    wallet.run("balance", "--offline").expect(3, status="stale", balance="100", height=known["height"])
+    wallet.run("balance", "--offline").expect(
+        3, status="stale", balance="100", height=known["height"]
+    )
     assert connections == [len(relay.accepted) for relay in circle.relays]
 
 
@@ -298,7 +320,9 @@ def test_a_time_out_keeps_the_progress(wallet, circle, bor):
     circle.node.fail(down=True)
     fail(circle.relays, hide=hiding(blocks[420]))
     last_asked = f"{circle.ledger.scope}:{blocks[420].height}"
-    patiently(wallet, "balance", until=lambda _: last_asked in str(circle.relays[0].log)).expect(3, status="stale")
+    patiently(wallet, "balance", until=lambda _: last_asked in str(circle.relays[0].log)).expect(
+        3, status="stale"
+    )
     for relay in circle.relays:
         relay.heal()
         relay.log.clear()
@@ -312,7 +336,9 @@ def test_network_names_each_fault_in_krogs_own_words(wallet, circle):
     report = patiently(wallet, "network", until=has_status("proven"))
     assert_nothing_remote(report)
     rows = {row["url"]: row for row in report["relays"]}
-    assert [rows[relay.url]["operator"] for relay in circle.relays] == [relay.operator for relay in circle.relays]
+    assert [rows[relay.url]["operator"] for relay in circle.relays] == [
+        relay.operator for relay in circle.relays
+    ]
     faults = [rows[relay.url]["fault"] for relay in circle.relays]
     assert faults[0] and faults[1] and faults[0] != faults[1] and faults[2:] == [None, None]
     text = wallet.text("network")

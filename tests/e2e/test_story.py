@@ -1,5 +1,6 @@
 """The main job: paste a link, join, see a proven balance, pay, and be paid live."""
 
+import datetime
 import re
 import signal
 import socket
@@ -38,7 +39,11 @@ def walk_the_story(programs, link, abroad_link, witnesses):
     paid = ana.pay(bor.key, "12,50")
     assert_paid(paid, witnesses, amount="1250")
     entry = wait_for(lambda: (seen := watching.json())["note"] == paid["note"] and seen)
-    assert (entry["amount"], entry["other"], entry["height"]) == ("1250", ana.key.hex, paid["height"])
+    assert (entry["amount"], entry["other"], entry["height"]) == (
+        "1250",
+        ana.key.hex,
+        paid["height"],
+    )
     watching.stop().expect(0)
 
     address = abroad_link.replace("lb:circle?", f"lb:pay?to={eva.key}&")
@@ -68,19 +73,25 @@ def test_the_story_over_tls(programs, authority, circle, harbour):
 
 @pytest.mark.threads
 def test_the_story_on_the_practice_circles(programs):
-    practice = programs.start(programs.krog_node, "--home", programs.folder / "node", "--json", "practice")
+    practice = programs.start(
+        programs.krog_node, "--home", programs.folder / "node", "--json", "practice"
+    )
     walk_the_story(programs, *practice.json()["links"], witnesses=4)
     practice.stop().expect(0)
 
 
 def found_circle(programs, currency, relays):
-    """Founds and runs a real krog-node; gives its command's start and its link."""
+    """Founds a circle with a real krog-node; gives its command's start, its port and its link."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     node = [programs.krog_node, "--home", programs.folder / currency, "--json", "--allow-local"]
-    listed = [part for index, url in enumerate(relays) for part in ("--relay", f"{url}=operator{index}")]
+    listed = [
+        part for index, url in enumerate(relays) for part in ("--relay", f"{url}=operator{index}")
+    ]
     options = ["--name", f"{currency} Circle", "--currency", currency, "--limit", "500", "--open"]
-    link = programs.run(*node, "init", *options, "--api", f"http://127.0.0.1:{port}", *listed).expect(0)["link"]
+    link = programs.run(
+        *node, "init", *options, "--api", f"http://127.0.0.1:{port}", *listed
+    ).expect(0)["link"]
     return node, port, link
 
 
@@ -93,10 +104,11 @@ def test_the_story_on_relays_written_by_others(programs):
     relays = outside_relays(programs)
     rates = programs.folder / "rates.xml"
     rates.write_text(
-        '<Envelope><Cube><Cube time="2026-12-23"><Cube currency="USD" rate="1.0850"/></Cube></Cube></Envelope>'
+        f'<Envelope><Cube><Cube time="{datetime.date.today() - datetime.timedelta(days=2)}">'
+        '<Cube currency="USD" rate="1.0850"/></Cube></Cube></Envelope>'
     )
     circles = [found_circle(programs, currency, relays) for currency in ("EUR", "USD")]
-    for (node, port, _), (_, _, partner) in zip(circles, reversed(circles)):
+    for node, port, _ in circles:
         programs.start(*node, "run", "--listen", f"127.0.0.1:{port}", "--rates", rates)
         wait_for(lambda: is_listening(port), "the node's API")
     for (node, _, _), (_, _, partner) in zip(circles, reversed(circles)):
@@ -110,7 +122,14 @@ def test_a_new_key_joins_from_a_whole_message(programs, circle):
     wallet = programs.wallet()
     key = wallet.run("key", "new").expect(0, can_sign=True)["key"]
     added = wallet.add(f"Welcome! Here is our circle:\r\n<{circle.link}>.\r\nSee you on Friday")
-    added.expect(circle=circle.id, genesis=circle.genesis, name="Valley Circle", currency="EUR", witnesses=4, relays=4)
+    added.expect(
+        circle=circle.id,
+        genesis=circle.genesis,
+        name="Valley Circle",
+        currency="EUR",
+        witnesses=4,
+        relays=4,
+    )
     assert not any(message[0] == "EVENT" for relay in circle.relays for message in relay.log)
     assert not any(request.method == "POST" for request in circle.node.log)
     wallet.run("join").expect(0, status="member")
@@ -121,10 +140,15 @@ def test_a_new_key_joins_from_a_whole_message(programs, circle):
 @pytest.mark.parametrize("spelling", ["secret", "nsec"])
 def test_an_imported_secret_is_never_on_disk(programs, spelling):
     wallet, key = programs.wallet(), Key()
-    wallet.run("key", "import", stdin=getattr(key, spelling) + "\n").expect(0, key=key.hex, can_sign=True)
+    wallet.run("key", "import", stdin=getattr(key, spelling) + "\n").expect(
+        0, key=key.hex, can_sign=True
+    )
     stored = b"".join(path.read_bytes() for path in wallet.home.rglob("*") if path.is_file())
     assert b"ncryptsec1" in stored
-    assert not any(form in stored for form in (key.secret.encode(), key.nsec.encode(), bytes.fromhex(key.secret)))
+    assert not any(
+        form in stored
+        for form in (key.secret.encode(), key.nsec.encode(), bytes.fromhex(key.secret))
+    )
 
 
 def test_a_watched_key_reads_and_cannot_pay(programs, circle, bor):
@@ -148,7 +172,10 @@ def test_a_waiting_list(programs, circle):
 
 def test_what_a_person_reads(wallet, circle, harbour, bor):
     paid = wallet.text("pay", bor.npub, "12.50", "--yes").expect(0).out
-    assert re.search(rf"Paid · block {circle.tip.height} · public on [34] of 4 relays · confirmed by 3 of 4", paid)
+    assert re.search(
+        rf"Paid · block {circle.tip.height} · public on [34] of 4 relays · confirmed by 3 of 4",
+        paid,
+    )
     balance = wallet.text("balance").expect(0).out
     assert "-12.50" in balance and re.search("answered [234] of 4", balance)
     abroad = wallet.text("pay", harbour.pay_link(harbour.member()), "20", "--yes").expect(0)
@@ -166,13 +193,17 @@ def test_a_request_is_paid_with_its_ref_and_without_its_memo(wallet, circle, bor
 def test_paying_another_circle_of_the_same_currency(world, wallet, circle):
     other = world.circle("Hill Circle", note_ttl_s=60)
     eva = other.member()
-    paid = wallet.pay(other.pay_link(eva), "7").expect(0, status="paid", amount="700", to_amount="700")
+    paid = wallet.pay(other.pay_link(eva), "7").expect(
+        0, status="paid", amount="700", to_amount="700"
+    )
     assert circle.node.notes[paid["note"]].quote is None and other.balance(eva) == 700
 
 
 def test_a_payment_that_the_other_circle_refuses_comes_back(wallet, circle, harbour):
     harbour.node.fail(reject_legs="no_partner")
-    wallet.pay(harbour.pay_link(harbour.member()), "20").expect(1, status="returned", reason="no_partner")
+    wallet.pay(harbour.pay_link(harbour.member()), "20").expect(
+        1, status="returned", reason="no_partner"
+    )
     assert only_payment(wallet)["status"] == "returned"
     assert_proven(wallet, circle).expect(balance="0")
 

@@ -61,8 +61,12 @@ def replay(name, keys, monkeypatch):
     ledger = Ledger(office_of(first, keys), blocks[0]["block"]["created_at"])
     for each, content in zip(blocks[1:], contents[1:]):
         lines = {line["acct"]: line for line in content["lines"]}
-        ledger.append([rewritten(entry, lines) for entry in content["entries"]], each["block"]["created_at"])
-        ledger.offices += [office_of(entry, keys) for entry in content["entries"] if entry["t"] == "roles"]
+        ledger.append(
+            [rewritten(entry, lines) for entry in content["entries"]], each["block"]["created_at"]
+        )
+        ledger.offices += [
+            office_of(entry, keys) for entry in content["entries"] if entry["t"] == "roles"
+        ]
     return ledger, blocks
 
 
@@ -79,7 +83,9 @@ def test_the_same_days_give_the_same_seals(keys, monkeypatch):
     for day, expected in zip((23, 24), vectors("seals")["days"]):
         made = seals.seal(ledger, datetime.date(2026, 12, day), made, lines_a_chunk=4)
         assert made.digest == expected["digest"]
-        assert [chunk["id"] for chunk in made.chunks] == [chunk["id"] for chunk in expected["chunks"]]
+        assert [chunk["id"] for chunk in made.chunks] == [
+            chunk["id"] for chunk in expected["chunks"]
+        ]
 
 
 def test_roots_and_proofs():
@@ -89,7 +95,9 @@ def test_roots_and_proofs():
         assert tree.root == root
     assert Tree().updated(cases["lines"]).root == tree.root
     for case in cases["proofs"]:
-        assert (tree.proof(case["acct"], 1) == case["proof"]) == (case["verdict"] != "invalid"), case["name"]
+        assert (tree.proof(case["acct"], 1) == case["proof"]) == (
+            case["verdict"] != "invalid"
+        ), case["name"]
 
 
 def test_ids_and_salts():
@@ -126,5 +134,7 @@ def test_names(keys, monkeypatch):
     signer = keys[events.value_of(case.home, "attest")]
     monkeypatch.setattr(Office, "proposer", signer)
     profile = json.loads(case.profile["content"])
-    _, home = names.profile_and_home(ledger, keys[case.home["pubkey"]], profile, case.home["created_at"])
+    _, home = names.profile_and_home(
+        ledger, keys[case.home["pubkey"]], profile, case.home["created_at"]
+    )
     assert home["tags"] == case.home["tags"]

@@ -11,7 +11,9 @@ def assert_proven(wallet, circle, **how):
     __tracebackhide__ = True
     result = wallet.run("balance", **how)
     assert_nothing_remote(result)
-    return result.expect(0, status="proven", balance=str(circle.balance(wallet.key)), height=circle.tip.height)
+    return result.expect(
+        0, status="proven", balance=str(circle.balance(wallet.key)), height=circle.tip.height
+    )
 
 
 def assert_true_at_its_height(result, circle, key):

@@ -79,7 +79,9 @@ class Booker:
                 continue
             self.open_legs.remove(note)
             out = circle.block(circle.ledger.booking(note.id, "xout").height)
-            block, reason = other.booker.receive(note, circle.ledger.leg(out), other.node.faults.reject_legs)
+            block, reason = other.booker.receive(
+                note, circle.ledger.leg(out), other.node.faults.reject_legs
+            )
             other.publish(out.event)
             circle.publish(block.event, *([other.booker.quotes[note.quote]] if note.quote else []))
             leg = other.ledger.leg(block)
@@ -98,9 +100,20 @@ class Booker:
 
     def write_quote(self, at, author=None):
         office = self.circle.ledger.office
-        tags = [["c", self.circle.id], ["source", "ecb", str(at - self.rate_age_s)], ["base", "EUR"]]
-        tags += [["rate", currency, str(rate)] for currency, rate in self.rates.items() if currency != "EUR"]
-        tags += [["expires", str(at + office.quote_ttl_s)], ["prev", next(reversed(self.quotes), "")]]
+        tags = [
+            ["c", self.circle.id],
+            ["source", "ecb", str(at - self.rate_age_s)],
+            ["base", "EUR"],
+        ]
+        tags += [
+            ["rate", currency, str(rate)]
+            for currency, rate in self.rates.items()
+            if currency != "EUR"
+        ]
+        tags += [
+            ["expires", str(at + office.quote_ttl_s)],
+            ["prev", next(reversed(self.quotes), "")],
+        ]
         return events.sign(author or office.proposer, events.QUOTE, at, tags + [events.VERSION])
 
     def _check_time(self, note, at):
@@ -131,6 +144,8 @@ class Booker:
         if other.currency == self.circle.currency:
             return "bad_note" if note.quote else None
         quote = other.booker.quotes.get(note.quote)
-        if not quote or note.to_amount != convert(quote, note.amount, self.circle.currency, other.currency):
+        if not quote or note.to_amount != convert(
+            quote, note.amount, self.circle.currency, other.currency
+        ):
             return "bad_quote"
         return "stale_quote" if at > int(events.value_of(quote, "expires")) else None

@@ -43,10 +43,28 @@ class World:
         return self.servers[first:]
 
     @on_loop
-    def circle(self, name="Valley Circle", currency="EUR", witnesses=4, relays=4, limit=50000, age=3600, **office):
-        """Founds a circle `age` seconds ago. `relays` is a number or a list; see Office for the rest."""
+    def circle(
+        self,
+        name="Valley Circle",
+        currency="EUR",
+        witnesses=4,
+        relays=4,
+        limit=50000,
+        age=3600,
+        **office,
+    ):
+        """Founded `age` seconds ago. `relays` is a number or a list; see Office for the rest."""
         relays = self.relays(relays) if isinstance(relays, int) else relays
-        circle = Circle(self, relays, limit, age, name=name, currency=currency, signers=_keys(witnesses), **office)
+        circle = Circle(
+            self,
+            relays,
+            limit,
+            age,
+            name=name,
+            currency=currency,
+            signers=_keys(witnesses),
+            **office,
+        )
         self.circles[circle.id] = circle
         self.servers.append(circle.node)
         return circle
@@ -86,10 +104,14 @@ class Circle:
         self.booker = Booker(self)
         self.node = Node(self, world.tls)
         self._adopt(relays)
-        office = Office(founder=Key(), circle_key=Key(), relays=_listing(relays), api=self.node.api, **office)
+        office = Office(
+            founder=Key(), circle_key=Key(), relays=_listing(relays), api=self.node.api, **office
+        )
         self.ledger = Ledger(office, world.now() - age)
         self.id, self.genesis, self.currency = self.ledger.id, self.ledger.genesis, office.currency
-        self.publish(self.ledger.found, self.tip.event, office.record(self.id, self.genesis, self.tip.at))
+        self.publish(
+            self.ledger.found, self.tip.event, office.record(self.id, self.genesis, self.tip.at)
+        )
 
     # What is true
 
@@ -110,7 +132,9 @@ class Circle:
     @on_loop
     def paid_by(self, member):
         """The Booking of each pay and xout that the member signed, oldest first."""
-        return [booking for (payer, _), booking in self.ledger.salts.items() if payer == str(member)]
+        return [
+            booking for (payer, _), booking in self.ledger.salts.items() if payer == str(member)
+        ]
 
     # Links
 
@@ -120,11 +144,15 @@ class Circle:
 
     @property
     def link(self):
-        return f"lb:circle?id={self.id}&g={self.genesis}" + "".join(f"&relay={url}" for url in self.hints)
+        return f"lb:circle?id={self.id}&g={self.genesis}" + "".join(
+            f"&relay={url}" for url in self.hints
+        )
 
     def pay_link(self, member, **request):
         """`request` may hold amount, ref, expires and memo."""
-        more = "".join(f"&{name}={urllib.parse.quote(str(value))}" for name, value in request.items())
+        more = "".join(
+            f"&{name}={urllib.parse.quote(str(value))}" for name, value in request.items()
+        )
         return self.link.replace("lb:circle?", f"lb:pay?to={member}&") + more
 
     # Booking
@@ -159,7 +187,11 @@ class Circle:
 
     @on_loop
     def name(self, member, name, at=None, **profile):
-        self.publish(*names.profile_and_home(self.ledger, member, {"name": name, **profile}, at or self.now()))
+        self.publish(
+            *names.profile_and_home(
+                self.ledger, member, {"name": name, **profile}, at or self.now()
+            )
+        )
 
     def note(self, payer, receiver, amount, to=None, at=None, life=None, **more):
         """A signed Note; `to` is the receiver's Circle, and `more` may hold salt and ref."""
@@ -173,7 +205,7 @@ class Circle:
 
     @on_loop
     def pay(self, payer, receiver, amount, at=None, **note):
-        """Books a payment and gives its Note: by the node's rules, or unchecked at the time `at`."""
+        """Books a payment by the node's rules, or unchecked at the time `at`; gives its Note."""
         signed = self.note(payer, receiver, amount, at=at, **note)
         if at:
             self.book(entries.pay(signed), at=at)
@@ -220,7 +252,9 @@ class Circle:
         office, one_day = self.ledger.office, datetime.timedelta(days=1)
         day = self.seals[-1].day + one_day if self.seals else office.day_of(self.block(1).at)
         while day < office.day_of(self.now()):
-            made = seals.seal(self.ledger, day, self.seals[-1] if self.seals else None, lines_a_chunk)
+            made = seals.seal(
+                self.ledger, day, self.seals[-1] if self.seals else None, lines_a_chunk
+            )
             self.seals.append(made)
             self.publish(*made.chunks, made.event, made.head)
             day += one_day

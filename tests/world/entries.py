@@ -26,7 +26,9 @@ def _with_note(kind, note, moves, account=None, **more):
 
 def genesis(found, office):
     moves = _moves("origin", "reserve", 100000)
-    return Entry({**roles(found["id"], office).content, "t": "genesis", "found": found, "moves": moves})
+    return Entry(
+        {**roles(found["id"], office).content, "t": "genesis", "found": found, "moves": moves}
+    )
 
 
 def roles(circle_id, office):

@@ -63,7 +63,12 @@ class Ledger:
         return next((each for each in self.bookings.get(note_id, []) if each.type in types), None)
 
     def leg(self, block):
-        return {"circle": self.id, "digest": block.digest, "genesis": self.genesis, "height": block.height}
+        return {
+            "circle": self.id,
+            "digest": block.digest,
+            "genesis": self.genesis,
+            "height": block.height,
+        }
 
     def branch(self):
         """A copy that can go its own way, to make forks and forgeries with."""
@@ -94,7 +99,9 @@ class Ledger:
             content = copy.deepcopy(content)
             tamper(tags, content)
         signers = signers or self.office.quorum
-        event, digest = events.witness(signers[0], signers, events.BLOCK, at, tags, events.canonical(content))
+        event, digest = events.witness(
+            signers[0], signers, events.BLOCK, at, tags, events.canonical(content)
+        )
         self.blocks.append(Block(height, digest, at, tree.root, event))
         self.trees[height] = tree
         self.trees.pop(height - PROOF_HEIGHTS, None)
@@ -136,7 +143,10 @@ class Ledger:
         if any(entry.content["t"] == "roles" for entry in booked):
             tags.append(["t", f"{self.scope}:roles"])
         tags += [["p", line["acct"]] for line in lines if "limit" in line]
-        tags += [["e", note_id] for note_id in dict.fromkeys(entry.note.id for entry in booked if entry.note)]
+        tags += [
+            ["e", note_id]
+            for note_id in dict.fromkeys(entry.note.id for entry in booked if entry.note)
+        ]
         return tags + [events.VERSION]
 
     def _remember(self, booked, lines, height):

@@ -11,11 +11,15 @@ _LONGEST_WORD = 255
 def words_of(profile):
     names = [profile.get(field) for field in ("name", "display_name")]
     letters = []
-    for character in unicodedata.normalize("NFKD", " ".join(n for n in names if isinstance(n, str))):
+    for character in unicodedata.normalize(
+        "NFKD", " ".join(n for n in names if isinstance(n, str))
+    ):
         category = unicodedata.category(character)[0]
         if category != "M":
             letters.append(character.lower()[0] if category in "LN" else " ")
-    words = [word for word in "".join(letters).split(" ") if 0 < len(word.encode()) <= _LONGEST_WORD]
+    words = [
+        word for word in "".join(letters).split(" ") if 0 < len(word.encode()) <= _LONGEST_WORD
+    ]
     return list(dict.fromkeys(words))[:_MOST_WORDS]
 
 
@@ -34,7 +38,13 @@ def attest(ledger, key, profile):
 
 def profile_and_home(ledger, key, profile, at):
     attested = attest(ledger, key, profile)
-    tags = [["d", "letsbalance"], ["c", ledger.id], ["g", ledger.genesis], attested["join"], attested["attest"]]
+    tags = [
+        ["d", "letsbalance"],
+        ["c", ledger.id],
+        ["g", ledger.genesis],
+        attested["join"],
+        attested["attest"],
+    ]
     tags += [["n", word] for word in words_of(profile)] + [events.VERSION]
     return [
         events.sign(key, events.PROFILE, at, [], events.canonical(profile)),

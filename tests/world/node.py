@@ -30,7 +30,9 @@ class NodeFaults:
     http_status: int = 0  # answers everything with this and a page of HTML
     redirect: str = ""  # answers everything with a 307 to this URL
     body: str = ""  # each answer is "rubbish", "deep", "cut", "huge" or "endless"
-    proof: str = ""  # "wrong", "old", "relabelled" (old, under the new height), "other", "absent", "gone"
+    proof: str = (
+        ""  # "wrong", "old", "relabelled" (old, under the new height), "other", "absent", "gone"
+    )
     quote: str = ""  # "forged", "stranger", "expired", "tampered"
     lose_answer: bool = False  # books the note, and hangs up
     lose_note: bool = False  # hangs up without booking it
@@ -92,10 +94,15 @@ class _Client(Connection):
             piece = b" " * 65536 if fault == "huge" else b"10000\r\n" + b" " * 65536 + b"\r\n"
             self.pour(itertools.chain([self._head(status, size + "\r\n")], itertools.repeat(piece)))
         elif fault == "cut":
-            self.send(self._head(status, f"Content-Length: {len(body)}\r\n") + body[: len(body) // 2])
+            self.send(
+                self._head(status, f"Content-Length: {len(body)}\r\n") + body[: len(body) // 2]
+            )
             self.send(None)
         else:
-            self._reply(status, {"": body, "rubbish": REMOTE_TEXT.encode() + b"\xff", "deep": b"[" * 10000}[fault])
+            self._reply(
+                status,
+                {"": body, "rubbish": REMOTE_TEXT.encode() + b"\xff", "deep": b"[" * 10000}[fault],
+            )
 
     def _reply(self, status, body, headers=""):
         self.send(self._head(status, f"{headers}Content-Length: {len(body)}\r\n") + body)
@@ -147,7 +154,9 @@ class Node(Server):
 
     def answer(self, request):
         calls = {
-            ("GET", "/proof"): lambda: self._proof(request.query["acct"], int(request.query["height"])),
+            ("GET", "/proof"): lambda: self._proof(
+                request.query["acct"], int(request.query["height"])
+            ),
             ("POST", "/note"): lambda: self._note(Note(request.body["note"])),
             ("POST", "/quote"): lambda: self._quote(request.body["from"]),
             ("POST", "/act"): lambda: self._act(request.body["act"]),
@@ -182,7 +191,10 @@ class Node(Server):
         if faults.claim or faults.refuse:
             self.withheld.append(note)
         if faults.refuse:
-            raise Refusal(faults.refuse, **({"height": ledger.tip.height} if faults.refuse == "duplicate" else {}))
+            raise Refusal(
+                faults.refuse,
+                **({"height": ledger.tip.height} if faults.refuse == "duplicate" else {}),
+            )
         if faults.claim:
             return self._booked(ledger.tip._replace(digest=os.urandom(32).hex()))
         block = self._book(note)
@@ -199,7 +211,14 @@ class Node(Server):
         proof = ledger.trees[height].proof(account, height)
         line = proof["line"]
         if fault == "wrong":
-            line = line or {"acct": account, "bal": "0", "h": height, "limit": "1", "prev": 0, "was": "0"}
+            line = line or {
+                "acct": account,
+                "bal": "0",
+                "h": height,
+                "limit": "1",
+                "prev": 0,
+                "was": "0",
+            }
             proof.update(line={**line, "bal": "777777"}, other=None)
         elif fault in ("old", "relabelled"):
             older = max((line["h"] if line else height) - 1, min(ledger.trees))
@@ -222,13 +241,20 @@ class Node(Server):
         elif fault == "expired":
             quote = booker.write_quote(now - 2 * self.circle.ledger.office.quote_ttl_s)
         elif fault == "tampered":
-            quote = {**quote, "tags": [[*tag[:2], "1"] if tag[0] == "rate" else tag for tag in quote["tags"]]}
+            quote = {
+                **quote,
+                "tags": [[*tag[:2], "1"] if tag[0] == "rate" else tag for tag in quote["tags"]],
+            }
         return 200, {"quote": quote}
 
     def _act(self, act):
         circle, key = self.circle, act["pubkey"]
         wanted = [["c", circle.id], ["t", "join"], events.VERSION]
-        if act["kind"] != events.ACT or not events.is_authentic(act) or any(t not in act["tags"] for t in wanted):
+        if (
+            act["kind"] != events.ACT
+            or not events.is_authentic(act)
+            or any(t not in act["tags"] for t in wanted)
+        ):
             raise Refusal("bad_request")
         if not circle.ledger.is_member(key):
             if self.faults.waiting_list:
@@ -239,4 +265,6 @@ class Node(Server):
     def _attest(self, profile):
         if not self.circle.ledger.is_member(profile["pubkey"]):
             raise Refusal("not_member")
-        return 200, names.attest(self.circle.ledger, profile["pubkey"], json.loads(profile["content"]))
+        return 200, names.attest(
+            self.circle.ledger, profile["pubkey"], json.loads(profile["content"])
+        )

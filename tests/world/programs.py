@@ -20,7 +20,14 @@ PATIENCE_S = 60  # generous, because no test may depend on the machine's speed
 SOURCE = Path(__file__).resolve().parents[2]
 
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
-_CRASHES = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGILL, -signal.SIGFPE, -signal.SIGPIPE}
+_CRASHES = {
+    -signal.SIGSEGV,
+    -signal.SIGABRT,
+    -signal.SIGBUS,
+    -signal.SIGILL,
+    -signal.SIGFPE,
+    -signal.SIGPIPE,
+}
 
 
 def wait_for(condition, what="a condition", timeout=PATIENCE_S):
@@ -57,7 +64,8 @@ class Result:
         return self.json[key]
 
     def __repr__(self):
-        return f"{' '.join(self.command)}\nexit {self.code}\nstdout: {self.out[-3000:]}\nstderr: {self.err[-3000:]}"
+        output = f"stdout: {self.out[-3000:]}\nstderr: {self.err[-3000:]}"
+        return f"{' '.join(self.command)}\nexit {self.code}\n{output}"
 
     def expect(self, code=0, **values):
         """Asserts the exit status and the given JSON values."""
@@ -119,7 +127,9 @@ class Process:
         self._reader.join(timeout)
         assert not self._reader.is_alive(), f"still running: {self.command}\nstderr: {self.err}"
         result = Result(self.command, self.popen.wait(), "".join(self._out), self.err)
-        assert result.code not in _CRASHES and not _SANITIZER_REPORT.search(result.err), f"crashed: {result}"
+        assert result.code not in _CRASHES and not _SANITIZER_REPORT.search(
+            result.err
+        ), f"crashed: {result}"
         return result
 
     def _pump(self, stdin):

@@ -71,13 +71,35 @@ def _event_frames(subscription, items):
 
 
 def _rubbish(subscription, items):
-    texts = [b"", b"{", b"null", b"[]", b'["EVENT"]', b'["EOSE"]', b'["OK",1,2]', b'["\\u0000"]', b"[" * 5000]
-    frames = [frame(text) for text in texts] + [frame(b'["NOTICE","\xff\xfe"]'), frame(b"\0\1", _BINARY)]
-    frames += [message("EVENT", subscription, junk) for junk in (None, 7, {}, {"id": "x", "tags": [[]]})]
-    frames += [message("EOSE", "another"), message("AUTH", REMOTE_TEXT), message("NOTICE", REMOTE_TEXT)]
+    texts = [
+        b"",
+        b"{",
+        b"null",
+        b"[]",
+        b'["EVENT"]',
+        b'["EOSE"]',
+        b'["OK",1,2]',
+        b'["\\u0000"]',
+        b"[" * 5000,
+    ]
+    frames = [frame(text) for text in texts] + [
+        frame(b'["NOTICE","\xff\xfe"]'),
+        frame(b"\0\1", _BINARY),
+    ]
+    frames += [
+        message("EVENT", subscription, junk) for junk in (None, 7, {}, {"id": "x", "tags": [[]]})
+    ]
+    frames += [
+        message("EOSE", "another"),
+        message("AUTH", REMOTE_TEXT),
+        message("NOTICE", REMOTE_TEXT),
+    ]
     for item in items[:3]:
         # Under the true event's id, so that dropping repeats by id before checking would hide it.
-        for change in ({"sig": "0" * 128}, {"content": item.event["content"].replace('"bal":"', '"bal":"9')}):
+        for change in (
+            {"sig": "0" * 128},
+            {"content": item.event["content"].replace('"bal":"', '"bal":"9')},
+        ):
             frames.append(message("EVENT", subscription, {**item.event, **change}))
     return b"".join(frames)
 
@@ -139,7 +161,9 @@ class _Client(Connection):
             self._request(arguments[0], [Filter(fields) for fields in arguments[1:]])
 
     def _note_breaches(self, filters):
-        lists = [values for fields in filters for values in fields.values() if isinstance(values, list)]
+        lists = [
+            values for fields in filters for values in fields.values() if isinstance(values, list)
+        ]
         rules = {
             "more than 20 filters a REQ": len(filters) > 20,
             "more than 200 values a list": any(len(values) > 200 for values in lists),
@@ -219,7 +243,9 @@ class Relay(Server):
     @on_loop
     def find(self, **fields):
         """The stored events, newest first: `find(kinds=[43910], p=[key.hex])`."""
-        wanted = Filter({("#" + name if len(name) == 1 else name): value for name, value in fields.items()})
+        wanted = Filter(
+            {("#" + name if len(name) == 1 else name): value for name, value in fields.items()}
+        )
         return [item.event for item in self._shelf.query(wanted, wanted.limit or 1 << 30)]
 
     @property
@@ -260,7 +286,9 @@ class Relay(Server):
             return False, "invalid: " + REMOTE_TEXT
         if self.holds(event):
             return True, "duplicate: " + REMOTE_TEXT
-        if not (faults.swallow_writes or (faults.drop_every and self._writes % faults.drop_every == 0)):
+        if not (
+            faults.swallow_writes or (faults.drop_every and self._writes % faults.drop_every == 0)
+        ):
             self.add(event)
             for observer in self.on_write:
                 observer(event)

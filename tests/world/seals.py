@@ -45,4 +45,6 @@ def seal(ledger, day, previous, lines_a_chunk=200):
     ]
     event, digest = events.witness(office.proposer, office.quorum, events.SEAL, until, tags)
     head_tags = event["tags"] + [["d", ledger.id], ["seal", digest, str(day)]]
-    return Seal(day, digest, event, chunks, events.sign(office.proposer, events.HEAD, until, head_tags))
+    return Seal(
+        day, digest, event, chunks, events.sign(office.proposer, events.HEAD, until, head_tags)
+    )

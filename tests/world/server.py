@@ -106,7 +106,9 @@ class Server:
         if tls:
             with contextlib.suppress(OSError):
                 self._holders.append(_bound("::1", self.port))
-        self.url = f"{scheme}s://localhost:{self.port}" if tls else f"{scheme}://127.0.0.1:{self.port}"
+        self.url = (
+            f"{scheme}s://localhost:{self.port}" if tls else f"{scheme}://127.0.0.1:{self.port}"
+        )
         self._listeners = []
         self.fail()
 

@@ -27,7 +27,9 @@ class Item:
         self.text = events.canonical(event).encode()
         self.arrival = next(_arrivals)
         self.terms = {("ids", self.id), ("authors", event["pubkey"]), ("kinds", event["kind"])}
-        self.terms.update(("#" + tag[0], tag[1]) for tag in event["tags"] if len(tag) > 1 and len(tag[0]) == 1)
+        self.terms.update(
+            ("#" + tag[0], tag[1]) for tag in event["tags"] if len(tag) > 1 and len(tag[0]) == 1
+        )
 
     @property
     def address(self):
@@ -43,11 +45,15 @@ class Filter:
         self.limit = fields.get("limit")
         self.since, self.until = fields.get("since", 0), fields.get("until", 1 << 62)
         self.wanted = [
-            {(name, value) for value in values} for name, values in fields.items() if isinstance(values, list)
+            {(name, value) for value in values}
+            for name, values in fields.items()
+            if isinstance(values, list)
         ]
 
     def matches(self, item):
-        return self.since <= item.at <= self.until and not any(map(item.terms.isdisjoint, self.wanted))
+        return self.since <= item.at <= self.until and not any(
+            map(item.terms.isdisjoint, self.wanted)
+        )
 
 
 def _time(item):
@@ -97,7 +103,9 @@ class Shelf:
         return sorted(found, key=lambda item: (-item.at, TIES[ties](item)))[:limit]
 
     def _candidates(self, wanted):
-        choices = [[self._index[term] for term in terms if term in self._index] for terms in wanted.wanted]
+        choices = [
+            [self._index[term] for term in terms if term in self._index] for terms in wanted.wanted
+        ]
         lists = min(choices, key=lambda lists: sum(map(len, lists)), default=None)
         if lists and len(lists) == 1:
             end = bisect.bisect_right(lists[0], wanted.until, key=_time)

@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests KROG_BUILD=build /usr/bin/python3 -m world.simulation --seed 1 --payments 10000
 
-The seed fixes the payments and the order of faults. How the processes interleave is up to the machine.
+The seed fixes the payments and the order of faults. How processes interleave is up to the machine.
 """
 
 import argparse
@@ -76,7 +76,9 @@ class Weather:
             self._expire_open_notes(circle)
         circle.node.heal()
         if chance() < 0.7:
-            circle.node.fail(ignore_relays=chance() < 0.6, **self._random.choice(NODE_FAULTS[circle.currency]))
+            circle.node.fail(
+                ignore_relays=chance() < 0.6, **self._random.choice(NODE_FAULTS[circle.currency])
+            )
         if chance() < 0.01:
             circle.change_office(witnesses=self._random.choice([1, 4]))
 
@@ -131,7 +133,9 @@ class Simulation:
     def run(self, payments, payers):
         """Gives the counts of what happened, or raises AssertionError at the first wrong answer."""
         size = min(PAYMENTS_A_HOME, -(-payments // payers))
-        shares = [range(first, min(first + size, payments + 1)) for first in range(1, payments + 1, size)]
+        shares = [
+            range(first, min(first + size, payments + 1)) for first in range(1, payments + 1, size)
+        ]
         wallets = [self.programs.wallet(self.valley) for _ in shares]
         homes = [(wallet, wallet.copy()) for wallet in wallets]
         weather = Weather(self.world, self.judge, self.seed)
@@ -189,7 +193,9 @@ class Simulation:
 
     def _check_balance(self, wallet):
         before = self.judge.snapshot()
-        self.judge.balance(wallet.key, before, wallet.run("balance", "--timeout", COMMAND_TIMEOUT_S))
+        self.judge.balance(
+            wallet.key, before, wallet.run("balance", "--timeout", COMMAND_TIMEOUT_S)
+        )
 
     def _list(self, wallet, *options):
         payments = wallet.ok("payments", *options)["payments"]

@@ -26,7 +26,15 @@ class Authority:
 
     def _certify(self, name, *options):
         file = self._folder / f"{name}.pem"
-        command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
+        command = [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+        ]
         command += ["-nodes", "-days", "30", "-subj", f"/CN={name}", *options]
         command += ["-keyout", file.with_suffix(".key"), "-out", file]
         subprocess.run(command, check=True, capture_output=True)
