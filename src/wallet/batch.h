@@ -126,6 +126,9 @@ MUST_USE bool batch_pay(struct batch *batch, struct wallet *wallet, const struct
 void batch_deliver(struct batch *batch, struct wallet *wallet, size_t first, size_t end,
                    struct patience patience);
 
+/* Judges the open rows again by what is stored. */
+void batch_reload(struct batch *batch, struct wallet *wallet);
+
 /* As payment_move_on() and payment_follow(), for all rows at once. */
 void batch_move_on(struct batch *batch, struct wallet *wallet, struct patience patience);
 void batch_follow(struct batch *batch, struct wallet *wallet, struct patience patience);

@@ -45,6 +45,14 @@ static bool reload(struct batch_row *row, struct wallet *wallet, struct payment 
     return true;
 }
 
+void batch_reload(struct batch *batch, struct wallet *wallet)
+{
+    struct payment payment;
+    for (size_t i = 0; i < batch->row_count; i++)
+        if (is_open(&batch->rows[i]))
+            reload(&batch->rows[i], wallet, &payment, patience_for(0, NULL));
+}
+
 /* Only the node's word on the clock can change before the note has expired. */
 static bool stays_refused(const struct payment *payment, int64_t until)
 {

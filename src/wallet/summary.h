@@ -42,6 +42,7 @@ void summary_of_prepared(struct summary *summary, const struct carried *carried,
                          const struct batch *batch);
 
 void summary_of_docket(struct summary *summary, const struct docket *docket, int64_t now);
+void summary_of_signed(struct summary *summary, const struct docket *docket);
 void summary_of_voucher(struct summary *summary, const struct voucher *voucher);
 
 /* A row before it is signed, and afterwards. */

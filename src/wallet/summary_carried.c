@@ -155,6 +155,15 @@ void summary_of_docket(struct summary *summary, const struct docket *docket, int
                     : _("Once it is sent, this is public for ever."));
 }
 
+void summary_of_signed(struct summary *summary, const struct docket *docket)
+{
+    summary->title = xstrdup(_("Signed"));
+    if (docket->batch.row_count > 0)
+        add_window(summary, docket->window);
+    summary_add(summary, TONE_FACT, NULL, "%s",
+                _("Carry this back to the online machine, and send it there. It holds no secret."));
+}
+
 static void add_booking(struct summary *summary, const char *label, const struct booking *booking)
 {
     const struct office *office = booking->office;

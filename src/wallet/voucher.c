@@ -91,11 +91,14 @@ static bool check_at_home(struct voucher *voucher, struct wallet *wallet, struct
 {
     const struct booking *side = receipt_pinned_side(&voucher->facts);
     struct reader *reader = wallet_reader(wallet, error);
-    if (!reader || (wallet->net && !reader_discover(reader, patience, error)))
+    if (!reader)
         return false;
-    bool has_read = !wallet->net || contradicts_home(side, reader) ||
-                    blocks_await_final(reader, side->head.height, patience, error);
-    if (!has_read || !forks_check(reader_evidence(reader), error))
+    /* Relays that don't answer leave it an offline check, which says what it can't know. */
+    struct error why = {0};
+    if (wallet->net && !blocks_await_final(reader, side->head.height, patience, &why) &&
+        why.code == ERROR_INCOMPLETE && !contradicts_home(side, reader))
+        return failf(error, why.code, "%s", why.message);
+    if (!forks_check(reader_evidence(reader), error))
         return false;
     if (contradicts_home(side, reader))
         return failf(error, ERROR_BAD_EVIDENCE,

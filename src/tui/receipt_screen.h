@@ -1,0 +1,11 @@
+/* Making a receipt, and checking one. */
+#pragma once
+
+#include "core/values.h"
+
+void receipt_open(const struct digest *note);
+
+/* The same for a note that the user names. */
+void receipt_open_asking(void);
+
+void verify_open(void);

@@ -1,0 +1,138 @@
+#include "tui/send_screen.h"
+
+#include "base/i18n.h"
+#include "tui/batch_view.h"
+#include "tui/dialog.h"
+#include "tui/inbound.h"
+#include "tui/payments.h"
+#include "tui/screen.h"
+#include "tui/session.h"
+#include "wallet/circle.h"
+#include "wallet/moment.h"
+#include "wallet/parcel.h"
+
+#include <stdlib.h>
+
+struct sending {
+    struct parcel parcel;
+    enum membership membership;
+    struct error error;
+};
+
+static void sending_free(void *state)
+{
+    struct sending *sending = state;
+    parcel_clear(&sending->parcel);
+    free(sending);
+}
+
+static bool send_notes(struct parcel *parcel, struct wallet *wallet, struct job *job,
+                       struct error *error)
+{
+    if (!parcel_store(parcel, wallet, error))
+        return false;
+    if (parcel_is_early(parcel, wallet)) {
+        job_report(job, 0, 0, _("Waiting until %s to send it. Stopping this doesn't call it back."),
+                   moment_phrase(parcel->starts).text);
+        if (!parcel_await(parcel, wallet, job_patience(job)))
+            return true;
+    }
+    /* A payment by itself is followed by its own screen. */
+    if (!parcel->batch.is_single)
+        batch_follow(&parcel->batch, wallet, batch_patience(&parcel->batch, job));
+    return true;
+}
+
+static bool send_parcel(void *state, struct job *job, struct error *error)
+{
+    struct sending *sending = state;
+    struct parcel *parcel = &sending->parcel;
+    struct wallet *wallet = job_wallet(job, error);
+    if (!wallet)
+        return false;
+    if (parcel->errand == ERRAND_PAY)
+        return send_notes(parcel, wallet, job, error);
+    struct patience patience = batch_patience(&parcel->batch, job);
+    if (parcel->errand == ERRAND_NAME)
+        return parcel_send_name(parcel, wallet, patience, error);
+    return circle_send_join(wallet, parcel->events.items[0], patience, &sending->membership, error);
+}
+
+static void show_notes(struct batch *batch)
+{
+    if (batch->is_single && batch->rows[0].has_note)
+        payment_open(&batch->rows[0].note);
+    else
+        batch_open_results(batch);
+}
+
+static void was_sent(void *state, const struct error *error)
+{
+    struct sending *sending = state;
+    job_keep_error(&sending->error, error);
+    if (error)
+        return;
+    screen_back_to(NULL);
+    if (sending->parcel.errand == ERRAND_PAY)
+        show_notes(&sending->parcel.batch);
+    else if (sending->parcel.errand == ERRAND_NAME)
+        screen_notice(STYLE_GOOD, _("Your name is published."));
+    else if (sending->membership == MEMBERSHIP_PROVEN)
+        screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
+    else
+        screen_notice(STYLE_PLAIN,
+                      _("The circle has your request, and its stewards decide on it."));
+}
+
+static void submit(void *state)
+{
+    (void)state;
+    static const struct job_type type = {send_parcel, was_sent, .endless = true};
+    job_run(&type, _("Sending…"));
+}
+
+static void describe(void *state, struct view *view)
+{
+    struct sending *sending = state;
+    const struct parcel *parcel = &sending->parcel;
+    size_t count = parcel->batch.row_count;
+    if (parcel->errand == ERRAND_PAY)
+        view_title(view, ngettext("%zu signed payment", "%zu signed payments", count), count);
+    else
+        view_title(view, parcel->errand == ERRAND_JOIN ? _("A signed request to join")
+                                                       : _("A signed name"));
+    view_text(view, STYLE_PLAIN,
+              _("The signatures hold. Sending the same file again is always safe."));
+    bool is_early = parcel_is_early(parcel, session_wallet());
+    if (is_early)
+        view_text(view, STYLE_WARNING, _("It is post-dated to %s. Keep Krog open until then."),
+                  moment_phrase(parcel->starts).text);
+    view_error(view, &sending->error);
+    view_action(view, PRESS_ENTER, is_early ? _("send when due") : _("send"), submit);
+}
+
+static bool check(void *result, const struct buf *file, struct job *job, struct error *error)
+{
+    struct sending *sending = result;
+    struct wallet *wallet = job_wallet(job, error);
+    return wallet && parcel_read(&sending->parcel, wallet, file, error);
+}
+
+static void show(void *result)
+{
+    static const struct screen_type type = {.describe = describe, .free = sending_free};
+    screen_open(&type, result);
+}
+
+void send_open(void)
+{
+    static const struct inbound_type type = {
+        .title = N_("Send what was signed"),
+        .text = N_("Give the file that the signing box made."),
+        .read = check,
+        .show = show,
+        .result_size = sizeof(struct sending),
+        .free = sending_free,
+    };
+    inbound_open(&type);
+}

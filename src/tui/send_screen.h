@@ -1,0 +1,4 @@
+/* Sending what a signing box has signed. */
+#pragma once
+
+void send_open(void);

@@ -1,0 +1,176 @@
+#include "tui/sign_screen.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "tui/batch_view.h"
+#include "tui/dialog.h"
+#include "tui/inbound.h"
+#include "tui/outbound.h"
+#include "tui/screen.h"
+#include "tui/session.h"
+#include "tui/unlock.h"
+#include "wallet/logbook.h"
+
+struct signing {
+    struct docket docket;
+    struct summary summary;
+    struct list rows;
+    struct field passphrase;
+    struct buf events;
+    struct error error;
+};
+
+static void signing_free(void *state)
+{
+    struct signing *signing = state;
+    docket_clear(&signing->docket);
+    summary_clear(&signing->summary);
+    field_clear(&signing->passphrase);
+    buf_clear(&signing->events);
+    free(signing);
+}
+
+static bool sign(void *state, struct job *job, struct error *error)
+{
+    struct signing *signing = state;
+    bool needs_key = docket_needs_key(&signing->docket);
+    OWNED(signer) *signer = needs_key ? unlock_signer(job, &signing->passphrase, error) : NULL;
+    struct wallet *wallet = signer || !needs_key ? job_wallet(job, error) : NULL;
+    return wallet && docket_sign(&signing->docket, wallet, signer, &signing->events, error);
+}
+
+static void signed_or_not(void *state, const struct error *error)
+{
+    struct signing *signing = state;
+    job_keep_error(&signing->error, error);
+    if (error)
+        return;
+    SCOPED(summary) summary = {0};
+    summary_of_signed(&summary, &signing->docket);
+    screen_close();
+    outbound_open(&summary, &signing->events, "signed.jsonl");
+}
+
+static void submit(void *state)
+{
+    (void)state;
+    static const struct job_type type = {.work = sign, .done = signed_or_not};
+    job_run(&type, _("Unlocking your key, and signing…"));
+}
+
+static void describe_row(void *state, size_t index, struct row *row)
+{
+    const struct signing *signing = state;
+    batch_describe_row(row, &signing->docket.batch, index);
+}
+
+static void describe(void *state, struct view *view)
+{
+    struct signing *signing = state;
+    const struct batch *batch = &signing->docket.batch;
+    bool needs_key = docket_needs_key(&signing->docket);
+    summary_describe(view, &signing->summary);
+    if (batch->row_count > 1)
+        view_list(view, &signing->rows, batch->row_count);
+    else
+        view_gap(view);
+    if (needs_key)
+        unlock_describe(view, &signing->passphrase);
+    view_error(view, &signing->error);
+    view_action(view, PRESS_ENTER, needs_key ? _("sign") : _("go on"), submit);
+}
+
+static bool check(void *result, const struct buf *file, struct job *job, struct error *error)
+{
+    struct signing *signing = result;
+    struct wallet *wallet = job_wallet(job, error);
+    if (!wallet || !docket_read(&signing->docket, wallet, file, error))
+        return false;
+    summary_of_docket(&signing->summary, &signing->docket, clock_now());
+    return true;
+}
+
+static void review(void *result)
+{
+    static const struct screen_type type = {.describe = describe, .free = signing_free};
+    struct signing *signing = result;
+    signing->rows.describe = describe_row;
+    screen_open(&type, signing);
+}
+
+void sign_open(void)
+{
+    static const struct inbound_type type = {
+        .title = N_("Sign a prepared file"),
+        .text = N_("The file is checked against the circle that is pinned here. You will see what "
+                   "follows from its evidence before anything is signed."),
+        .read = check,
+        .show = review,
+        .result_size = sizeof(struct signing),
+        .free = signing_free,
+    };
+    inbound_open(&type);
+}
+
+struct log_screen {
+    struct list list;
+    size_t count;
+    struct phrase cap;
+};
+
+static void refresh_log(void *state)
+{
+    struct log_screen *log = state;
+    log->count = logbook_count(session_wallet());
+    log->cap = logbook_cap_phrase(session_wallet());
+}
+
+/* The newest comes first. */
+static void describe_entry(void *state, size_t index, struct row *row)
+{
+    const struct log_screen *log = state;
+    struct logbook_entry entry;
+    if (logbook_entry(session_wallet(), log->count - index, &entry))
+        row_add(row, STYLE_PLAIN, "%s", logbook_line(session_wallet(), &entry).text);
+}
+
+static void describe_log(void *state, struct view *view)
+{
+    struct log_screen *log = state;
+    view_title(view, _("What was signed here"));
+    view_text(view, STYLE_QUIET, "%s", log->cap.text);
+    view_gap(view);
+    view_list(view, &log->list, log->count);
+}
+
+void sign_open_log(void)
+{
+    static const struct screen_type type = {describe_log, refresh_log, free};
+    struct log_screen *log = xcalloc(1, sizeof *log);
+    log->list.describe = describe_entry;
+    screen_open(&type, log);
+}
+
+static bool accept_cap(void *state, const char *answer, struct error *error)
+{
+    (void)state;
+    return logbook_set_cap(session_wallet(), answer, error);
+}
+
+static void cap_was_set(void *state)
+{
+    (void)state;
+    screen_notice(STYLE_GOOD, "%s", logbook_cap_phrase(session_wallet()).text);
+}
+
+void sign_open_cap(void)
+{
+    dialog_ask(&(struct question){
+        .title = _("The most to sign within 24 hours"),
+        .text = logbook_cap_phrase(session_wallet()).text,
+        .label = _("An amount, or off"),
+        .verb = _("set it"),
+        .accept = accept_cap,
+        .then = cap_was_set,
+    });
+}
