@@ -234,18 +234,25 @@ libwallet_a_SOURCES = \
 	src/tui/alarm_screen.c src/tui/alarm_screen.h \
 	src/tui/audit_screen.c src/tui/audit_screen.h \
 	src/tui/backend.h \
+	src/tui/backup_screen.c src/tui/backup_screen.h \
+	src/tui/batch_form.c src/tui/batch_form.h \
+	src/tui/batch_view.c src/tui/batch_view.h \
 	src/tui/body.c src/tui/body.h \
+	src/tui/chooser.c src/tui/chooser.h \
+	src/tui/desk.c src/tui/desk.h \
 	src/tui/dialog.c src/tui/dialog.h \
 	src/tui/field.c src/tui/field.h \
 	src/tui/glyphs.c src/tui/glyphs.h \
 	src/tui/header.c src/tui/header.h \
 	src/tui/help.c src/tui/help.h \
 	src/tui/home.c src/tui/home.h \
+	src/tui/inbound.c src/tui/inbound.h \
 	src/tui/input.c src/tui/input.h \
 	src/tui/job.c src/tui/job.h \
 	src/tui/jobs.h \
 	src/tui/join.c src/tui/join.h \
 	src/tui/key_setup.c src/tui/key_setup.h \
+	src/tui/keys_screen.c src/tui/keys_screen.h \
 	src/tui/large.c src/tui/large.h \
 	src/tui/ledger_row.c src/tui/ledger_row.h \
 	src/tui/lines.c src/tui/lines.h \
@@ -253,20 +260,25 @@ libwallet_a_SOURCES = \
 	src/tui/loop.c src/tui/loop.h \
 	src/tui/menu.c src/tui/menu.h \
 	src/tui/network_screen.c src/tui/network_screen.h \
+	src/tui/outbound.c src/tui/outbound.h \
 	src/tui/page.c src/tui/page.h \
 	src/tui/pay.c src/tui/pay.h \
 	src/tui/payee.c src/tui/payee.h \
 	src/tui/payments.c src/tui/payments.h \
+	src/tui/payroll_screen.c src/tui/payroll_screen.h \
 	src/tui/plain.c \
 	src/tui/plain_menu.c src/tui/plain_menu.h \
 	src/tui/plain_text.c src/tui/plain_text.h \
 	src/tui/press.c src/tui/press.h \
 	src/tui/qr_lines.c src/tui/qr_lines.h \
+	src/tui/receipt_screen.c src/tui/receipt_screen.h \
 	src/tui/review.c src/tui/review.h \
 	src/tui/row.c src/tui/row.h \
 	src/tui/screen.c src/tui/screen.h \
+	src/tui/send_screen.c src/tui/send_screen.h \
 	src/tui/sequence.c src/tui/sequence.h \
 	src/tui/session.c src/tui/session.h \
+	src/tui/sign_screen.c src/tui/sign_screen.h \
 	src/tui/stack.h \
 	src/tui/start.c src/tui/start.h \
 	src/tui/terminal.c src/tui/terminal.h \

@@ -53,7 +53,7 @@ static void add_other_circle(struct summary *summary, const struct plan *shared,
     summary_add(summary, TONE_FACT, _("Circle"), "%s (%s) · %s", shared->to->name,
                 scope_hex(&shared->to->pin.id).text, phrase_witnesses(shared->to).text);
     if (shared->rate.event)
-        summary_add(summary, TONE_FACT, _("Rate"), "%s", phrase_rate(shared, now).text);
+        summary_add(summary, TONE_FACT, _("Rate"), "%s", phrase_rate_source(shared, now).text);
 }
 
 static void add_single(struct summary *summary, const struct batch *batch)
