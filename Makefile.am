@@ -185,6 +185,7 @@ libwallet_a_SOURCES = \
 	src/wallet/order.c src/wallet/order.h \
 	src/wallet/order_recall.c \
 	src/wallet/parcel.c src/wallet/parcel.h \
+	src/wallet/particulars.c src/wallet/particulars.h \
 	src/wallet/payment.c src/wallet/payment.h \
 	src/wallet/payroll.c src/wallet/payroll.h \
 	src/wallet/people.c src/wallet/people.h \
@@ -234,17 +235,23 @@ libwallet_a_SOURCES = \
 	src/tui/alarm_screen.c src/tui/alarm_screen.h \
 	src/tui/audit_screen.c src/tui/audit_screen.h \
 	src/tui/backend.h \
+	src/tui/backfill.c src/tui/backfill.h \
 	src/tui/backup_screen.c src/tui/backup_screen.h \
 	src/tui/batch_form.c src/tui/batch_form.h \
 	src/tui/batch_view.c src/tui/batch_view.h \
+	src/tui/bill_code.c src/tui/bill_code.h \
 	src/tui/body.c src/tui/body.h \
 	src/tui/chooser.c src/tui/chooser.h \
+	src/tui/circles_screen.c src/tui/circles_screen.h \
+	src/tui/contacts_screen.c src/tui/contacts_screen.h \
 	src/tui/desk.c src/tui/desk.h \
 	src/tui/dialog.c src/tui/dialog.h \
+	src/tui/entry_screen.c src/tui/entry_screen.h \
 	src/tui/field.c src/tui/field.h \
 	src/tui/glyphs.c src/tui/glyphs.h \
 	src/tui/header.c src/tui/header.h \
 	src/tui/help.c src/tui/help.h \
+	src/tui/history_screen.c src/tui/history_screen.h \
 	src/tui/home.c src/tui/home.h \
 	src/tui/inbound.c src/tui/inbound.h \
 	src/tui/input.c src/tui/input.h \
@@ -259,6 +266,7 @@ libwallet_a_SOURCES = \
 	src/tui/live.c src/tui/live.h \
 	src/tui/loop.c src/tui/loop.h \
 	src/tui/menu.c src/tui/menu.h \
+	src/tui/name_screen.c src/tui/name_screen.h \
 	src/tui/network_screen.c src/tui/network_screen.h \
 	src/tui/outbound.c src/tui/outbound.h \
 	src/tui/page.c src/tui/page.h \
@@ -272,6 +280,8 @@ libwallet_a_SOURCES = \
 	src/tui/press.c src/tui/press.h \
 	src/tui/qr_lines.c src/tui/qr_lines.h \
 	src/tui/receipt_screen.c src/tui/receipt_screen.h \
+	src/tui/refund_screen.c src/tui/refund_screen.h \
+	src/tui/request_screen.c src/tui/request_screen.h \
 	src/tui/review.c src/tui/review.h \
 	src/tui/row.c src/tui/row.h \
 	src/tui/screen.c src/tui/screen.h \
@@ -281,7 +291,9 @@ libwallet_a_SOURCES = \
 	src/tui/sign_screen.c src/tui/sign_screen.h \
 	src/tui/stack.h \
 	src/tui/start.c src/tui/start.h \
+	src/tui/statement_screen.c src/tui/statement_screen.h \
 	src/tui/terminal.c src/tui/terminal.h \
+	src/tui/till.c src/tui/till.h \
 	src/tui/tui.c src/tui/tui.h \
 	src/tui/unlock.c src/tui/unlock.h \
 	src/tui/view.c src/tui/view.h \

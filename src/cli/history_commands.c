@@ -7,10 +7,12 @@
 #include "wallet/label.h"
 #include "wallet/lookup.h"
 #include "wallet/members.h"
+#include "wallet/particulars.h"
 
 enum {
     PROGRESS_EVERY_MS = 1000,
-    PIECE_SIZE = 65536
+    PIECE_SIZE = 65536,
+    LABEL_WIDTH = 10
 };
 
 /* A statement, while it is being made. */
@@ -202,6 +204,39 @@ static bool run_history(struct call *call, struct error *error)
     return is_printed;
 }
 
+static void show_particulars(struct call *call, const struct particulars *particulars)
+{
+    const struct posting *posting = &particulars->posting;
+    json_put_posting(&call->out, posting);
+    json_put_digest(&call->out, "digest", &particulars->block.head.digest);
+    json_put_count(&call->out, "confirmed", particulars->block.head.confirmed, true);
+    json_put_count(&call->out, "witnesses", particulars->witnesses, true);
+    json_put_count(&call->out, "public", particulars->copies.count, true);
+    json_put_count(&call->out, "relays", particulars->copies.relays, true);
+    json_put_bool(&call->out, "final", particulars->copies.final);
+    say(call, "%s · %s", phrase_money(posting->amount, &wallet_office(call->wallet)->currency).text,
+        phrase_posting(posting));
+    for (size_t i = 0; i < particulars->count; i++) {
+        const struct particular *item = &particulars->items[i];
+        int padding = LABEL_WIDTH - (int)min_size(text_width(item->label), LABEL_WIDTH);
+        say(call, "%s%*s %s", item->label, padding, "", item->value.text);
+    }
+}
+
+static bool run_entry(struct call *call, struct error *error)
+{
+    int64_t seq;
+    if (!lookup_entry(call->wallet, call->arguments[0], call->patience, &seq, error))
+        return false;
+    OWNED(event) *quote = particulars_fetch(call->wallet, seq, call->patience);
+    SCOPED(particulars) particulars = {0};
+    if (!particulars_read(&particulars, call->wallet, seq, quote, error))
+        return false;
+    show_particulars(call, &particulars);
+    call->outcome = particulars.copies.final ? OUTCOME_DONE : OUTCOME_UNKNOWN;
+    return true;
+}
+
 static bool run_label(struct call *call, struct error *error)
 {
     struct digest note;
@@ -232,6 +267,16 @@ static const struct command commands[] = {
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_history,
+    },
+    {
+        .name = "entry",
+        .arguments = "NOTE",
+        .help = N_("show one entry's evidence, by note or number"),
+        .least = 1,
+        .most = 1,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_entry,
     },
     {
         .name = "label",

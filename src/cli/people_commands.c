@@ -83,9 +83,7 @@ static bool run_name(struct call *call, struct error *error)
     AUTO_FREE char *name = joined_arguments(call, call->argument_count);
     if (call->argument_count > 0 && !set_name(call, name, error))
         return false;
-    struct link me = call->wallet->link;
-    me.receiver = call->wallet->key;
-    members_check(call->wallet, &me, call->patience);
+    members_check_own(call->wallet, call->patience);
     show_name(call);
     return db_check(call->wallet->db, error);
 }

@@ -174,3 +174,20 @@ bool lookup_note(struct wallet *wallet, const char *typed, struct patience patie
     struct balance balance = history_sync(wallet, NULL, patience, &trouble);
     return find_note(wallet, seq, note) || fail_to_find(wallet, &balance, error);
 }
+
+bool lookup_entry(struct wallet *wallet, const char *typed, struct patience patience, int64_t *seq,
+                  struct error *error)
+{
+    struct digest note;
+    struct posting posting;
+    bool has_note = lookup_note(wallet, typed, patience, &note, error);
+    if (read_entry_number(typed, seq) && history_posting(wallet, *seq, &posting))
+        return true;
+    if (!has_note)
+        return false;
+    if (!lookup_posting(wallet, &note, &posting))
+        return failf(error, ERROR_NOT_FOUND,
+                     _("No block books that payment. See \"krog payments\"."));
+    *seq = posting.seq;
+    return true;
+}

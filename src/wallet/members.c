@@ -189,6 +189,13 @@ void members_check(struct wallet *wallet, const struct link *to, struct patience
         return;
 }
 
+void members_check_own(struct wallet *wallet, struct patience patience)
+{
+    struct link own = wallet->link;
+    own.receiver = wallet->key;
+    members_check(wallet, &own, patience);
+}
+
 struct party {
     struct key key;
     int64_t last_seq;

@@ -15,6 +15,9 @@ MUST_USE bool members_search(struct wallet *wallet, const struct link *circle, c
  */
 void members_check(struct wallet *wallet, const struct link *to, struct patience patience);
 
+/* The same for the home's own key. */
+void members_check_own(struct wallet *wallet, struct patience patience);
+
 /* Asks for the names in the entries above this number: all that are new, and the latest again. */
 MUST_USE bool members_update(struct wallet *wallet, int64_t after, struct patience patience,
                              struct error *error);

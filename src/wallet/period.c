@@ -117,6 +117,14 @@ bool period_parse(struct period *period, const char *text, struct error *error)
     return period_between(period, first, dots ? dots + strlen("..") : text, error);
 }
 
+struct phrase period_text(struct period period)
+{
+    if (!period.has_first && !period.has_last)
+        return (struct phrase){""};
+    return phrase_format("%s..%s", period.has_first ? day_text(period.first).text : "",
+                         period.has_last ? day_text(period.last).text : "");
+}
+
 struct phrase period_phrase(struct period period)
 {
     if (!period.has_first && !period.has_last)

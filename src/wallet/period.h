@@ -51,5 +51,8 @@ MUST_USE bool period_parse(struct period *period, const char *text, struct error
 MUST_USE bool period_between(struct period *period, const char *first, const char *last,
                              struct error *error);
 
+/* As period_parse() reads it; empty for all time. */
+struct phrase period_text(struct period period);
+
 /* "2026-10-01 to 2026-12-31". */
 struct phrase period_phrase(struct period period);

@@ -73,3 +73,16 @@ bool postings_fetch_recent(struct wallet *wallet, const struct balance *balance,
     int64_t at = evidence_find(reader_evidence(reader), height, &block) ? block.at : balance->at;
     return lines_fetch(reader, height, max_int64(0, at - RECENT_S), NULL, patience, error);
 }
+
+bool booked_note(struct reader *reader, int64_t height, const struct digest *id, struct note *note)
+{
+    OWNED(block) *block = reader_block(reader, height);
+    for (size_t i = 0; block && i < block->entry_count; i++) {
+        const struct note *embedded = block->entries[i].note;
+        if (embedded && digest_equal(&embedded->id, id)) {
+            *note = *embedded;
+            return true;
+        }
+    }
+    return false;
+}

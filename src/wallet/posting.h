@@ -50,3 +50,7 @@ size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t m
 /* Fetches the month up to the balance's line, so that a new home has something to list. */
 MUST_USE bool postings_fetch_recent(struct wallet *wallet, const struct balance *balance,
                                     struct patience patience, struct error *error);
+
+/* Reads a note out of the stored block that embeds it. */
+MUST_USE bool booked_note(struct reader *reader, int64_t height, const struct digest *id,
+                          struct note *note);

@@ -14,20 +14,6 @@ static struct phrase token_of(const struct digest *note, size_t turn)
     return phrase_format("refund/%s/%zu", digest_hex(note).text, turn);
 }
 
-static bool read_note(struct reader *reader, int64_t height, const struct digest *id,
-                      struct note *note)
-{
-    OWNED(block) *block = reader_block(reader, height);
-    for (size_t i = 0; block && i < block->entry_count; i++) {
-        const struct note *embedded = block->entries[i].note;
-        if (embedded && digest_equal(&embedded->id, id)) {
-            *note = *embedded;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* One that came back from another circle has used its turn, but refunded nothing. */
 static void count_booked(struct refunds *refunds, struct reader *reader, int64_t height,
                          const struct digest *id)
@@ -36,7 +22,7 @@ static void count_booked(struct refunds *refunds, struct reader *reader, int64_t
     if (returned > 0 && reader_copies(reader, returned).final)
         return;
     struct note note;
-    if (!read_note(reader, height, id, &note))
+    if (!booked_note(reader, height, id, &note))
         note = (struct note){.amount = {AMOUNT_MAX}}; /* a damaged store must not allow more */
     refunds->paid.minor = min_int64(refunds->paid.minor + note.amount.minor, AMOUNT_MAX);
     refunds->delivered.minor =
@@ -88,7 +74,7 @@ static bool read_ledger(struct wallet *wallet, const struct refund_wish *wish,
     if (refunds_recall(wallet, &wish->note).is_pending &&
         !payments_move_on(wallet, patience_share(patience, STEP_MS), NULL, error))
         return false;
-    return read_note(reader, posting.height, &wish->note, original) || fail(error, ERROR_STORAGE);
+    return booked_note(reader, posting.height, &wish->note, original) || fail(error, ERROR_STORAGE);
 }
 
 static bool address_payer(struct order *order, struct wallet *wallet, const struct note *original,

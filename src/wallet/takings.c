@@ -3,10 +3,12 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/amount_typed.h"
 #include "wallet/refund.h"
 
 enum {
-    PAYER_WIDTH = 24
+    PAYER_WIDTH = 24,
+    PIECES_MAX = 999
 };
 
 void takings_clear(struct takings *takings)
@@ -44,6 +46,41 @@ void takings_read(struct takings *takings, struct wallet *wallet, const struct c
         add_to(&takings->total, rows_amount(&rows, 1));
         add_to(&takings->refunded, refunds_recall(wallet, &note).paid);
     }
+}
+
+static bool read_item(struct amount *cost, const char *item, const struct currency *currency,
+                      struct error *error)
+{
+    size_t digits = strspn(item, "0123456789 ");
+    bool has_count = digits > 0 && item[digits] && strchr("xX*", item[digits]);
+    AUTO_FREE char *spaced = xstrndup(item, digits);
+    AUTO_FREE char *count_text = text_trimmed(spaced);
+    int64_t count = 1;
+    if (has_count && (!text_to_int(count_text, PIECES_MAX, &count) || count == 0))
+        return failf(error, ERROR_BAD_AMOUNT, _("Put a count from 1 to %d before the x."),
+                     PIECES_MAX);
+    if (!amount_from_typed(cost, has_count ? item + digits + 1 : item, currency, AMOUNT_POSITIVE,
+                           error))
+        return false;
+    cost->minor *= count;
+    return true;
+}
+
+bool takings_add_up(struct amount *price, const char *typed, const struct currency *currency,
+                    struct error *error)
+{
+    *price = (struct amount){0};
+    do {
+        AUTO_FREE char *item = xstrndup(typed, strcspn(typed, "+"));
+        struct amount cost;
+        if (!read_item(&cost, item, currency, error))
+            return false;
+        if (!amount_add(price, *price, cost))
+            return failf(error, ERROR_BAD_AMOUNT,
+                         _("That adds up to more than any circle can book."));
+        typed += strlen(item);
+    } while (*typed++ == '+');
+    return true;
 }
 
 struct phrase takings_verdict(const struct bill *sale, const char *payer,

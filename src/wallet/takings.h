@@ -19,6 +19,10 @@ void takings_clear(struct takings *takings);
 void takings_read(struct takings *takings, struct wallet *wallet, const struct calendar *calendar,
                   int64_t now);
 
+/* Reads a price, or a basket such as "2x1.20+3.50". */
+MUST_USE bool takings_add_up(struct amount *price, const char *typed,
+                             const struct currency *currency, struct error *error);
+
 /* "PAID 3.50 · Ana" or "SHORT 0.50"; "" while nothing final has come. */
 struct phrase takings_verdict(const struct bill *sale, const char *payer,
                               const struct currency *currency);

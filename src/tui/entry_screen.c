@@ -1,0 +1,136 @@
+#include "tui/entry_screen.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "tui/contacts_screen.h"
+#include "tui/dialog.h"
+#include "tui/job.h"
+#include "tui/refund_screen.h"
+#include "tui/screen.h"
+#include "tui/session.h"
+#include "wallet/label.h"
+#include "wallet/particulars.h"
+#include "wallet/people.h"
+#include "wallet/refund.h"
+
+struct entry_screen {
+    int64_t seq;
+    struct particulars particulars;
+    struct event *quote;
+    struct event *fetched; /* the job's */
+    struct error error;
+};
+
+static void entry_free(void *state)
+{
+    struct entry_screen *screen = state;
+    OWNED(event) *quote = screen->quote ? screen->quote : screen->fetched;
+    particulars_clear(&screen->particulars);
+    free(screen);
+}
+
+static void refresh(void *state)
+{
+    struct entry_screen *screen = state;
+    particulars_clear(&screen->particulars);
+    if (particulars_read(&screen->particulars, session_wallet(), screen->seq, screen->quote,
+                         &screen->error))
+        screen->error.code = ERROR_NONE;
+}
+
+static bool fetch(void *state, struct job *job, struct error *error)
+{
+    struct entry_screen *screen = state;
+    struct wallet *wallet = job_wallet(job, error);
+    screen->fetched = wallet ? particulars_fetch(wallet, screen->seq, job_patience(job)) : NULL;
+    return wallet != NULL;
+}
+
+static void fetched(void *state, const struct error *error)
+{
+    (void)error;
+    struct entry_screen *screen = state;
+    screen->quote = TAKE(screen->fetched);
+    refresh(screen);
+}
+
+static bool take_label(void *state, const char *answer, struct error *error)
+{
+    const struct entry_screen *screen = state;
+    return label_set(session_wallet(), &screen->particulars.posting.note, answer, error);
+}
+
+static void ask_label(void *state)
+{
+    const struct entry_screen *screen = state;
+    dialog_ask(&(struct question){.title = _("Label this payment"),
+                                  .text = _("Only this computer keeps it."),
+                                  .label = _("Label"),
+                                  .value = screen->particulars.posting.memo,
+                                  .verb = _("save"),
+                                  .accept = take_label});
+}
+
+static void open_refund(void *state)
+{
+    const struct entry_screen *screen = state;
+    refund_open(&screen->particulars.posting);
+}
+
+static void open_person(void *state)
+{
+    const struct entry_screen *screen = state;
+    const struct posting *posting = &screen->particulars.posting;
+    struct wallet *wallet = session_wallet();
+    struct key key;
+    struct link link;
+    struct error error;
+    if (!account_key(&posting->other, &key))
+        return;
+    if (person_address(wallet, posting_circle(posting, wallet), &key, &link, &error))
+        person_open(&link);
+    else
+        dialog_error(&error);
+}
+
+static void describe_actions(struct view *view, const struct posting *posting)
+{
+    if (posting->has_note)
+        view_action(view, 'l', _("label"), ask_label);
+    if (refund_is_possible(posting))
+        view_action(view, 'r', _("refund"), open_refund);
+    if (account_has_key(&posting->other))
+        view_action(view, 'c', _("person"), open_person);
+}
+
+static void describe(void *state, struct view *view)
+{
+    const struct entry_screen *screen = state;
+    const struct particulars *particulars = &screen->particulars;
+    const struct posting *posting = &particulars->posting;
+    view_error(view, &screen->error);
+    if (particulars->count == 0)
+        return;
+    struct currency currency = session_currency();
+    view_text(view, posting->is_unsigned ? STYLE_BAD : STYLE_STRONG, "%s %s · %s",
+              phrase_change(posting->amount, &currency).text, currency.code,
+              phrase_posting(posting));
+    view_gap(view);
+    for (size_t i = 0; i < particulars->count; i++) {
+        const struct particular *item = &particulars->items[i];
+        view_pair(view, item->label, item->is_warning ? STYLE_WARNING : STYLE_PLAIN, "%s",
+                  item->value.text);
+    }
+    describe_actions(view, posting);
+}
+
+void entry_open(int64_t seq)
+{
+    static const struct screen_type type = {describe, refresh, entry_free};
+    static const struct job_type fetching = {.work = fetch, .done = fetched};
+    struct entry_screen *screen = xcalloc(1, sizeof *screen);
+    screen->seq = seq;
+    screen_open(&type, screen);
+    if (session_net())
+        job_start(&fetching);
+}
