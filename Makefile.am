@@ -395,7 +395,16 @@ unit_tests = \
 	tests/unit/test_verdict \
 	tests/unit/test_words
 
-fuzz_replays =
+fuzz_replays = \
+	tests/fuzz/fuzz_amount \
+	tests/fuzz/fuzz_bbqr \
+	tests/fuzz/fuzz_block \
+	tests/fuzz/fuzz_csv \
+	tests/fuzz/fuzz_event \
+	tests/fuzz/fuzz_frame \
+	tests/fuzz/fuzz_key_file \
+	tests/fuzz/fuzz_link \
+	tests/fuzz/fuzz_proof
 
 # BENCHMARKS names some of those in bench/run.py; by default all run.
 bench: all $(check_LIBRARIES)
