@@ -241,6 +241,7 @@ libwallet_a_SOURCES = \
 	src/tui/batch_view.c src/tui/batch_view.h \
 	src/tui/bill_code.c src/tui/bill_code.h \
 	src/tui/body.c src/tui/body.h \
+	src/tui/capability.c src/tui/capability.h \
 	src/tui/chooser.c src/tui/chooser.h \
 	src/tui/circles_screen.c src/tui/circles_screen.h \
 	src/tui/contacts_screen.c src/tui/contacts_screen.h \

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "tui/capability.h"
 #include "tui/page.h"
 #include "tui/terminal.h"
 #include "tui/window_keys.h"
@@ -42,13 +43,6 @@ static struct {
     size_t link_line;
     char *link; /* as it was last written unbroken */
 } window;
-
-/* "" if the terminal lacks it. */
-static const char *capability(const char *name)
-{
-    const char *text = tigetstr(name);
-    return text && (intptr_t)text != -1 ? text : "";
-}
 
 static void add_colours(void)
 {
@@ -95,7 +89,7 @@ static void choose_looks(void)
 static void set_farewell(void)
 {
     AUTO_FREE char *farewell = xasprintf("%s\033[m\033[H\033[J%s%s", MODES_OFF MOUSE_OFF,
-                                         capability("cnorm"), capability("rmcup"));
+                                         capability_text("cnorm"), capability_text("rmcup"));
     terminal_set_farewell(farewell);
 }
 
@@ -103,7 +97,7 @@ static void recover(void)
 {
     struct window_size size = terminal_size();
     resize_term((int)size.height, (int)size.width);
-    terminal_write(capability("smcup"));
+    terminal_write(capability_text("smcup"));
     terminal_write(MODES_ON MOUSE_OFF);
     window.has_mouse = false;
     window.link_line = NOWHERE;
@@ -117,8 +111,8 @@ static bool open_window(struct error *error)
         return failf(error, ERROR_NEEDS_TERMINAL,
                      _("The full-screen wallet needs a terminal. Run \"krog --plain\" for "
                        "numbered menus, or \"krog --help\" for the commands."));
-    window.screen = newterm(NULL, stdout, stdin);
-    if (!window.screen || !capability("cup")[0])
+    window.screen = capability_has_screens() ? newterm(NULL, stdout, stdin) : NULL;
+    if (!window.screen)
         return failf(
             error, ERROR_NEEDS_TERMINAL,
             _("This terminal can't show full screens, or TERM doesn't name it. Run "
