@@ -1,0 +1,111 @@
+"""pay --batch."""
+
+import hashlib
+
+import pytest
+from treasury import payroll_text, statuses
+
+from world import Key, events
+from world.programs import wait_for
+
+
+@pytest.fixture
+def pay(wallet, tmp_path):
+    def run(content, *options, home=wallet):
+        text = payroll_text(content) if isinstance(content, list) else content
+        (tmp_path / "payroll.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+        return home.pay("--batch", "payroll.csv", *options)
+
+    return run
+
+
+def notes(result):
+    return [payment["note"] for payment in result["payments"]]
+
+
+def test_each_row_is_paid_once(pay, wallet, circle, harbour, bor):
+    shop = harbour.member()
+    rows = [(bor, "1.50", "a"), (bor, "1.50", "a"), (harbour.pay_link(shop, amount=2000), "")]
+    other_copy = wallet.copy()
+    first = pay(rows, "--once", "may").expect(0)
+    assert statuses(first) == ["paid"] * 3
+    assert notes(pay(rows, "--once", "may").expect(0)) == notes(first)
+    assert notes(pay(rows, "--once", "may", home=other_copy).expect(0)) == notes(first)
+    assert (circle.balance(bor), harbour.balance(shop)) == (300, 2000)
+
+    token = f"lb-once/3|{circle.id}|{wallet.key}|may#2"
+    (second,) = {note["id"]: note for note in circle.node.notes if note["id"] == notes(first)[1]}.values()
+    assert events.value_of(second, "salt") == hashlib.sha256(token.encode()).hexdigest()[:32]
+    changed = pay([rows[0], (bor, "9")], "--once", "may").expect(2, error="token_reused")
+    assert "Row 3" in changed["message"]
+
+
+def test_without_a_token_the_same_payroll_needs_again(pay, circle, bor):
+    pay([(bor, 1), (bor, 1)]).expect(0)
+    pay([(bor, 2), (bor, 1)]).expect(2, error="repeat")
+    pay([(bor, 2), (bor, 1)], "--again").expect(0)
+    assert circle.balance(bor) == 500
+
+
+def test_a_spreadsheets_forms_give_the_same_payments(pay, wallet, circle, bor):
+    wallet.ok("contacts", "add", "Žiga Kovač", bor)
+    ana = circle.member()
+    clean = pay([("Žiga Kovač", "12.50", "plača"), (ana, "3", "")], "--once", "t").expect(0)
+    saved = f"Plače;;\r\n\r\nMemo;AMOUNT;To\r\nplača;12,50;žiga kovač\r\n;;\r\n;3,00;{ana.npub}\r\n"
+    for form in (saved.encode("cp1250"), saved.encode("utf-8-sig"), saved.replace(";", "\t").encode("utf-16")):
+        assert notes(pay(form, "--once", "t").expect(0)) == notes(clean)
+
+
+def test_the_whole_file_is_checked_first(pay, circle, bor):
+    for bad, code, error in (
+        ((bor, '"1,234"'), 2, "bad_amount"),
+        (("Nobody", 1), 2, "bad_key"),
+        (("", 1), 2, "usage"),
+        ((Key(), 1), 1, "unknown_receiver"),
+    ):
+        assert "Row 3" in pay([(bor, 1), bad]).expect(code, error=error)["message"]
+    assert "500.01" in pay([(bor, 250), (bor, "250.01")]).expect(1, error="no_cover")["message"]
+    pay([(bor, 2), (bor, 2)], "--max", "3").expect(1, error="over_max")
+    assert "10" in pay([(bor, "0.01")] * 10001).expect(2)["message"]
+    pay([]).expect(2)
+    assert circle.node.notes == []
+
+
+@pytest.mark.parametrize("fault", [{"down": True}, {"lose_answer": True}, {"proof": "wrong"}])
+def test_a_failing_node_does_not_stop_it(pay, circle, fault):
+    staff = circle.members(5)
+    circle.node.fail(**fault)
+    assert statuses(pay([(member, 1) for member in staff]).expect(0)) == ["paid"] * 5
+    assert [circle.balance(member) for member in staff] == [100] * 5
+
+
+def test_refused_rows_stay_open(pay, circle, bor):
+    circle.node.fail(refuse="no_cover")
+    result = pay([(bor, 1), (bor, 2)], "--once", "t").expect(3)
+    assert [(row["status"], row["reason"]) for row in result["payments"]] == [("pending", "no_cover")] * 2
+    assert notes(pay([(bor, 1), (bor, 2)], "--once", "t").expect(3)) == notes(result)
+
+
+def test_a_killed_payroll_resumes(pay, wallet, circle, bor, tmp_path):
+    rows = [(bor, "0.01")] * 520
+    (tmp_path / "payroll.csv").write_text(payroll_text(rows))
+    running = wallet.start("pay", "--batch", "payroll.csv", "--once", "t", "--yes")
+    wait_for(lambda: circle.node.notes, "the first note")
+    running.stop(9)
+    assert statuses(pay(rows, "--once", "t").expect(0)) == ["paid"] * 520
+    assert circle.balance(bor) == 520
+
+
+def test_rows_share_their_round_trips(pay, circle):
+    staff = circle.members(60)
+    before = sum(len(relay.log) for relay in circle.relays)
+    pay([(member, 1) for member in staff]).expect(0)
+    assert sum(len(relay.log) for relay in circle.relays) - before < 60 * len(circle.relays)
+
+
+@pytest.mark.slow
+def test_ten_thousand_rows(wallet, circle, tmp_path):
+    staff = circle.members(10000)
+    (tmp_path / "payroll.csv").write_text(payroll_text([(member, "0.01") for member in staff]))
+    result = wallet.pay("--batch", "payroll.csv", timeout=1200).expect(0)
+    assert statuses(result) == ["paid"] * 10000 and circle.balance(wallet.key) == -10000
