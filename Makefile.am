@@ -184,7 +184,6 @@ libwallet_a_SOURCES = \
 	src/wallet/network.c src/wallet/network.h \
 	src/wallet/order.c src/wallet/order.h \
 	src/wallet/order_recall.c \
-	src/wallet/parcel.c src/wallet/parcel.h \
 	src/wallet/particulars.c src/wallet/particulars.h \
 	src/wallet/payment.c src/wallet/payment.h \
 	src/wallet/payroll.c src/wallet/payroll.h \
@@ -198,6 +197,7 @@ libwallet_a_SOURCES = \
 	src/wallet/prepare.c src/wallet/prepare.h \
 	src/wallet/refund.c src/wallet/refund.h \
 	src/wallet/roll.c src/wallet/roll.h \
+	src/wallet/satchel.c src/wallet/satchel.h \
 	src/wallet/schema.c src/wallet/schema.h \
 	src/wallet/screens.h \
 	src/wallet/summary.c src/wallet/summary.h \

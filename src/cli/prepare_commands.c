@@ -8,7 +8,7 @@
 #include "cli/pay.h"
 #include "cli/people_commands.h"
 #include "wallet/moment.h"
-#include "wallet/parcel.h"
+#include "wallet/satchel.h"
 
 static bool print_carried(struct call *call, const struct carried *carried,
                           const struct batch *batch, struct error *error)
@@ -63,28 +63,28 @@ static bool run_prepare_name(struct call *call, struct error *error)
            print_carried(call, &carried, NULL, error);
 }
 
-static void await_start(struct call *call, const struct parcel *parcel)
+static void await_start(struct call *call, const struct satchel *satchel)
 {
-    bool is_early = parcel_is_early(parcel, call->wallet);
+    bool is_early = satchel_is_early(satchel, call->wallet);
     if (is_early && !call_flag(call, "wait"))
         remark(_("It isn't due until %s. Send it again then, or now with --wait."),
-               moment_phrase(parcel->starts).text);
+               moment_phrase(satchel->starts).text);
     else if (is_early)
         remark(_("Waiting until %s to send it. Stopping this doesn't call it back."),
-               moment_phrase(parcel->starts).text);
+               moment_phrase(satchel->starts).text);
     if (call_flag(call, "wait"))
-        parcel_await(parcel, call->wallet, call->patience);
+        satchel_await(satchel, call->wallet, call->patience);
 }
 
-static bool send_notes(struct call *call, struct parcel *parcel, struct error *error)
+static bool send_notes(struct call *call, struct satchel *satchel, struct error *error)
 {
-    struct batch *batch = &parcel->batch;
+    struct batch *batch = &satchel->batch;
     /* They are signed, and another copy may have sent them. */
     call->may_have_note = true;
-    if (!parcel_store(parcel, call->wallet, error))
+    if (!satchel_store(satchel, call->wallet, error))
         return false;
     batch_make_room(call, batch);
-    await_start(call, parcel);
+    await_start(call, satchel);
     if (!batch->is_single) {
         batch_follow(batch, call->wallet, call->patience);
         return show_batch(call, batch, error);
@@ -101,22 +101,23 @@ static bool send_notes(struct call *call, struct parcel *parcel, struct error *e
 static bool run_send(struct call *call, struct error *error)
 {
     SCOPED(buf) file = {0};
-    SCOPED(parcel) parcel = {0};
+    SCOPED(satchel) satchel = {0};
     if (!carry_input_read(call, call->arguments[0], &file, error) ||
-        !parcel_read(&parcel, call->wallet, &file, error))
+        !satchel_read(&satchel, call->wallet, &file, error))
         return false;
     if (!call->net)
         return fail(error, ERROR_OFFLINE);
-    if (parcel.errand == ERRAND_PAY)
-        return send_notes(call, &parcel, error);
-    if (parcel.errand == ERRAND_NAME) {
-        if (!parcel_send_name(&parcel, call->wallet, call->patience, error))
+    if (satchel.errand == ERRAND_PAY)
+        return send_notes(call, &satchel, error);
+    if (satchel.errand == ERRAND_NAME) {
+        if (!satchel_send_name(&satchel, call->wallet, call->patience, error))
             return false;
         show_name(call);
         return true;
     }
     enum membership membership;
-    if (!circle_send_join(call->wallet, parcel.events.items[0], call->patience, &membership, error))
+    if (!circle_send_join(call->wallet, satchel.events.items[0], call->patience, &membership,
+                          error))
         return false;
     show_membership(call, membership);
     return true;

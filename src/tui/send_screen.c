@@ -9,12 +9,12 @@
 #include "tui/session.h"
 #include "wallet/circle.h"
 #include "wallet/moment.h"
-#include "wallet/parcel.h"
+#include "wallet/satchel.h"
 
 #include <stdlib.h>
 
 struct sending {
-    struct parcel parcel;
+    struct satchel satchel;
     enum membership membership;
     struct error error;
 };
@@ -22,40 +22,41 @@ struct sending {
 static void sending_free(void *state)
 {
     struct sending *sending = state;
-    parcel_clear(&sending->parcel);
+    satchel_clear(&sending->satchel);
     free(sending);
 }
 
-static bool send_notes(struct parcel *parcel, struct wallet *wallet, struct job *job,
+static bool send_notes(struct satchel *satchel, struct wallet *wallet, struct job *job,
                        struct error *error)
 {
-    if (!parcel_store(parcel, wallet, error))
+    if (!satchel_store(satchel, wallet, error))
         return false;
-    if (parcel_is_early(parcel, wallet)) {
+    if (satchel_is_early(satchel, wallet)) {
         job_report(job, 0, 0, _("Waiting until %s to send it. Stopping this doesn't call it back."),
-                   moment_phrase(parcel->starts).text);
-        if (!parcel_await(parcel, wallet, job_patience(job)))
+                   moment_phrase(satchel->starts).text);
+        if (!satchel_await(satchel, wallet, job_patience(job)))
             return true;
     }
     /* A payment by itself is followed by its own screen. */
-    if (!parcel->batch.is_single)
-        batch_follow(&parcel->batch, wallet, batch_patience(&parcel->batch, job));
+    if (!satchel->batch.is_single)
+        batch_follow(&satchel->batch, wallet, batch_patience(&satchel->batch, job));
     return true;
 }
 
-static bool send_parcel(void *state, struct job *job, struct error *error)
+static bool send_satchel(void *state, struct job *job, struct error *error)
 {
     struct sending *sending = state;
-    struct parcel *parcel = &sending->parcel;
+    struct satchel *satchel = &sending->satchel;
     struct wallet *wallet = job_wallet(job, error);
     if (!wallet)
         return false;
-    if (parcel->errand == ERRAND_PAY)
-        return send_notes(parcel, wallet, job, error);
-    struct patience patience = batch_patience(&parcel->batch, job);
-    if (parcel->errand == ERRAND_NAME)
-        return parcel_send_name(parcel, wallet, patience, error);
-    return circle_send_join(wallet, parcel->events.items[0], patience, &sending->membership, error);
+    if (satchel->errand == ERRAND_PAY)
+        return send_notes(satchel, wallet, job, error);
+    struct patience patience = batch_patience(&satchel->batch, job);
+    if (satchel->errand == ERRAND_NAME)
+        return satchel_send_name(satchel, wallet, patience, error);
+    return circle_send_join(wallet, satchel->events.items[0], patience, &sending->membership,
+                            error);
 }
 
 static void show_notes(struct batch *batch)
@@ -73,9 +74,9 @@ static void was_sent(void *state, const struct error *error)
     if (error)
         return;
     screen_back_to(NULL);
-    if (sending->parcel.errand == ERRAND_PAY)
-        show_notes(&sending->parcel.batch);
-    else if (sending->parcel.errand == ERRAND_NAME)
+    if (sending->satchel.errand == ERRAND_PAY)
+        show_notes(&sending->satchel.batch);
+    else if (sending->satchel.errand == ERRAND_NAME)
         screen_notice(STYLE_GOOD, _("Your name is published."));
     else if (sending->membership == MEMBERSHIP_PROVEN)
         screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
@@ -87,26 +88,26 @@ static void was_sent(void *state, const struct error *error)
 static void submit(void *state)
 {
     (void)state;
-    static const struct job_type type = {send_parcel, was_sent, .endless = true};
+    static const struct job_type type = {send_satchel, was_sent, .endless = true};
     job_run(&type, _("Sending…"));
 }
 
 static void describe(void *state, struct view *view)
 {
     struct sending *sending = state;
-    const struct parcel *parcel = &sending->parcel;
-    size_t count = parcel->batch.row_count;
-    if (parcel->errand == ERRAND_PAY)
+    const struct satchel *satchel = &sending->satchel;
+    size_t count = satchel->batch.row_count;
+    if (satchel->errand == ERRAND_PAY)
         view_title(view, ngettext("%zu signed payment", "%zu signed payments", count), count);
     else
-        view_title(view, parcel->errand == ERRAND_JOIN ? _("A signed request to join")
-                                                       : _("A signed name"));
+        view_title(view, satchel->errand == ERRAND_JOIN ? _("A signed request to join")
+                                                        : _("A signed name"));
     view_text(view, STYLE_PLAIN,
               _("The signatures hold. Sending the same file again is always safe."));
-    bool is_early = parcel_is_early(parcel, session_wallet());
+    bool is_early = satchel_is_early(satchel, session_wallet());
     if (is_early)
         view_text(view, STYLE_WARNING, _("It is post-dated to %s. Keep Krog open until then."),
-                  moment_phrase(parcel->starts).text);
+                  moment_phrase(satchel->starts).text);
     view_error(view, &sending->error);
     view_action(view, PRESS_ENTER, is_early ? _("send when due") : _("send"), submit);
 }
@@ -115,7 +116,7 @@ static bool check(void *result, const struct buf *file, struct job *job, struct 
 {
     struct sending *sending = result;
     struct wallet *wallet = job_wallet(job, error);
-    return wallet && parcel_read(&sending->parcel, wallet, file, error);
+    return wallet && satchel_read(&sending->satchel, wallet, file, error);
 }
 
 static void show(void *result)

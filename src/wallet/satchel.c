@@ -1,15 +1,15 @@
-#include "wallet/parcel.h"
+#include "wallet/satchel.h"
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "wallet/naming.h"
 #include "wallet/prepare.h"
 
-void parcel_clear(struct parcel *parcel)
+void satchel_clear(struct satchel *satchel)
 {
-    event_list_clear(&parcel->events);
-    batch_clear(&parcel->batch);
-    *parcel = (struct parcel){0};
+    event_list_clear(&satchel->events);
+    batch_clear(&satchel->batch);
+    *satchel = (struct satchel){0};
 }
 
 struct placed_event {
@@ -59,10 +59,11 @@ static void tidy(struct event_list *events, struct wallet *wallet)
     events->count = kept;
 }
 
-static bool add_row(struct parcel *parcel, struct wallet *wallet, size_t index, struct error *error)
+static bool add_row(struct satchel *satchel, struct wallet *wallet, size_t index,
+                    struct error *error)
 {
     struct note note;
-    if (!note_from_event(&note, parcel->events.items[index], error))
+    if (!note_from_event(&note, satchel->events.items[index], error))
         return false;
     SCOPED(prepared) prepared = prepared_recall(wallet, &note.id);
     struct order order = order_of_note(&note);
@@ -71,30 +72,30 @@ static bool add_row(struct parcel *parcel, struct wallet *wallet, size_t index, 
     if (prepared.price.minor > 0)
         order.price = prepared.price;
     text_copy(order.memo, sizeof order.memo, prepared.memo);
-    parcel->batch.is_single = parcel->events.count == 1 && prepared.number == 0;
-    parcel->starts = max_int64(parcel->starts, note.created_at);
-    return batch_add(&parcel->batch, wallet, &order, prepared.number ? prepared.number : index + 1,
+    satchel->batch.is_single = satchel->events.count == 1 && prepared.number == 0;
+    satchel->starts = max_int64(satchel->starts, note.created_at);
+    return batch_add(&satchel->batch, wallet, &order, prepared.number ? prepared.number : index + 1,
                      error);
 }
 
-bool parcel_read(struct parcel *parcel, struct wallet *wallet, const struct buf *file,
-                 struct error *error)
+bool satchel_read(struct satchel *satchel, struct wallet *wallet, const struct buf *file,
+                  struct error *error)
 {
     if (!wallet_is_ready(wallet, error) ||
-        !carried_parse_signed(&parcel->events, buf_text(file), file->length, error) ||
-        !errand_check_signatures(&parcel->events, error))
+        !carried_parse_signed(&satchel->events, buf_text(file), file->length, error) ||
+        !errand_check_signatures(&satchel->events, error))
         return false;
-    tidy(&parcel->events, wallet);
-    if (!errand_of(&parcel->errand, &parcel->events, wallet, error))
+    tidy(&satchel->events, wallet);
+    if (!errand_of(&satchel->errand, &satchel->events, wallet, error))
         return false;
-    for (size_t i = 0; parcel->errand == ERRAND_PAY && i < parcel->events.count; i++)
-        if (!add_row(parcel, wallet, i, error))
+    for (size_t i = 0; satchel->errand == ERRAND_PAY && i < satchel->events.count; i++)
+        if (!add_row(satchel, wallet, i, error))
             return false;
     return db_check(wallet->db, error);
 }
 
 struct storing {
-    const struct parcel *parcel;
+    const struct satchel *satchel;
     struct wallet *wallet;
 };
 
@@ -102,43 +103,43 @@ static bool store_row(const void *context, size_t index, struct payment *payment
                       struct error *error)
 {
     const struct storing *storing = context;
-    const struct event *note = storing->parcel->events.items[index];
+    const struct event *note = storing->satchel->events.items[index];
     SCOPED(prepared) prepared = prepared_recall(storing->wallet, &note->id);
-    struct order order = batch_order(&storing->parcel->batch, index);
+    struct order order = batch_order(&storing->satchel->batch, index);
     text_copy(order.token, sizeof order.token, prepared.token);
     order.again = true; /* the time to ask was before it was signed */
     return order_record(&order, storing->wallet, note, prepared.quote, payment, error);
 }
 
-bool parcel_store(struct parcel *parcel, struct wallet *wallet, struct error *error)
+bool satchel_store(struct satchel *satchel, struct wallet *wallet, struct error *error)
 {
-    return batch_store(&parcel->batch, wallet, 0, parcel->batch.row_count, store_row,
-                       &(struct storing){parcel, wallet}, error);
+    return batch_store(&satchel->batch, wallet, 0, satchel->batch.row_count, store_row,
+                       &(struct storing){satchel, wallet}, error);
 }
 
-static int64_t seconds_left(const struct parcel *parcel, struct wallet *wallet)
+static int64_t seconds_left(const struct satchel *satchel, struct wallet *wallet)
 {
     struct reader *reader = wallet_reader(wallet, NULL);
-    return parcel->starts - max_int64(clock_now(), reader ? circle_time(reader) : 0);
+    return satchel->starts - max_int64(clock_now(), reader ? circle_time(reader) : 0);
 }
 
-bool parcel_is_early(const struct parcel *parcel, struct wallet *wallet)
+bool satchel_is_early(const struct satchel *satchel, struct wallet *wallet)
 {
-    return seconds_left(parcel, wallet) > NOTE_EARLY_S;
+    return seconds_left(satchel, wallet) > NOTE_EARLY_S;
 }
 
 /* In steps, since the clock may be set or the machine may sleep meanwhile. */
-bool parcel_await(const struct parcel *parcel, struct wallet *wallet, struct patience patience)
+bool satchel_await(const struct satchel *satchel, struct wallet *wallet, struct patience patience)
 {
-    for (int64_t left; (left = seconds_left(parcel, wallet)) > 0;)
+    for (int64_t left; (left = seconds_left(satchel, wallet)) > 0;)
         if (!patience_sleep(patience, min_int64(left, STEP_MS / MS_PER_SECOND) * MS_PER_SECOND))
             return false;
     return true;
 }
 
-bool parcel_send_name(const struct parcel *parcel, struct wallet *wallet, struct patience patience,
-                      struct error *error)
+bool satchel_send_name(const struct satchel *satchel, struct wallet *wallet,
+                       struct patience patience, struct error *error)
 {
-    struct naming borrowed = {parcel->events.items[0], parcel->events.items[1]};
+    struct naming borrowed = {satchel->events.items[0], satchel->events.items[1]};
     return naming_publish(&borrowed, wallet, patience, error);
 }
