@@ -18,8 +18,7 @@ void buf_clear(struct buf *buf)
     *buf = (struct buf){0};
 }
 
-/* Lengthens the buffer, and returns the new bytes for the caller to fill. */
-static char *extend(struct buf *buf, size_t length)
+char *buf_extend(struct buf *buf, size_t length)
 {
     if (!buf->data || buf->length + length >= buf->capacity) {
         buf->capacity = max_size(FIRST_CAPACITY, 2 * buf->length + length + 1);
@@ -34,12 +33,12 @@ static char *extend(struct buf *buf, size_t length)
 void buf_add(struct buf *buf, const void *bytes, size_t length)
 {
     if (length > 0)
-        memcpy(extend(buf, length), bytes, length);
+        memcpy(buf_extend(buf, length), bytes, length);
 }
 
 void buf_add_char(struct buf *buf, char c)
 {
-    *extend(buf, 1) = c;
+    *buf_extend(buf, 1) = c;
 }
 
 void buf_add_text(struct buf *buf, const char *text)
@@ -62,7 +61,7 @@ void buf_add_int(struct buf *buf, int64_t value)
 
 void buf_add_hex(struct buf *buf, const void *bytes, size_t length)
 {
-    hex_encode(extend(buf, 2 * length), bytes, length);
+    hex_encode(buf_extend(buf, 2 * length), bytes, length);
 }
 
 void buf_addf(struct buf *buf, const char *format, ...)
@@ -74,7 +73,7 @@ void buf_addf(struct buf *buf, const char *format, ...)
     if (length <= 0)
         return;
     va_start(arguments, format);
-    vsnprintf(extend(buf, (size_t)length), (size_t)length + 1, format, arguments);
+    vsnprintf(buf_extend(buf, (size_t)length), (size_t)length + 1, format, arguments);
     va_end(arguments);
 }
 

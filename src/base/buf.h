@@ -19,6 +19,9 @@ void buf_add_int(struct buf *buf, int64_t value);
 void buf_add_hex(struct buf *buf, const void *bytes, size_t length);
 void buf_addf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Lengthens the buffer, and returns the new bytes for the caller to fill. */
+char *buf_extend(struct buf *buf, size_t length);
+
 /* Keeps the first `length` bytes, and the memory. */
 void buf_truncate(struct buf *buf, size_t length);
 

@@ -2,6 +2,7 @@
 
 #include "base/hex.h"
 #include "base/memory.h"
+#include "base/scan.h"
 #include "base/text.h"
 
 enum {
@@ -22,13 +23,11 @@ static bool unicode_escape_holds(const char *digits, const char *end)
 /* Returns the closing quote of the string whose inside starts at `cursor`, or NULL. */
 static const char *skip_string(const char *cursor, const char *end)
 {
-    for (; cursor < end; cursor++) {
+    for (; (cursor = scan_to_escape(cursor, end)) < end; cursor++) {
         if (*cursor == '"')
             return cursor;
         if ((uint8_t)*cursor < ' ')
             return NULL;
-        if (*cursor != '\\')
-            continue;
         if (++cursor == end || (*cursor == 'u' && !unicode_escape_holds(cursor + 1, end)))
             return NULL;
     }

@@ -1,11 +1,11 @@
 #include "base/json_write.h"
 
-#include <string.h>
+#include "base/scan.h"
 
-static void add_escape(struct buf *out, char c)
+static void add_control(struct buf *out, char c)
 {
-    static const char characters[] = "\"\\\b\t\n\f\r";
-    static const char letters[] = "\"\\btnfr";
+    static const char characters[] = "\b\t\n\f\r";
+    static const char letters[] = "btnfr";
     const char *known = strchr(characters, c);
     if (known)
         buf_add(out, (char[]){'\\', letters[known - characters]}, 2);
@@ -13,24 +13,36 @@ static void add_escape(struct buf *out, char c)
         buf_addf(out, "\\u%04x", (unsigned)c);
 }
 
+/* Adds the text up to its first control character, which it returns, or to its end. */
+static const char *add_printable(struct buf *out, const char *text, const char *end)
+{
+    char *room = buf_extend(out, 2 * (size_t)(end - text));
+    for (;;) {
+        const char *stop = scan_to_escape(text, end);
+        room = mempcpy(room, text, (size_t)(stop - text));
+        if ((uint8_t)*stop < ' ') {
+            buf_truncate(out, (size_t)(room - out->data));
+            return stop;
+        }
+        *room++ = '\\';
+        *room++ = *stop;
+        text = stop + 1;
+    }
+}
+
 static void add_string(struct buf *out, const char *text)
 {
+    const char *end = text + strlen(text);
     buf_add_char(out, '"');
-    while (*text) {
-        size_t plain = 0;
-        while ((uint8_t)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
-            plain++;
-        buf_add(out, text, plain);
-        text += plain;
-        if (*text)
-            add_escape(out, *text++);
-    }
+    while ((text = add_printable(out, text, end)) < end)
+        add_control(out, *text++);
     buf_add_char(out, '"');
 }
 
 static void begin_value(struct buf *out, const char *key)
 {
-    if (out->length > 0 && !strchr("[{\n", out->data[out->length - 1]))
+    int last = out->length > 0 ? out->data[out->length - 1] : '\n';
+    if (last != '[' && last != '{' && last != '\n')
         buf_add_char(out, ',');
     if (key) {
         add_string(out, key);

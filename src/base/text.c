@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/memory.h"
+#include "base/scan.h"
 
 #include <utf8proc.h>
 
@@ -20,14 +21,12 @@ bool text_starts_with(const char *text, const char *prefix)
 
 bool text_is_utf8(const char *text, size_t length)
 {
-    const uint8_t *bytes = (const uint8_t *)text;
-    for (size_t i = 0; i < length;) {
+    for (const char *end = text + length; (text = scan_past_ascii(text, end)) < end;) {
         int32_t c;
-        ptrdiff_t size =
-            bytes[i] < ASCII_END ? 1 : utf8proc_iterate(bytes + i, (ptrdiff_t)(length - i), &c);
+        ptrdiff_t size = utf8proc_iterate((const uint8_t *)text, end - text, &c);
         if (size <= 0)
             return false;
-        i += (size_t)size;
+        text += size;
     }
     return true;
 }
