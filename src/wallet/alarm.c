@@ -3,18 +3,14 @@
 #include "base/i18n.h"
 #include "base/json_write.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "core/envelope.h"
 #include "core/query.h"
 #include "keys/signer.h"
 #include "reader/relays.h"
 #include "wallet/circle.h"
 #include "wallet/schema.h"
 
-enum {
-    ALARM_FILE_VERSION = 1
-};
-
-static const char alarm_format[] = "krog-fork";
+static const struct envelope fork_file = {"krog-fork", 1};
 
 void alarm_clear(struct alarm *alarm)
 {
@@ -49,17 +45,15 @@ static bool read_existing(struct wallet *wallet, struct alarm *alarm, struct err
 /* Block 1 and the roles blocks below the fork, which say whose signatures count. */
 static void put_offices(struct buf *file, struct evidence *evidence, const struct statement *blocks)
 {
-    SCOPED(rows) rows = db_query(evidence->db,
-                                 "SELECT height FROM blocks WHERE circle = ?1 AND books_office"
-                                 " AND (height = 1 OR height < ?2) ORDER BY height",
-                                 db_int(evidence->circle),
-                                 db_int(max_int64(blocks->heights[0], blocks->heights[1])));
+    int64_t top = max_int64(blocks->heights[0], blocks->heights[1]);
+    int64_t height = 1;
     json_open_array(file, "offices");
-    while (rows_next(&rows)) {
-        OWNED(event) *event = evidence_event(evidence, rows_int(&rows, 0));
+    do {
+        OWNED(event) *event = evidence_event(evidence, height);
         if (event)
             json_put_event(file, NULL, event);
-    }
+        height = evidence_next_office(evidence, height);
+    } while (height > 0 && height < top);
     json_close_array(file);
 }
 
@@ -70,28 +64,21 @@ bool alarm_export(struct wallet *wallet, struct buf *file, struct error *error)
         return false;
     struct link link = circle_link(wallet);
     AUTO_FREE char *text = link_text(&link);
-    json_open_object(file, NULL);
-    json_put_text(file, "format", alarm_format);
-    json_put_int(file, "version", ALARM_FILE_VERSION);
+    envelope_open(file, fork_file);
     json_put_text(file, "link", text);
     put_offices(file, reader_evidence(wallet->own_reader), &alarm.fork.blocks);
     json_open_array(file, "blocks");
     for (size_t i = 0; i < ARRAY_LEN(alarm.fork.events); i++)
         json_put_event(file, NULL, alarm.fork.events[i]);
     json_close_array(file);
-    json_close_object(file);
-    buf_add_char(file, '\n');
+    envelope_close(file);
     return db_check(wallet->db, error);
 }
 
 static bool read_header(const cJSON *json, struct link *link, struct error *error)
 {
-    int64_t version = 0;
-    if (!text_equal(json_text(json_get(json, "format")), alarm_format) ||
-        !json_int(json_get(json, "version"), &version))
-        return fail(error, ERROR_BAD_FILE);
-    if (version > ALARM_FILE_VERSION)
-        return fail(error, ERROR_NEWER_FORMAT);
+    if (!envelope_check(json, fork_file, error))
+        return false;
     /* Its hints are never connected to, so they may be local. */
     const char *text = json_text(json_get(json, "link"));
     return (text && link_parse(link, text, true, NULL)) || fail(error, ERROR_BAD_FILE);
@@ -150,8 +137,7 @@ static bool check_at_home(struct wallet *wallet, const cJSON *json, struct patie
 bool alarm_check(struct wallet *wallet, const struct buf *file, struct patience patience,
                  struct alarm *alarm, struct error *error)
 {
-    AUTO_FREE char *text = text_trimmed(buf_text(file));
-    OWNED(cJSON) *json = json_parse(text, strlen(text));
+    OWNED(cJSON) *json = envelope_parse(buf_text(file), file->length);
     struct link link;
     if (!read_header(json, &link, error) || !check_alone(&link, json, alarm, error))
         return false;
