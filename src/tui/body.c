@@ -130,7 +130,7 @@ static void add_list_row(struct layout *layout, size_t index)
     line_add_cut(line, &row, layout->right);
     if (index == list->selected)
         layout->body->selected_line = layout->body->lines.count - 1;
-    if (!is_selected)
+    if (!is_selected || (list->is_aside && index == 0))
         return;
     line_pad(line, layout->room.width, STYLE_PLAIN);
     for (size_t i = 0; i < line->count; i++)

@@ -136,6 +136,8 @@ void dialog_qr(const char *title, const char *text)
 char *dialog_path(const char *typed)
 {
     AUTO_FREE char *path = text_trimmed(typed);
+    if (text_equal(path, "-"))
+        return xstrdup("./-"); /* standard input is the keyboard */
     const char *home = getenv("HOME");
     return home && text_starts_with(path, "~/") ? xasprintf("%s%s", home, path + 1) : TAKE(path);
 }

@@ -2,11 +2,15 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "tui/backfill.h"
+#include "tui/backup_screen.h"
+#include "tui/entry_screen.h"
 #include "tui/glyphs.h"
 #include "tui/ledger_row.h"
 #include "tui/live.h"
 #include "tui/menu.h"
 #include "tui/payee.h"
+#include "tui/payments.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/history.h"
@@ -90,6 +94,15 @@ static void describe_row(void *state, size_t index, struct row *row)
         ledger_row_of_payment(row, &home->open[index], home->width);
     else
         ledger_row_of_posting(row, &home->postings[index - home->open_count], home->width);
+}
+
+static void choose_row(void *state, size_t index)
+{
+    const struct home_screen *home = state;
+    if (index < home->open_count)
+        payment_open(&home->open[index].note.id);
+    else
+        entry_open(home->postings[index - home->open_count].seq);
 }
 
 /* A minus sign is easily missed by ear. */
@@ -202,11 +215,14 @@ static void describe(void *state, struct view *view)
     struct home_screen *home = state;
     home->width = view_width(view);
     describe_balance(view, home);
+    backup_describe_reminder(view);
     view_gap(view);
     describe_rows(view, home);
     if (clock_now() - home->newest.stored_at < NEWS_FOR_S)
         row_add(view_status(view), style_of_status(home->newest.status), "%s",
                 phrase_payment(&home->newest).text);
+    else
+        backfill_describe(view_status(view));
     live_describe(view_status(view));
     menu_describe_keys(view);
     if (session_wallet()->can_sign)
@@ -217,7 +233,7 @@ void home_open(void)
 {
     static const struct screen_type type = {describe, refresh, home_free};
     struct home_screen *home = xcalloc(1, sizeof *home);
-    home->list.describe = describe_row;
+    home->list = (struct list){.describe = describe_row, .choose = choose_row, .is_aside = true};
     screen_open(&type, home);
     home->live = live_start();
 }

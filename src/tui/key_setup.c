@@ -4,12 +4,14 @@
 #include "base/memory.h"
 #include "core/key_text.h"
 #include "keys/signer.h"
+#include "tui/backup_screen.h"
 #include "tui/dialog.h"
 #include "tui/job.h"
 #include "tui/join.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/start.h"
+#include "tui/unlock.h"
 #include "wallet/keyring.h"
 
 enum {
@@ -74,8 +76,12 @@ static void stored(void *state, const struct error *error)
         return;
     }
     start_over();
-    if (form->signer && session_net())
+    if (form->imports)
+        return;
+    if (session_net())
         join_open(TAKE(form->signer));
+    if (!session_request()->is_demo)
+        backup_open();
 }
 
 static bool is_locked_already(struct key_form *form)
@@ -83,22 +89,11 @@ static bool is_locked_already(struct key_form *form)
     return form->imports && signer_import_is_locked(field_secret(&form->pasted));
 }
 
-static bool check_passphrase(struct key_form *form, struct error *error)
-{
-    if (is_locked_already(form))
-        return true;
-    if (field_is_empty(&form->passphrase))
-        return failf(error, ERROR_USAGE, _("Type a passphrase: a few words are best."));
-    if (!secret_equal(field_secret(&form->passphrase), field_secret(&form->again)))
-        return failf(error, ERROR_USAGE, _("The two passphrases differ. Type them again."));
-    return true;
-}
-
 static void submit(void *state)
 {
     static const struct job_type type = {.work = store, .done = stored};
     struct key_form *form = state;
-    if (check_passphrase(form, &form->error))
+    if (is_locked_already(form) || unlock_check_new(&form->passphrase, &form->again, &form->error))
         job_run(&type, _("Locking the key with your passphrase…"));
     else
         ask_again(form);
@@ -182,6 +177,7 @@ static const struct {
     {N_("Make a new key"), N_("if you are new here"), make_new},
     {N_("Import a key"), N_("if you have a secret key already"), import},
     {N_("Watch a key"), N_("for a till, or with the key kept offline"), watch},
+    {N_("Restore a backup"), N_("if you made one with Krog"), restore_open},
 };
 
 static void describe_way(void *state, size_t index, struct row *row)

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "tui/backfill.h"
 #include "tui/job.h"
 #include "tui/screen.h"
 #include "tui/session.h"
@@ -11,7 +12,6 @@
 
 enum {
     CONNECTING_MS = 5 * MS_PER_SECOND, /* before it says that it is less than fully live */
-    RECENT_MS = 5 * MS_PER_SECOND,     /* for which fetching the past may hold up the feed */
     ROUND_MS = 20 * MS_PER_SECOND,
     PAUSE_FIRST_MS = MS_PER_SECOND,
     PAUSE_MOST_MS = 15 * MS_PER_SECOND,
@@ -21,6 +21,7 @@ struct live {
     pthread_mutex_t lock;
     struct live_state state;
     struct cancel *nudge;
+    struct backfill *backfill;
     bool has_waited; /* for CONNECTING_MS */
 };
 
@@ -38,22 +39,19 @@ static struct live_state state_of(struct live *live)
     return live->state;
 }
 
-static bool follow_feed(void *live, struct job *job, struct error *error)
+static bool follow_feed(void *state, struct job *job, struct error *error)
 {
+    struct live *live = state;
     struct wallet *wallet = job_wallet(job, error);
     OWNED(feed) *feed = wallet ? feed_new(wallet, FEED_FROM_NOW, error) : NULL;
     if (!feed)
         return false;
     struct feed_news news;
-    bool has_recent = false;
     while (feed_next(feed, job_patience(job), &news)) {
         set_state(live, (struct live_state){news.balance, news.live, .has_asked = true});
         screen_wake();
-        if (!has_recent && news.balance.status == BALANCE_PROVEN) {
-            struct patience patience = patience_within(job_patience(job), RECENT_MS);
-            has_recent = postings_fetch_recent(wallet, &news.balance, patience, NULL);
-            screen_wake();
-        }
+        if (news.balance.status == BALANCE_PROVEN)
+            backfill_nudge(live->backfill);
     }
     return true;
 }
@@ -101,6 +99,7 @@ struct live *live_start(void)
     *current = (struct live){.lock = PTHREAD_MUTEX_INITIALIZER, .nudge = cancel_new()};
     current->state.balance = live_recall();
     current->state.has_asked = !session_net();
+    current->backfill = backfill_start();
     if (session_net()) {
         job_start_on(&feed, current);
         job_start_on(&payments, current);
@@ -113,6 +112,7 @@ void live_free(struct live *live)
 {
     if (current == live)
         current = NULL;
+    backfill_free(live->backfill);
     cancel_free(live->nudge);
     free(live);
 }

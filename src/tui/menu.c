@@ -5,14 +5,25 @@
 #include "base/text.h"
 #include "tui/alarm_screen.h"
 #include "tui/audit_screen.h"
+#include "tui/backup_screen.h"
+#include "tui/batch_form.h"
+#include "tui/circles_screen.h"
+#include "tui/contacts_screen.h"
+#include "tui/desk.h"
 #include "tui/help.h"
+#include "tui/history_screen.h"
 #include "tui/join.h"
+#include "tui/keys_screen.h"
 #include "tui/live.h"
+#include "tui/name_screen.h"
 #include "tui/network_screen.h"
 #include "tui/payee.h"
 #include "tui/payments.h"
+#include "tui/request_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
+#include "tui/statement_screen.h"
+#include "tui/till.h"
 
 enum {
     LABEL_WIDTH = -14
@@ -35,6 +46,11 @@ static bool is_online(void)
 static bool can_pay(void)
 {
     return is_online() && session_wallet()->can_sign;
+}
+
+static bool only_watches(void)
+{
+    return is_online() && !session_wallet()->can_sign;
 }
 
 static bool can_join(void)
@@ -62,7 +78,25 @@ static const struct item items[] = {
     {'!', true, N_("alarm"), N_("See the fork, and pass its evidence on"), alarm_open, has_alarm},
     {'j', true, N_("join"), N_("Ask to become a member"), open_join, can_join},
     {'p', true, N_("pay"), N_("Pay a member of this or another circle"), open_payee, can_pay},
+    {'p', true, N_("pay"), N_("Prepare a payment for the signing box"), prepare_open_payment,
+     only_watches},
+    {'r', true, N_("request"), N_("Ask for a payment, with a link and a QR code"), request_open,
+     NULL},
+    {'h', true, N_("history"), N_("Scroll and search all your entries"), history_open, NULL},
+    {'c', true, N_("contacts"), N_("Keep your own names for people"), contacts_open, NULL},
+    {'t', false, N_("till"), N_("Take payments at a counter"), till_open, NULL},
+    {'R', false, N_("requests"), N_("See which of your requests are paid"), requests_open, NULL},
     {'o', false, N_("payments"), N_("See what became of your payments"), payments_open, NULL},
+    {'x', false, N_("statements"), N_("Close a month or a quarter, and export it"), statements_open,
+     NULL},
+    {'f', false, N_("find"), N_("Find a member by name"), find_open, NULL},
+    {'N', false, N_("name"), N_("Publish the name that members find you by"), name_open, can_pay},
+    {'B', false, N_("payroll"), N_("Pay each row of a spreadsheet"), payroll_open, can_pay},
+    {'g', false, N_("air gap"), N_("Prepare, sign and send files; check receipts"), desk_open,
+     NULL},
+    {'k', false, N_("keys"), N_("Show, export or back up your key"), keys_open, NULL},
+    {'b', false, N_("backup"), N_("Save all that the relays can't give back"), backup_open, NULL},
+    {'s', false, N_("circles"), N_("Switch to another circle, or add one"), circles_open, NULL},
     {'n', true, N_("network"), N_("See the relays, and how the balance was proven"), network_open,
      NULL},
     {'a', false, N_("audit"), N_("Check the circle's whole ledger"), audit_open, is_online},

@@ -71,7 +71,7 @@ static void set_rule(struct row *line, size_t width, const char *note)
     line_add_cut(line, &end, width);
 }
 
-static void add_key(struct frame *frame, int32_t key, const char *label)
+static void add_key(struct frame *frame, int32_t key, const char *label, size_t gap)
 {
     AUTO_FREE char *name = press_name(key);
     SCOPED(row) row = {0};
@@ -80,8 +80,8 @@ static void add_key(struct frame *frame, int32_t key, const char *label)
     size_t inset = view_margin(frame->view) / 2;
     struct row *line = &frame->below.items[frame->below.count - 1];
     size_t used = line_width(line);
-    if (used > inset && used + KEY_GAP + line_width(&row) <= frame->view->width)
-        line_pad(line, used + KEY_GAP, STYLE_PLAIN);
+    if (used > inset && used + gap + line_width(&row) <= frame->view->width)
+        line_pad(line, used + gap, STYLE_PLAIN);
     else if (used > inset && frame->is_tight)
         return;
     else if (used > inset)
@@ -89,15 +89,23 @@ static void add_key(struct frame *frame, int32_t key, const char *label)
     line_add_cut(line, &row, frame->view->width);
 }
 
-static void add_keys(struct frame *frame)
+static void add_keys_apart(struct frame *frame, size_t gap)
 {
     const struct view *view = frame->view;
     lines_add(&frame->below, view_margin(view) / 2);
     if (view->list_count > 0 && view->list->verb && !view_find_action(view, PRESS_ENTER))
-        add_key(frame, PRESS_ENTER, view->list->verb);
+        add_key(frame, PRESS_ENTER, view->list->verb, gap);
     for (size_t i = 0; i < view->action_count; i++)
         if (view->actions[i].label && view->actions[i].key != PRESS_NONE)
-            add_key(frame, view->actions[i].key, view->actions[i].label);
+            add_key(frame, view->actions[i].key, view->actions[i].label, gap);
+}
+
+/* They move closer together before they take a second line. */
+static void add_keys(struct frame *frame)
+{
+    SCOPED(frame) trial = {.view = frame->view};
+    add_keys_apart(&trial, KEY_GAP);
+    add_keys_apart(frame, trial.below.count > 1 ? KEY_GAP - 1 : KEY_GAP);
 }
 
 /* A notice takes the place of the status, but for what that has at its right. */

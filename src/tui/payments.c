@@ -5,6 +5,7 @@
 #include "tui/job.h"
 #include "tui/ledger_row.h"
 #include "tui/live.h"
+#include "tui/receipt_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/follow.h"
@@ -57,6 +58,12 @@ static void refresh_payment(void *state)
         screen->payment.reason = screen->trouble;
 }
 
+static void open_receipt(void *state)
+{
+    const struct payment_screen *screen = state;
+    receipt_open(&screen->note);
+}
+
 static void describe_details(struct view *view, const struct payment *payment)
 {
     view_pair(view, _("To"), STYLE_PLAIN, "%s", ledger_receiver(payment).text);
@@ -88,6 +95,8 @@ static void describe_payment(void *state, struct view *view)
     view_error(view, &screen->error);
     view_action(view, PRESS_ENTER, NULL, screen_back);
     view_action(view, PRESS_ESCAPE, is_open ? _("stop waiting") : _("done"), screen_back);
+    if (payment->status == PAYMENT_PAID)
+        view_action(view, 'r', _("receipt"), open_receipt);
 }
 
 void payment_open(const struct digest *note)

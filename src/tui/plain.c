@@ -169,21 +169,21 @@ static void take_choice(const struct view *view)
 {
     AUTO_FREE char *answer = text_trimmed(field_text(&plain.answer));
     SCOPED(menu) menu = menu_of(view);
-    const struct choice *choice = menu_find(&menu, answer);
+    const struct pick *pick = menu_find(&menu, answer);
     if (!answer[0]) {
         plain.screen_number = 0;
-    } else if (!choice) {
+    } else if (!pick) {
         screen_notice(STYLE_WARNING,
                       _("Type one of the numbers, or only Enter to hear it all again."));
         transcript_forget_errors(&plain.said);
-    } else if (choice->kind == CHOICE_FIELD) {
-        plain.asking = choice->index;
+    } else if (pick->kind == PICK_FIELD) {
+        plain.asking = pick->index;
         plain.asks_one = true;
     } else {
-        plain.asking = choice->kind == CHOICE_ACTION ? 0 : AT_MENU;
+        plain.asking = pick->kind == PICK_ACTION ? 0 : AT_MENU;
         plain.asks_one = false;
         transcript_forget_errors(&plain.said);
-        choice_take(view, choice);
+        pick_take(view, pick);
     }
 }
 

@@ -14,22 +14,22 @@ enum {
 void menu_clear(struct menu *menu)
 {
     for (size_t i = 0; i < menu->count; i++)
-        row_clear(&menu->choices[i].label);
-    free(menu->choices);
+        row_clear(&menu->picks[i].label);
+    free(menu->picks);
 }
 
-static struct choice *add_unnumbered(struct menu *menu, enum choice_kind kind, size_t index)
+static struct pick *add_unnumbered(struct menu *menu, enum pick_kind kind, size_t index)
 {
-    struct choice choice = {.kind = kind, .index = index, .number = -1};
-    ARRAY_PUSH(menu->choices, menu->count, choice);
-    return &menu->choices[menu->count - 1];
+    struct pick pick = {.kind = kind, .index = index, .number = -1};
+    ARRAY_PUSH(menu->picks, menu->count, pick);
+    return &menu->picks[menu->count - 1];
 }
 
-static struct choice *add_choice(struct menu *menu, enum choice_kind kind, size_t index)
+static struct pick *add_pick(struct menu *menu, enum pick_kind kind, size_t index)
 {
-    struct choice *choice = add_unnumbered(menu, kind, index);
-    choice->number = ++menu->last_number;
-    return choice;
+    struct pick *pick = add_unnumbered(menu, kind, index);
+    pick->number = ++menu->last_number;
+    return pick;
 }
 
 static void add_rows(struct menu *menu, const struct view *view)
@@ -38,15 +38,15 @@ static void add_rows(struct menu *menu, const struct view *view)
     size_t first = list->selected - list->selected % ROWS_A_PAGE;
     size_t end = min_size(first + ROWS_A_PAGE, view->list_count);
     for (size_t i = first; i < end; i++) {
-        struct choice *choice =
-            list->choose ? add_choice(menu, CHOICE_ROW, i) : add_unnumbered(menu, CHOICE_ROW, i);
-        list->describe(view->state, i, &choice->label);
+        struct pick *pick =
+            list->choose ? add_pick(menu, PICK_ROW, i) : add_unnumbered(menu, PICK_ROW, i);
+        list->describe(view->state, i, &pick->label);
     }
     if (end < view->list_count)
-        row_add(&add_choice(menu, CHOICE_PAGE, end)->label, STYLE_PLAIN,
+        row_add(&add_pick(menu, PICK_PAGE, end)->label, STYLE_PLAIN,
                 _("next rows (from %zu of %zu)"), end + 1, view->list_count);
     if (first > 0)
-        row_add(&add_choice(menu, CHOICE_PAGE, first - ROWS_A_PAGE)->label, STYLE_PLAIN,
+        row_add(&add_pick(menu, PICK_PAGE, first - ROWS_A_PAGE)->label, STYLE_PLAIN,
                 _("previous rows"));
 }
 
@@ -58,10 +58,10 @@ static void add_actions(struct menu *menu, const struct view *view, bool leaving
         const struct action *action = &view->actions[i];
         if (!action->label || (action->key == way_out) != leaving)
             continue;
-        struct choice *choice = add_choice(menu, CHOICE_ACTION, i);
-        choice->number = leaving ? 0 : choice->number;
-        choice->key = action->key;
-        row_add(&choice->label, STYLE_PLAIN, "%s", action->label);
+        struct pick *pick = add_pick(menu, PICK_ACTION, i);
+        pick->number = leaving ? 0 : pick->number;
+        pick->key = action->key;
+        row_add(&pick->label, STYLE_PLAIN, "%s", action->label);
     }
 }
 
@@ -73,22 +73,21 @@ struct menu menu_of(const struct view *view)
     add_actions(&menu, view, false);
     const struct part *part;
     for (size_t i = 0; (part = view_find_field(view, i)); i++)
-        row_add(&add_choice(&menu, CHOICE_FIELD, i)->label, STYLE_PLAIN, _("change: %s"),
-                part->label);
+        row_add(&add_pick(&menu, PICK_FIELD, i)->label, STYLE_PLAIN, _("change: %s"), part->label);
     if (view->qr_text && locale_is_unicode())
-        row_add(&add_choice(&menu, CHOICE_QR, 0)->label, STYLE_PLAIN, _("draw the QR code"));
+        row_add(&add_pick(&menu, PICK_QR, 0)->label, STYLE_PLAIN, _("draw the QR code"));
     add_actions(&menu, view, true);
     return menu;
 }
 
-const struct choice *menu_find(const struct menu *menu, const char *answer)
+const struct pick *menu_find(const struct menu *menu, const char *answer)
 {
     int64_t number;
     bool is_number = text_to_int(answer, INT32_MAX, &number);
     for (size_t i = 0; i < menu->count; i++) {
-        const struct choice *choice = &menu->choices[i];
-        if (is_number ? choice->number == number : strlen(answer) == 1 && choice->key == answer[0])
-            return choice;
+        const struct pick *pick = &menu->picks[i];
+        if (is_number ? pick->number == number : strlen(answer) == 1 && pick->key == answer[0])
+            return pick;
     }
     return NULL;
 }
@@ -102,14 +101,14 @@ static void draw_qr(const char *text)
     terminal_write(buf_text(&blocks));
 }
 
-void choice_take(const struct view *view, const struct choice *choice)
+void pick_take(const struct view *view, const struct pick *pick)
 {
-    if (choice->kind == CHOICE_ROW || choice->kind == CHOICE_PAGE)
-        view->list->selected = choice->index;
-    if (choice->kind == CHOICE_ROW)
-        view->list->choose(view->state, choice->index);
-    else if (choice->kind == CHOICE_ACTION)
-        view->actions[choice->index].run(view->actions[choice->index].argument);
-    else if (choice->kind == CHOICE_QR)
+    if (pick->kind == PICK_ROW || pick->kind == PICK_PAGE)
+        view->list->selected = pick->index;
+    if (pick->kind == PICK_ROW)
+        view->list->choose(view->state, pick->index);
+    else if (pick->kind == PICK_ACTION)
+        view->actions[pick->index].run(view->actions[pick->index].argument);
+    else if (pick->kind == PICK_QR)
         draw_qr(view->qr_text);
 }

@@ -3,16 +3,16 @@
 
 #include "tui/view_parts.h"
 
-enum choice_kind {
-    CHOICE_ROW,
-    CHOICE_PAGE,
-    CHOICE_ACTION,
-    CHOICE_FIELD,
-    CHOICE_QR,
+enum pick_kind {
+    PICK_ROW,
+    PICK_PAGE,
+    PICK_ACTION,
+    PICK_FIELD,
+    PICK_QR,
 };
 
-struct choice {
-    enum choice_kind kind;
+struct pick {
+    enum pick_kind kind;
     size_t index;   /* of the row, the page's first row, the action or the field */
     int64_t number; /* that chooses it; -1 for a row that is only there to be read */
     int32_t key;    /* that chooses it too, or PRESS_NONE */
@@ -20,7 +20,7 @@ struct choice {
 };
 
 struct menu {
-    struct choice *choices;
+    struct pick *picks;
     size_t count;
     int64_t last_number;
 };
@@ -28,8 +28,8 @@ struct menu {
 void menu_clear(struct menu *menu);
 struct menu menu_of(const struct view *view);
 
-/* NULL unless the answer is a choice's number or letter. */
-const struct choice *menu_find(const struct menu *menu, const char *answer);
+/* NULL unless the answer is the number or letter of one. */
+const struct pick *menu_find(const struct menu *menu, const char *answer);
 
 /* Any but a field. */
-void choice_take(const struct view *view, const struct choice *choice);
+void pick_take(const struct view *view, const struct pick *pick);

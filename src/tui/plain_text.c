@@ -74,11 +74,11 @@ struct transcript transcript_of_menu(const struct menu *menu)
 {
     struct transcript transcript = {0};
     for (size_t i = 0; i < menu->count; i++) {
-        const struct choice *choice = &menu->choices[i];
+        const struct pick *pick = &menu->picks[i];
         AUTO_FREE char *opening =
-            choice->number < 0 ? xstrdup("") : xasprintf("%lld. ", (long long)choice->number);
-        AUTO_FREE char *left = row_text(opening, &choice->label, false, false);
-        AUTO_FREE char *right = row_text("", &choice->label, true, false);
+            pick->number < 0 ? xstrdup("") : xasprintf("%lld. ", (long long)pick->number);
+        AUTO_FREE char *left = row_text(opening, &pick->label, false, false);
+        AUTO_FREE char *right = row_text("", &pick->label, true, false);
         SCOPED(row) line = {0};
         row_add(&line, STYLE_PLAIN, right[0] ? "%s, %s" : "%s%s", left, right);
         add_part(&transcript, "", &line, false, false);

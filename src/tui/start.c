@@ -1,6 +1,7 @@
 #include "tui/start.h"
 
 #include "base/memory.h"
+#include "tui/desk.h"
 #include "tui/dialog.h"
 #include "tui/home.h"
 #include "tui/key_setup.h"
@@ -43,6 +44,8 @@ static void open_next(void)
             offer_link(TAKE(waiting_link));
         else if (waiting_screen)
             menu_open_named(TAKE(waiting_screen));
+        else if (session_request()->offline)
+            desk_open();
     }
 }
 

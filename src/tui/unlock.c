@@ -25,3 +25,12 @@ struct signer *unlock_signer(struct job *job, struct field *passphrase, struct e
     }
     return TAKE(signer);
 }
+
+bool unlock_check_new(struct field *chosen, struct field *again, struct error *error)
+{
+    if (field_is_empty(chosen))
+        return failf(error, ERROR_USAGE, _("Type a passphrase: a few words are best."));
+    if (!secret_equal(field_secret(chosen), field_secret(again)))
+        return failf(error, ERROR_USAGE, _("The two passphrases differ. Type them again."));
+    return true;
+}

@@ -59,6 +59,7 @@ struct list {
     void (*describe)(void *state, size_t index, struct row *row);
     void (*choose)(void *state, size_t index); /* on Enter; NULL if it only scrolls */
     const char *verb;                          /* translated: what Enter does */
+    bool is_aside; /* not what the screen is for, so its first row isn't highlighted */
     size_t selected;
     size_t top;
 };

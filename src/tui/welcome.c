@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "tui/dialog.h"
+#include "tui/backup_screen.h"
 #include "tui/job.h"
 #include "tui/screen.h"
 #include "tui/session.h"
@@ -94,6 +94,12 @@ static void edit_link(void *state)
     welcome->error.code = ERROR_NONE;
 }
 
+static void restore(void *state)
+{
+    (void)state;
+    restore_open();
+}
+
 static void describe_office(struct view *view, const struct office *office)
 {
     view_title(view, "%s", office->name);
@@ -153,6 +159,8 @@ static void describe(void *state, struct view *view)
     if (!session_request()->is_demo)
         view_text(view, STYLE_QUIET, _("No circle yet? \"krog demo\" starts two for practice."));
     view_action(view, PRESS_ENTER, _("check the circle"), read_link);
+    if (!session_wallet()->has_circle)
+        view_action(view, PRESS_CONTROL('r'), _("restore a backup"), restore);
 }
 
 void welcome_open(const char *link)

@@ -41,8 +41,8 @@ def test_a_first_run_from_a_pasted_message(terminals, programs, circle):
     screen.enter("one thing").enter("another").expect("differ")
     screen.enter(PASSPHRASE).enter(PASSPHRASE)
     assert PASSPHRASE not in screen.text()
-    screen.survives_resizing("Join the circle").press("Enter")
-    screen.expect("0.00 EUR", "answered 4 of 4", "live on 2").press("q")
+    screen.expect("USB stick").press("Escape").survives_resizing("Join the circle").press("Enter")
+    screen.expect("0.00 EUR", "answered 4 of 4", "live on 2", "no backup yet").press("q")
     assert screen.exit_status() == 0 and screen.is_restored()
 
 
