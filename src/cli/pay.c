@@ -35,7 +35,7 @@ static void remark_warnings(struct phrases warnings)
         remark(_("Warning: %s"), warnings.lines[i].text);
 }
 
-void pay_show_plan(const struct plan *plan, const char *name)
+static void remark_plan(const struct plan *plan, const char *name)
 {
     const struct order *order = &plan->order;
     const struct currency *currency = &plan->from->currency;
@@ -91,7 +91,7 @@ static void show_review(struct call *call, const struct plan *plan)
         members_check(call->wallet, to, call->patience);
     struct person receiver = person_recall(call->wallet, &to->pin.id, &to->receiver);
     if (is_asked || !call->json)
-        pay_show_plan(plan, receiver.name);
+        remark_plan(plan, receiver.name);
     else
         remark_warnings(phrase_plan_warnings(plan));
     remark_warnings(person_warnings(&receiver));

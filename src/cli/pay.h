@@ -11,9 +11,6 @@ MUST_USE bool pay_read_order(struct call *call, const char *to, const char *amou
 /* Takes --once, --again, --max and --memo into an order. */
 MUST_USE bool pay_read_options(struct call *call, struct order *order, struct error *error);
 
-/* Shows the review on standard error. */
-void pay_show_plan(const struct plan *plan, const char *name);
-
 /* Asked last before signing: a note that there is no time to send would only stay open. */
 MUST_USE bool pay_may_sign(const struct call *call, struct error *error);
 

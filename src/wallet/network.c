@@ -51,6 +51,14 @@ static struct balance ask_relays(struct wallet *wallet, struct reader *reader,
     return balance;
 }
 
+static size_t count_answering(const struct network_report *report)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->office->relay_count; i++)
+        count += relay_is_answering(&report->relays[i]);
+    return count;
+}
+
 bool network_probe(struct wallet *wallet, struct patience patience, struct network_report *report,
                    struct error *error)
 {
@@ -63,19 +71,11 @@ bool network_probe(struct wallet *wallet, struct patience patience, struct netwo
     if (!network_recall(wallet, &balance, report, error))
         return false;
     if (balance_is_present(&balance))
-        report->balance.answered = max_size(balance.answered, network_answering(report));
+        report->balance.answered = max_size(balance.answered, count_answering(report));
     return true;
 }
 
 bool relay_is_answering(const struct relay_report *relay)
 {
     return relay->health.failures == 0 && relay->health.round_trip_ms >= 0;
-}
-
-size_t network_answering(const struct network_report *report)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->office->relay_count; i++)
-        count += relay_is_answering(&report->relays[i]);
-    return count;
 }

@@ -28,6 +28,5 @@ MUST_USE bool network_recall(struct wallet *wallet, const struct balance *balanc
 MUST_USE bool network_probe(struct wallet *wallet, struct patience patience,
                             struct network_report *report, struct error *error);
 
-/* Whether the relay answered the last time that it was asked, and how many did. */
+/* Whether the relay answered the last time that it was asked. */
 bool relay_is_answering(const struct relay_report *relay);
-size_t network_answering(const struct network_report *report);

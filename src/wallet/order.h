@@ -62,7 +62,15 @@ MUST_USE bool order_recall(const struct order *order, struct wallet *wallet,
                            struct patience patience, bool *found, struct payment *earlier,
                            struct error *error);
 
-/* The same by what is stored, for many orders after one order_recall() with a token. */
+/*
+ * Its first half: reads what other copies of the wallet have paid, for a token ever and otherwise
+ * lately. Missing lines are no failure: the circle books a salt only once, and no verdict on a
+ * token is given until they have been read.
+ */
+MUST_USE bool order_read_ledger(const struct order *order, struct wallet *wallet,
+                                struct patience patience, struct error *error);
+
+/* Its second half, by what is stored: for many orders after one order_read_ledger(). */
 MUST_USE bool order_recall_stored(const struct order *order, struct wallet *wallet, bool *found,
                                   struct payment *earlier, struct error *error);
 

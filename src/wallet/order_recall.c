@@ -173,12 +173,8 @@ static bool move_rivals_on(const struct order *order, struct wallet *wallet,
     return false;
 }
 
-/*
- * Reads what other copies of the wallet have paid. Missing lines don't stop the payment: the circle
- * books a salt only once, and no verdict on a token is given until they have been read.
- */
-static bool read_own_lines(const struct order *order, struct wallet *wallet,
-                           struct patience patience, struct error *error)
+bool order_read_ledger(const struct order *order, struct wallet *wallet, struct patience patience,
+                       struct error *error)
 {
     struct balance balance = wallet_balance(wallet, patience);
     struct reader *reader = wallet_reader(wallet, error);
@@ -197,7 +193,7 @@ bool order_recall(const struct order *order, struct wallet *wallet, struct patie
 {
     bool is_checked = *order->token || !order->again;
     if (is_checked && wallet->net && !move_rivals_on(order, wallet, patience) &&
-        !read_own_lines(order, wallet, patience, error))
+        !order_read_ledger(order, wallet, patience, error))
         return false;
     return order_recall_stored(order, wallet, found, earlier, error);
 }
