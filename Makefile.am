@@ -382,6 +382,7 @@ unit_tests = \
 	tests/unit/test_event \
 	tests/unit/test_keys \
 	tests/unit/test_link \
+	tests/unit/test_moment \
 	tests/unit/test_net_calls \
 	tests/unit/test_net_dialling \
 	tests/unit/test_net_guard \
@@ -398,14 +399,18 @@ unit_tests = \
 
 fuzz_replays = \
 	tests/fuzz/fuzz_amount \
+	tests/fuzz/fuzz_backup \
 	tests/fuzz/fuzz_bbqr \
 	tests/fuzz/fuzz_block \
+	tests/fuzz/fuzz_carried \
 	tests/fuzz/fuzz_csv \
 	tests/fuzz/fuzz_event \
 	tests/fuzz/fuzz_frame \
 	tests/fuzz/fuzz_key_file \
 	tests/fuzz/fuzz_link \
-	tests/fuzz/fuzz_proof
+	tests/fuzz/fuzz_moment \
+	tests/fuzz/fuzz_proof \
+	tests/fuzz/fuzz_receipt
 
 # BENCHMARKS names some of those in bench/run.py; by default all run.
 bench: all $(check_LIBRARIES)

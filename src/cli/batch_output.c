@@ -25,7 +25,8 @@ static void show_progress(void *context, const char *step, size_t done, size_t t
 
 void batch_make_room(struct call *call, struct batch *batch)
 {
-    if (!call_option(call, "timeout") && call->patience.deadline != NEVER)
+    call_renew_patience(call);
+    if (!call_flag(call, "timeout") && call->patience.deadline != NEVER)
         call->patience.deadline += batch_extra_ms(batch);
     if (isatty(STDERR_FILENO))
         batch->progress.report = show_progress;

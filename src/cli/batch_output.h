@@ -7,7 +7,7 @@
 /* Fills an empty batch from --batch and pay's options, and gives the call time for it. */
 MUST_USE bool batch_from_call(struct call *call, struct batch *batch, struct error *error);
 
-/* Gives the call time for the batch's rows, and shows the progress of a long one. */
+/* Gives the call fresh time for the batch's rows, and shows the progress of a long one. */
 void batch_make_room(struct call *call, struct batch *batch);
 
 /* A review on standard error, with the rows of `batch` unless that is NULL or single. */

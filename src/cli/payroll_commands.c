@@ -14,8 +14,11 @@ static bool review_and_pay(struct call *call, struct batch *batch, struct error 
     if (!prompt_confirm(call, _("Sign and pay them all?"), error))
         return false;
     OWNED(signer) *signer = prompt_signer(call, error);
-    call->may_have_note |= signer != NULL;
-    return signer && batch_pay(batch, call->wallet, signer, call->patience, error);
+    if (!signer)
+        return false;
+    batch_make_room(call, batch);
+    call->may_have_note = true;
+    return batch_pay(batch, call->wallet, signer, call->patience, error);
 }
 
 static bool run_payroll(struct call *call, struct error *error)

@@ -33,13 +33,13 @@ static const struct table tables[] = {
      "INSERT OR IGNORE INTO requests (ref, amount, expires, memo, is_sale, created_at)"
      " VALUES (?1, ?2, ?3, ?4, ?5, ?6)"},
     /* No verdict is kept without its evidence: each payment is proven anew. */
-    {"payments", "btbbbiiittbit",
+    {"payments", "btbbbiiittit",
      "SELECT lower(hex(note)), event, lower(hex(salt)), lower(hex(receiver)),"
-     " lower(hex(to_circle)), amount, to_amount, price, quote, token,"
-     " nullif(lower(hex(refund_of)), ''), stored_at, reason FROM payments ORDER BY payment",
+     " lower(hex(to_circle)), amount, to_amount, price, quote, token, stored_at, reason"
+     " FROM payments ORDER BY payment",
      "INSERT OR IGNORE INTO payments (note, event, salt, receiver, to_circle, amount, to_amount,"
-     " price, quote, token, refund_of, stored_at, reason)"
-     " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"},
+     " price, quote, token, stored_at, reason)"
+     " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)"},
     {"prepared", "biittti",
      "SELECT lower(hex(note)), number, price, token, memo, quote, starts FROM prepared",
      "INSERT OR IGNORE INTO prepared VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"},

@@ -7,7 +7,7 @@ import re
 from datetime import datetime, timezone
 
 import pytest
-from treasury import Treasury, statuses, treasury  # noqa: F401
+from treasury import Treasury, forge_by_retired, statuses, treasury  # noqa: F401
 
 from world import Key, entries, events
 from world.programs import faked_clock
@@ -174,7 +174,7 @@ def test_the_box_refuses_what_does_not_follow(treasury, circle, harbour, bor, pr
 
 
 def test_the_box_remembers_a_change_of_witnesses(treasury, circle, bor):
-    retired = list(circle.office.signers)
+    retired = list(circle.ledger.office.signers)
     before = load(treasury.prepare("pay", bor, "5"))
     circle.change_office(witnesses=4)
     circle.member()
@@ -182,14 +182,7 @@ def test_the_box_remembers_a_change_of_witnesses(treasury, circle, bor):
     treasury.sign(treasury.file(after)).expect(0)
     assert "out of date" in treasury.sign(treasury.file(before)).expect(0).err
 
-    side = after["circles"][0]
-    tags = [tag for tag in side["block"]["tags"] if tag[0] != "qs"]
-    events.tags_named(tags, "mirror_of")[0][1] = "1"
-    block = side["block"]
-    side["block"], _ = events.witness(
-        retired[0], retired, events.BLOCK, block["created_at"], tags, block["content"]
-    )
-    side["offices"].pop()
+    forge_by_retired(after["circles"][0], retired)
     assert "retired" in treasury.sign(treasury.file(after)).expect(1)["message"]
 
 
@@ -224,9 +217,8 @@ def test_a_post_dated_note_is_sent_when_due(treasury, world, circle, harbour, bo
     world.skew = 7200
     late = faked_clock(due - int(datetime.now().timestamp()) - 1)
     treasury.online.run("send", signed, "--wait", env=late).expect(0, status="paid")
-    world.skew = 0
     shop = harbour.pay_link(harbour.member())
-    refused = treasury.online.run("prepare", "pay", shop, "5", "--at", "+5h").expect(2)
+    refused = treasury.online.run("prepare", "pay", shop, "5", "--at", "+5h", env=late).expect(2)
     assert "quote can't be post-dated" in refused["message"]
 
 
@@ -243,15 +235,15 @@ def test_a_note_that_came_too_late_is_prepared_again(treasury, world, circle, bo
 
 
 def test_send_takes_the_events_alone(treasury, programs, circle, bor):
-    note = circle.note(treasury.key, bor, 500)
+    note = circle.note(treasury.key, bor, 500).event
     for text in (json.dumps(note), json.dumps(note, indent=2), f"{json.dumps(note)}\r\n\r\n" * 2):
         treasury.online.run("send", "-", stdin="\ufeff" + text).expect(0, note=note["id"])
     assert circle.balance(bor) == 500
 
-    forged = {**circle.note(treasury.key, bor, 7), "sig": note["sig"]}
-    good = circle.note(treasury.key, bor, 9)
+    forged = {**circle.note(treasury.key, bor, 7).event, "sig": note["sig"]}
+    good = circle.note(treasury.key, bor, 9).event
     treasury.online.run("send", treasury.file([good, forged])).expect(1, error="bad_note")
-    treasury.online.run("send", treasury.file(circle.note(bor, treasury.key, 5))).expect(1)
+    treasury.online.run("send", treasury.file(circle.note(bor, treasury.key, 5).event)).expect(1)
     unsigned = treasury.prepare("pay", bor, "1")
     assert "isn't signed yet" in treasury.online.run("send", unsigned).expect(2)["message"]
     assert circle.balance(bor) == 500

@@ -70,7 +70,7 @@ def test_a_backup_overwrites_nothing_and_is_refused_whole(programs, circle):
     wallet.ok("backup", "file")
     content = (programs.folder / "file").read_bytes()
     other.run("backup", "file").expect(2, error="exists")
-    other.run("restore", "file").expect(1, error="key_exists")
+    other.run("restore", "file").expect(2, error="key_exists")
 
     empty = programs.wallet()
     middle = len(content) // 2

@@ -1,11 +1,10 @@
 """pay --batch."""
 
-import hashlib
-
 import pytest
 from treasury import payroll_text, statuses
 
-from world import Key, events
+from world import Key
+from world.notes import token_salt
 from world.programs import wait_for
 
 
@@ -33,9 +32,7 @@ def test_each_row_is_paid_once(pay, wallet, circle, harbour, bor):
     assert notes(pay(rows, "--once", "may", home=other_copy).expect(0)) == notes(first)
     assert (circle.balance(bor), harbour.balance(shop)) == (300, 2000)
 
-    token = f"lb-once/3|{circle.id}|{wallet.key}|may#2"
-    (second,) = {note["id"]: note for note in circle.node.notes if note["id"] == notes(first)[1]}.values()
-    assert events.value_of(second, "salt") == hashlib.sha256(token.encode()).hexdigest()[:32]
+    assert circle.node.notes[notes(first)[1]].salt == token_salt(circle.id, wallet.key, "may#2")
     changed = pay([rows[0], (bor, "9")], "--once", "may").expect(2, error="token_reused")
     assert "Row 3" in changed["message"]
 
@@ -68,7 +65,7 @@ def test_the_whole_file_is_checked_first(pay, circle, bor):
     pay([(bor, 2), (bor, 2)], "--max", "3").expect(1, error="over_max")
     assert "10" in pay([(bor, "0.01")] * 10001).expect(2)["message"]
     pay([]).expect(2)
-    assert circle.node.notes == []
+    assert not circle.node.notes
 
 
 @pytest.mark.parametrize("fault", [{"down": True}, {"lose_answer": True}, {"proof": "wrong"}])
@@ -86,14 +83,15 @@ def test_refused_rows_stay_open(pay, circle, bor):
     assert notes(pay([(bor, 1), (bor, 2)], "--once", "t").expect(3)) == notes(result)
 
 
-def test_a_killed_payroll_resumes(pay, wallet, circle, bor, tmp_path):
-    rows = [(bor, "0.01")] * 520
+@pytest.mark.parametrize("count", [80, pytest.param(1100, marks=pytest.mark.slow)])
+def test_a_killed_payroll_resumes(pay, wallet, circle, bor, tmp_path, count):
+    rows = [(bor, "0.01")] * count
     (tmp_path / "payroll.csv").write_text(payroll_text(rows))
     running = wallet.start("pay", "--batch", "payroll.csv", "--once", "t", "--yes")
     wait_for(lambda: circle.node.notes, "the first note")
     running.stop(9)
-    assert statuses(pay(rows, "--once", "t").expect(0)) == ["paid"] * 520
-    assert circle.balance(bor) == 520
+    assert statuses(pay(rows, "--once", "t").expect(0)) == ["paid"] * count
+    assert circle.balance(bor) == count
 
 
 def test_rows_share_their_round_trips(pay, circle):

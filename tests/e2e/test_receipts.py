@@ -3,8 +3,7 @@
 import json
 
 import pytest
-
-from world import events
+from treasury import forge_by_retired
 
 
 @pytest.fixture
@@ -52,17 +51,10 @@ def test_a_changed_receipt_is_invalid(verify, wallet, circle, bor):
 
 
 def test_only_a_home_sees_through_retired_witnesses(verify, wallet, circle, bor):
-    retired = list(circle.office.signers)
+    retired = list(circle.ledger.office.signers)
     circle.change_office(witnesses=4)
     receipt = wallet.ok("receipt", wallet.pay(bor, "1")["note"]).json
-    side = receipt["circles"][0]
-    block = side["block"]
-    tags = [tag for tag in block["tags"] if tag[0] != "qs"]
-    events.tags_named(tags, "mirror_of")[0][1] = "1"
-    side["block"], _ = events.witness(
-        retired[0], retired, events.BLOCK, block["created_at"], tags, block["content"]
-    )
-    side["offices"].pop()
+    forge_by_retired(receipt["circles"][0], retired)
     verify(receipt, "--link", circle.link).expect(0, valid=True, office_confirmed=False)
     verify(receipt, home=wallet).expect(1, valid=False)
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from world import Key
+from world import Key, events
 
 
 class Treasury:
@@ -43,6 +43,17 @@ class Treasury:
 
 def payroll_text(rows):
     return "to,amount,memo\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def forge_by_retired(side, retired):
+    """Makes one circle of a file look as if its first witnesses had never been replaced."""
+    block = side["block"]
+    tags = [tag for tag in block["tags"] if tag[0] != "qs"]
+    events.tags_named(tags, "mirror_of")[0][1] = "1"
+    side["block"], _ = events.witness(
+        retired[0], retired, events.BLOCK, block["created_at"], tags, block["content"]
+    )
+    del side["offices"][1:]
 
 
 def statuses(result):

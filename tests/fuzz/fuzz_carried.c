@@ -1,0 +1,56 @@
+/* A carried file, as a box with that file's own circle and key checks it; and signed events. */
+#include "core/tags.h"
+#include "fuzz/fuzz.h"
+#include "wallet/summary.h"
+#include "wallet/transport.h"
+
+static void check_rewritten(const struct carried *carried)
+{
+    SCOPED(buf) written = {0};
+    SCOPED(buf) again = {0};
+    SCOPED(carried) read = {0};
+    carried_write(&written, carried);
+    INSIST(carried_parse(&read, written.data, written.length, NULL));
+    carried_write(&again, &read);
+    INSIST(text_equal(written.data, again.data));
+}
+
+static void review_on_box(const struct carried *carried, const struct buf *file)
+{
+    OWNED(wallet) *box = wallet_open("/nonexistent/krog", HOME_OPEN, NULL, NULL);
+    INSIST(box != NULL);
+    box->has_circle = box->has_key = true;
+    box->link.pin = carried->circles[0].lineage.pin;
+    if (carried->unsigned_events.count > 0)
+        box->key = carried->unsigned_events.items[0]->author;
+
+    SCOPED(docket) docket = {0};
+    struct error error = {0};
+    if (!docket_read(&docket, box, file, &error)) {
+        INSIST(error.code != ERROR_NONE && value_is_plain(error.message));
+        return;
+    }
+    SCOPED(summary) summary = {0};
+    summary_of_docket(&summary, &docket, 0);
+    for (size_t i = 0; i < docket.batch.row_count; i++)
+        INSIST(docket.batch.rows[i].is_member &&
+               value_is_plain(summary_row(&docket.batch, i).text));
+    INSIST(docket.batch.total.minor <= line_spendable(&docket.batch.payer.line).minor);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    SCOPED(buf) file = {0};
+    struct error error;
+    if (!transport_decode(&file, (const char *)data, size, &error))
+        return 0;
+    SCOPED(event_list) events = {0};
+    if (carried_parse_signed(&events, buf_text(&file), file.length, &error))
+        INSIST(events.count > 0);
+    SCOPED(carried) carried = {0};
+    if (carried_parse(&carried, buf_text(&file), file.length, &error)) {
+        check_rewritten(&carried);
+        review_on_box(&carried, &file);
+    }
+    return 0;
+}
