@@ -5,6 +5,7 @@
 #include "tui/contacts_screen.h"
 #include "tui/dialog.h"
 #include "tui/job.h"
+#include "tui/receipt_screen.h"
 #include "tui/refund_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
@@ -77,6 +78,12 @@ static void open_refund(void *state)
     refund_open(&screen->particulars.posting);
 }
 
+static void open_receipt(void *state)
+{
+    const struct entry_screen *screen = state;
+    receipt_open(&screen->particulars.posting.note);
+}
+
 static void open_person(void *state)
 {
     const struct entry_screen *screen = state;
@@ -95,8 +102,10 @@ static void open_person(void *state)
 
 static void describe_actions(struct view *view, const struct posting *posting)
 {
-    if (posting->has_note)
+    if (posting->has_note) {
         view_action(view, 'l', _("label"), ask_label);
+        view_action(view, 'e', _("receipt"), open_receipt);
+    }
     if (refund_is_possible(posting))
         view_action(view, 'r', _("refund"), open_refund);
     if (account_has_key(&posting->other))

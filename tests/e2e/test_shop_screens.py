@@ -1,0 +1,139 @@
+"""The screens of history, statements, people, requests, the till and circles."""
+
+import re
+
+import pytest
+
+from terminal import scan_picture, terminals  # noqa: F401
+from world import entries
+from world.programs import PASSPHRASE, wait_for
+
+HOSTILE = "Eve\x1b[2J\n\u202e (0000) " + "山" * 60
+
+
+def ref_of(link):
+    return re.search("ref=([0-9a-f]+)", link)[1]
+
+
+def has_large_letters(screen):
+    return screen.text().count("█") > 20
+
+
+@pytest.mark.threads
+def test_history_and_its_entries(terminals, programs, circle, wallet):
+    ana, eve = circle.member("Ana Kovač"), circle.member(HOSTILE)
+    circle.pay(ana, wallet.key, 1234)
+    circle.grow(40, [wallet.key, circle.member()])
+    circle.pay(eve, wallet.key, 999)
+    circle.book(entries.unknown("fee", wallet.key, "reserve", 100))
+    screen = terminals.wallet(wallet).expect("Proven at", "30 days").press("h")
+    screen.survives_resizing("43 entries", "Taken without your", f"… ({eve.hex[:4]}) +9.99")
+    screen.press("End").expect("Ana Kovač").press("f").expect("money in", "22 entries")
+    screen.press("f", "f", "f").expect("1 entry", "-1.00").press("f", "/").type("KOVAC")
+    screen.survives_resizing("1 entry", "+12.34").press("Enter")
+    screen.survives_resizing("From Ana Kovač", "confirmed by 3 of 4", "final · public on")
+    screen.press("l").expect("Label this").enter("Žganci").expect("Memo Žganci")
+
+    screen.press("r").survives_resizing("Refund to Ana").enter("13").expect("At most 12.34 EUR")
+    screen.press("C-u").enter("2").expect("You pay 2.00 EUR").unlock().expect("Paid · block")
+    assert circle.balance(ana) == -1034
+    screen.press("Enter").expect("Proven at").press("h", "/").expect("44 entries")
+    for search in ("zganci", "12,34", eve.hex[:8]):
+        screen.press("C-u").expect("44 entries").type(search).expect("1 entry")
+
+    screen.press("C-s").survives_resizing("which days?", "Last quarter").enter("2020..")
+    screen.survives_resizing("Opening balance 0.00", "44 entries", "Closing balance 19.33", "Complete")
+    screen.press("c").expect("Save the statement").press("Enter").expect("Saved as")
+    (saved,) = (programs.folder / "user").glob("krog-2020-01-01-to-*.csv")
+    assert len(saved.read_text().splitlines()) == 45
+
+
+def test_people(terminals, circle, wallet):
+    ana, _ = circle.member("Ana Kovač"), circle.member("Ana Kovac")
+    bor = circle.member("Bor")
+    screen = terminals.wallet(wallet).expect("Proven at").press("N")
+    screen.survives_resizing("Your name is public").enter("The Bakery").enter(PASSPHRASE)
+    screen.expect("Members find you as The Bakery")
+    screen.press("c").expect("None yet").press("a")
+    screen.expect("Find someone", f"Ana Kovač ({ana.hex[:4]}) similar name").type("bo")
+    screen.expect_gone("Ana").press("Enter").survives_resizing("Goes by Bor", bor.hex)
+    screen.press("s").expect("Only this").enter(" next door").expect("Bor next door (")
+    screen.press("Escape").survives_resizing("Contacts", "Bor next door")
+    circle.name(bor, HOSTILE, at=circle.now() + 5)
+    screen.press("Enter").expect('changed from "Bor" to "Eve')
+    screen.press("d").expect("Remove this").press("Enter").expect("None yet")
+
+
+def test_a_request(terminals, programs, circle, wallet, bor):
+    screen = terminals.wallet(wallet).expect("Proven at").press("r")
+    screen.survives_resizing("Ask for a payment").enter("1,234").expect("1,234").press("C-u")
+    screen.type("4").press("Tab").type("firewood").press("Tab", "Enter")
+    screen.survives_resizing("Request for 4.00 EUR", "needs a window of", "request.png")
+    link = wallet.ok("requests")["requests"][0]["link"]
+    assert scan_picture(wallet.home / "request.png") == link
+    assert screen.resize(130, 50).expect_gone("needs a window").expect("▀").scan() == link
+    screen.resize(80, 24).press("s").expect("Save the QR").press("C-u").enter("~/code.svg")
+    assert screen.expect("Saved as") and "<svg" in (programs.folder / "user/code.svg").read_text()
+    circle.pay(bor, wallet.key, 400, ref=ref_of(link))
+    screen.expect("Paid 4.00 EUR").press("Escape").expect("Received · firewood")
+    screen.press("R").survives_resizing("Your requests", "Paid 4.00 EUR · firewood")
+
+
+@pytest.mark.threads
+def test_the_till_on_a_watched_key(terminals, programs, circle):
+    baker, ana = circle.member(), circle.member("Ana")
+    counter = programs.wallet()
+    counter.ok("key", "watch", baker.hex)
+    counter.add(circle.link)
+    screen = terminals.wallet(counter, "till").survives_resizing("Today: 0.00 EUR", "live on 2")
+    screen.enter("2x1.20+1.10").survives_resizing("3.50 EUR", "Waiting for the payment")
+    link = screen.resize(130, 50).expect_gone("needs a window").expect("Waiting").scan()
+    screen.resize(80, 24)
+    assert "amount=350" in link
+
+    circle.copies = circle.relays[:2]
+    circle.pay(ana, baker, 300, ref=ref_of(link))
+    screen.expect("isn't final yet", "Today: 0.00")
+    circle.spread()
+    circle.copies = None
+    screen.expect("SHORT 0.50", "Today: 3.00 EUR from 1 sale")
+    assert "amount=50" in scan_picture(counter.home / "request.png")
+    circle.pay(ana, baker, 50, ref=ref_of(link))
+    screen.survives_resizing("PAID 3.50 · Ana", "Today: 3.50 EUR from 1 sale")
+    assert has_large_letters(screen) and screen.ask("window_bell_flag") == "1"
+
+    screen.enter("1").expect("1.00 EUR", "Waiting")
+    earlier = scan_picture(counter.home / "request.png")
+    screen.enter("2").expect("2.00 EUR")
+    circle.pay(ana, baker, 100, ref=ref_of(earlier))
+    screen.expect("1.00 came for an earlier sale", "Waiting", "Today: 4.50 EUR from 2 sales")
+
+    for relay in circle.relays:
+        relay.fail(down=True)
+    screen.expect("NOT LIVE", "Payments can't be seen")
+    circle.world.heal()
+    screen.expect_gone("NOT LIVE").press("C-o").expect("3 entries").press("Enter", "r")
+    screen.expect("can't sign", "krog refund")
+
+
+def test_switching_circles(terminals, programs, world, circle):
+    bank = world.circle("Time Bank", "HOUR")
+    keys = {}
+    for name, each in (("default", circle), ("time", bank)):
+        keys[name] = each.member()
+        command = [programs.krog, "--circle", name]
+        programs.run(*command, "key", "watch", keys[name].hex).expect(0)
+        programs.run(*command, "add", each.link, "--allow-local").expect(0)
+    bank.pay(bank.member(), keys["time"], 150)
+    screen = terminals.start(programs.krog).expect("Balance 0.00 EUR").press("s")
+    screen.survives_resizing("Your circles", "Valley Circle EUR", "Time Bank HOUR")
+    screen.press("Down", "Enter").expect("Balance 1:30", "+1:30").press("t")
+    screen.expect("Price").enter("45m").expect("0:45", "Waiting")
+
+
+def test_the_demo_pays_the_till(terminals, programs):
+    screen = terminals.start(programs.krog, "demo").expect("accept").press("Enter")
+    screen.expect("Make a new key").press("Enter").expect("Once more")
+    screen.enter(PASSPHRASE).enter(PASSPHRASE)
+    wait_for(lambda: "Balance 0.00" in screen.words() or not screen.press("Enter"))
+    screen.press("t").expect("Price").enter("3.50").expect(re.compile(r"PAID 3\.50 · \w"))
