@@ -155,14 +155,13 @@ static bool seek_homes(struct reader *reader, const struct words *words, struct 
     return answered;
 }
 
-bool members_search(struct wallet *wallet, const struct link *circle, const char *typed,
-                    struct patience patience, struct error *error)
+static bool search(struct wallet *wallet, struct reader *reader, const char *typed,
+                   struct patience patience, struct error *error)
 {
     struct words words = {0};
     words_add(&words, typed);
-    struct reader *reader = ready_reader(wallet, circle, patience, error);
     SCOPED(event_list) homes = {0};
-    if (!reader || !seek_homes(reader, &words, patience, &homes, error))
+    if (!seek_homes(reader, &words, patience, &homes, error))
         return false;
     SCOPED(key_list) keys = {0};
     for (size_t i = 0; i < homes.count; i++)
@@ -171,10 +170,19 @@ bool members_search(struct wallet *wallet, const struct link *circle, const char
 
     /* Those who had such a name may have changed it. */
     SCOPED(person_list) known = {0};
-    people_match_members(wallet, &circle->pin.id, typed, &known);
+    people_match_members(wallet, &reader_office(reader)->pin.id, typed, &known);
     for (size_t i = 0; i < known.count; i++)
         key_list_add(&keys, &known.items[i].key);
     return fetch_names(wallet, reader, &keys, patience, error);
+}
+
+/* The office comes first, since new witnesses attest the newer names. */
+bool members_search(struct wallet *wallet, const struct link *circle, const char *typed,
+                    struct patience patience, struct error *error)
+{
+    struct reader *reader = wallet_reader_for(wallet, circle, error);
+    return reader && reader_discover(reader, patience, error) &&
+           search(wallet, reader, typed, patience, error);
 }
 
 void members_check(struct wallet *wallet, const struct link *to, struct patience patience)
@@ -185,8 +193,8 @@ void members_check(struct wallet *wallet, const struct link *to, struct patience
     if (!reader || !fetch_names(wallet, reader, &(struct key_list){&key, 1}, patience, NULL))
         return;
     struct person person = person_recall(wallet, &to->pin.id, &key);
-    if (*person.attested && !members_search(wallet, to, person.attested, patience, NULL))
-        return;
+    if (*person.attested)
+        search(wallet, reader, person.attested, patience, NULL);
 }
 
 void members_check_own(struct wallet *wallet, struct patience patience)
@@ -267,6 +275,7 @@ bool members_update_contacts(struct wallet *wallet, struct patience patience, st
     patience = patience_within(patience, CHECK_MS);
     SCOPED(key_list) keys = {0};
     list_contacts(wallet, &keys);
-    struct reader *reader = ready_reader(wallet, &wallet->link, patience, error);
-    return reader && fetch_names(wallet, reader, &keys, patience, error);
+    struct reader *reader = wallet_reader(wallet, error);
+    return reader && reader_discover(reader, patience, error) &&
+           fetch_names(wallet, reader, &keys, patience, error);
 }

@@ -122,7 +122,7 @@ def test_exports_are_safe_and_balance(programs, circle, wallet):
 
     wallet.ok("history", "--output", "books.csv")
     assert (programs.folder / "books.csv").read_bytes().decode("utf-8-sig") == text
-    wallet.run("history", "--output", "books.csv").expect(error="exists")
+    wallet.run("history", "--output", "books.csv").expect(2, error="exists")
 
 
 def test_labels_and_an_entrys_evidence(circle, harbour, wallet):
@@ -138,7 +138,7 @@ def test_labels_and_an_entrys_evidence(circle, harbour, wallet):
     wallet.ok("label", str(received["seq"]), "gift").expect(note=received["note"])
     wallet.ok("label", sent["note"].upper(), "")
     assert [each["memo"] for each in wallet.ok("history", "--offline")["entries"]] == [None, "gift"]
-    wallet.run("label", "0" * 64, "x").expect(error="not_found")
+    wallet.run("label", "0" * 64, "x").expect(2, error="not_found")
     wallet.run("label", "bike", "x").expect(2)
 
 

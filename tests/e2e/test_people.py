@@ -66,7 +66,7 @@ def test_contacts(circle, harbour, wallet, bor):
     shop = harbour.member()
     wallet.ok("contacts", "add", "Žiga", bor.hex)
     wallet.ok("contacts", "add", "Bike", "Shop", harbour.pay_link(shop, amount=7, ref="ab" * 8))
-    wallet.run("contacts", "add", "ŽIGA", circle.member().hex).expect(error="exists")
+    wallet.run("contacts", "add", "ŽIGA", circle.member().hex).expect(2, error="exists")
     wallet.run("contacts", "add", bor.hex, "Žiga").expect(2)
     listed = wallet.ok("contacts", "--offline")["contacts"]
     assert [(each["name"], each["key"]) for each in listed] == [
@@ -78,7 +78,7 @@ def test_contacts(circle, harbour, wallet, bor):
     assert wallet.ok("history")["entries"][0]["name"] == "Bike Shop"
     wallet.ok("contacts", "remove", "žiga")
     wallet.pay("Žiga", "1").expect(2)
-    wallet.run("contacts", "remove", "žiga").expect(error="not_found")
+    wallet.run("contacts", "remove", "žiga").expect(2, error="not_found")
 
 
 def test_a_hostile_name_stays_text(circle, wallet):

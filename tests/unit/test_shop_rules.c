@@ -94,3 +94,16 @@ TEST(expiry_as_typed)
         assert_int_equal(is_read ? terms.expires - now : 0, cases[i].life);
     }
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_that_pass_for_each_other),
+        cmocka_unit_test(spaces_cannot_pad_a_name),
+        cmocka_unit_test(periods_as_typed),
+        cmocka_unit_test(the_last_quarter_may_be_last_years),
+        cmocka_unit_test(a_basket_adds_up),
+        cmocka_unit_test(expiry_as_typed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
