@@ -392,6 +392,7 @@ unit_tests = \
 	tests/unit/test_practice_relay \
 	tests/unit/test_seal \
 	tests/unit/test_sheet \
+	tests/unit/test_shop_rules \
 	tests/unit/test_tree \
 	tests/unit/test_tui \
 	tests/unit/test_verdict \

@@ -28,7 +28,8 @@ struct till {
     struct bill_code code;
     struct posting payment; /* its last, if it has one */
     struct takings takings;
-    int64_t heard; /* the newest entry that the bell has rung for */
+    int64_t heard;     /* the newest entry that the bell has rung for */
+    int64_t straggler; /* an entry that paid another sale than the one on show, or 0 */
 
     bool is_due_live; /* it has been live, or has had its time to connect */
     bool is_dead;
@@ -71,15 +72,10 @@ static int64_t newest_payment(const struct till *till)
 /* A customer may pay while the next is being served. */
 static void ring(struct till *till)
 {
-    struct currency currency = session_currency();
-    struct posting posting;
     till->heard = newest_payment(till);
+    if (till->heard != till->sale.last_seq)
+        till->straggler = till->heard;
     screen_bell();
-    if (till->heard != till->sale.last_seq &&
-        history_posting(session_wallet(), till->heard, &posting))
-        screen_notice(STYLE_GOOD, _("%s came for an earlier sale, from %s."),
-                      phrase_amount(posting.amount, &currency).text,
-                      phrase_party(&posting.other, posting.name).text);
 }
 
 static void read_store(struct till *till)
@@ -111,6 +107,7 @@ static void clear_sale(void *state)
 {
     struct till *till = state;
     till->sale = (struct bill){0};
+    till->straggler = 0;
     till->error.code = ERROR_NONE;
     bill_code_clear(&till->code);
     field_clear(&till->price);
@@ -127,6 +124,7 @@ static void sell(void *state)
     } else if (takings_add_up(&terms.amount, field_text(&till->price), &currency, &till->error) &&
                bill_issue(&till->sale, &terms, &till->error)) {
         field_clear(&till->price);
+        till->straggler = 0;
         till->error.code = ERROR_NONE;
         bill_code_update(&till->code, &till->sale);
     }
@@ -197,6 +195,16 @@ static void describe_sale(struct view *view, const struct till *till)
     describe_payer(view, till);
 }
 
+static void describe_straggler(struct view *view, const struct till *till)
+{
+    struct currency currency = session_currency();
+    struct posting posting;
+    if (history_posting(session_wallet(), till->straggler, &posting))
+        view_text(view, STYLE_GOOD, _("%s came for an earlier sale, from %s."),
+                  phrase_amount(posting.amount, &currency).text,
+                  phrase_party(&posting.other, posting.name).text);
+}
+
 static void describe_day(struct view *view, const struct till *till)
 {
     const struct takings *takings = &till->takings;
@@ -233,6 +241,7 @@ static void describe(void *state, struct view *view)
         describe_sale(view, till);
     else if (!till->is_dead)
         view_title(view, _("Till"));
+    describe_straggler(view, till);
     if (till->sale.number > 0 && !till->code.link)
         view_gap(view);
     view_field(view, till->sale.number > 0 ? _("Next sale") : _("Price"), &till->price);

@@ -1,12 +1,7 @@
 #include "wallet/posting.h"
 
 #include "base/text.h"
-#include "reader/lines.h"
 #include "wallet/people.h"
-
-enum {
-    RECENT_S = 31 * SECONDS_PER_DAY
-};
 
 struct posting posting_from_row(struct wallet *wallet, const struct rows *rows)
 {
@@ -47,31 +42,17 @@ struct db_value own_circle_row(struct wallet *wallet)
     return db_int(reader ? reader_evidence(reader)->circle : 0);
 }
 
-/* What lies below a final block is final, also where too few copies were counted to show it. */
 size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most)
 {
     SCOPED(rows) rows =
         db_query(wallet->db,
-                 SELECT_POSTINGS "WHERE e.circle = ?1 AND e.key = ?2 AND e.height <= (SELECT height"
-                                 " FROM blocks WHERE circle = ?1 AND final ORDER BY height DESC)"
+                 SELECT_POSTINGS "WHERE e.circle = ?1 AND e.key = ?2 AND e.height <= " FINAL_HEIGHT
                                  " ORDER BY e.seq DESC",
                  own_circle_row(wallet), db_key(&wallet->key));
     size_t count = 0;
     while (count < most && rows_next(&rows))
         postings[count++] = posting_from_row(wallet, &rows);
     return count;
-}
-
-bool postings_fetch_recent(struct wallet *wallet, const struct balance *balance,
-                           struct patience patience, struct error *error)
-{
-    struct reader *reader = wallet_reader(wallet, error);
-    if (!reader || !balance->has_line)
-        return reader != NULL;
-    int64_t height = balance->line.height;
-    struct stored_block block;
-    int64_t at = evidence_find(reader_evidence(reader), height, &block) ? block.at : balance->at;
-    return lines_fetch(reader, height, max_int64(0, at - RECENT_S), NULL, patience, error);
 }
 
 bool booked_note(struct reader *reader, int64_t height, const struct digest *id, struct note *note)

@@ -33,6 +33,9 @@ struct posting {
     " e.other_circle, e.ref, e.signed, coalesce((SELECT text FROM memos WHERE note = e.note)," \
     " (SELECT memo FROM requests WHERE ref = e.ref AND e.amount > 0)) FROM entries AS e "
 
+/* In SQL, with the circle as ?1. What lies below is final too, even if few copies were counted. */
+#define FINAL_HEIGHT "(SELECT height FROM blocks WHERE circle = ?1 AND final ORDER BY height DESC)"
+
 struct posting posting_from_row(struct wallet *wallet, const struct rows *rows);
 
 /* Whether it is a plain payment, of which its sign says all. */
@@ -46,10 +49,6 @@ struct db_value own_circle_row(struct wallet *wallet);
 
 /* Fills `postings` with the newest stored final ones, newest first, and gives their number. */
 size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most);
-
-/* Fetches the month up to the balance's line, so that a new home has something to list. */
-MUST_USE bool postings_fetch_recent(struct wallet *wallet, const struct balance *balance,
-                                    struct patience patience, struct error *error);
 
 /* Reads a note out of the stored block that embeds it. */
 MUST_USE bool booked_note(struct reader *reader, int64_t height, const struct digest *id,

@@ -32,8 +32,9 @@ void takings_read(struct takings *takings, struct wallet *wallet, const struct c
         "SELECT e.seq, e.amount, e.note, r.is_sale,"
         " row_number() OVER (PARTITION BY e.ref) = 1 FROM entries e INDEXED BY entries_by_time"
         " CROSS JOIN blocks b USING (circle, height) LEFT JOIN requests r USING (ref)"
-        " WHERE e.circle = ?1 AND e.key = ?2 AND e.at >= ?3 AND e.at < ?4 AND b.final"
-        " AND " PAYS_A_REQUEST " ORDER BY e.seq DESC",
+        " WHERE e.circle = ?1 AND e.key = ?2 AND e.at >= ?3 AND e.at < ?4"
+        " AND (b.final OR (r.is_sale IS NOT 1 AND e.height < " FINAL_HEIGHT ")) AND " PAYS_A_REQUEST
+        " ORDER BY e.seq DESC",
         own_circle_row(wallet), db_key(&wallet->key), db_int(day.from), db_int(day.until));
     while (rows_next(&rows)) {
         if (!rows_int(&rows, 3)) {
