@@ -1,6 +1,7 @@
 #include "base/i18n.h"
 #include "cli/batch_output.h"
 #include "cli/commands.h"
+#include "cli/pay.h"
 #include "cli/prompt.h"
 #include "keys/signer.h"
 #include "wallet/keyring.h"
@@ -17,6 +18,8 @@ static bool review_and_pay(struct call *call, struct batch *batch, struct error 
     if (!signer)
         return false;
     batch_make_room(call, batch);
+    if (!pay_may_sign(call, error))
+        return false;
     call->may_have_note = true;
     return batch_pay(batch, call->wallet, signer, call->patience, error);
 }

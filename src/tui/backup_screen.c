@@ -8,6 +8,7 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/start.h"
+#include "tui/unlock.h"
 #include "wallet/backup.h"
 
 struct backup_form {
@@ -29,15 +30,6 @@ static void form_free(void *state)
     free(form);
 }
 
-bool new_passphrase_check(struct field *chosen, struct field *again, struct error *error)
-{
-    if (field_is_empty(chosen))
-        return failf(error, ERROR_USAGE, _("Type a passphrase: a few words are best."));
-    if (!secret_equal(field_secret(chosen), field_secret(again)))
-        return failf(error, ERROR_USAGE, _("The two passphrases differ. Type them again."));
-    return true;
-}
-
 static bool asks_passphrase(void)
 {
     return !session_request()->passphrase_file;
@@ -47,7 +39,7 @@ static struct secret *given_passphrase(struct backup_form *form, struct error *e
 {
     if (!asks_passphrase())
         return secret_read_file(session_request()->passphrase_file, error);
-    if (form->is_chosen && !new_passphrase_check(&form->passphrase, &form->again, error))
+    if (form->is_chosen && !unlock_check_new(&form->passphrase, &form->again, error))
         return NULL;
     return secret_copy(field_secret(&form->passphrase));
 }

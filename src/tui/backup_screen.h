@@ -1,7 +1,6 @@
 /* Making a backup, and restoring one. */
 #pragma once
 
-#include "tui/field.h"
 #include "tui/view.h"
 
 void backup_open(void);
@@ -12,6 +11,3 @@ void backup_describe_reminder(struct view *view);
 
 /* Restores into the open home, and starts over on it. */
 void restore_open(void);
-
-/* Whether a passphrase that is being chosen was typed, and twice the same. */
-MUST_USE bool new_passphrase_check(struct field *chosen, struct field *again, struct error *error);

@@ -34,7 +34,7 @@ static void relocking_free(void *state)
 static bool relock(void *state, struct job *job, struct error *error)
 {
     struct relocking *form = state;
-    if (!new_passphrase_check(&form->chosen, &form->again, error))
+    if (!unlock_check_new(&form->chosen, &form->again, error))
         return false;
     OWNED(signer) *signer = unlock_signer(job, &form->old, error);
     struct wallet *wallet = signer ? job_wallet(job, error) : NULL;

@@ -2,8 +2,6 @@
 #include "wallet/batch.h"
 
 #include "base/i18n.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "reader/blocks.h"
 #include "reader/calls.h"
 #include "store/evidence.h"
@@ -33,17 +31,9 @@ static bool recall(struct batch *batch, struct wallet *wallet, struct patience p
                    struct error *error)
 {
     struct order first = batch_order(batch, 0);
-    /* A token that is known would cut the reading short, and no row has the number 0. */
-    AUTO_FREE char *unused = xasprintf("%s#0", batch->token);
-    if (*batch->token && !batch->is_single)
-        text_copy(first.token, sizeof first.token, unused);
-    bool found = false;
-    struct payment earlier;
-    if (!order_recall(&first, wallet, patience, &found, &earlier, error))
-        return batch_blame(batch, batch->rows[0].number, error);
-    if (!recall_rows(batch, wallet, error))
+    if (!order_read_ledger(&first, wallet, patience, error) || !recall_rows(batch, wallet, error))
         return false;
-    if (batch->is_single || batch_tally(batch).open == 0)
+    if (batch_tally(batch).open == 0)
         return true;
     batch_move_on(batch, wallet, patience_share(patience, NEVER));
     return recall_rows(batch, wallet, error);
