@@ -12,18 +12,22 @@ cd "$(dirname "$0")/../.."
 export srcdir=.
 targets=${*:-$(basename -s .c tests/fuzz/fuzz_*.c)}
 
-packages="libsecp256k1 libwebsockets openssl libcjson libsodium sqlite3 libutf8proc libqrencode
-          expat zlib"
-# shellcheck disable=SC2086 # these are lists of words
-flags="-g -O1 -Isrc -Itests -D_GNU_SOURCE $(pkg-config --cflags $packages) -fno-sanitize-recover=all
-       -DPACKAGE=\"krog\" -DPACKAGE_VERSION=\"\" -DLOCALEDIR=\"\" -DBINDIR=\"\""
+packages="libsecp256k1 libwebsockets openssl libcjson libsodium sqlite3 libutf8proc"
+packages="$packages libqrencode expat zlib"
+cflags=$(pkg-config --cflags "$packages")
+libs=$(pkg-config --libs "$packages")
+
+compile() {
+    # shellcheck disable=SC2086 # lists of words
+    ${FUZZ_CC:-clang} -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all $cflags \
+        -Isrc -Itests -D_GNU_SOURCE -DPACKAGE='"krog"' -DPACKAGE_VERSION='""' -DLOCALEDIR='""' \
+        -DBINDIR='""' "$@"
+}
 
 mkdir -p "$out/objects"
 for source in src/*/*.c tests/support/vectors.c; do
     case $source in src/cli/* | src/tui/* | src/practice/*) continue ;; esac
-    # shellcheck disable=SC2086
-    ${FUZZ_CC:-clang} $flags -fsanitize=fuzzer-no-link,address,undefined -c "$source" \
-        -o "$out/objects/$(echo "$source" | tr / -).o"
+    compile -fsanitize=fuzzer-no-link -c "$source" -o "$out/objects/$(echo "$source" | tr / -).o"
 done
 rm -f "$out/libkrog.a"
 ar qcs "$out/libkrog.a" "$out"/objects/*.o
@@ -31,9 +35,8 @@ ar qcs "$out/libkrog.a" "$out"/objects/*.o
 
 running=
 for name in $targets; do
-    # shellcheck disable=SC2046,SC2086
-    ${FUZZ_CC:-clang} $flags -fsanitize=fuzzer,address,undefined "tests/fuzz/$name.c" \
-        "$out/libkrog.a" $(pkg-config --libs $packages) -o "$out/$name"
+    # shellcheck disable=SC2086 # a list of words
+    compile -fsanitize=fuzzer "tests/fuzz/$name.c" "$out/libkrog.a" $libs -o "$out/$name"
     "$out/$name" -max_total_time="$seconds" -print_final_stats=1 -artifact_prefix="$out/$name-" \
         "$out/corpus/$name" >"$out/$name.log" 2>&1 &
     running="$running $!"

@@ -9,7 +9,7 @@ MUST_USE cJSON *vectors_load(const char *name);
 
 /* `FOR_EACH(item, json, "cases") { … }` goes through the array at that key. */
 #define FOR_EACH(item, json, key) \
-    for (const cJSON *item = vector_at(json, key)->child; (item); (item) = (item)->next)
+    for (const cJSON *(item) = vector_at(json, key)->child; (item); (item) = (item)->next)
 
 const cJSON *vector_at(const cJSON *json, const char *key);
 const char *vector_text(const cJSON *json, const char *key);
