@@ -13,7 +13,7 @@ enum {
     FIELD_WIDTH = 24, /* underlined, however little is typed */
     ORNAMENT_HEIGHT_MAX = 5,
     LIST_HEIGHT_MIN = 3,
-    CHROME_HEIGHT = 6,
+    TIGHT_FRAME = 3, /* header, status and keys */
 };
 
 struct layout {
@@ -30,6 +30,11 @@ struct layout {
 void body_clear(struct body *body)
 {
     lines_clear(&body->lines);
+}
+
+size_t tight_frame_height(const struct view *view)
+{
+    return TIGHT_FRAME + (size_t)(view->banner.count > 0);
 }
 
 static struct row *last_line(const struct layout *layout)
@@ -177,8 +182,8 @@ static void add_qr(struct layout *layout)
     SCOPED(row) hint = {0};
     row_add(&hint, STYLE_WARNING,
             _("The QR code needs a window of %zu by %zu. Make it larger, or the font smaller."),
-            max_size(needed.width, layout->view->width),
-            max_size(needed.height + CHROME_HEIGHT, layout->view->height));
+            max_size(needed.width + BESIDE_QR_MIN, layout->view->width),
+            max_size(needed.height + tight_frame_height(layout->view), layout->view->height));
     lines_add(&layout->body->lines, layout->left);
     lines_wrap(&layout->body->lines, &hint, layout->left, prose_end(layout));
 }

@@ -6,6 +6,13 @@
 
 #define NOWHERE SIZE_MAX
 
+enum {
+    BESIDE_QR_MIN = 30 /* columns of text */
+};
+
+/* The fewest lines that the body must leave to the rest of the window. */
+size_t tight_frame_height(const struct view *view);
+
 /* Positions are indexes into `lines`, or NOWHERE. */
 struct body {
     struct lines lines;

@@ -1,15 +1,17 @@
 #include "tui/ledger_row.h"
 
 #include "base/ascii.h"
+#include "base/text.h"
 #include "tui/session.h"
 #include "wallet/people.h"
 
 enum {
-    DAY_WIDTH = -11,
+    DAY_WIDTH = -9,
     TIME_WIDTH = -5,
+    DATE_WIDTH = -16, /* of both */
     PARTY_WIDTH_MIN = 8,
     PARTY_WIDTH_MAX = 40,
-    PARTY_PERCENT = 27,
+    PARTY_PERCENT = 29,
     AMOUNT_WIDTH = 9,
     DATED_FROM_WIDTH = 60,
     BALANCED_FROM_WIDTH = 100,
@@ -24,15 +26,23 @@ void ledger_add_party(struct row *row, const struct account *account, const char
                phrase_party_within(account, name, room).text);
 }
 
+/* A date that needs its year does without the time. */
+static void add_when(struct row *row, int64_t at)
+{
+    struct phrase day = phrase_day(at, clock_now());
+    bool is_long = text_width(day.text) > -DAY_WIDTH;
+    row_column(row, is_long ? DATE_WIDTH : DAY_WIDTH, STYLE_QUIET, "%s", day.text);
+    if (!is_long)
+        row_column(row, TIME_WIDTH, STYLE_QUIET, "%s", phrase_time(at).text);
+}
+
 /* A narrow window keeps who and how much. */
 static void add_columns(struct row *row, int64_t at, const struct account *account,
                         const char *name, struct amount change, size_t width)
 {
     struct currency currency = session_currency();
-    if (width >= DATED_FROM_WIDTH) {
-        row_column(row, DAY_WIDTH, STYLE_QUIET, "%s", phrase_day(at, clock_now()).text);
-        row_column(row, TIME_WIDTH, STYLE_QUIET, "%s", phrase_time(at).text);
-    }
+    if (width >= DATED_FROM_WIDTH)
+        add_when(row, at);
     size_t party_width =
         min_size(max_size(width * PARTY_PERCENT / 100, PARTY_WIDTH_MIN), PARTY_WIDTH_MAX);
     ledger_add_party(row, account, name, party_width);

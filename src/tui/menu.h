@@ -6,7 +6,7 @@
 /* Offers their keys. */
 void menu_describe_keys(struct view *view);
 
-/* Lists them with what each is for, as rows of a page. */
+/* Lists them on a page. */
 void menu_describe_help(struct view *view);
 
 /* Opens the one that has this label in English. */

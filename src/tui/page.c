@@ -6,10 +6,8 @@
 #include "tui/glyphs.h"
 
 enum {
-    ROOMY_HEIGHT = 12,  /* below it the frame shrinks to a line at each end */
-    STATUS_HEIGHT = 8,  /* and below this the status goes too */
-    TIGHT_FRAME = 3,    /* header, status and keys */
-    BESIDE_QR_MIN = 30, /* columns of text */
+    ROOMY_HEIGHT = 12, /* below it the frame shrinks to a line at each end */
+    STATUS_HEIGHT = 8, /* and below this the status goes too */
     KEY_GAP = 3,
 };
 
@@ -147,7 +145,7 @@ static size_t frame_leaves(const struct frame *frame)
 
 size_t view_qr_room(const struct view *view)
 {
-    size_t frame = TIGHT_FRAME + (size_t)(view->banner.count > 0);
+    size_t frame = tight_frame_height(view);
     return qr_size_within(
         (struct extent){less(view->width, BESIDE_QR_MIN), less(view->height, frame)});
 }

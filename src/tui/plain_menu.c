@@ -56,8 +56,12 @@ static void add_actions(struct menu *menu, const struct view *view, bool leaving
     int32_t way_out = view_find_action(view, PRESS_ESCAPE) ? PRESS_ESCAPE : 'q';
     for (size_t i = 0; i < view->action_count; i++) {
         const struct action *action = &view->actions[i];
-        if (!action->label || (action->key == way_out) != leaving)
+        if ((action->key == way_out) != leaving)
             continue;
+        if (!action->label) {
+            add_unnumbered(menu, PICK_ACTION, i)->key = action->key;
+            continue;
+        }
         struct pick *pick = add_pick(menu, PICK_ACTION, i);
         pick->number = leaving ? 0 : pick->number;
         pick->key = action->key;

@@ -14,7 +14,7 @@ enum pick_kind {
 struct pick {
     enum pick_kind kind;
     size_t index;   /* of the row, the page's first row, the action or the field */
-    int64_t number; /* that chooses it; -1 for a row that is only there to be read */
+    int64_t number; /* that chooses it; -1 for a row that is only read, or an unannounced key */
     int32_t key;    /* that chooses it too, or PRESS_NONE */
     struct row label;
 };

@@ -220,7 +220,7 @@ class Terminals:
     def wallet(self, wallet, *arguments, **how):
         """`krog` on this home, once it has drawn. It asks for the passphrase: see unlock()."""
         terminal = self.start(self._programs.krog, "--home", wallet.home, *arguments, **how)
-        return terminal.expect("Krog")
+        return terminal._await(lambda _: "Krog" in terminal.transcript(), "the first screen")
 
     def close(self):
         for terminal in self._open:

@@ -73,6 +73,23 @@ def test_the_wheel_and_vi_keys_scroll(terminals, wallet):
     screen.press("G").expect("never confirms", "more ↑").press("g").expect("On the home screen")
 
 
+def test_a_link_is_copied_and_can_be_selected_unbroken(terminals, wallet):
+    screen = terminals.wallet(wallet).expect("Proven at").press("r").expect("Amount in").enter("4")
+    screen.expect("copy the link").press("c").expect("on the clipboard")
+    link = screen.clipboard()
+    assert link.startswith(f"lb:pay?to={wallet.key.hex}") and len(link) > 160
+    assert screen.ask("mouse_any_flag") == "0"
+    wait_for(lambda: link in screen.transcript().splitlines(), "the link as one line")
+
+
+def test_the_window_that_a_qr_code_asks_for_is_enough(terminals, wallet):
+    screen = terminals.wallet(wallet).expect("Proven at").press("r").expect("Amount in").enter("4")
+    size = re.search(r"window of (\d+) by (\d+)", screen.expect("needs a window of").words())
+    screen.resize(int(size[1]), int(size[2])).expect("█▀▀▀▀▀█")
+    wait_for(lambda: "Esc" in screen.lines()[-1], "the whole window")
+    assert screen.scan().startswith(f"lb:pay?to={wallet.key.hex}")
+
+
 def test_a_screen_without_a_clock_never_wakes(terminals, programs):
     screen = terminals.wallet(programs.wallet()).expect("Welcome", "Esc quit")
 
