@@ -90,11 +90,6 @@ struct filter query_profiles(const struct key *keys, size_t count)
     return written_by(of_kind(KIND_PROFILE, VERSIONS_LIMIT * count), keys, count);
 }
 
-struct filter query_quotes(const struct digest *circle, size_t limit)
-{
-    return tagged(KIND_QUOTE, 'c', digest_hex(circle).text, limit);
-}
-
 struct filter query_newest_seals(const struct digest *circle, size_t limit)
 {
     return tagged(KIND_SEAL, 'c', digest_hex(circle).text, limit);

@@ -25,8 +25,7 @@ MUST_USE struct filter query_homes_named(const struct digest *circle, const stru
 MUST_USE struct filter query_homes(const struct key *keys, size_t count);
 MUST_USE struct filter query_profiles(const struct key *keys, size_t count);
 
-/* The caller adds the authors to these: the newest quotes and seals, and the seals of some days. */
-MUST_USE struct filter query_quotes(const struct digest *circle, size_t limit);
+/* The caller adds the authors to these: the newest seals, and the seals of some days. */
 MUST_USE struct filter query_newest_seals(const struct digest *circle, size_t limit);
 MUST_USE struct filter query_seals(const struct digest *circle, struct day first, size_t count,
                                    size_t limit);

@@ -116,11 +116,6 @@ void snapshot_add(struct snapshot *snapshot, const struct event *event)
     *chunk = (struct chunk){true, TAKE(lines), count};
 }
 
-bool snapshot_has(const struct snapshot *snapshot, size_t index)
-{
-    return index < snapshot->seal.chunk_count && snapshot->chunks[index].present;
-}
-
 static bool is_whole(const struct snapshot *snapshot, struct error *error)
 {
     const struct line *last = NULL;

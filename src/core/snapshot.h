@@ -29,7 +29,6 @@ DEFINE_OWNED(snapshot)
 
 /* Ignores all but a signer's well-formed chunk of this day that is still missing. */
 void snapshot_add(struct snapshot *snapshot, const struct event *event);
-bool snapshot_has(const struct snapshot *snapshot, size_t index);
 
 /* The state at the seal's last height, or NULL with ERROR_INCOMPLETE or ERROR_BAD_PROOF. */
 MUST_USE struct tree *snapshot_tree(const struct snapshot *snapshot, struct error *error);

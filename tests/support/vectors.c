@@ -87,8 +87,7 @@ struct secret *secret_of(const char *text)
 struct signer *vector_signer(const struct key *key)
 {
     OWNED(cJSON) *vectors = vectors_load("chain");
-    FOR_EACH(item, vectors, "keys")
-    {
+    FOR_EACH (item, vectors, "keys") {
         if (text_equal(vector_text(item, "key"), key_hex(key).text)) {
             OWNED(secret) *hex = secret_of(vector_text(item, "secret"));
             return signer_import(hex, NULL, NULL);
@@ -116,8 +115,7 @@ struct replay replay_of(const char *circle)
     struct pin pin = vector_pin(vector_at(vectors, circle));
     AUTO_FREE char *list = xasprintf("%s_blocks", circle);
     struct replay replay = {0};
-    FOR_EACH(item, vectors, list)
-    {
+    FOR_EACH (item, vectors, list) {
         OWNED(event) *event = vector_event(item, "block");
         replay_block(&replay, &pin, event);
     }

@@ -28,10 +28,10 @@ static int64_t or_refused(const cJSON *vector, const char *key)
 TEST(typed_amounts_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("amounts");
-    FOR_EACH(item, vectors, "typed")
-    assert_typed(vector_text(item, "text"), &euro, AMOUNT_POSITIVE, or_refused(item, "minor"));
-    FOR_EACH(item, vectors, "hours")
-    assert_typed(vector_text(item, "text"), &hour, AMOUNT_POSITIVE, or_refused(item, "minor"));
+    FOR_EACH (item, vectors, "typed")
+        assert_typed(vector_text(item, "text"), &euro, AMOUNT_POSITIVE, or_refused(item, "minor"));
+    FOR_EACH (item, vectors, "hours")
+        assert_typed(vector_text(item, "text"), &hour, AMOUNT_POSITIVE, or_refused(item, "minor"));
 }
 
 TEST(what_could_be_misread_is_refused)
@@ -98,8 +98,7 @@ TEST(quotes_and_conversions_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("quotes");
     SCOPED(replay) harbour = replay_of("harbour");
-    FOR_EACH(item, vectors, "quotes")
-    {
+    FOR_EACH (item, vectors, "quotes") {
         OWNED(event) *event = vector_event(item, "quote");
         struct quote quote;
         bool valid = quote_verify(&quote, event, harbour.office, NULL);
@@ -112,8 +111,7 @@ TEST(quotes_and_conversions_match_the_vectors)
         assert_true(quote_exchange(&exchange, &quote, &euro, &harbour.office->currency));
         assert_true(exchange.from_ppm == RATE_OF_EURO && exchange.to_ppm == 1085000);
     }
-    FOR_EACH(item, vectors, "conversions")
-    {
+    FOR_EACH (item, vectors, "conversions") {
         struct exchange exchange = {vector_int(item, "r_from"), vector_int(item, "r_to")};
         struct amount amount = {vector_int(item, "amount")};
         struct amount result;

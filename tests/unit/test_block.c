@@ -8,8 +8,7 @@ static void assert_circle(const cJSON *vectors, const char *name, const char *bl
 {
     SCOPED(replay) replay = replay_of(name);
     size_t count = 0;
-    FOR_EACH(item, vectors, blocks)
-    {
+    FOR_EACH (item, vectors, blocks) {
         const struct block *block = replay.blocks[count++];
         assert_int_equal(block->head.height, vector_int(item, "height"));
         assert_string_equal(digest_hex(&block->head.digest).text, vector_text(item, "digest"));
@@ -17,8 +16,7 @@ static void assert_circle(const cJSON *vectors, const char *name, const char *bl
         OWNED(block) *again = block_reopen(&replay.office->pin, block->event, 1);
         assert_same(again->head.digest, block->head.digest);
     }
-    FOR_EACH(item, vector_at(vectors, name), "lines")
-    {
+    FOR_EACH (item, vector_at(vectors, name), "lines") {
         struct line line;
         assert_true(line_from_json(&line, item));
         assert_same(tree_line(replay.chain.tree, &line.account)->value, line.value);
@@ -37,8 +35,7 @@ TEST(both_chains_replay_to_their_lines)
 TEST(first_blocks_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("founding");
-    FOR_EACH(item, vectors, "first_blocks")
-    {
+    FOR_EACH (item, vectors, "first_blocks") {
         struct pin pin = vector_pin(item);
         OWNED(event) *event = vector_event(item, "block");
         SCOPED(judgement) judgement = block_verify_first(&pin, event);
@@ -50,8 +47,7 @@ TEST(records_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("founding");
     SCOPED(replay) valley = replay_of("valley");
-    FOR_EACH(item, vectors, "records")
-    {
+    FOR_EACH (item, vectors, "records") {
         OWNED(event) *event = vector_event(item, "record");
         assert_validity(item, record_holds(event, valley.office));
     }
@@ -97,8 +93,7 @@ TEST(every_block_gets_its_verdict)
 {
     OWNED(cJSON) *vectors = vectors_load("blocks");
     SCOPED(replay) valley = replay_of("valley");
-    FOR_EACH(item, vectors, "cases")
-    {
+    FOR_EACH (item, vectors, "cases") {
         OWNED(event) *event = vector_event(item, "block");
         assert_verdict(item, verdict_of(&valley, event));
     }

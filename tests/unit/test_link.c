@@ -8,8 +8,8 @@ static void assert_link(const struct link *link, const cJSON *expected)
     assert_string_equal(digest_hex(&link->pin.id).text, vector_text(expected, "id"));
     assert_string_equal(digest_hex(&link->pin.genesis).text, vector_text(expected, "g"));
     size_t count = 0;
-    FOR_EACH(relay, expected, "relays")
-    assert_string_equal(link->hints[count++].text, json_text(relay));
+    FOR_EACH (relay, expected, "relays")
+        assert_string_equal(link->hints[count++].text, json_text(relay));
     assert_int_equal(link->hint_count, count);
     assert_int_equal(link->has_receiver, json_get(expected, "to") != NULL);
     if (link->has_receiver)
@@ -27,8 +27,7 @@ static void assert_link(const struct link *link, const cJSON *expected)
 TEST(links_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("links");
-    FOR_EACH(item, vectors, "links")
-    {
+    FOR_EACH (item, vectors, "links") {
         const cJSON *expected = vector_at(item, "expect");
         struct link link;
         struct error error = {0};

@@ -61,8 +61,7 @@ TEST(days_follow_the_clock_changes)
 static bool snapshot_holds(const struct seal *seal, const struct office *office, const cJSON *parts)
 {
     OWNED(snapshot) *snapshot = snapshot_new(seal, office);
-    FOR_EACH(json, parts, "chunks")
-    {
+    FOR_EACH (json, parts, "chunks") {
         OWNED(event) *chunk = event_from_json(json);
         snapshot_add(snapshot, chunk);
     }
@@ -100,14 +99,13 @@ TEST(seals_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("seals");
     SCOPED(replay) valley = replay_of("valley");
-    FOR_EACH(day, vectors, "days")
-    assert_sealed_day(day, valley.office);
+    FOR_EACH (day, vectors, "days")
+        assert_sealed_day(day, valley.office);
     OWNED(event) *first = vector_event(vector_at(vectors, "days")->child, "seal");
     struct seal seal;
     assert_false(seal_verify(&seal, first, valley.first_office));
     assert_true(seal_verify(&seal, first, valley.office));
-    FOR_EACH(item, vectors, "refused")
-    {
+    FOR_EACH (item, vectors, "refused") {
         if (json_get(item, "chunks")) {
             assert_false(snapshot_holds(&seal, valley.office, item));
             continue;
@@ -138,7 +136,7 @@ TEST(a_large_snapshot_comes_in_chunks_that_fit)
         assert_true(event_size(chunk) < EVENT_WRITTEN_MAX);
         assert_found_by(query_chunks(&harbour.office->pin.id, seal.name.day, index, 1, 1), chunk);
         snapshot_add(snapshot, chunk);
-        assert_false(snapshot_has(snapshot, index));
+        assert_null(snapshot_tree(snapshot, NULL));
         signer_sign_event(witness, chunk);
         snapshot_add(snapshot, chunk);
     }

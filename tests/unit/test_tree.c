@@ -13,8 +13,7 @@ TEST(roots_match_the_vectors)
     OWNED(cJSON) *vectors = vectors_load("tree");
     const cJSON *next_line = vector_at(vectors, "lines")->child;
     OWNED(tree) *tree = NULL;
-    FOR_EACH(expected, vectors, "roots")
-    {
+    FOR_EACH (expected, vectors, "roots") {
         struct digest root = tree_root(tree);
         assert_string_equal(digest_hex(&root).text, json_text(expected));
         struct line line;
@@ -33,10 +32,9 @@ TEST(proofs_match_the_vectors)
         [PROOF_INVALID] = "invalid", [PROOF_ABSENT] = "absent", [PROOF_PRESENT] = "present"};
     OWNED(cJSON) *vectors = vectors_load("tree");
     struct digest root;
-    FOR_EACH(item, vectors, "roots")
-    assert_true(digest_from_hex(&root, json_text(item)));
-    FOR_EACH(item, vectors, "proofs")
-    {
+    FOR_EACH (item, vectors, "roots")
+        assert_true(digest_from_hex(&root, json_text(item)));
+    FOR_EACH (item, vectors, "proofs") {
         struct account account;
         struct proof proof;
         assert_true(account_parse(&account, vector_text(item, "acct")));

@@ -14,15 +14,14 @@ static struct event *profile_saying(const char *content)
 TEST(words_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("names");
-    FOR_EACH(item, vectors, "words")
-    {
+    FOR_EACH (item, vectors, "words") {
         AUTO_FREE char *content = cJSON_PrintUnformatted(vector_at(item, "profile"));
         OWNED(event) *event = profile_saying(content);
         struct profile profile;
         assert_true(profile_from_event(&profile, event));
         size_t count = 0;
-        FOR_EACH(word, item, "words")
-        assert_string_equal(profile.words.items[count++], json_text(word));
+        FOR_EACH (word, item, "words")
+            assert_string_equal(profile.words.items[count++], json_text(word));
         assert_int_equal(profile.words.count, count);
     }
 }
@@ -31,8 +30,7 @@ TEST(homes_match_the_vectors)
 {
     OWNED(cJSON) *vectors = vectors_load("names");
     SCOPED(replay) valley = replay_of("valley");
-    FOR_EACH(item, vectors, "homes")
-    {
+    FOR_EACH (item, vectors, "homes") {
         OWNED(event) *profile_event = vector_event(item, "profile");
         OWNED(event) *event = vector_event(item, "home");
         struct profile profile;
