@@ -179,7 +179,7 @@ bool exchange_end_body(struct peer *peer)
     peer->has_unread_body = false;
     if (peer->stage == PEER_RECEIVING)
         dispatch(peer);
-    return peer->stage != PEER_LINGERING;
+    return peer->stage != PEER_ANSWERED;
 }
 
 bool exchange_time_out(struct peer *peer)
@@ -219,7 +219,6 @@ static bool may_have_sent_ahead(const struct peer *peer)
 /* Closing with unread input would reset the connection, and could take the answer with it. */
 static void linger(struct peer *peer)
 {
-    peer->stage = PEER_LINGERING;
     shutdown(lws_get_socket_fd(peer->wsi), SHUT_WR);
     set_deadline(peer, LINGER_S);
 }
@@ -227,6 +226,7 @@ static void linger(struct peer *peer)
 void exchange_answer(struct peer *peer, int status, const char *json)
 {
     exchange_clear(peer);
+    peer->stage = PEER_ANSWERED;
     wire_set_reading(peer->wsi, true);
     bool keeps_alive = peer->keeps_alive && !may_have_sent_ahead(peer);
     SCOPED(buf) answer = {0};

@@ -23,7 +23,7 @@ enum peer_stage {
     PEER_WAITING,   /* for a request's head */
     PEER_RECEIVING, /* its body */
     PEER_PARKED,    /* until its reply is sent */
-    PEER_LINGERING, /* refused, while it may still be sending */
+    PEER_ANSWERED,  /* and closing, while it may still be sending */
     PEER_WEBSOCKET,
     PEER_DROPPED, /* a WebSocket that is about to be closed */
 };

@@ -82,8 +82,10 @@ static void *run(void *argument)
         write_answers(server);
     }
     write_answers(server);
-    while (!LIST_EMPTY(&server->peers))
-        wire_close(LIST_FIRST(&server->peers)->wsi);
+    /* The peers end with the context, and by then their replies may be gone. */
+    struct peer *peer;
+    LIST_FOREACH (peer, &server->peers, link)
+        exchange_clear(peer);
     return NULL;
 }
 

@@ -92,7 +92,7 @@ struct server_setup {
 /* It is listening when this returns. ERROR_IN_USE if the port is taken. */
 MUST_USE struct server *server_new(const struct server_setup *setup, struct error *error);
 
-/* Writes the answers that were already given, and closes everything. No handler runs after it. */
+/* Writes the answers that were already given, and closes everything, calling `closed` itself. */
 void server_free(struct server *server);
 DEFINE_OWNED(server)
 

@@ -26,7 +26,7 @@ struct lws_context_creation_info wire_settings(const struct lws_protocols *proto
 
 void wire_set_reading(struct lws *wsi, bool reading);
 
-/* Closes it now. Never call it from one of its own callbacks. */
+/* Closes it now, or once its stored output is sent. Never call it from its own callbacks. */
 void wire_close(struct lws *wsi);
 
 /* Sends HTTP bytes. What the socket doesn't take is kept, and sent later. */

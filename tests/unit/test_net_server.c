@@ -266,6 +266,21 @@ TEST(a_websocket_is_dropped_past_its_limits)
     }
 }
 
+TEST(a_client_that_reads_nothing_does_not_hold_up_the_end)
+{
+    struct server_limits limits = server_usual_limits();
+    limits.body_max = limits.backlog_max;
+    SCOPED(stage) stage = {0};
+    stage_start(&stage, limits);
+    SCOPED(talk) talk = talk_connect(stage.port);
+    talk_ask_upgrade(&talk);
+    talk_read_head(&talk);
+    AUTO_FREE char *large = xasprintf("%4000000d", 7);
+    talk_send_masked(&talk, large);
+    assert_int_equal((uint8_t)*talk_read(&talk, 1), OPCODE_TEXT);
+    server_free(TAKE(stage.server));
+}
+
 TEST(only_the_given_address_is_bound)
 {
     SCOPED(stage) stage = {0};
@@ -293,6 +308,7 @@ int main(void)
         cmocka_unit_test(behind_a_proxy_the_last_forwarded_address_is_limited),
         cmocka_unit_test(behind_a_proxy_requests_under_way_count_as_connections),
         cmocka_unit_test(a_websocket_is_dropped_past_its_limits),
+        cmocka_unit_test(a_client_that_reads_nothing_does_not_hold_up_the_end),
         cmocka_unit_test(only_the_given_address_is_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
