@@ -60,11 +60,12 @@ bool batch_find_circle(struct batch *batch, const struct wallet *wallet, const s
     return true;
 }
 
-bool batch_add(struct batch *batch, struct wallet *wallet, const struct order *order, size_t number,
+bool batch_add(struct batch *batch, struct wallet *wallet, const struct order *order, size_t line,
                struct error *error)
 {
     struct batch_row row = {
-        .number = number,
+        .number = batch->row_count + 1,
+        .line = line,
         .receiver = order->to.receiver,
         .ref = order->to.ref,
         .asked = order->to.amount,
@@ -93,7 +94,7 @@ struct order batch_order(const struct batch *batch, size_t index)
     order.again = batch->again;
     text_copy(order.memo, sizeof order.memo, row->memo);
     /* By its place among the payments, so that a title or an empty row changes no token. */
-    AUTO_FREE char *numbered = xasprintf("%s#%zu", batch->token, index + 1);
+    AUTO_FREE char *numbered = xasprintf("%s#%zu", batch->token, row->number);
     if (*batch->token)
         text_copy(order.token, sizeof order.token, batch->is_single ? batch->token : numbered);
     return order;
@@ -116,10 +117,10 @@ struct event *batch_carried_note(const struct batch *batch, size_t index, int64_
     return plan_judge(&plan, start, error) ? plan_note(&plan, start, CARRIED_LIFE_S, error) : NULL;
 }
 
-bool batch_blame(const struct batch *batch, size_t number, struct error *error)
+bool batch_blame(const struct batch *batch, size_t line, struct error *error)
 {
     if (!batch->is_single)
-        error_setf(error, error->code, _("Row %zu: %s"), number, error->message);
+        error_setf(error, error->code, _("Row %zu: %s"), line, error->message);
     return false;
 }
 
@@ -165,7 +166,7 @@ bool batch_judge(struct batch *batch, int64_t now, struct error *error)
             continue;
         struct plan plan = batch_plan(batch, i);
         if (!plan_judge(&plan, now, error))
-            return error->code != ERROR_NOT_MEMBER && batch_blame(batch, row->number, error);
+            return error->code != ERROR_NOT_MEMBER && batch_blame(batch, row->line, error);
         row->cost = plan.cost;
         row->delivered = plan.delivered;
         if (!amount_add(&batch->total, batch->total, row->cost))

@@ -23,7 +23,8 @@ enum repeat {
 };
 
 struct batch_row {
-    size_t number; /* as its file shows it */
+    size_t number; /* among the payments, from 1 */
+    size_t line;   /* as its file shows it, for errors */
     size_t circle; /* in the batch's `circles` */
     struct key receiver;
     struct ref ref;
@@ -79,7 +80,7 @@ MUST_USE bool batch_find_circle(struct batch *batch, const struct wallet *wallet
                                 const struct link *link, size_t *index, struct error *error);
 
 MUST_USE bool batch_add(struct batch *batch, struct wallet *wallet, const struct order *order,
-                        size_t number, struct error *error);
+                        size_t line, struct error *error);
 
 /* A row's order and its plan. The plan borrows from the batch: don't clear it. */
 struct order batch_order(const struct batch *batch, size_t index);
@@ -89,8 +90,8 @@ struct plan batch_plan(const struct batch *batch, size_t index);
 MUST_USE struct event *batch_carried_note(const struct batch *batch, size_t index, int64_t start,
                                           struct error *error);
 
-/* Puts the row's number before the error's message, and gives false. */
-bool batch_blame(const struct batch *batch, size_t number, struct error *error);
+/* Puts the row's line before the error's message, and gives false. */
+bool batch_blame(const struct batch *batch, size_t line, struct error *error);
 
 void batch_report(const struct batch *batch, const char *step, size_t done, size_t total);
 

@@ -55,7 +55,7 @@ static bool check_repeats(const struct signing *signing, struct error *error)
         bool found = false;
         struct payment earlier;
         if (!order_recall_stored(&order, signing->wallet, &found, &earlier, error))
-            return batch_blame(batch, batch->rows[i].number, error);
+            return batch_blame(batch, batch->rows[i].line, error);
     }
     return true;
 }

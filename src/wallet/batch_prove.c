@@ -16,7 +16,7 @@ static bool recall_rows(struct batch *batch, struct wallet *wallet, struct error
         struct order order = batch_order(batch, i);
         struct payment earlier;
         if (!order_recall_stored(&order, wallet, &row->has_note, &earlier, error))
-            return batch_blame(batch, row->number, error);
+            return batch_blame(batch, row->line, error);
         row->reason = ERROR_NONE;
         if (row->has_note) {
             row->note = earlier.note.id;

@@ -61,7 +61,7 @@ static bool add_row(struct carried *carried, const struct batch *batch, size_t i
     struct event *note = row->has_note ? payment_event(wallet, &row->note)
                                        : batch_carried_note(batch, index, start, error);
     if (!note)
-        return batch_blame(batch, row->number, error);
+        return batch_blame(batch, row->line, error);
     event_list_add(row->has_note ? &carried->signed_events : &carried->unsigned_events, note);
     keep_back(wallet, batch, index, note);
     return true;

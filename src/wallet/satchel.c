@@ -74,8 +74,11 @@ static bool add_row(struct satchel *satchel, struct wallet *wallet, size_t index
     text_copy(order.memo, sizeof order.memo, prepared.memo);
     satchel->batch.is_single = satchel->events.count == 1 && prepared.number == 0;
     satchel->starts = max_int64(satchel->starts, note.created_at);
-    return batch_add(&satchel->batch, wallet, &order, prepared.number ? prepared.number : index + 1,
-                     error);
+    if (!batch_add(&satchel->batch, wallet, &order, index + 1, error))
+        return false;
+    if (prepared.number > 0)
+        satchel->batch.rows[index].number = prepared.number;
+    return true;
 }
 
 bool satchel_read(struct satchel *satchel, struct wallet *wallet, const struct buf *file,

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "wallet/moment.h"
+#include "wallet/people.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -173,8 +174,9 @@ struct phrase summary_row(const struct batch *batch, size_t index)
 struct phrase summary_row_result(const struct batch *batch, size_t index, struct wallet *wallet)
 {
     const struct batch_row *row = &batch->rows[index];
-    struct account account = account_of_key(&row->receiver);
-    struct phrase who = phrase_party(&account, row->name);
+    const struct digest *circle = &batch->circles[row->circle].order.to.pin.id;
+    struct person person = person_recall(wallet, circle, &row->receiver);
+    struct phrase who = person_label(&person);
     struct payment payment;
     if (!row->has_note || !batch_payment(row, wallet, &payment, NULL))
         return phrase_format("%4zu %-10s %15s  %s · %s", row->number,
@@ -183,6 +185,7 @@ struct phrase summary_row_result(const struct batch *batch, size_t index, struct
     SCOPED(buf) line = {0};
     buf_addf(&line, "%4zu %-10s %15s  %s", row->number, phrase_status(payment.status),
              phrase_money(payment.note.amount, &payment.currency).text, who.text);
+    add_detail(&line, payment.memo);
     if (payment.height > 0)
         add_detail(&line, phrase_format(_("block %lld"), (long long)payment.height).text);
     if (payment_status_is_open(payment.status))
