@@ -172,7 +172,8 @@ void lines_wrap(struct lines *lines, const struct row *row, size_t indent, size_
     SCOPED(row) left = part_of(row, false);
     SCOPED(row) right = part_of(row, true);
     wrap_part(lines, &left, indent, width);
-    if (add_at_right(&lines->items[lines->count - 1], &right, width))
+    if (add_at_right(&lines->items[lines->count - 1], &right, width) ||
+        right.spans[0].style == STYLE_ORNAMENT)
         return;
     lines_add(lines, indent);
     wrap_part(lines, &right, indent, width);

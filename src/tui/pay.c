@@ -139,7 +139,7 @@ void pay_open(const struct order *order)
     paying->order = *order;
     paying->memo = (struct field){.is_optional = true, .hint = _("optional, and only you see it")};
     field_set(&paying->memo, order->memo);
-    screen_open(&type, paying);
+    screen_open_step(&type, paying);
     const struct office *own = wallet_office(session_wallet());
     if (order_crosses(order, session_wallet()) || !own) {
         job_run(&finding, _("Finding their circle…"));

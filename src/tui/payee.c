@@ -202,7 +202,7 @@ static struct payee_screen *open_screen(const char *title)
     screen->list =
         (struct list){.describe = describe_person, .choose = choose, .verb = _("choose")};
     screen->title = title;
-    screen_open(&type, screen);
+    screen_open_step(&type, screen);
     return screen;
 }
 

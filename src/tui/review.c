@@ -42,7 +42,7 @@ static void signed_or_not(void *state, const struct error *error)
     job_keep_error(&review->error, error);
     if (error)
         return;
-    screen_back_to(NULL);
+    screen_close_steps();
     payment_open(&review->payment.note.id);
 }
 
@@ -133,5 +133,5 @@ void review_open(struct plan *plan, action_fn *renew)
     review->receiver = person_recall(session_wallet(), &to->pin.id, &to->receiver);
     review->opener = stack_top_state();
     review->renew = renew;
-    screen_open(&type, review);
+    screen_open_step(&type, review);
 }

@@ -15,6 +15,7 @@ struct screen {
     uint64_t number;
     struct place place;
     size_t holds;
+    bool is_step;
     bool is_closed;
     struct screen *next; /* below it, or among the closed */
 };
@@ -35,6 +36,12 @@ void screen_open(const struct screen_type *type, void *state)
     *screen = (struct screen){type, state, ++stack.opened, .next = stack.top};
     stack.top = screen;
     stack.is_stale = true;
+}
+
+void screen_open_step(const struct screen_type *type, void *state)
+{
+    screen_open(type, state);
+    stack.top->is_step = true;
 }
 
 static void close_at(struct screen **link)
@@ -63,6 +70,12 @@ void screen_back(void *state)
 void screen_back_to(const void *state)
 {
     while (stack.top && stack.top->next && (!state || stack.top->state != state))
+        screen_close();
+}
+
+void screen_close_steps(void)
+{
+    while (stack.top && stack.top->is_step)
         screen_close();
 }
 

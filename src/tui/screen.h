@@ -17,6 +17,9 @@ struct screen_type {
 
 void screen_open(const struct screen_type *type, void *state);
 
+/* The same for a step on the way to a result, after which nobody wants to come back to it. */
+void screen_open_step(const struct screen_type *type, void *state);
+
 /* Closes the top screen. Its state lasts until the running callback returns. */
 void screen_close(void);
 
@@ -25,6 +28,9 @@ void screen_back(void *state);
 
 /* Closes all above the screen that has this state, or above the first screen for NULL. */
 void screen_back_to(const void *state);
+
+/* Closes the steps that are on top. */
+void screen_close_steps(void);
 
 /* Closes them all. Unless another is opened, the program ends. */
 void screen_close_all(void);
