@@ -23,6 +23,14 @@ size_t parcel_missing(const struct parcel *parcel)
     return missing;
 }
 
+size_t parcel_weight(const struct parcel *parcel)
+{
+    size_t weight = 0;
+    for (size_t i = 0; i < parcel->count; i++)
+        weight += strlen(parcel->events[i]->content);
+    return weight;
+}
+
 static bool is_copy(const struct event *copy, const struct event *event)
 {
     return digest_equal(&copy->id, &event->id) &&
@@ -70,9 +78,8 @@ enum fault parcel_look_up(struct parcel *parcel, struct mailbox *mailbox, const 
     return FAULT_SILENT;
 }
 
-/* An OK proves nothing, and a missing one little: it only says when reading back makes sense. */
-static enum fault send_missing(const struct parcel *parcel, struct mailbox *mailbox,
-                               const struct url *relay, struct cancel *cancel)
+enum fault parcel_send(const struct parcel *parcel, struct mailbox *mailbox,
+                       const struct url *relay, struct cancel *cancel, bool *accepted)
 {
     net_ticket tickets[PARCEL_MAX];
     size_t sent = 0;
@@ -81,14 +88,17 @@ static enum fault send_missing(const struct parcel *parcel, struct mailbox *mail
             tickets[sent++] = net_publish(mailbox, relay, parcel->events[i]);
 
     enum fault fault = FAULT_NONE;
-    for (size_t ended = 0; ended < sent && fault == FAULT_NONE; ended++) {
+    size_t taken = 0;
+    for (size_t ended = 0; ended < sent && !fault; ended++) {
         SCOPED(message) message = {0};
         if (!net_wait(mailbox, patience_for(OK_MS, cancel), &message))
             break;
         fault = message.fault;
+        taken += message.accepted;
     }
     for (size_t i = 0; i < sent; i++)
         net_close(mailbox, tickets[i]);
+    *accepted = taken == sent;
     return fault;
 }
 
@@ -96,8 +106,13 @@ enum fault parcel_deliver(struct parcel *parcel, struct mailbox *mailbox, const 
                           struct cancel *cancel)
 {
     enum fault fault = FAULT_NONE;
+    bool accepted = true;
     for (int try = 0; try < DELIVERY_TRIES && !fault && parcel_missing(parcel) > 0; try++) {
-        fault = send_missing(parcel, mailbox, relay, cancel);
+        /* What was refused twice will be refused again. */
+        if (try > 1 && !accepted)
+            break;
+        parcel->was_resent |= try > 0;
+        fault = parcel_send(parcel, mailbox, relay, cancel, &accepted);
         if (!fault)
             fault = parcel_look_up(parcel, mailbox, relay, cancel);
     }

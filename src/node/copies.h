@@ -13,11 +13,19 @@ struct parcel {
     int64_t positions[PARCEL_MAX];
     bool held[PARCEL_MAX]; /* the relay has sent it back */
     size_t count;
+    bool was_resent; /* the relay lost some on their first way */
 };
 
 void parcel_clear(struct parcel *parcel);
 
 size_t parcel_missing(const struct parcel *parcel);
+
+/* About how many bytes its events have. */
+size_t parcel_weight(const struct parcel *parcel);
+
+/* Sends those that aren't held. `accepted` says whether each got an OK, which proves nothing. */
+MUST_USE enum fault parcel_send(const struct parcel *parcel, struct mailbox *mailbox,
+                                const struct url *relay, struct cancel *cancel, bool *accepted);
 
 /* Asks the relay for those that aren't held, and marks what comes. */
 MUST_USE enum fault parcel_look_up(struct parcel *parcel, struct mailbox *mailbox,

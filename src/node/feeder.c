@@ -4,10 +4,16 @@
 #include "base/memory.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     RETRY_FIRST_MS = 100,
-    RETRY_MOST_MS = 5000
+    RETRY_MOST_MS = 5000,
+
+    /* Enough to read back about 200 payments a second, and what a quiet moment saves up. */
+    READ_BACK_BYTES_PER_MS = 200,
+    READ_BACK_BURST = 1 << 20,
+    REVIEW_PAUSE_MS = 1000
 };
 
 struct feeder {
@@ -21,7 +27,61 @@ struct feeder {
     struct mailbox *mailbox;
     struct relay_progress progress;
     size_t failures; /* rounds in a row that got nowhere */
+
+    int64_t allowance; /* of bytes to read back, as of `allowance_at` */
+    int64_t allowance_at;
+    bool has_lost;        /* a block, so that its OK is never taken on trust again */
+    int64_t trusted_from; /* the blocks above this, */
+    int64_t trusted_to;   /* up to this, may not have been read back yet */
 };
+
+static bool may_read_back(struct feeder *feeder)
+{
+    int64_t now = clock_ms();
+    feeder->allowance = min_int64(
+        feeder->allowance + (now - feeder->allowance_at) * READ_BACK_BYTES_PER_MS, READ_BACK_BURST);
+    feeder->allowance_at = now;
+    return feeder->allowance > 0 || feeder->has_lost;
+}
+
+/*
+ * Reading a block back costs more than booking it. So in a rush a relay that has never lost one
+ * is believed, is still sampled as the allowance grows, and is reviewed when the rush is over.
+ */
+static enum fault deliver_blocks(struct feeder *feeder, struct parcel *parcel)
+{
+    const struct url *relay = &feeder->setup.relay;
+    bool accepted = false;
+    if (!may_read_back(feeder) && parcel->count > 0 &&
+        !parcel_send(parcel, feeder->mailbox, relay, feeder->stop, &accepted) && accepted) {
+        if (feeder->trusted_from >= feeder->trusted_to)
+            feeder->trusted_from = parcel->positions[0] - 1;
+        feeder->trusted_to = parcel->positions[parcel->count - 1];
+        memset(parcel->held, true, sizeof parcel->held);
+        return FAULT_NONE;
+    }
+    enum fault fault = parcel_deliver(parcel, feeder->mailbox, relay, feeder->stop);
+    feeder->allowance -= (int64_t)parcel_weight(parcel);
+    feeder->has_lost |= parcel->was_resent;
+    return fault;
+}
+
+/* Reads back one parcel of those that were believed. False if it got nowhere. */
+static bool review(struct feeder *feeder)
+{
+    const struct url *relay = &feeder->setup.relay;
+    SCOPED(parcel) parcel = {0};
+    postbag_load(&parcel, feeder->db, TRACK_BLOCKS, feeder->trusted_from, feeder->trusted_to);
+    if (parcel.count == 0 || parcel_look_up(&parcel, feeder->mailbox, relay, feeder->stop))
+        return false;
+    feeder->allowance -= (int64_t)parcel_weight(&parcel);
+    feeder->has_lost |= parcel_missing(&parcel) > 0;
+    if (parcel_deliver(&parcel, feeder->mailbox, relay, feeder->stop) ||
+        parcel_missing(&parcel) > 0)
+        return false;
+    feeder->trusted_from = parcel.positions[parcel.count - 1];
+    return true;
+}
 
 static void log_failure(const struct feeder *feeder, enum track track)
 {
@@ -54,7 +114,9 @@ static bool send_round(struct feeder *feeder, enum track track)
     if (!db_check(feeder->db, NULL))
         return false;
 
-    enum fault fault = parcel_deliver(&parcel, feeder->mailbox, &feeder->setup.relay, feeder->stop);
+    enum fault fault = track == TRACK_BLOCKS ? deliver_blocks(feeder, &parcel)
+                                             : parcel_deliver(&parcel, feeder->mailbox,
+                                                              &feeder->setup.relay, feeder->stop);
     if (cancel_is_raised(feeder->stop))
         return false;
     feeder->progress.fault = fault;
@@ -75,24 +137,36 @@ static bool is_behind(const struct feeder *feeder, enum track track)
 }
 
 /* The tracks take turns, so that neither a rush of blocks nor a snapshot starves the other. */
+static bool send_rounds(struct feeder *feeder)
+{
+    for (enum track track = 0; track < TRACK_COUNT; track++)
+        if (is_behind(feeder, track) && !send_round(feeder, track))
+            return false;
+    return true;
+}
+
+/* False if the relay failed. A review waits for a lull, unless the relay is known to lose blocks.
+ */
+static bool take_step(struct feeder *feeder, struct patience patience)
+{
+    cancel_lower(feeder->news);
+    bool owes_review = feeder->trusted_from < feeder->trusted_to;
+    if (owes_review && feeder->has_lost)
+        return review(feeder);
+    if (is_behind(feeder, TRACK_BLOCKS) || is_behind(feeder, TRACK_NOTICES))
+        return send_rounds(feeder);
+    if (owes_review)
+        patience = patience_within(patience, REVIEW_PAUSE_MS);
+    return patience_wait(patience, cancel_fd(feeder->news)) || !owes_review || review(feeder);
+}
+
 static void feed(struct feeder *feeder)
 {
     struct patience patience = {.deadline = NEVER, .cancel = feeder->stop};
     while (!patience_is_over(patience)) {
-        cancel_lower(feeder->news);
-        bool is_idle = true;
-        bool moved = true;
-        for (enum track track = 0; track < TRACK_COUNT && moved; track++) {
-            if (is_behind(feeder, track)) {
-                is_idle = false;
-                moved = send_round(feeder, track);
-            }
-        }
-        feeder->failures = moved ? 0 : feeder->failures + 1;
-        if (!moved)
+        feeder->failures = take_step(feeder, patience) ? 0 : feeder->failures + 1;
+        if (feeder->failures > 0)
             patience_sleep(patience, backoff_ms(feeder->failures, RETRY_FIRST_MS, RETRY_MOST_MS));
-        else if (is_idle)
-            patience_wait(patience, cancel_fd(feeder->news));
     }
 }
 
@@ -114,6 +188,8 @@ struct feeder *feeder_new(const struct feeder_setup *setup)
     struct feeder *feeder = xcalloc(1, sizeof *feeder);
     feeder->setup = *setup;
     feeder->progress = setup->progress;
+    feeder->allowance = READ_BACK_BURST;
+    feeder->allowance_at = clock_ms();
     feeder->stop = cancel_new();
     feeder->news = cancel_new();
     feeder->thread = thread_start(run, feeder);

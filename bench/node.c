@@ -1,0 +1,320 @@
+/*
+ * A real krog-node under load:
+ *
+ *     bench/node PATH/TO/krog-node [MEMBERS [PAYMENTS]]
+ *
+ * Four relays and the payers live in this process, on the same cores as the node. Each payment
+ * comes from another member, over one of 256 connections that stay open as a reverse proxy's do,
+ * and counts when the node answers 200. It prints one JSON object.
+ */
+#include "node/node.h"
+#include "base/file.h"
+#include "base/json_write.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "node/found.h"
+#include "practice/relay.h"
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <signal.h>
+#include <sodium.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    USUAL_MEMBERS = 100000,
+    USUAL_PAYMENTS = 60000, /* enough to fill every height that proofs are kept for */
+    MEMBERS_MAX = 10000000,
+    LONE_PAYMENTS = 200,
+    RELAY_COUNT = 4,
+    JOINS_AT_ONCE = 2000,
+    PAYERS_AT_ONCE = 256,
+    LIMIT = 50000,
+    PATIENCE_MS = 120000,
+    US_PER_MS = 1000,
+    US_PER_SECOND = 1000000,
+    KB_PER_MB = 1024
+};
+
+struct bench {
+    char *program;
+    size_t member_count;
+    size_t payment_count; /* of the rush; the lone ones and one after the restart follow */
+    struct node_home *home;
+    struct net *net;
+    struct relay *relays[RELAY_COUNT];
+    char **bodies;
+    struct error error;
+};
+
+struct process {
+    pid_t id;
+    clockid_t cpu;
+    struct url api;
+};
+
+static void need(const struct bench *bench, bool holds)
+{
+    if (!holds)
+        fatal(bench->error.code ? bench->error.message : "the benchmark failed");
+}
+
+static int64_t clock_us_of(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * US_PER_SECOND + now.tv_nsec / US_PER_MS;
+}
+
+static void found(struct bench *bench)
+{
+    static const char *const operators[RELAY_COUNT] = {"a", "b", "c", "d"};
+    struct founding founding = {
+        .name = "Load",
+        .currency = {"EUR"},
+        .tz = "UTC",
+        .rate_source = "none",
+        .rate_description = "None",
+        .roster = {.signer_count = 1, .api = "http://127.0.0.1:1", .params = PARAMS_DEFAULT},
+    };
+    for (size_t i = 0; i < RELAY_COUNT; i++) {
+        bench->relays[i] = relay_new(&bench->error);
+        need(bench, bench->relays[i]);
+        founding.roster.relays[founding.roster.relay_count++] =
+            (struct roster_relay){relay_url(bench->relays[i])->text, operators[i]};
+    }
+    struct policy policy = {.allow_local = true, .limit = {LIMIT}};
+    need(bench, founding_carry_out(&founding, &policy, bench->home, &bench->error));
+}
+
+static char *signed_payment(const struct signer *payer, const struct key *receiver,
+                            const struct pin *pin)
+{
+    struct note note = {
+        .payer = *signer_key(payer),
+        .receiver = *receiver,
+        .from_circle = pin->id,
+        .amount = {1 + randombytes_uniform(LIMIT)},
+        .created_at = clock_now(),
+    };
+    note.to_amount = note.amount;
+    note.expires = note.created_at + PARAMS_DEFAULT.note_ttl_s;
+    randombytes_buf(note.salt.bytes, sizeof note.salt.bytes);
+    OWNED(event) *event = note_to_event(&note);
+    signer_sign_event(payer, event);
+    return api_request_body(&(struct api_request){.call = API_NOTE, .event = event});
+}
+
+/* The last members each sign one payment to someone who came before them. */
+static void admit_members(struct bench *bench, size_t payers)
+{
+    struct node_setup setup = {.home = bench->home, .net = bench->net, .allow_local = true};
+    OWNED(node) *node = node_start(&setup, &bench->error);
+    need(bench, node);
+    AUTO_FREE struct key *keys = xcalloc(bench->member_count, sizeof *keys);
+    bench->bodies = xcalloc(payers, sizeof *bench->bodies);
+    for (size_t i = 0; i < bench->member_count; i++) {
+        size_t left = bench->member_count - 1 - i;
+        randombytes_buf(keys[i].bytes, KEY_SIZE);
+        if (left < payers) {
+            OWNED(signer) *signer = signer_generate(NULL);
+            keys[i] = *signer_key(signer);
+            bench->bodies[left] =
+                signed_payment(signer, &keys[randombytes_uniform((uint32_t)i)], &node->pin);
+        }
+        struct errand *errand = errand_new(ERRAND_ADMIT);
+        errand->key = keys[i];
+        if (left % JOINS_AT_ONCE == 0)
+            need(bench, !node_ask(node, errand).error.code);
+        else
+            node_submit(node, errand);
+    }
+}
+
+static struct process start_node(struct bench *bench)
+{
+    int pipe_ends[2];
+    need(bench, pipe2(pipe_ends, O_CLOEXEC) == 0);
+    AUTO_FREE char *log = node_home_file(bench->home, "log");
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, S_IRWXU);
+    char *words[] = {bench->program,    "run", "--listen=127.0.0.1:0", "--json", "--home",
+                     bench->home->path, NULL};
+    struct process process;
+    need(bench, posix_spawn(&process.id, bench->program, &actions, NULL, words, environ) == 0);
+    posix_spawn_file_actions_destroy(&actions);
+    close(pipe_ends[1]);
+    need(bench, clock_getcpuclockid(process.id, &process.cpu) == 0);
+
+    char line[PIPE_BUF];
+    ssize_t length = read(pipe_ends[0], line, sizeof line);
+    close(pipe_ends[0]);
+    OWNED(cJSON) *ready = json_parse(line, (size_t)max_int64(length, 0));
+    const char *address = json_text(json_get(ready, "listening"));
+    need(bench, address);
+    AUTO_FREE char *api = xasprintf("http://%s", address);
+    need(bench, url_parse(&process.api, api, URL_API, &bench->error));
+    return process;
+}
+
+/* A spawned process inherits its parent's peak in getrusage(), but not here. */
+static int64_t peak_mb(struct bench *bench, const struct process *process)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/status", process->id);
+    SCOPED(buf) status = {0};
+    need(bench, file_read(path, PIPE_BUF, &status, &bench->error));
+    const char *peak = strstr(buf_text(&status), "VmHWM:");
+    need(bench, peak);
+    return strtoll(peak + strlen("VmHWM:"), NULL, 0) / KB_PER_MB;
+}
+
+static void kill_node(const struct process *process)
+{
+    kill(process->id, SIGKILL);
+    waitpid(process->id, NULL, 0);
+}
+
+static _Noreturn void give_up(const struct process *process, const char *cause)
+{
+    kill_node(process);
+    fatal(cause);
+}
+
+static int connect_to(const struct process *process)
+{
+    struct sockaddr_in place = {AF_INET, htons(process->api.port), {htonl(INADDR_LOOPBACK)}, {0}};
+    int line = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (line < 0 || connect(line, (struct sockaddr *)&place, sizeof place) != 0)
+        give_up(process, "can't connect");
+    return line;
+}
+
+static void send_payment(const struct process *process, struct pollfd *line, const char *body)
+{
+    if (line->fd < 0)
+        line->fd = connect_to(process);
+    AUTO_FREE char *request = xasprintf(
+        "POST /note HTTP/1.1\r\nHost: node\r\nContent-Length: %zu\r\n\r\n%s", strlen(body), body);
+    if (write(line->fd, request, strlen(request)) != (ssize_t)strlen(request))
+        give_up(process, "can't send");
+}
+
+/* An answer is written at once and is small, so on loopback it comes in one piece. */
+static void receive_final(const struct process *process, struct pollfd *line)
+{
+    char answer[PIPE_BUF];
+    answer[max_int64(read(line->fd, answer, sizeof answer - 1), 0)] = '\0';
+    if (!text_starts_with(answer, "HTTP/1.1 200") || !strstr(answer, "]}"))
+        give_up(process, answer);
+    if (strstr(answer, "Connection: close")) {
+        close(line->fd);
+        line->fd = -1;
+    }
+}
+
+/* Gives the microseconds until all of them are final. */
+static int64_t pay(struct bench *bench, const struct process *process, size_t first, size_t count)
+{
+    struct pollfd lines[PAYERS_AT_ONCE];
+    size_t line_count = min_size(count, PAYERS_AT_ONCE);
+    int64_t start = clock_us_of(CLOCK_MONOTONIC);
+    size_t sent = 0;
+    for (; sent < line_count; sent++) {
+        lines[sent] = (struct pollfd){.fd = -1, .events = POLLIN};
+        send_payment(process, &lines[sent], bench->bodies[first + sent]);
+    }
+    for (size_t final = 0; final < count;) {
+        if (poll(lines, line_count, PATIENCE_MS) <= 0)
+            give_up(process, "no answer");
+        for (size_t i = 0; i < line_count; i++) {
+            if (!lines[i].revents)
+                continue;
+            receive_final(process, &lines[i]);
+            final++;
+            if (sent < count)
+                send_payment(process, &lines[i], bench->bodies[first + sent++]);
+            else if (lines[i].fd >= 0 && close(lines[i].fd) == 0)
+                lines[i].fd = -1;
+        }
+    }
+    return clock_us_of(CLOCK_MONOTONIC) - start;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    int64_t difference = *(const int64_t *)a - *(const int64_t *)b;
+    return (difference > 0) - (difference < 0);
+}
+
+static int64_t median_lone_us(struct bench *bench, const struct process *process)
+{
+    int64_t times[LONE_PAYMENTS];
+    for (size_t i = 0; i < LONE_PAYMENTS; i++)
+        times[i] = pay(bench, process, bench->payment_count + i, 1);
+    array_sort(times, LONE_PAYMENTS, sizeof *times, compare_times);
+    return times[LONE_PAYMENTS / 2];
+}
+
+static void measure(struct bench *bench, struct buf *out)
+{
+    int64_t payments = (int64_t)bench->payment_count;
+    struct process process = start_node(bench);
+    json_put_int(out, "lone_payment_us", median_lone_us(bench, &process));
+    int64_t own_cpu = clock_us_of(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t node_cpu = clock_us_of(process.cpu);
+    json_put_int(out, "final_payments_per_s",
+                 payments * US_PER_SECOND / pay(bench, &process, 0, bench->payment_count));
+    json_put_int(out, "node_cpu_us_per_payment", (clock_us_of(process.cpu) - node_cpu) / payments);
+    json_put_int(out, "relays_and_payers_cpu_us_per_payment",
+                 (clock_us_of(CLOCK_PROCESS_CPUTIME_ID) - own_cpu) / payments);
+    json_put_int(out, "peak_mb", peak_mb(bench, &process));
+    kill_node(&process);
+
+    int64_t start = clock_us_of(CLOCK_MONOTONIC);
+    process = start_node(bench);
+    pay(bench, &process, bench->payment_count + LONE_PAYMENTS, 1);
+    json_put_int(out, "sigkill_to_final_payment_ms",
+                 (clock_us_of(CLOCK_MONOTONIC) - start) / US_PER_MS);
+    json_put_int(out, "restart_cpu_ms", clock_us_of(process.cpu) / US_PER_MS);
+    json_put_int(out, "peak_mb_after_restart", peak_mb(bench, &process));
+    kill_node(&process);
+}
+
+int main(int count, char **words)
+{
+    process_init();
+    int64_t members = USUAL_MEMBERS;
+    int64_t payments = USUAL_PAYMENTS;
+    if (count < 2 || (count > 2 && !text_to_int(words[2], MEMBERS_MAX, &members)) ||
+        (count > 3 && !text_to_int(words[3], MEMBERS_MAX, &payments)) || payments < 1 ||
+        payments + LONE_PAYMENTS + 1 >= members)
+        fatal(
+            "usage: node PATH/TO/krog-node [MEMBERS [PAYMENTS]], with more members than payments");
+
+    /* Not in TMPDIR, which may be memory: commits must reach a disk. */
+    char folder[] = "node-bench-XXXXXX";
+    struct bench bench = {words[1], (size_t)members, (size_t)payments, .error = {0}};
+    need(&bench, mkdtemp(folder));
+    bench.home = node_home_new(folder, &bench.error);
+    bench.net = net_new(&bench.error);
+    need(&bench, bench.home && bench.net);
+    found(&bench);
+    admit_members(&bench, bench.payment_count + LONE_PAYMENTS + 1);
+
+    SCOPED(buf) out = {0};
+    json_open_object(&out, NULL);
+    json_put_int(&out, "members", members);
+    json_put_int(&out, "payments", payments);
+    measure(&bench, &out);
+    json_close_object(&out);
+    puts(out.data);
+    folder_remove(folder);
+    return 0;
+}
