@@ -346,6 +346,7 @@ libnode_a_SOURCES = \
 	src/node/tables.c src/node/tables.h \
 	src/practice/actor.c src/practice/actor.h \
 	src/practice/cast.c src/practice/cast.h \
+	src/practice/local.c src/practice/local.h \
 	src/practice/practice.c src/practice/practice.h \
 	src/practice/relay.c src/practice/relay.h \
 	src/practice/relay_shelf.c src/practice/relay_shelf.h
@@ -388,6 +389,7 @@ unit_tests = \
 	tests/unit/test_net_guard \
 	tests/unit/test_net_relays \
 	tests/unit/test_net_server \
+	tests/unit/test_node \
 	tests/unit/test_plan \
 	tests/unit/test_practice_relay \
 	tests/unit/test_seal \
@@ -407,10 +409,12 @@ fuzz_replays = \
 	tests/fuzz/fuzz_csv \
 	tests/fuzz/fuzz_event \
 	tests/fuzz/fuzz_frame \
+	tests/fuzz/fuzz_import \
 	tests/fuzz/fuzz_key_file \
 	tests/fuzz/fuzz_link \
 	tests/fuzz/fuzz_moment \
 	tests/fuzz/fuzz_proof \
+	tests/fuzz/fuzz_rates \
 	tests/fuzz/fuzz_receipt
 
 # BENCHMARKS names some of those in bench/run.py; by default all run.
@@ -420,7 +424,8 @@ bench: all $(check_LIBRARIES)
 
 bench_programs = \
 	bench/audit \
-	bench/net
+	bench/net \
+	bench/node
 
 # Translations, where the programs find them before they are installed.
 

@@ -13,8 +13,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "node/found.h"
-#include "practice/relay.h"
+#include "practice/local.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -31,7 +30,6 @@ enum {
     USUAL_PAYMENTS = 60000, /* enough to fill every height that proofs are kept for */
     MEMBERS_MAX = 10000000,
     LONE_PAYMENTS = 200,
-    RELAY_COUNT = 4,
     JOINS_AT_ONCE = 2000,
     PAYERS_AT_ONCE = 256,
     LIMIT = 50000,
@@ -47,7 +45,7 @@ struct bench {
     size_t payment_count; /* of the rush; the lone ones and one after the restart follow */
     struct node_home *home;
     struct net *net;
-    struct relay *relays[RELAY_COUNT];
+    struct local_relays relays;
     char **bodies;
     struct error error;
 };
@@ -69,27 +67,6 @@ static int64_t clock_us_of(clockid_t clock)
     struct timespec now;
     clock_gettime(clock, &now);
     return now.tv_sec * US_PER_SECOND + now.tv_nsec / US_PER_MS;
-}
-
-static void found(struct bench *bench)
-{
-    static const char *const operators[RELAY_COUNT] = {"a", "b", "c", "d"};
-    struct founding founding = {
-        .name = "Load",
-        .currency = {"EUR"},
-        .tz = "UTC",
-        .rate_source = "none",
-        .rate_description = "None",
-        .roster = {.signer_count = 1, .api = "http://127.0.0.1:1", .params = PARAMS_DEFAULT},
-    };
-    for (size_t i = 0; i < RELAY_COUNT; i++) {
-        bench->relays[i] = relay_new(&bench->error);
-        need(bench, bench->relays[i]);
-        founding.roster.relays[founding.roster.relay_count++] =
-            (struct roster_relay){relay_url(bench->relays[i])->text, operators[i]};
-    }
-    struct policy policy = {.allow_local = true, .limit = {LIMIT}};
-    need(bench, founding_carry_out(&founding, &policy, bench->home, &bench->error));
 }
 
 static char *signed_payment(const struct signer *payer, const struct key *receiver,
@@ -129,6 +106,8 @@ static void admit_members(struct bench *bench, size_t payers)
         }
         struct errand *errand = errand_new(ERRAND_ADMIT);
         errand->key = keys[i];
+        errand->has_limit = true;
+        errand->limit.minor = LIMIT;
         if (left % JOINS_AT_ONCE == 0)
             need(bench, !node_ask(node, errand).error.code);
         else
@@ -305,7 +284,9 @@ int main(int count, char **words)
     bench.home = node_home_new(folder, &bench.error);
     bench.net = net_new(&bench.error);
     need(&bench, bench.home && bench.net);
-    found(&bench);
+    struct local_circle circle = {"Load", {"EUR"}, 1};
+    need(&bench, local_relays_start(&bench.relays, &bench.error) &&
+                     local_circle_found(&circle, &bench.relays, 1, bench.home, &bench.error));
     admit_members(&bench, bench.payment_count + LONE_PAYMENTS + 1);
 
     SCOPED(buf) out = {0};

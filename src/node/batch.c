@@ -54,10 +54,24 @@ static bool commit_block(struct batch *batch, struct error *error)
     return true;
 }
 
+/* Payments within the circle are too many for a line each. */
+static void log_entry(const struct batch *batch, const struct errand *errand)
+{
+    enum entry_type type = errand->booked_as;
+    if (type == ENTRY_UNKNOWN || type == ENTRY_PAY || !batch->node->setup.log)
+        return;
+    struct hex_text name = errand->event ? digest_hex(&errand->note.id) : key_hex(&errand->key);
+    enum error_code reason = errand->findings.reason;
+    node_log(batch->node, _("Block %lld: %s %s%s%s"), (long long)batch->height,
+             entry_type_name(type), type == ENTRY_ROLES ? errand->url.text : name.text,
+             reason ? " " : "", reason ? error_name(reason) : "");
+}
+
 static void give_answer(struct batch *batch, struct errand *errand)
 {
     struct answer *answer = &errand->answer;
     const struct chain_tip *tip = &batch->node->ledger->tip;
+    log_entry(batch, errand);
     if (answer->height > 0)
         answer->digest = answer->height == tip->height
                              ? tip->digest
@@ -116,6 +130,7 @@ enum ruling batch_book(struct batch *batch, struct errand *errand, const struct 
         return answer_refused(errand, ERROR_NO_COVER);
 
     books_enter(batch->db, booking, batch->height, batch->at);
+    errand->booked_as = booking->type;
     batch->entry_count++;
     batch->needs_block = true;
     batch->opens_legs |= booking->type == ENTRY_XOUT;

@@ -92,6 +92,15 @@ static bool check_clock(struct booker *booker, int64_t now, struct error *error)
     return true;
 }
 
+static bool check_alone(const struct node *node, struct error *error)
+{
+    int64_t height = node->usurped_at;
+    return height == 0 || failf(error, ERROR_FORK,
+                                _("Another copy of this node has signed block %lld. Stop one of "
+                                  "them for good, and start the other again."),
+                                (long long)height);
+}
+
 static struct errand *next_errand(struct booker *booker)
 {
     return booker->carried ? TAKE(booker->carried) : queue_take(booker->node->errands);
@@ -137,8 +146,8 @@ static void work(struct booker *booker)
     int64_t now = clock_now();
     int64_t at = max_int64(now, earliest_time(node->ledger));
     struct error error;
-    if (check_clock(booker, now, &error) && seal_days(node, at, &error) &&
-        book_batch(booker, at, &error))
+    if (check_alone(node, &error) && check_clock(booker, now, &error) &&
+        seal_days(node, at, &error) && book_batch(booker, at, &error))
         node_set_trouble(node, NULL);
     else if (!cancel_is_raised(node->stop))
         turn_away(booker, &error);

@@ -19,22 +19,28 @@ struct sounding {
     int64_t rival;   /* a height at which they hold another block than ours, or 0 */
 };
 
-static void weigh(struct sounding *sounding, const struct ledger *ledger, const struct event *event)
+int64_t catch_up_foreign_height(struct db *db, const struct office *office,
+                                const struct event *event)
 {
-    int64_t height = block_claimed_height(event, &ledger->office->pin.id);
+    int64_t height = block_claimed_height(event, &office->pin.id);
     struct digest digest = block_digest(event);
-    struct chain_tip ours = books_tip(ledger->db, height);
+    struct chain_tip ours = books_tip(db, height);
     if (height == 0 || (ours.height == height && digest_equal(&ours.digest, &digest)))
-        return;
+        return 0;
 
     /* The witnesses never change here, so the present office tells any height's quorum. */
     struct digest message = witness_message(KIND_BLOCK, &digest);
-    if (!witness_wrote(event, ledger->office) ||
-        witness_count(event, ledger->office, &message) < ledger->office->quorum)
-        return;
+    bool has_quorum =
+        witness_wrote(event, office) && witness_count(event, office, &message) >= office->quorum;
+    return has_quorum ? height : 0;
+}
+
+static void weigh(struct sounding *sounding, const struct ledger *ledger, const struct event *event)
+{
+    int64_t height = catch_up_foreign_height(ledger->db, ledger->office, event);
     if (height > ledger->tip.height)
         sounding->highest = max_int64(sounding->highest, height);
-    else
+    else if (height > 0)
         sounding->rival = height;
 }
 

@@ -3,6 +3,10 @@
 
 #include "node/node.h"
 
+/* The height of a block that the circle's witnesses signed and that isn't stored here, or 0. */
+int64_t catch_up_foreign_height(struct db *db, const struct office *office,
+                                const struct event *event);
+
 /* Asks every listed relay, and replays what they have beyond the tip. For the booker. */
 MUST_USE bool catch_up_and_confirm(struct node *node, struct error *error);
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "core/query.h"
-#include "node/node.h"
+#include "node/catch_up.h"
 
 #include <string.h>
 
@@ -39,15 +39,27 @@ static void take_note(struct node *node, struct seen *seen, const struct event *
     node_submit(node, errand);
 }
 
+static void watch_block(struct node *node, struct db *db, const struct office *office,
+                        const struct event *event)
+{
+    int64_t height = catch_up_foreign_height(db, office, event);
+    if (db_check(db, NULL) && height > 0)
+        node->usurped_at = height;
+}
+
 /* Notes that have just expired are taken too: each earns the block that proves it dead. */
-static void listen_for_a_round(struct node *node, int64_t idle_since)
+static void listen_for_a_round(struct node *node, struct db *db, int64_t idle_since)
 {
     OWNED(office) *office = ledger_share_office(node->ledger);
     OWNED(mailbox) *mailbox = mailbox_new(node->setup.net, node->setup.allow_local);
     int64_t since = idle_since - office->params.note_ttl_s - LOOK_BACK_S;
     SCOPED(filter) filter = query_notes(&node->pin.id, since, FILTER_LIMIT_MAX);
-    for (size_t i = 0; i < office->relay_count; i++)
+    SCOPED(filter) newest = query_tip(&node->pin.id, 1);
+    filter_add_author(&newest, &office->proposer);
+    for (size_t i = 0; i < office->relay_count; i++) {
         net_subscribe(mailbox, &office->relays[i].url, &filter, 1);
+        net_query(mailbox, &office->relays[i].url, &newest, 1);
+    }
 
     AUTO_FREE struct seen *seen = xcalloc(1, sizeof *seen);
     struct patience round = node_patience(node, ROUND_MS);
@@ -55,7 +67,11 @@ static void listen_for_a_round(struct node *node, int64_t idle_since)
         SCOPED(message) message = {0};
         if (!net_wait(mailbox, round, &message))
             return;
-        if (message.type == MESSAGE_EVENT)
+        if (message.type != MESSAGE_EVENT)
+            continue;
+        if (message.event->kind == KIND_BLOCK)
+            watch_block(node, db, office, message.event);
+        else
             take_note(node, seen, message.event);
     }
 }
@@ -64,9 +80,11 @@ void *collector_run(void *argument)
 {
     struct node *node = argument;
     OWNED(db) *db = node_connect(node);
-    int64_t idle_since = db ? books_tip(db, NEWEST).at : clock_now();
+    if (!db)
+        return NULL;
+    int64_t idle_since = books_tip(db, NEWEST).at;
     while (node_await_signing(node)) {
-        listen_for_a_round(node, idle_since);
+        listen_for_a_round(node, db, idle_since);
         idle_since = clock_now();
     }
     return NULL;

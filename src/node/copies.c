@@ -31,11 +31,13 @@ size_t parcel_weight(const struct parcel *parcel)
     return weight;
 }
 
+/* What is signed again after a restore has the same id and another signature. */
 static bool is_copy(const struct event *copy, const struct event *event)
 {
-    return digest_equal(&copy->id, &event->id) &&
-           memcmp(&copy->signature, &event->signature, sizeof event->signature) == 0 &&
-           event_id_holds(copy);
+    if (!digest_equal(&copy->id, &event->id))
+        return false;
+    bool is_signed_alike = memcmp(&copy->signature, &event->signature, SIGNATURE_SIZE) == 0;
+    return is_signed_alike ? event_id_holds(copy) : event_is_authentic(copy);
 }
 
 static void mark_held(struct parcel *parcel, const struct event *copy)

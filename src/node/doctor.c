@@ -36,6 +36,7 @@ static void check_limits(const struct doctor *doctor, const struct relay_probe *
                          const struct signer *signer)
 {
     struct check check = {doctor, N_("limits"), probe->relay->text};
+    const char *tight = probe_tight_limit(probe);
     if (!probe_takes(probe, signer, clock_now(), 0))
         conclude(check, LEVEL_WARNING,
                  _("It refuses a small trial event, so its limits are unknown. It may take only "
@@ -44,6 +45,10 @@ static void check_limits(const struct doctor *doctor, const struct relay_probe *
         conclude(check, LEVEL_PROBLEM,
                  _("It refuses events of %d bytes, as full blocks are. Raise its maxEventSize."),
                  EVENT_WRITTEN_MAX);
+    else if (tight)
+        conclude(check, LEVEL_WARNING,
+                 _("The %s that it states is too tight for a ledger. Ask its operator to lift it."),
+                 tight);
     else if (!probe_takes_old(probe, signer))
         conclude(check, LEVEL_WARNING,
                  _("It refuses old events, so in time it can't be refilled. Raise its "

@@ -19,6 +19,7 @@ enum {
 
 struct reading {
     XML_Parser parser;
+    long long lines_skipped;
     struct quote *rates;
     bool has_day;
     struct day day; /* the newest so far */
@@ -57,7 +58,7 @@ static char *attribute(const char **attributes, const char *name)
 
 static long long line_number(const struct reading *reading)
 {
-    return (long long)XML_GetCurrentLineNumber(reading->parser);
+    return reading->lines_skipped + (long long)XML_GetCurrentLineNumber(reading->parser);
 }
 
 static bool read_day(struct reading *reading, const char *text)
@@ -157,14 +158,14 @@ bool ecb_parse(struct quote *rates, const char *xml, size_t length, struct error
 {
     if (length > ECB_SIZE_MAX)
         return fail(error, ERROR_TOO_LARGE);
+    struct reading reading = {.parser = XML_ParserCreate(NULL), .rates = rates, .error = error};
+    if (!reading.parser)
+        return fail(error, ERROR_SYSTEM);
 
     /* XML allows nothing before its declaration, but a pasted file often starts with a blank line.
      */
     for (; length > 0 && *xml && strchr(" \t\r\n", *xml); length--)
-        xml++;
-    struct reading reading = {.parser = XML_ParserCreate(NULL), .rates = rates, .error = error};
-    if (!reading.parser)
-        return fail(error, ERROR_SYSTEM);
+        reading.lines_skipped += *xml++ == '\n';
     rates->rate_count = 0;
     bool is_read = run_parser(&reading, xml, length);
     XML_ParserFree(reading.parser);

@@ -68,7 +68,8 @@ struct errand {
     char *relay_operator; /* or NULL to remove it */
 
     struct answer answer;
-    int64_t deadline; /* for finality, by clock_ms() */
+    enum entry_type booked_as; /* ENTRY_UNKNOWN unless it has made a new entry */
+    int64_t deadline;          /* for finality, by clock_ms() */
 
     /* Told the answer, on any thread; it must not wait. May be NULL. */
     void (*report)(void *context, const struct errand *errand);

@@ -35,6 +35,17 @@ static char *usual_path(void)
     return user ? xasprintf("%s/.local/share/krog-node", user) : NULL;
 }
 
+/* Files that root left there would lock the node out of its own home. */
+static bool check_owner(const char *path, struct error *error)
+{
+    struct stat status;
+    AUTO_FREE char *lock = xasprintf("%s/lock", path);
+    if (geteuid() != 0 || stat(lock, &status) != 0 || status.st_uid == 0)
+        return true;
+    return failf(error, ERROR_USAGE,
+                 _("%s belongs to another user. Run this as that user, with sudo -u."), path);
+}
+
 struct node_home *node_home_new(const char *path, struct error *error)
 {
     AUTO_FREE char *chosen = path ? xstrdup(path) : usual_path();
@@ -42,6 +53,8 @@ struct node_home *node_home_new(const char *path, struct error *error)
         error_setf(error, ERROR_USAGE, _("Name the node's folder with --home DIR."));
         return NULL;
     }
+    if (!check_owner(chosen, error))
+        return NULL;
     struct node_home *home = xmalloc(sizeof *home);
     *home = (struct node_home){.path = TAKE(chosen), .lock = -1};
     return home;

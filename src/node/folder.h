@@ -17,7 +17,7 @@ struct node_home {
     int lock; /* or -1 */
 };
 
-/* Touches no file. A NULL path is $KROG_NODE_HOME, or else krog-node in $XDG_DATA_HOME. */
+/* Makes no file. A NULL path is $KROG_NODE_HOME, or else krog-node in $XDG_DATA_HOME. */
 MUST_USE struct node_home *node_home_new(const char *path, struct error *error);
 void node_home_free(struct node_home *home);
 DEFINE_OWNED(node_home)

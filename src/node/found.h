@@ -4,6 +4,10 @@
 #include "core/mirror.h"
 #include "node/policy.h"
 
+enum {
+    USUAL_MORNING = 4
+};
+
 struct founding {
     const char *name;
     struct currency currency;

@@ -155,6 +155,13 @@ bool import_recall(struct import *import, struct db *db, bool *is_repeat, struct
                  known);
 }
 
+bool import_was_lost(struct db *db, const struct key *clearing)
+{
+    return db_number(db, "SELECT count(*) FROM clearing") == 0 &&
+           db_number(db, "SELECT count(*) FROM lines WHERE account = ?1 AND balance != was",
+                     db_text(key_hex(clearing).text)) > 0;
+}
+
 bool import_clearing_limit(const struct import *import, struct db *db, struct amount *limit,
                            struct error *error)
 {

@@ -23,6 +23,9 @@ MUST_USE bool import_parse(struct import *import, const char *bytes, size_t leng
 MUST_USE bool import_recall(struct import *import, struct db *db, bool *is_repeat,
                             struct error *error);
 
+/* Whether the ledger shows an import of which this home, restored since, knows nothing. */
+bool import_was_lost(struct db *db, const struct key *clearing);
+
 /* The limit that lets the clearing member pay all who are in credit, these rows included. */
 MUST_USE bool import_clearing_limit(const struct import *import, struct db *db,
                                     struct amount *limit, struct error *error);

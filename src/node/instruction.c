@@ -136,6 +136,10 @@ bool instructions_serve_one(struct node *node, struct db *db)
     if (!errand)
         return false;
     struct answer answer = node_ask(node, errand);
+
+    /* If this node's stopping cut it short, the next node finishes it. */
+    if (cancel_is_raised(node->stop))
+        return false;
     publisher_store_progress(node->publisher, db);
     db_run(db,
            "UPDATE instructions SET outcome = ?2, message = ?3, height = ?4, final = ?5"

@@ -30,7 +30,7 @@ enum {
     NODE_THREADS_MAX = 8
 };
 
-/* Its parts read these fields, which don't change while any of them runs. */
+/* Shared by its parts. Unless a field says otherwise, it doesn't change while any of them runs. */
 struct node {
     struct node_setup setup;
     struct pin pin;
@@ -42,6 +42,8 @@ struct node {
     struct publisher *publisher;
     struct inspectors *inspectors;
     struct couriers *couriers;
+
+    _Atomic int64_t usurped_at; /* a height that our keys have signed elsewhere, or 0 */
 
     pthread_t threads[NODE_THREADS_MAX];
     size_t thread_count;

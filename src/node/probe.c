@@ -44,6 +44,33 @@ enum fault probe_reach(const struct relay_probe *probe, int64_t *round_trip_ms)
     return end.fault;
 }
 
+const char *probe_tight_limit(const struct relay_probe *probe)
+{
+    static const struct {
+        const char *name;
+        int64_t least;
+    } needs[] = {
+        {"max_message_length", EVENT_WRITTEN_MAX},
+        {"max_content_length", EVENT_WRITTEN_MAX},
+        {"max_event_tags", EVENT_TAGS_MAX},
+        {"max_limit", FILTER_LIMIT_MAX},
+        {"max_filters", FILTERS_MAX},
+    };
+    static const char *const barriers[] = {"auth_required", "payment_required"};
+
+    SCOPED(message) end = await_end(probe, net_describe(probe->mailbox, probe->relay));
+    OWNED(cJSON) *document = json_parse(buf_text(&end.body), end.body.length);
+    const cJSON *limits = json_get(document, "limitation");
+    int64_t stated;
+    for (size_t i = 0; i < ARRAY_LEN(needs); i++)
+        if (json_int(json_get(limits, needs[i].name), &stated) && stated < needs[i].least)
+            return needs[i].name;
+    for (size_t i = 0; i < ARRAY_LEN(barriers); i++)
+        if (cJSON_IsTrue(json_get(limits, barriers[i])))
+            return barriers[i];
+    return NULL;
+}
+
 static bool is_accepted(const struct relay_probe *probe, const struct signer *signer,
                         struct draft *draft)
 {

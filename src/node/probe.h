@@ -13,6 +13,9 @@ struct relay_probe {
 /* Asks a question as large as wallets do. It writes nothing. `round_trip_ms` may be NULL. */
 MUST_USE enum fault probe_reach(const struct relay_probe *probe, int64_t *round_trip_ms);
 
+/* The name of a limit in its NIP-11 document that is too tight for a ledger, or NULL. */
+const char *probe_tight_limit(const struct relay_probe *probe);
+
 /* Whether it takes an event of this time and about this size, which it isn't asked to keep. */
 MUST_USE bool probe_takes(const struct relay_probe *probe, const struct signer *signer, int64_t at,
                           size_t size);

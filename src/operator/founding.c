@@ -10,7 +10,6 @@
 #include "operator/typed.h"
 
 enum {
-    USUAL_MORNING = 4,
     LAST_HOUR = 23,
     NAME_BYTES_MAX = 200
 };

@@ -151,6 +151,10 @@ static bool carry_out(struct task *task, struct import *import, struct error *er
         !import_clearing_limit(import, task->db, &admit.limit, error))
         return false;
     admit.key = *signer_key(keyset.clearing);
+    if (import_was_lost(task->db, &admit.key) && !task->setup.force)
+        return failf(error, ERROR_EXISTS,
+                     _("Balances were imported before this home was restored. Leave out everyone "
+                       "who has been paid or has paid, and add --force."));
     return task_instruct(task, &admit, error) && import_store(import, task->db, &admit.key, error);
 }
 

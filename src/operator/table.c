@@ -6,7 +6,7 @@ const struct task_option task_common_options[TASK_OPTIONS_MAX] = {
     {"home", "DIR", N_("The node's folder; else $KROG_NODE_HOME")},
     {"json", NULL, N_("Print one JSON object")},
     {"allow-local", NULL, N_("Allow ws:, http: and loopback addresses")},
-    {"force", NULL, N_("Sign though a relay is silent, or after 30 idle days")},
+    {"force", NULL, N_("Override a safety check that names this option")},
     {"help", NULL, N_("Show this help")},
     {"version", NULL, N_("Show the version")},
 };

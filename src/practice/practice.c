@@ -4,17 +4,14 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "node/endpoint.h"
-#include "node/found.h"
 #include "node/rates.h"
 #include "practice/cast.h"
-#include "practice/relay.h"
+#include "practice/local.h"
 
 #include <errno.h>
 #include <string.h>
 
 enum {
-    RELAY_COUNT = 4,
-    MORNING = 4,
     NEWCOMER_LIMIT = 50000,
     PARTNER_LIMIT = 100000000
 };
@@ -31,14 +28,12 @@ static const struct part harbour_parts[] = {
 };
 
 static const struct script {
-    const char *name;
-    struct currency currency;
-    size_t witnesses;
+    struct local_circle circle;
     const struct part *parts;
     size_t part_count;
 } scripts[PRACTICE_CIRCLES] = {
-    {"Practice Valley", {"EUR"}, 4, valley_parts, ARRAY_LEN(valley_parts)},
-    {"Practice Harbour", {"USD"}, 1, harbour_parts, ARRAY_LEN(harbour_parts)},
+    {{"Practice Valley", {"EUR"}, 4}, valley_parts, ARRAY_LEN(valley_parts)},
+    {{"Practice Harbour", {"USD"}, 1}, harbour_parts, ARRAY_LEN(harbour_parts)},
 };
 
 struct stage {
@@ -52,7 +47,7 @@ struct stage {
 struct practice {
     char *folder;
     struct net *net;
-    struct relay *relays[RELAY_COUNT];
+    struct local_relays relays;
     struct stage stages[PRACTICE_CIRCLES];
 };
 
@@ -66,37 +61,6 @@ static bool make_folder(struct practice *practice, struct error *error)
                      strerror(errno));
     practice->folder = TAKE(path);
     return true;
-}
-
-static bool start_relays(struct practice *practice, struct error *error)
-{
-    for (size_t i = 0; i < RELAY_COUNT; i++) {
-        practice->relays[i] = relay_new(error);
-        if (!practice->relays[i])
-            return false;
-    }
-    return true;
-}
-
-static bool found(const struct practice *practice, const struct stage *stage,
-                  const struct script *script, struct error *error)
-{
-    static const char *const operators[RELAY_COUNT] = {"practice-1", "practice-2", "practice-3",
-                                                       "practice-4"};
-    AUTO_FREE char *api = xasprintf("http://127.0.0.1:%d", endpoint_port(stage->endpoint));
-    struct founding founding = {
-        .name = script->name,
-        .currency = script->currency,
-        .tz = "UTC",
-        .morning = MORNING,
-        .rate_source = "sample",
-        .rate_description = "Sample rates",
-        .roster = {.signer_count = script->witnesses, .api = api, .params = PARAMS_DEFAULT},
-    };
-    for (size_t i = 0; i < RELAY_COUNT; i++)
-        founding.roster.relays[founding.roster.relay_count++] =
-            (struct roster_relay){relay_url(practice->relays[i])->text, operators[i]};
-    return founding_carry_out(&founding, &(struct policy){0}, stage->home, error);
 }
 
 /* Stores the sample rates, and learns the link. */
@@ -114,19 +78,22 @@ static bool furnish(struct stage *stage, struct error *error)
 static bool build_stage(struct practice *practice, size_t index, struct error *error)
 {
     struct stage *stage = &practice->stages[index];
-    AUTO_FREE char *path = xasprintf("%s/%s", practice->folder, scripts[index].currency.code);
+    AUTO_FREE char *path =
+        xasprintf("%s/%s", practice->folder, scripts[index].circle.currency.code);
     stage->home = node_home_new(path, error);
     stage->endpoint = stage->home ? endpoint_new("127.0.0.1", 0, error) : NULL;
-    return stage->endpoint && found(practice, stage, &scripts[index], error) &&
+    return stage->endpoint &&
+           local_circle_found(&scripts[index].circle, &practice->relays,
+                              endpoint_port(stage->endpoint), stage->home, error) &&
            furnish(stage, error);
 }
 
 static bool set_policy(const struct practice *practice, size_t index, struct error *error)
 {
     size_t other = (index + 1) % PRACTICE_CIRCLES;
-    AUTO_FREE char *name = xstrdup(scripts[other].name);
+    AUTO_FREE char *name = xstrdup(scripts[other].circle.name);
     struct partner partner = {
-        practice->stages[other].link, name, scripts[other].currency, {PARTNER_LIMIT}};
+        practice->stages[other].link, name, scripts[other].circle.currency, {PARTNER_LIMIT}};
     struct policy policy = {
         .open = true, .limit = {NEWCOMER_LIMIT}, .partners = &partner, .partner_count = 1};
     return policy_save(&policy, practice->stages[index].home, error);
@@ -151,7 +118,8 @@ struct practice *practice_new(FILE *log, struct cancel *cancel, struct error *er
 {
     OWNED(practice) *practice = xcalloc(1, sizeof *practice);
     practice->net = net_new(error);
-    if (!practice->net || !make_folder(practice, error) || !start_relays(practice, error))
+    if (!practice->net || !make_folder(practice, error) ||
+        !local_relays_start(&practice->relays, error))
         return NULL;
     for (size_t i = 0; i < PRACTICE_CIRCLES; i++)
         if (!build_stage(practice, i, error))
@@ -172,8 +140,7 @@ void practice_free(struct practice *practice)
         node_home_release(&stage->home);
     }
     net_release(&practice->net);
-    for (size_t i = 0; i < RELAY_COUNT; i++)
-        relay_release(&practice->relays[i]);
+    local_relays_clear(&practice->relays);
     if (practice->folder)
         folder_remove(practice->folder);
     free(practice->folder);

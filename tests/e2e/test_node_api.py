@@ -1,6 +1,9 @@
 """The node's API, called as another wallet would call it."""
 
+import functools
+import http.server
 import json
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -125,6 +128,20 @@ def test_a_failed_fetch_keeps_the_last_rates(node, tmp_path):
     cut.write_bytes(RATES.read_bytes()[:400])
     node.start("--rates", cut).await_log("Keeping the last rates")
     assert ["rate", "USD", "1085000"] in node.call("/quote", {"from": "USD"})[1]["quote"]["tags"]
+
+
+def test_rates_come_by_url_and_a_dead_server_stops_nothing(programs, world):
+    node = Node(programs, world.relays())
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=RATES.parent)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/{RATES.name}"
+        assert node.ok("rates", url)["ppm"]["JPY"] == 163420000
+        assert "404" in node.run("rates", url + "x").expect(3)["message"]
+        node.start("--rates", url).stop()
+        server.shutdown()
+    node.start("--rates", url).await_log("Keeping the last rates")
+    assert node.call("/quote", {"from": "GBP"})[0] == 200
 
 
 def test_a_name_is_attested_for_members_only(node):

@@ -87,6 +87,13 @@ def test_members_come_and_go(node, running):
     node.run("status").expect(0, running=running, members=1, sum="0", height=height + 3, final=height + 3)
 
 
+def test_commands_at_once_all_get_through(node):
+    keys = [Key().hex for _ in range(5)]
+    for process in [node.programs.start(*node.command("admit", key)) for key in keys]:
+        process.wait().expect(0)
+    assert sorted(entry["key"] for entry in node.chain().of_type("join")) == sorted(keys)
+
+
 def test_nobody_leaves_with_a_balance_or_comes_back_unasked(node):
     node.start().ok("admission", "--open", "--limit", "10")
     ana, bor = node.member(), node.member()
@@ -131,6 +138,12 @@ def test_a_lets_comes_over_with_nobody_debited_unasked(node, tmp_path):
     assert [row["name"] for row in node.ok("status")["remaining"]] == ["Dana"]
     assert [member["balance"] for member in node.ok("members")["members"] if member["clearing"]] == ["0"]
     assert not any("Novak" in str(event) for relay in node.relays for event in relay.find())
+
+    node.stop()
+    for path in node.home.glob("*.db*"):
+        path.unlink()
+    node.ok("restore", node.link)
+    assert "imported before" in node.run("import", sheet).expect(2)["message"]
 
 
 def test_a_bad_sheet_names_its_fault_and_changes_nothing(node, tmp_path):
