@@ -110,6 +110,9 @@ static void take_refusal(struct pursuit *pursuit, const struct api_answer *answe
         return;
     }
     pursuit->is_refused = true;
+    /* That only means "not yet", and must not become the name of the note's end. */
+    if (answer->refusal == ERROR_CLOCK && pursuit->payment->is_post_dated)
+        return;
     payment_note_refusal(pursuit->wallet, &pursuit->payment->note.id, answer->refusal);
     if (!db_check(pursuit->wallet->db, NULL))
         meet_trouble(pursuit, ERROR_STORAGE);

@@ -111,6 +111,10 @@ static void describe_own_side(struct reader *reader, struct payment *payment)
         payment->status == PAYMENT_REFUSED && payment->reason == ERROR_DUPLICATE &&
         evidence_salt_booking(evidence, &note->payer, &note->salt, &(struct digest){0}) > 0;
 
+    int64_t now = max_int64(clock_now(), circle_time(reader));
+    payment->is_post_dated =
+        payment->status == PAYMENT_PENDING && note->created_at > now + NOTE_EARLY_S;
+
     const struct office *office = reader_office(reader);
     if (!office)
         return;

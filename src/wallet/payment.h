@@ -14,6 +14,7 @@ struct payment {
     struct currency to_currency; /* empty if the receiver's circle isn't known */
     char memo[MEMO_SIZE];
     bool has_token;
+    bool is_post_dated; /* pending, and not due yet by any clock that this home knows */
     bool is_superseded; /* a final block books another note with its salt */
     int64_t stored_at;  /* by this machine's clock */
     int64_t settled_at; /* when this home learned its end, or 0 */

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "wallet/moment.h"
 
 enum {
     RATE_DIGITS = 4,
@@ -94,6 +95,9 @@ struct phrase phrase_payment(const struct payment *payment)
 {
     long long height = payment->height;
     const struct copies *copies = &payment->copies;
+    if (payment->is_post_dated)
+        return phrase_format(_("Pending · post-dated to %s"),
+                             moment_phrase(payment->note.created_at).text);
     switch (payment->status) {
     case PAYMENT_PAID:
         return phrase_format(
@@ -151,6 +155,8 @@ const char *phrase_waiting(enum error_code reason)
 
 struct phrase phrase_payment_advice(const struct payment *payment)
 {
+    if (payment->is_post_dated)
+        return plain(_("It is post-dated. Send it when it is due, or keep the home screen open."));
     if (payment_status_is_open(payment->status))
         return phrase_format("%s %s", phrase_waiting(payment->reason),
                              _("Don't pay again: \"krog payments\" will show how it ends."));

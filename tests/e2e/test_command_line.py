@@ -8,6 +8,7 @@ import sqlite3
 import stat
 import subprocess
 import termios
+import time
 from pathlib import Path
 
 import pytest
@@ -214,6 +215,17 @@ def test_a_tokens_note_is_not_dead_while_an_older_line_is_hidden(world, wallet, 
     assert [each["status"] for each in restored.ok("payments")["payments"]] == ["pending"]
     world.heal()
     restored.pay(bor, "5", "--once", "rent").expect(0, note=first["note"])
+
+
+def test_a_post_dated_note_does_not_blame_the_clock(world, wallet, circle, bor):
+    due = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(circle.now() + 3600))
+    prepared = wallet.text("prepare", "pay", bor, "5", "--at", due).expect(0).out
+    signed = wallet.text("sign", "-", "--yes", stdin=prepared).expect(0).out
+    wallet.run("send", "-", stdin=signed).expect(3)
+    (payment,) = wallet.ok("payments")["payments"]
+    assert payment["status"] == "pending" and "post-dated" in payment["message"]
+    world.skew = 7200
+    assert wallet.ok("payments")["payments"][0]["status"] == "expired"
 
 
 def test_an_equal_payment_by_another_copy_is_a_repeat(wallet, circle, bor):
