@@ -76,9 +76,14 @@ static struct job *start(const struct job_type *type, void *state, int64_t ms, a
     return job;
 }
 
-struct job *job_start_on(const struct job_type *type, void *state)
+static int64_t timeout_of(const struct job_type *type)
 {
-    return start(type, state, type->endless ? NEVER : TIMEOUT_MS, NULL);
+    return type->endless ? NEVER : TIMEOUT_MS;
+}
+
+void job_start_on(const struct job_type *type, void *state)
+{
+    start(type, state, timeout_of(type), NULL);
 }
 
 static bool wait_out(void *state, struct job *job, struct error *error)
@@ -95,19 +100,15 @@ void job_after(int64_t ms, action_fn *then, void *state)
     start(&timer, state, ms, then);
 }
 
-struct job *job_start(const struct job_type *type)
+void job_start(const struct job_type *type)
 {
-    return job_start_on(type, stack_top_state());
+    job_start_on(type, stack_top_state());
 }
 
-void job_cancel(struct job *job)
+static void cancel(void *state)
 {
+    struct job *job = state;
     cancel_raise(job->patience.cancel);
-}
-
-static void cancel(void *job)
-{
-    job_cancel(job);
 }
 
 static void describe_bar(struct view *view, size_t done, size_t total)
@@ -141,7 +142,7 @@ static void describe_progress(void *state, struct view *view)
 void job_run(const struct job_type *type, const char *title)
 {
     static const struct screen_type progress = {.describe = describe_progress};
-    struct job *job = job_start(type);
+    struct job *job = start(type, stack_top_state(), timeout_of(type), NULL);
     job->title = xstrdup(title);
     screen_open(&progress, job);
 }
@@ -211,7 +212,7 @@ void jobs_tend(void)
 {
     for (struct job *job = running; job; job = job->next)
         if (screen_is_closed(job->screen))
-            job_cancel(job);
+            cancel(job);
 }
 
 bool jobs_are_awaited(void)

@@ -29,18 +29,15 @@ void job_run(const struct job_type *type, const char *title);
 
 /*
  * Runs a job behind the top screen, which stays in use: until `done`, leave alone what the work
- * touches, and mind that by then another screen may be on top. Closing the screen cancels it. The
- * result is good until `done` is called.
+ * touches, and mind that by then another screen may be on top. Closing the screen cancels it.
  */
-struct job *job_start(const struct job_type *type);
+void job_start(const struct job_type *type);
 
 /* The same for the screen with this state, which may be covered; or for a part of the top one's. */
-struct job *job_start_on(const struct job_type *type, void *state);
+void job_start_on(const struct job_type *type, void *state);
 
 /* Calls `then` on the main thread after a while, unless the screen has been closed. */
 void job_after(int64_t ms, action_fn *then, void *state);
-
-void job_cancel(struct job *job);
 
 /* For the work */
 

@@ -161,7 +161,7 @@ enum edit stack_edit(struct field *field, struct press press)
     if (result == EDIT_CHANGED && field->changed)
         stack.edited = field;
     if (result == EDIT_FULL)
-        screen_notice(STYLE_BAD, _("That is too long, so it was left out."));
+        screen_notice(STYLE_BAD, _("That is too long for the field, so its end was left out."));
     return result;
 }
 

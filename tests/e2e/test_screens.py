@@ -128,6 +128,12 @@ def test_an_open_payment_is_followed_from_the_home_screen(terminals, wallet, cir
     screen.press("Enter").expect(PAID)
 
 
+def test_a_long_name_does_not_crowd_out_the_warning_of_one_witness(terminals, programs, world):
+    circle = world.circle("The " + "Very " * 12 + "Long Circle", witnesses=1)
+    header = terminals.wallet(programs.wallet(circle)).expect("Proven at").lines()[0]
+    assert header.endswith("… · EUR  one witness · not yet decentralised")
+
+
 def test_the_network_screen_names_a_failing_relay(terminals, wallet, circle):
     circle.relays[0].fail(down=True)
     screen = terminals.wallet(wallet).expect("answered 3 of 4", "live on 2").press("n")
