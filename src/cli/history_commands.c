@@ -101,11 +101,13 @@ static bool print_json(struct call *call, const struct account_statement *statem
 {
     put_summary(&call->out, statement);
     json_open_array(&call->out, "entries");
+    int64_t final_height = history_final_height(call->wallet);
     SCOPED(rows) rows = history_rows(call->wallet, statement->interval);
     while (rows_next(&rows)) {
         struct posting posting = posting_from_row(call->wallet, &rows);
         json_open_object(&call->out, NULL);
         json_put_posting(&call->out, &posting);
+        json_put_bool(&call->out, "final", posting.height <= final_height);
         json_close_object(&call->out);
         if (call->out.length > PIECE_SIZE && !print_piece(call, error))
             return false;

@@ -35,11 +35,14 @@ struct history_screen {
     struct list list;
     size_t width;
     struct phrase gaps;
+    int64_t final_height;
+    size_t unsigned_count;
 
     /* The job's while it runs. */
     bool is_searching;
     struct search search;
     struct numbers found;
+    struct numbers taken; /* without a signature; sought along with the whole list */
 };
 
 static void history_free(void *state)
@@ -48,6 +51,7 @@ static void history_free(void *state)
     field_clear(&screen->typed);
     numbers_clear(&screen->shown);
     numbers_clear(&screen->found);
+    numbers_clear(&screen->taken);
     free(screen);
 }
 
@@ -58,6 +62,9 @@ static bool search(void *state, struct job *job, struct error *error)
     if (!wallet)
         return false;
     lookup_search(wallet, screen->search.typed, screen->search.sieve, SIZE_MAX, &screen->found);
+    numbers_clear(&screen->taken);
+    if (!*screen->search.typed && screen->search.sieve == SIEVE_ALL)
+        lookup_search(wallet, "", SIEVE_UNSIGNED, SIZE_MAX, &screen->taken);
     return db_check(wallet->db, error);
 }
 
@@ -76,6 +83,7 @@ static void show_found(struct history_screen *screen)
     screen->shown = screen->found;
     screen->found = (struct numbers){0};
     screen->is_listed = true;
+    screen->unsigned_count = screen->taken.count;
 }
 
 static void start_search(void *state);
@@ -124,6 +132,7 @@ static void refresh(void *state)
     SCOPED(coverage) coverage = {0};
     history_cover(session_wallet(), &balance, ALL_TIME, &coverage);
     screen->gaps = coverage_phrase(&coverage, &balance);
+    screen->final_height = history_final_height(session_wallet());
     start_search(screen);
 }
 
@@ -131,8 +140,11 @@ static void describe_row(void *state, size_t index, struct row *row)
 {
     const struct history_screen *screen = state;
     struct posting posting;
-    if (history_posting(session_wallet(), screen->shown.items[index], &posting))
-        ledger_row_of_posting(row, &posting, screen->width);
+    if (!history_posting(session_wallet(), screen->shown.items[index], &posting))
+        return;
+    if (posting.height > screen->final_height)
+        text_copy(posting.memo, sizeof posting.memo, _("not final yet"));
+    ledger_row_of_posting(row, &posting, screen->width);
 }
 
 static void choose_row(void *state, size_t index)
@@ -179,6 +191,8 @@ static void describe_status(struct view *view, const struct history_screen *scre
     live_describe(status);
     if (*screen->gaps.text && !backfill_state().is_fetching)
         view_text(view, STYLE_WARNING, "%s", screen->gaps.text);
+    if (screen->unsigned_count > 0)
+        view_text(view, STYLE_BAD, "%s", unsigned_phrase(screen->unsigned_count).text);
     if (count == 0 && screen->is_listed)
         view_text(view, STYLE_QUIET,
                   screen->has_field || screen->sieve != SIEVE_ALL ? _("No entry matches.")

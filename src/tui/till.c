@@ -103,14 +103,27 @@ static void refresh(void *state)
         ring(till);
 }
 
-static void clear_sale(void *state)
+static void put_sale_away(struct till *till)
 {
-    struct till *till = state;
     till->sale = (struct bill){0};
     till->straggler = 0;
     till->error.code = ERROR_NONE;
     bill_code_clear(&till->code);
+}
+
+static void clear_sale(void *state)
+{
+    struct till *till = state;
+    put_sale_away(till);
     field_clear(&till->price);
+}
+
+/* The last customer's PAID must not stand while the next one's price is typed. */
+static void typed(void *state)
+{
+    struct till *till = state;
+    if (bill_has_ended(&till->sale))
+        put_sale_away(till);
 }
 
 static void sell(void *state)
@@ -119,8 +132,7 @@ static void sell(void *state)
     struct currency currency = session_currency();
     struct bill_terms terms = {.is_sale = true};
     if (field_is_empty(&till->price)) {
-        if (bill_has_ended(&till->sale))
-            clear_sale(till);
+        typed(till);
     } else if (takings_add_up(&terms.amount, field_text(&till->price), &currency, &till->error) &&
                bill_issue(&till->sale, &terms, &till->error)) {
         field_clear(&till->price);
@@ -214,6 +226,9 @@ static void describe_day(struct view *view, const struct till *till)
     for (size_t i = 0; i < min_size(takings->payments.count, RECENT_ROWS); i++)
         if (history_posting(session_wallet(), takings->payments.items[i], &posting))
             ledger_row_of_posting(view_row(view), &posting, view_width(view));
+    if (takings->lacking.minor > 0)
+        view_text(view, STYLE_WARNING, _("Still short on today's sales: %s"),
+                  phrase_money(takings->lacking, &currency).text);
     if (takings->refunded.minor > 0)
         view_text(view, STYLE_QUIET, _("Refunded of today's sales: %s"),
                   phrase_money(takings->refunded, &currency).text);
@@ -266,7 +281,7 @@ void till_open(void)
         till_free(till);
         return;
     }
-    till->price.hint = _("3.50, or 2x1.20+3.50");
+    till->price = (struct field){.hint = _("3.50, or 2x1.20+3.50"), .changed = typed};
     till->is_due_live = !session_net();
     read_store(till);
     till->heard = newest_payment(till);

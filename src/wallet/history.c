@@ -206,6 +206,11 @@ bool history_posting(struct wallet *wallet, int64_t seq, struct posting *posting
     return true;
 }
 
+int64_t history_final_height(struct wallet *wallet)
+{
+    return db_number(wallet->db, "SELECT " FINAL_HEIGHT, own_circle_row(wallet));
+}
+
 int64_t history_newest(struct wallet *wallet)
 {
     return db_number(wallet->db, "SELECT max(seq) FROM entries WHERE circle = ?1 AND key = ?2",

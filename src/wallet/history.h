@@ -67,6 +67,9 @@ MUST_USE struct rows history_rows(struct wallet *wallet, struct interval interva
 /* The entry with this number. */
 MUST_USE bool history_posting(struct wallet *wallet, int64_t seq, struct posting *posting);
 
+/* The greatest height that is known to be final, or 0. */
+int64_t history_final_height(struct wallet *wallet);
+
 /* The number of the newest stored entry, or 0. */
 int64_t history_newest(struct wallet *wallet);
 

@@ -56,25 +56,22 @@ bool refund_is_possible(const struct posting *posting)
 
 /* Refunds that stay unseen here are harmless: their turns are taken on the ledger. */
 static bool read_ledger(struct wallet *wallet, const struct refund_wish *wish,
-                        struct patience patience, struct note *original, struct error *error)
+                        struct patience patience, struct posting *posting, struct error *error)
 {
     struct balance balance = wallet_balance(wallet, patience);
     if (!balance_is_present(&balance))
         return failf(error, balance.why.code, "%s", balance.why.message);
-    struct posting posting;
-    if (!lookup_posting(wallet, &wish->note, &posting) || !refund_is_possible(&posting))
+    if (!lookup_posting(wallet, &wish->note, posting) || !refund_is_possible(posting))
         return failf(error, ERROR_USAGE,
                      _("Only a payment that you received can be refunded, and this is none."));
     struct reader *reader = wallet->own_reader;
-    if (!lines_fetch(reader, balance.line.height, posting.at, NULL, patience, error))
+    if (!lines_fetch(reader, balance.line.height, posting->at, NULL, patience, error))
         return false;
-    if (!reader_copies(reader, posting.height).final &&
-        !blocks_await_final(reader, posting.height, patience_within(patience, STEP_MS), error))
+    if (!reader_copies(reader, posting->height).final &&
+        !blocks_await_final(reader, posting->height, patience_within(patience, STEP_MS), error))
         return false;
-    if (refunds_recall(wallet, &wish->note).is_pending &&
-        !payments_move_on(wallet, patience_share(patience, STEP_MS), NULL, error))
-        return false;
-    return booked_note(reader, posting.height, &wish->note, original) || fail(error, ERROR_STORAGE);
+    return !refunds_recall(wallet, &wish->note).is_pending ||
+           payments_move_on(wallet, patience_share(patience, STEP_MS), NULL, error);
 }
 
 static bool address_payer(struct order *order, struct wallet *wallet, const struct note *original,
@@ -151,9 +148,13 @@ static bool take_turn(struct order *order, struct wallet *wallet, const struct r
 bool refund_order(struct order *order, struct wallet *wallet, const struct refund_wish *wish,
                   struct patience patience, struct error *error)
 {
+    struct posting posting;
+    if (!read_ledger(wallet, wish, patience, &posting, error))
+        return false;
     struct note original;
-    if (!read_ledger(wallet, wish, patience, &original, error) ||
-        !address_payer(order, wallet, &original, wish->link, error))
+    if (!booked_note(wallet->own_reader, posting.height, &wish->note, &original))
+        return fail(error, ERROR_STORAGE);
+    if (!address_payer(order, wallet, &original, wish->link, error))
         return false;
     const struct office *theirs = order_office(order, wallet, patience, error);
     if (!theirs)
@@ -166,7 +167,8 @@ bool refund_order(struct order *order, struct wallet *wallet, const struct refun
     if (most.minor > 0 && original.has_quote &&
         !limit_by_rate(&most, order, wallet, theirs, patience, error))
         return false;
-    text_copy(order->memo, sizeof order->memo, _("Refund"));
+    text_copy(order->memo, sizeof order->memo,
+              phrase_format(_("Refund of #%lld"), (long long)posting.seq).text);
     return db_check(wallet->db, error) &&
            set_price(order, wish->amount, most, &theirs->currency, error) &&
            take_turn(order, wallet, wish, &refunds, error);

@@ -22,6 +22,14 @@ static void add_to(struct amount *sum, struct amount amount)
     sum->minor = min_int64(sum->minor + amount.minor, AMOUNT_MAX);
 }
 
+static void add_sale(struct takings *takings, struct wallet *wallet, int64_t number)
+{
+    struct bill sale;
+    takings->sales++;
+    if (bill_load(wallet, number, &sale))
+        add_to(&takings->lacking, bill_rest(&sale));
+}
+
 void takings_read(struct takings *takings, struct wallet *wallet, const struct calendar *calendar,
                   int64_t now)
 {
@@ -29,7 +37,7 @@ void takings_read(struct takings *takings, struct wallet *wallet, const struct c
     struct interval day = calendar_interval(calendar, period_around(takings->day, PERIOD_DAY, 0));
     SCOPED(rows) rows = db_query(
         wallet->db,
-        "SELECT e.seq, e.amount, e.note, r.is_sale,"
+        "SELECT e.seq, e.amount, e.note, r.is_sale * r.request,"
         " row_number() OVER (PARTITION BY e.ref) = 1 FROM entries e INDEXED BY entries_by_time"
         " CROSS JOIN blocks b USING (circle, height) LEFT JOIN requests r USING (ref)"
         " WHERE e.circle = ?1 AND e.key = ?2 AND e.at >= ?3 AND e.at < ?4"
@@ -43,7 +51,8 @@ void takings_read(struct takings *takings, struct wallet *wallet, const struct c
         }
         struct digest note = rows_digest(&rows, 2);
         ARRAY_PUSH(takings->payments.items, takings->payments.count, rows_int(&rows, 0));
-        takings->sales += (size_t)rows_int(&rows, 4);
+        if (rows_int(&rows, 4))
+            add_sale(takings, wallet, rows_int(&rows, 3));
         add_to(&takings->total, rows_amount(&rows, 1));
         add_to(&takings->refunded, refunds_recall(wallet, &note).paid);
     }

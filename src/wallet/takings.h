@@ -10,6 +10,7 @@ struct takings {
     size_t sales;            /* that they paid */
     struct amount total;
     struct amount refunded; /* of those payments */
+    struct amount lacking;  /* from sales that are short */
     struct amount other;    /* that came in besides */
 };
 

@@ -42,6 +42,7 @@ def test_waiting_ends_only_with_a_final_payment(circle, wallet, bor):
     circle.copies = circle.relays[:2]
     circle.pay(bor, wallet.key, 50, ref=ref)
     assert states(wallet) == [("short", "300")]
+    assert [entry["final"] for entry in wallet.ok("history")["entries"]] == [True, False]
     assert waiting.popen.poll() is None
     circle.spread()
     waiting.wait().expect(0, ref=ref)

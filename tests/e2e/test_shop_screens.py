@@ -27,7 +27,7 @@ def test_history_and_its_entries(terminals, programs, circle, wallet):
     circle.pay(eve, wallet.key, 999)
     circle.book(entries.unknown("fee", wallet.key, "reserve", 100))
     screen = terminals.wallet(wallet).expect("Proven at", "30 days").press("h")
-    screen.survives_resizing("43 entries", "Taken without your", f"… ({eve.hex[:4]}) +9.99")
+    screen.survives_resizing("43 entries", "1 amount was taken without your signature", f"… ({eve.hex[:4]}) +9.99")
     screen.press("End").expect("Ana Kovač").press("f").expect("money in", "22 entries")
     screen.press("f", "f", "f").expect("1 entry", "-1.00").press("f", "/").type("KOVAC")
     screen.survives_resizing("1 entry", "+12.34").press("Enter")
@@ -37,7 +37,7 @@ def test_history_and_its_entries(terminals, programs, circle, wallet):
     screen.press("r").survives_resizing("Refund to Ana").enter("13").expect("At most 12.34 EUR")
     screen.press("C-u").enter("2").expect("You pay 2.00 EUR").unlock().expect("Paid · block")
     assert circle.balance(ana) == -1034
-    screen.press("Enter").expect("Proven at").press("h", "/").expect("44 entries")
+    screen.press("Enter").expect("Refunded 2.00 EUR").press("Escape").expect("History")
     for search in ("zganci", "12,34", eve.hex[:8]):
         screen.press("C-u").expect("44 entries").type(search).expect("1 entry")
 
@@ -102,7 +102,7 @@ def test_the_till_on_a_watched_key(terminals, programs, circle):
     screen.survives_resizing("PAID 3.50 · Ana", "Today: 3.50 EUR from 1 sale")
     assert has_large_letters(screen) and screen.ask("window_bell_flag") == "1"
 
-    screen.enter("1").expect("1.00 EUR", "Waiting")
+    screen.type("1").expect_gone("PAID").press("Enter").expect("1.00 EUR", "Waiting")
     earlier = scan_picture(counter.home / "request.png")
     screen.enter("2").expect("2.00 EUR")
     circle.pay(ana, baker, 100, ref=ref_of(earlier))
