@@ -160,6 +160,7 @@ libwallet_a_SOURCES = \
 	src/wallet/batch_prove.c \
 	src/wallet/bill.c src/wallet/bill.h \
 	src/wallet/bill_watch.c src/wallet/bill_watch.h \
+	src/wallet/catalog.c src/wallet/catalog.h \
 	src/wallet/circle.c src/wallet/circle.h \
 	src/wallet/contacts.c src/wallet/contacts.h \
 	src/wallet/demo.c src/wallet/demo.h \

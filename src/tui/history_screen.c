@@ -11,7 +11,7 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/statement_screen.h"
-#include "wallet/lookup.h"
+#include "wallet/catalog.h"
 
 enum {
     FIRST_ROWS = 200 /* shown at once, while a job lists the rest */
@@ -42,7 +42,8 @@ struct history_screen {
     bool is_searching;
     struct search search;
     struct numbers found;
-    struct numbers taken; /* without a signature; sought along with the whole list */
+    struct catalog catalog;
+    bool is_catalog_old;
 };
 
 static void history_free(void *state)
@@ -51,7 +52,7 @@ static void history_free(void *state)
     field_clear(&screen->typed);
     numbers_clear(&screen->shown);
     numbers_clear(&screen->found);
-    numbers_clear(&screen->taken);
+    catalog_clear(&screen->catalog);
     free(screen);
 }
 
@@ -61,10 +62,10 @@ static bool search(void *state, struct job *job, struct error *error)
     struct wallet *wallet = job_wallet(job, error);
     if (!wallet)
         return false;
-    lookup_search(wallet, screen->search.typed, screen->search.sieve, SIZE_MAX, &screen->found);
-    numbers_clear(&screen->taken);
-    if (!*screen->search.typed && screen->search.sieve == SIEVE_ALL)
-        lookup_search(wallet, "", SIEVE_UNSIGNED, SIZE_MAX, &screen->taken);
+    if (screen->is_catalog_old)
+        catalog_load(&screen->catalog, wallet, SIZE_MAX);
+    catalog_search(&screen->catalog, wallet, screen->search.typed, screen->search.sieve,
+                   &screen->found);
     return db_check(wallet->db, error);
 }
 
@@ -83,7 +84,7 @@ static void show_found(struct history_screen *screen)
     screen->shown = screen->found;
     screen->found = (struct numbers){0};
     screen->is_listed = true;
-    screen->unsigned_count = screen->taken.count;
+    screen->unsigned_count = screen->catalog.unsigned_count;
 }
 
 static void start_search(void *state);
@@ -110,8 +111,10 @@ static void start_search(void *state)
                             .changes = backfill_state().changes};
     text_copy(wanted.typed, sizeof wanted.typed, field_text(&screen->typed));
     const struct search *last = &screen->search;
-    if (screen->is_listed && text_equal(wanted.typed, last->typed) && wanted.sieve == last->sieve &&
-        wanted.newest == last->newest && wanted.changes == last->changes)
+    screen->is_catalog_old =
+        !screen->is_listed || wanted.newest != last->newest || wanted.changes != last->changes;
+    if (!screen->is_catalog_old && text_equal(wanted.typed, last->typed) &&
+        wanted.sieve == last->sieve)
         return;
     screen->search = wanted;
     screen->is_searching = true;
@@ -227,8 +230,8 @@ void history_open_on(const char *search)
     screen->list = (struct list){.describe = describe_row, .choose = choose_row, .verb = _("open")};
     screen->has_field = screen->is_for_one_search = *search;
     field_set(&screen->typed, search);
-    if (!*search)
-        lookup_search(session_wallet(), "", SIEVE_ALL, FIRST_ROWS, &screen->shown);
+    catalog_load(&screen->catalog, session_wallet(), FIRST_ROWS);
+    catalog_search(&screen->catalog, session_wallet(), search, SIEVE_ALL, &screen->shown);
     screen_open(&type, screen);
 }
 

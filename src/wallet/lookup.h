@@ -1,25 +1,7 @@
-/* Finding entries of the home's history: by a search, or by how the user names one. */
+/* Finding the payment or the entry that the user names. */
 #pragma once
 
 #include "wallet/history.h"
-
-enum sieve {
-    SIEVE_ALL,
-    SIEVE_IN,
-    SIEVE_OUT,
-    SIEVE_ABROAD,
-    SIEVE_UNSIGNED,
-    SIEVE_COUNT
-};
-
-const char *sieve_phrase(enum sieve sieve);
-
-/*
- * Fills an empty list with the numbers of the newest `limit` matches, newest first. `typed` is part
- * of a name or a memo, an amount, a period, #number, or the start of a key, note or ref.
- */
-void lookup_search(struct wallet *wallet, const char *typed, enum sieve sieve, size_t limit,
-                   struct numbers *found);
 
 /*
  * Reads a NOTE argument: a note's id, or the number of an entry that has one. If the home doesn't
