@@ -85,7 +85,8 @@ static bool run_join(struct call *call, struct error *error)
     enum membership membership;
     if (!circle_membership(call->wallet, call->patience, &membership, error))
         return false;
-    if (membership != MEMBERSHIP_PROVEN) {
+    if (membership != MEMBERSHIP_PROVEN ||
+        (call->wallet->can_sign && circle_has_unused_invitation(call->wallet))) {
         OWNED(signer) *signer = prompt_signer(call, error);
         if (!signer || !circle_join(call->wallet, signer, call->patience, &membership, error))
             return false;

@@ -131,6 +131,28 @@ struct event *circle_join_act(const struct wallet *wallet, int64_t now)
     return act_join(&wallet->link.pin.id, &wallet->key, now);
 }
 
+static char *invitation_text(const struct wallet *wallet)
+{
+    SCOPED(buf) text = {0};
+    buf_add_hex(&text, wallet->link.invite.bytes, INVITE_SIZE);
+    return buf_take(&text);
+}
+
+bool circle_has_unused_invitation(struct wallet *wallet)
+{
+    AUTO_FREE char *used = wallet_setting(wallet, "used_invite");
+    AUTO_FREE char *invitation = invitation_text(wallet);
+    return wallet->link.has_invite && !text_equal(used, invitation);
+}
+
+static bool mark_invitation_used(struct wallet *wallet, struct error *error)
+{
+    AUTO_FREE char *invitation = invitation_text(wallet);
+    if (wallet->link.has_invite)
+        wallet_set_setting(wallet, "used_invite", invitation);
+    return db_check(wallet->db, error);
+}
+
 /* Whatever the node said, only the ledger makes a member. `why` is its story for being none. */
 static bool prove_joined(struct wallet *wallet, const struct error *why, struct patience patience,
                          enum membership *membership, struct error *error)
@@ -160,6 +182,8 @@ bool circle_send_join(struct wallet *wallet, const struct event *act, struct pat
         *membership = MEMBERSHIP_WAITING;
         return true;
     }
+    if (answer.type == ANSWER_BOOKED && !mark_invitation_used(wallet, error))
+        return false;
     if (answer.type == ANSWER_REFUSAL)
         error_set(&why, answer.refusal);
     else if (answer.type != ANSWER_BOOKED ||

@@ -36,6 +36,9 @@ enum membership {
 MUST_USE bool circle_membership(struct wallet *wallet, struct patience patience,
                                 enum membership *membership, struct error *error);
 
+/* An invitation may bring a balance from an older ledger, so even a member should hand it in. */
+bool circle_has_unused_invitation(struct wallet *wallet);
+
 /* The unsigned act that asks to join. The wallet must be ready. */
 MUST_USE struct event *circle_join_act(const struct wallet *wallet, int64_t now);
 

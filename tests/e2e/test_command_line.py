@@ -170,6 +170,14 @@ def test_a_link_pays_its_home_and_passes_no_invitation_on(programs, wallet, circ
     wallet.pay(link, "3").expect(0, to=other.key.hex)
 
 
+def test_a_member_hands_in_a_new_invitation_once(wallet, circle):
+    wallet.run("join").expect(0, status="member")
+    wallet.add(circle.link + "&invite=" + "ab" * 16)
+    for _ in range(2):
+        wallet.run("join").expect(0, status="member")
+    assert [request.body["invite"] for request in circle.node.log if request.path == "/act"] == ["ab" * 16]
+
+
 def test_an_expired_request_is_not_paid(wallet, circle, bor):
     link = circle.pay_link(bor, amount=350, expires=circle.now() - 5)
     wallet.pay(link).expect(1, status="refused", reason="request_expired", note=None)
