@@ -24,14 +24,15 @@ static void enter_join(struct db *db, const struct key *key, int64_t height, int
     db_run(db, "DELETE FROM applicants WHERE key = ?1", db_key(key));
 }
 
-/* A payment counts for the invitation that its ref names, or else for the member's own. */
+/* A payment counts for the invitation that its ref names, or else against the member's debt. */
 static void carry_over(struct db *db, const struct key *member, const struct ref *ref,
                        struct amount received)
 {
     db_run(db,
            "UPDATE invitations SET carried = carried + ?3 WHERE balance IS NOT NULL AND rowid ="
            "  coalesce((SELECT rowid FROM invitations WHERE ref = ?2),"
-           "           (SELECT rowid FROM invitations WHERE key = ?1))",
+           "           (SELECT rowid FROM invitations WHERE key = ?1 AND balance < carried"
+           "            AND balance < 0))",
            db_key(member), db_text(ref->text), db_amount(received));
 }
 

@@ -5,6 +5,11 @@
 #include "base/text.h"
 #include "core/amount_typed.h"
 #include "core/sheet.h"
+#include "core/words.h"
+
+enum {
+    CELL_SHOWN_MAX = 30
+};
 
 enum column {
     COLUMN_NAME,
@@ -36,21 +41,41 @@ static bool read_name(struct invitation *invitation, const char *cell, struct er
     return true;
 }
 
-/* An empty balance is 0, which the sum then confirms. Many write a limit as the lowest balance. */
+/* An empty cell leaves it at 0. */
+static bool read_amount(struct amount *amount, const struct sheet_row *row, enum column column,
+                        const struct currency *currency, struct error *error)
+{
+    const char *cell = row->cells[column];
+    if (*cell == '\0' || amount_from_typed(amount, cell, currency, AMOUNT_SIGNED, error))
+        return true;
+    AUTO_FREE char *safe = text_safe(cell);
+    AUTO_FREE char *shown = text_fitted(safe, CELL_SHOWN_MAX);
+    return failf(error, error->code, _("The column \"%s\" has \"%s\". %s"), columns[column].name,
+                 shown, error->message);
+}
+
+/* The sum confirms an empty balance. Many write a limit as the lowest balance. */
 static bool read_row(struct invitation *invitation, const struct sheet_row *row,
                      const struct currency *currency, struct error *error)
 {
-    const char *balance = row->cells[COLUMN_BALANCE];
-    const char *limit = row->cells[COLUMN_LIMIT];
-    *invitation = (struct invitation){.is_imported = true, .has_limit = *limit != '\0'};
+    *invitation =
+        (struct invitation){.is_imported = true, .has_limit = *row->cells[COLUMN_LIMIT] != '\0'};
     if (!read_name(invitation, row->cells[COLUMN_NAME], error) ||
-        (*balance &&
-         !amount_from_typed(&invitation->balance, balance, currency, AMOUNT_SIGNED, error)) ||
-        (*limit && !amount_from_typed(&invitation->limit, limit, currency, AMOUNT_SIGNED, error)))
+        !read_amount(&invitation->balance, row, COLUMN_BALANCE, currency, error) ||
+        !read_amount(&invitation->limit, row, COLUMN_LIMIT, currency, error))
         return false;
     invitation->limit.minor = llabs(invitation->limit.minor);
     invitation->remaining = invitation->balance;
     return true;
+}
+
+/* A row of dashes or the like, without a word or a figure. */
+static bool is_ornament(const struct sheet_row *row)
+{
+    struct words words = {0};
+    for (size_t i = 0; i < ARRAY_LEN(columns); i++)
+        words_add(&words, row->cells[i]);
+    return words.count == 0;
 }
 
 /* A spreadsheet's last row is often its sum. */
@@ -108,18 +133,22 @@ bool import_parse(struct import *import, const char *bytes, size_t length,
     if (!sheet_parse(&sheet, bytes, length, columns, ARRAY_LEN(columns), error))
         return false;
     size_t count = sheet.row_count;
+    while (count > 0 && is_ornament(&sheet.rows[count - 1]))
+        count--;
     if (count > 0 && is_total(&sheet.rows[count - 1]))
         count--;
-    if (count == 0)
-        return failf(error, ERROR_BAD_FILE, _("The file has no members below its header."));
 
     for (size_t i = 0; i < count; i++) {
         struct invitation row;
+        if (is_ornament(&sheet.rows[i]))
+            continue;
         if (!read_row(&row, &sheet.rows[i], currency, error))
             return failf(error, error->code, _("Row %zu: %s"), sheet.rows[i].number,
                          error->message);
         ARRAY_PUSH(import->rows, import->count, row);
     }
+    if (import->count == 0)
+        return failf(error, ERROR_BAD_FILE, _("The file has no members below its header."));
     return check_names(import, error) && check_sum(import, currency, error);
 }
 

@@ -28,7 +28,7 @@ static enum ruling put_on_list(struct batch *batch, struct errand *errand)
     return RULING_ANSWERED;
 }
 
-/* Whether the errand has an unused invitation, which may set the limit. */
+/* Whether the errand has an unused invitation that is of use. It may set the limit. */
 static bool find_invitation(const struct batch *batch, const struct errand *errand,
                             struct amount *limit)
 {
@@ -37,8 +37,9 @@ static bool find_invitation(const struct batch *batch, const struct errand *erra
     SCOPED(rows) rows = db_query(batch->db,
                                  "SELECT max(credit, coalesce(-balance, 0)) FROM invitations"
                                  "  WHERE token = ?1 AND key IS NULL"
-                                 "  AND NOT EXISTS (SELECT 1 FROM invitations WHERE key = ?2)",
-                                 db_blob(errand->invite.bytes, INVITE_SIZE), db_key(&errand->key));
+                                 "  AND (balance IS NOT NULL OR NOT ?2)",
+                                 db_blob(errand->invite.bytes, INVITE_SIZE),
+                                 db_int(batch_member(batch, &errand->key) != NULL));
     if (!rows_next(&rows))
         return false;
     if (!rows_is_null(&rows, 0))
@@ -46,7 +47,7 @@ static bool find_invitation(const struct batch *batch, const struct errand *erra
     return true;
 }
 
-/* Someone who was let in before they opened their invitation still gets what it holds. */
+/* Someone who is a member already still gets the old balance that an invitation holds. */
 static enum ruling use_invitation(struct batch *batch, struct errand *errand, struct amount limit)
 {
     const struct line *member = batch_member(batch, &errand->key);

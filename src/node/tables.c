@@ -58,8 +58,9 @@ const char operator_schema_1[] =
      * over by payments with the clearing member.
      */
     "CREATE TABLE invitations ("
-    "  token BLOB NOT NULL UNIQUE, name TEXT NOT NULL, credit INTEGER, key BLOB UNIQUE,"
+    "  token BLOB NOT NULL UNIQUE, name TEXT NOT NULL, credit INTEGER, key BLOB,"
     "  balance INTEGER, carried INTEGER NOT NULL DEFAULT 0, ref TEXT UNIQUE);"
+    "CREATE INDEX invitations_by_key ON invitations (key);"
     "CREATE INDEX payouts ON invitations (key) WHERE key IS NOT NULL AND carried = 0"
     "  AND balance > 0;"
     "CREATE TABLE clearing (key BLOB PRIMARY KEY);"

@@ -80,6 +80,27 @@ static const struct task_kind *kind_named(const char *name)
     return NULL;
 }
 
+/* The first command of two words that starts with this one, or NULL. */
+static const struct task_kind *kind_starting(const char *word)
+{
+    AUTO_FREE char *start = xasprintf("%s ", word);
+    for (const struct task_kind *kind = task_kinds; kind->name; kind++)
+        if (text_starts_with(kind->name, start))
+            return kind;
+    return NULL;
+}
+
+static bool explain_unknown(const char *word, struct error *error)
+{
+    const struct task_kind *longer = kind_starting(word);
+    if (longer)
+        return failf(error, ERROR_USAGE,
+                     _("\"%s\" needs its second word, as in \"%s\". See \"krog-node --help\"."),
+                     word, longer->name);
+    return failf(error, ERROR_USAGE, _("There is no command \"%s\". See \"krog-node --help\"."),
+                 word);
+}
+
 static bool find_kind(struct task *task, struct error *error)
 {
     if (text_equal(task->arguments[0], "help")) {
@@ -94,9 +115,7 @@ static bool find_kind(struct task *task, struct error *error)
     task->kind = kind_named(pair) ? kind_named(pair) : kind_named(task->arguments[0]);
     if (task->kind)
         drop_arguments(task, strchr(task->kind->name, ' ') ? 2 : 1);
-    return task->kind || task_flag(task, "help") ||
-           failf(error, ERROR_USAGE, _("There is no command \"%s\". See \"krog-node --help\"."),
-                 *second ? pair : task->arguments[0]);
+    return task->kind || task_flag(task, "help") || explain_unknown(task->arguments[0], error);
 }
 
 static bool check_use(const struct task *task, struct error *error)

@@ -10,7 +10,7 @@ import pytest
 from real_node import RATES, Home, Node
 from world import Key, events, wait_for
 
-LETS = "Name;Balance;Limit\r\nAna Novak;120,50;200\r\n=Bor;-100,00;-50\r\nCene;-20,50;\r\nDana;;\r\nTotal;0,00;\r\n"
+LETS = "Name;Balance;Limit\r\nAna Novak;120,50;200\r\n=Bor;-100,00;-50\r\nCene;-20,50;\r\nDana;;\r\n---;;\r\nTotal;0,00;\r\n```"
 
 
 def invite_of(link):
@@ -146,10 +146,20 @@ def test_a_lets_comes_over_with_nobody_debited_unasked(node, tmp_path):
     assert "imported before" in node.run("import", sheet).expect(2)["message"]
 
 
+def test_an_early_member_still_gets_their_old_balance(node, tmp_path):
+    (sheet := tmp_path / "lets.csv").write_text(LETS)
+    wallet = node.start().wallet()
+    wallet.add(node.ok("invite", "Ana")["link"])
+    wallet.ok("join")
+    wallet.add(node.ok("import", sheet)["invitations"][0]["link"])
+    wallet.ok("join")
+    wait_for(lambda: node.chain().balance(wallet.key) == 12050, timeout=10)
+
+
 def test_a_bad_sheet_names_its_fault_and_changes_nothing(node, tmp_path):
     for text, cause in [
         ("name,balance\nAna,5\nBor,-4\n", "sum to 1.00 EUR"),
-        ("name,balance\nAna,5\nBor,five\n", "Row 3"),
+        ("name,balance\nAna,5\nBor,five\n", 'Row 3: The column "balance" has "five"'),
         ("name,balance\nAna,5\nAna,-5\n", '"Ana"'),
         ("name,balance\n,5\nAna,-5\n", "Row 2"),
         ("name,limit\nAna,5\n", "balance"),
