@@ -1,3 +1,4 @@
+/* Runs a circle. Its commands are in operator/table.c. */
 #include "base/process.h"
 #include "operator/task.h"
 

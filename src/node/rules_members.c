@@ -1,3 +1,4 @@
+/* Booking who is a member and with what limit, and attesting their names. */
 #include "node/rules.h"
 
 #include "base/i18n.h"

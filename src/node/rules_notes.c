@@ -1,3 +1,4 @@
+/* Booking payments, and the legs of those between circles. */
 #include "node/rules.h"
 
 #include "base/memory.h"

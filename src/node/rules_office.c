@@ -1,3 +1,4 @@
+/* Quotes, and changes of the office. */
 #include "node/rules.h"
 
 #include "node/postbag.h"

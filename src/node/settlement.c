@@ -9,6 +9,7 @@
 enum {
     STEP_MS = 30000,
     DAYS_MAX = 8,
+    SEALING_DAYS_S = 2 * SECONDS_PER_DAY, /* an office this much earlier may have sealed them */
     SEALS_ASKED = 100
 };
 
@@ -66,7 +67,7 @@ static bool fetch_seals(const struct settlement *settlement, struct sealed_days 
     for (;; office = reader_office_at(reader, office->height)) {
         for (size_t i = 0; i < office->signer_count; i++)
             filter_add_author(&filter, &office->signers[i]);
-        if (office->height == 1 || office->at < window_start(settlement) - 2 * SECONDS_PER_DAY)
+        if (office->height == 1 || office->at < window_start(settlement) - SEALING_DAYS_S)
             break;
     }
     SCOPED(event_list) found = {0};

@@ -1,3 +1,4 @@
+/* The commands relay, api and partner. */
 #include "operator/table.h"
 
 #include "base/i18n.h"

@@ -1,3 +1,4 @@
+/* The commands status and doctor. */
 #include "operator/table.h"
 
 #include "base/i18n.h"

@@ -1,3 +1,4 @@
+/* The commands init, link and restore. */
 #include "operator/table.h"
 
 #include "base/file.h"

@@ -1,3 +1,4 @@
+/* The commands invite, invitations and import. */
 #include "operator/table.h"
 
 #include "base/file.h"

@@ -1,3 +1,4 @@
+/* The commands pending, members, admit, limit, leave and admission. */
 #include "operator/table.h"
 
 #include "base/i18n.h"

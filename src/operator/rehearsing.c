@@ -1,3 +1,4 @@
+/* The command practice. */
 #include "operator/table.h"
 
 #include "base/i18n.h"

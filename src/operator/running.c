@@ -1,3 +1,4 @@
+/* The commands run and rates. */
 #include "operator/table.h"
 
 #include "base/i18n.h"

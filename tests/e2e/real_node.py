@@ -59,13 +59,19 @@ class Chain:
         for event in found:
             height = int(events.value_of(event, "h").split(":")[1])
             assert events.is_authentic(event)
-            assert by_height.setdefault(height, event)["id"] == event["id"], f"two blocks at {height}"
+            assert (
+                by_height.setdefault(height, event)["id"] == event["id"]
+            ), f"two blocks at {height}"
         self.blocks = [by_height[height] for height in range(1, len(by_height) + 1)]
         self.lines, self.entries, tree = {}, [], Tree()
         for height, block in enumerate(self.blocks, 1):
             content = json.loads(block["content"])
             if height > 1:
-                assert ["prev", str(height - 1), events.digest_of(self.blocks[height - 2])] in block["tags"]
+                assert [
+                    "prev",
+                    str(height - 1),
+                    events.digest_of(self.blocks[height - 2]),
+                ] in block["tags"]
             assert events.value_of(block, "seq") == str(len(self.entries) + 1)
             self._apply(content)
             tree = tree.updated(content["lines"])
@@ -75,7 +81,9 @@ class Chain:
         moves = [move for entry in content["entries"] for move in entry["moves"]]
         for line in content["lines"]:
             account = line["acct"]
-            change = sum(int(m["amount"]) * ((m["to"] == account) - (m["from"] == account)) for m in moves)
+            change = sum(
+                int(m["amount"]) * ((m["to"] == account) - (m["from"] == account)) for m in moves
+            )
             assert int(line["bal"]) == self.balance(account) + change
             self.lines[account] = line
         self.entries += content["entries"]
@@ -111,7 +119,9 @@ class Circle:
             connection.close()
 
     def note(self, payer, receiver, amount, at=None, life=120, **more):
-        return notes.write(self.id, payer, receiver, amount, at or int(time.time()), life, **more).event
+        return notes.write(
+            self.id, payer, receiver, amount, at or int(time.time()), life, **more
+        ).event
 
     def send(self, note):
         return self.call("/note", {"note": note})
@@ -124,10 +134,14 @@ class Circle:
     def pay(self, payer, receiver, amount, **note):
         """Gives the height of a payment that must become final."""
         signed = self.note(payer, receiver, amount, **note)
-        return wait_for(lambda: (got := self.send(signed))[0] == 200 and got[1], "a final payment")["height"]
+        return wait_for(lambda: (got := self.send(signed))[0] == 200 and got[1], "a final payment")[
+            "height"
+        ]
 
     def join(self, key, **more):
-        act = events.sign(key, events.ACT, int(time.time()), [["c", self.id], ["t", "join"], events.VERSION])
+        act = events.sign(
+            key, events.ACT, int(time.time()), [["c", self.id], ["t", "join"], events.VERSION]
+        )
         return self.call("/act", {"act": act, **more})
 
     def member(self):
@@ -136,9 +150,19 @@ class Circle:
         return key
 
     def find(self, kind, relays=None, **tags):
-        wanted = {"kinds": [kind], "limit": 500, **{"#" + name: values for name, values in tags.items()}}
-        answers = [answer for url in relays or self.hints for answer in talk(url, ["REQ", "q", wanted], "EOSE")]
-        return list({answer[2]["id"]: answer[2] for answer in answers if answer[0] == "EVENT"}.values())
+        wanted = {
+            "kinds": [kind],
+            "limit": 500,
+            **{"#" + name: values for name, values in tags.items()},
+        }
+        answers = [
+            answer
+            for url in relays or self.hints
+            for answer in talk(url, ["REQ", "q", wanted], "EOSE")
+        ]
+        return list(
+            {answer[2]["id"]: answer[2] for answer in answers if answer[0] == "EVENT"}.values()
+        )
 
     def chain(self, relays=None):
         return Chain(self.find(events.BLOCK, relays, c=[self.id]))
@@ -154,7 +178,14 @@ class Home:
         self.programs, self.home = programs, programs.folder / name
 
     def command(self, *arguments, json=True):
-        return [self.programs.krog_node, "--home", self.home, "--allow-local", *["--json"] * json, *arguments]
+        return [
+            self.programs.krog_node,
+            "--home",
+            self.home,
+            "--allow-local",
+            *["--json"] * json,
+            *arguments,
+        ]
 
     def run(self, *arguments, json=True, **how):
         return self.programs.run(*self.command(*arguments, json=json), **how)
@@ -164,8 +195,19 @@ class Home:
         return self.run(*arguments, **how).expect(0)
 
     def init(self, urls, *options, currency="EUR", port=1, **how):
-        relays = [word for index, url in enumerate(urls) for word in ("--relay", f"{url}=operator {index}")]
-        wishes = ["--name", self.home.name, "--currency", currency, "--api", f"http://127.0.0.1:{port}"]
+        relays = [
+            word
+            for index, url in enumerate(urls)
+            for word in ("--relay", f"{url}=operator {index}")
+        ]
+        wishes = [
+            "--name",
+            self.home.name,
+            "--currency",
+            currency,
+            "--api",
+            f"http://127.0.0.1:{port}",
+        ]
         return self.run("init", *wishes, *relays, *options, **how)
 
 

@@ -33,12 +33,21 @@ def test_each_fault_of_a_note_has_its_refusal(node):
     assert node.refusal(node.note(ana, bor, 1, at=now + 600)) == "clock"
 
     height = node.pay(ana, bor, 50000, salt="11" * 16)
-    assert node.send(node.note(ana, bor, 2, salt="11" * 16)) == (400, {"error": "duplicate", "height": height})
+    assert node.send(node.note(ana, bor, 2, salt="11" * 16)) == (
+        400,
+        {"error": "duplicate", "height": height},
+    )
     assert node.chain().balance(ana) == -50000
 
 
 def test_bad_requests_are_refused_and_no_route_administers(node):
-    for path, body in [("/note", b"{"), ("/note", {}), ("/note", None), ("/admit", {}), ("/proof?acct=world", None)]:
+    for path, body in [
+        ("/note", b"{"),
+        ("/note", {}),
+        ("/note", None),
+        ("/admit", {}),
+        ("/proof?acct=world", None),
+    ]:
         assert node.call(path, body) == (400, {"error": "bad_request"}), path
     assert node.call("/note", b" " * 70000)[1] == {"error": "bad_request"}
     assert node.call("/proof?acct=world&height=99")[1] == {"error": "bad_request"}
@@ -109,7 +118,10 @@ def test_proofs_of_old_heights_outlast_a_restart(node):
     for height, block in enumerate(node.chain().blocks, 1):
         tree = tree.updated(json.loads(block["content"])["lines"])
         for account in (ana.hex, "reserve", "cd" * 32):
-            assert node.call(f"/proof?acct={account}&height={height}") == (200, tree.proof(account, height))
+            assert node.call(f"/proof?acct={account}&height={height}") == (
+                200,
+                tree.proof(account, height),
+            )
 
 
 def test_a_quote_is_published_first_and_reused(node):
@@ -148,7 +160,9 @@ def test_a_name_is_attested_for_members_only(node):
     ana = Key()
     joined = node.join(ana)[1]["height"]
     content = json.dumps({"name": "Ana Kovač"})
-    status, answer = node.call("/attest", {"profile": events.sign(ana, events.PROFILE, 1, [], content)})
+    status, answer = node.call(
+        "/attest", {"profile": events.sign(ana, events.PROFILE, 1, [], content)}
+    )
     _, signer, day, signature = answer["attest"]
     assert status == 200 and answer["join"] == ["join", str(joined)]
     assert verify(signer, sha256(f"lb-home/3|{node.id}|{ana}|{joined}|{day}|ana kovac"), signature)

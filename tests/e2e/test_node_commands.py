@@ -28,7 +28,9 @@ def test_init_publishes_the_founding_and_keeps_its_keys_private(node):
         assert len(relay.find(kinds=[events.BLOCK])) == len(relay.find(kinds=[events.RECORD])) == 1
     assert events.digest_of(node.chain().blocks[0]) == node.genesis
     assert node.ok("link", json=False).out == node.link + "\n"
-    assert all(not stat.S_IMODE(path.stat().st_mode) & 0o077 for path in [node.home, *node.home.rglob("*")])
+    assert all(
+        not stat.S_IMODE(path.stat().st_mode) & 0o077 for path in [node.home, *node.home.rglob("*")]
+    )
     node.init(node.hints).expect(2, error="exists")
 
 
@@ -82,9 +84,16 @@ def test_members_come_and_go(node, running):
 
     lines = node.chain().lines
     assert lines[ana.hex]["limit"] == "123450" and lines[bor.hex]["left"] is True
-    rows = {row["key"]: row for row in csv.DictReader(io.StringIO(node.ok("members", "--format", "csv", json=False).out))}
+    rows = {
+        row["key"]: row
+        for row in csv.DictReader(
+            io.StringIO(node.ok("members", "--format", "csv", json=False).out)
+        )
+    }
     assert rows[ana.hex]["limit"] == "1234.50" and rows[bor.hex]["left"] == "yes"
-    node.run("status").expect(0, running=running, members=1, sum="0", height=height + 3, final=height + 3)
+    node.run("status").expect(
+        0, running=running, members=1, sum="0", height=height + 3, final=height + 3
+    )
 
 
 def test_commands_at_once_all_get_through(node):
@@ -130,13 +139,17 @@ def test_a_lets_comes_over_with_nobody_debited_unasked(node, tmp_path):
         wallet.ok("join")
     wait_for(lambda: node.chain().balance(wallets[0].key) == 12050)
     assert node.chain().balance(wallets[1].key) == 0
-    remaining = [(row["name"], row["joined"], row["remaining"]) for row in node.ok("status")["remaining"]]
+    remaining = [
+        (row["name"], row["joined"], row["remaining"]) for row in node.ok("status")["remaining"]
+    ]
     assert remaining == [("=Bor", True, "-10000"), ("Cene", True, "-2050"), ("Dana", False, "0")]
 
     for index in (1, 2):
         wallets[index].pay(rows[index]["request"]).expect(0, status="paid")
     assert [row["name"] for row in node.ok("status")["remaining"]] == ["Dana"]
-    assert [member["balance"] for member in node.ok("members")["members"] if member["clearing"]] == ["0"]
+    assert [
+        member["balance"] for member in node.ok("members")["members"] if member["clearing"]
+    ] == ["0"]
     assert not any("Novak" in str(event) for relay in node.relays for event in relay.find())
 
     node.stop()
@@ -148,12 +161,10 @@ def test_a_lets_comes_over_with_nobody_debited_unasked(node, tmp_path):
 
 def test_an_early_member_still_gets_their_old_balance(node, tmp_path):
     (sheet := tmp_path / "lets.csv").write_text(LETS)
-    wallet = node.start().wallet()
-    wallet.add(node.ok("invite", "Ana")["link"])
-    wallet.ok("join")
-    wallet.add(node.ok("import", sheet)["invitations"][0]["link"])
-    wallet.ok("join")
-    wait_for(lambda: node.chain().balance(wallet.key) == 12050, timeout=10)
+    ana = Key()
+    node.start().join(ana, invite=invite_of(node.ok("invite", "Ana")["link"]))
+    node.join(ana, invite=invite_of(node.ok("import", sheet)["invitations"][0]["link"]))
+    wait_for(lambda: node.chain().balance(ana) == 12050)
 
 
 def test_a_bad_sheet_names_its_fault_and_changes_nothing(node, tmp_path):

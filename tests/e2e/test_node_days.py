@@ -49,12 +49,18 @@ def test_days_are_sealed_after_downtime_and_across_a_clock_change(programs, worl
         assert verify(signer, sha256("lb-seal/3|" + events.digest_of(seal)), signature)
         assert tag(seal, "head")[1] == events.digest_of(block)
         (chunk,) = node.find(events.CHUNK, m=tag(seal, "m"))
-        assert Tree().updated(json.loads(chunk["content"])).root == tag(seal, "root")[0] == tag(block, "root")[0]
+        assert (
+            Tree().updated(json.loads(chunk["content"])).root
+            == tag(seal, "root")[0]
+            == tag(block, "root")[0]
+        )
     wait_for(lambda: [head["tags"][:-2] for head in node.find(events.HEAD)] == [seals[-1]["tags"]])
 
 
 def test_the_morning_seals_the_day_while_the_node_runs(programs, world):
-    morning = datetime.datetime.now(datetime.timezone.utc).replace(hour=4, minute=0, second=0) - datetime.timedelta(1)
+    morning = datetime.datetime.now(datetime.timezone.utc).replace(
+        hour=4, minute=0, second=0
+    ) - datetime.timedelta(1)
     node = Node(programs, world.relays(), env=clock_at(morning - datetime.timedelta(hours=1)))
     node.start(env=clock_at(morning - datetime.timedelta(seconds=2)))
     assert tag(seals_of(node, 1)[0], "covers")[1] == str(int(morning.timestamp()))

@@ -26,7 +26,9 @@ def leftovers(programs):
 @pytest.mark.threads
 def test_made_up_members_welcome_pay_back_and_pay_requests(programs):
     command = [str(programs.krog_node), "practice", "--json"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=programs.environment, text=True) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=programs.environment, text=True
+    ) as process:
         try:
             ready = json.loads(process.stdout.readline())
             valley, harbour = map(circle_of, ready["links"])
@@ -46,7 +48,10 @@ def test_made_up_members_welcome_pay_back_and_pay_requests(programs):
             process.stdin.close()
 
             wait_for(lambda: valley.chain().balance(wallet.key) == -1844 + 111 + 777)
-            assert any(["ref", "ab" * 8] in entry["note"]["tags"] for entry in valley.chain().of_type("pay"))
+            assert any(
+                ["ref", "ab" * 8] in entry["note"]["tags"]
+                for entry in valley.chain().of_type("pay")
+            )
         finally:
             process.terminate()
     assert process.returncode == 0 and leftovers(programs) == []
@@ -61,7 +66,9 @@ def test_ctrl_c_leaves_nothing_behind(programs):
 
 
 def test_it_ends_with_its_parent(programs):
-    parent = programs.start("sh", "-c", '"$0" practice --json --with-parent & wait', programs.krog_node)
+    parent = programs.start(
+        "sh", "-c", '"$0" practice --json --with-parent & wait', programs.krog_node
+    )
     assert len(parent.json()["links"]) == 2
     parent.stop(signal.SIGKILL)
     assert leftovers(programs) == []

@@ -22,11 +22,16 @@ def node(programs, world):
 
 
 def heights_on(relay):
-    return sorted(int(events.value_of(block, "h").split(":")[1]) for block in relay.find(kinds=[events.BLOCK]))
+    return sorted(
+        int(events.value_of(block, "h").split(":")[1]) for block in relay.find(kinds=[events.BLOCK])
+    )
 
 
 def await_copies(node, height):
-    wait_for(lambda: all(heights_on(relay) == list(range(1, height + 1)) for relay in node.relays), "all copies")
+    wait_for(
+        lambda: all(heights_on(relay) == list(range(1, height + 1)) for relay in node.relays),
+        "all copies",
+    )
 
 
 def keep_only_keys(node):
@@ -36,7 +41,15 @@ def keep_only_keys(node):
 
 
 @pytest.mark.parametrize(
-    "fault", [{"silent": True}, {"http_status": 429}, {"drop_every": 3}, {"stall": 1}, {"reject_writes": True}], ids=str
+    "fault",
+    [
+        {"silent": True},
+        {"http_status": 429},
+        {"drop_every": 3},
+        {"stall": 1},
+        {"reject_writes": True},
+    ],
+    ids=str,
 )
 def test_one_bad_relay_delays_nothing_and_is_filled_later(node, fault):
     node.relays[0].fail(down=True)
@@ -55,8 +68,12 @@ def test_blocks_go_out_in_order(node):
         node.pay(ana, bor, amount)
     await_copies(node, 8)
     for relay in node.relays:
-        sent = [each[1] for each in relay.log if each[0] == "EVENT" and each[1]["kind"] == events.BLOCK]
-        assert [events.value_of(block, "h") for block in sent] == [f"{node.id[:16]}:{h}" for h in range(1, 9)]
+        sent = [
+            each[1] for each in relay.log if each[0] == "EVENT" and each[1]["kind"] == events.BLOCK
+        ]
+        assert [events.value_of(block, "h") for block in sent] == [
+            f"{node.id[:16]}:{h}" for h in range(1, 9)
+        ]
 
 
 def test_an_ok_is_not_a_copy_and_finality_needs_three_operators(programs, world):
@@ -67,7 +84,9 @@ def test_an_ok_is_not_a_copy_and_finality_needs_three_operators(programs, world)
     relays[3].fail(down=True)
     note = node.note(ana, bor, 5)
     status, answer = node.send(note)
-    assert status == 202 and sorted(answer["relays"]) == sorted(relays[index].url for index in (0, 1, 4))
+    assert status == 202 and sorted(answer["relays"]) == sorted(
+        relays[index].url for index in (0, 1, 4)
+    )
     relays[2].heal()
     wait_for(lambda: node.send(note)[0] == 200)
 
@@ -146,7 +165,9 @@ def test_sigkill_loses_no_payment_and_signs_no_height_twice(node):
         for payer in payers:
             payer.join()
     for note in doubtful:
-        confirmed[note["id"]] = wait_for(lambda: (got := node.send(note))[0] == 200 and got[1])["digest"]
+        confirmed[note["id"]] = wait_for(lambda: (got := node.send(note))[0] == 200 and got[1])[
+            "digest"
+        ]
 
     chain = node.chain()
     assert sorted(chain.notes("pay")) == sorted(confirmed)

@@ -20,17 +20,29 @@ def partners(programs, relays, other_relays, limit="1000", **how):
 
 def priced(valley, harbour, payer, receiver, amount, off_by=0, **more):
     quote = harbour.call("/quote", {"from": "EUR"})[1]["quote"]
-    return valley.note(payer, receiver, amount, abroad=(harbour, amount * 1085 // 1000 + off_by, quote["id"]), **more)
+    return valley.note(
+        payer,
+        receiver,
+        amount,
+        abroad=(harbour, amount * 1085 // 1000 + off_by, quote["id"]),
+        **more,
+    )
 
 
 def ending(node, note):
     """The xdone or xundo of a note, once there is one."""
-    return wait_for(lambda: [e for e in node.chain().of_type("xdone", "xundo") if e["note"] == note], "an ending")[0]
+    return wait_for(
+        lambda: [e for e in node.chain().of_type("xdone", "xundo") if e["note"] == note],
+        "an ending",
+    )[0]
 
 
 @pytest.fixture
 def pair(programs, world):
-    return [node.start("--rates", RATES) for node in partners(programs, world.relays(), world.relays(), limit="30")]
+    return [
+        node.start("--rates", RATES)
+        for node in partners(programs, world.relays(), world.relays(), limit="30")
+    ]
 
 
 def test_two_circles_trade_on_outside_relays_while_each_is_killed_in_turn(programs):
@@ -48,9 +60,17 @@ def test_two_circles_trade_on_outside_relays_while_each_is_killed_in_turn(progra
         nodes[victim].kill()
         nodes[victim].start("--rates", RATES)
         assert paying.wait().code in (0, 3)
-        assert wait_for(lambda: (got := wallets[payer].pay(*order)).code != 3 and got)["status"] == "paid"
+        assert (
+            wait_for(lambda: (got := wallets[payer].pay(*order)).code != 3 and got)["status"]
+            == "paid"
+        )
 
-    wait_for(lambda: all(node.ok("status")["open_legs"] == 0 and len(node.chain().notes("xdone")) == 2 for node in nodes))
+    wait_for(
+        lambda: all(
+            node.ok("status")["open_legs"] == 0 and len(node.chain().notes("xdone")) == 2
+            for node in nodes
+        )
+    )
     valley, harbour = (node.chain() for node in nodes)
     assert valley.notes("xout") == harbour.notes("xin") == valley.notes("xdone")
     assert harbour.notes("xout") == valley.notes("xin") == harbour.notes("xdone")
@@ -72,10 +92,22 @@ def test_each_circle_republishes_what_it_relied_on(pair):
     ours = valley.chain().blocks[height - 1]
     assert done["t"] == "xdone" and theirs.balance(mia) == 1085
     assert done["leg"]["digest"] == events.digest_of(theirs.blocks[-1])
-    assert arrival["leg"] == {"circle": valley.id, "digest": events.digest_of(ours), "genesis": valley.genesis, "height": height}
+    assert arrival["leg"] == {
+        "circle": valley.id,
+        "digest": events.digest_of(ours),
+        "genesis": valley.genesis,
+        "height": height,
+    }
     wait_for(lambda: all(relay.holds(ours) for relay in harbour.relays))
-    wait_for(lambda: all(relay.holds(theirs.blocks[-1]) and relay.find(kinds=[events.QUOTE]) for relay in valley.relays))
-    assert harbour.call("/leg", {"height": height, "link": valley.link, "note": note})[1]["height"] == len(theirs.blocks)
+    wait_for(
+        lambda: all(
+            relay.holds(theirs.blocks[-1]) and relay.find(kinds=[events.QUOTE])
+            for relay in valley.relays
+        )
+    )
+    assert harbour.call("/leg", {"height": height, "link": valley.link, "note": note})[1][
+        "height"
+    ] == len(theirs.blocks)
     assert [node.ok("status")["partners"][0]["net"] for node in pair] == ["-1000", "1085"]
     for node in pair:
         node.stop()
@@ -103,7 +135,10 @@ def test_the_payers_circle_checks_the_price_and_its_own_limit(pair):
     ana, mia = valley.member(), harbour.member()
     assert valley.refusal(priced(valley, harbour, ana, mia, 1000, off_by=1)) == "bad_quote"
     assert valley.refusal(valley.note(ana, mia, 1000, abroad=(harbour, 1000, None))) == "bad_quote"
-    assert valley.refusal(valley.note(ana, mia, 1000, abroad=(harbour, 1085, "ab" * 32))) == "bad_quote"
+    assert (
+        valley.refusal(valley.note(ana, mia, 1000, abroad=(harbour, 1085, "ab" * 32)))
+        == "bad_quote"
+    )
     valley.ok("partner", "add", harbour.link, "--limit", "9.99")
     assert valley.refusal(priced(valley, harbour, ana, mia, 1000)) == "no_partner"
     valley.ok("partner", "remove", harbour.link)
@@ -114,8 +149,13 @@ def test_the_payers_circle_checks_the_price_and_its_own_limit(pair):
 def test_a_leg_without_its_xout_books_nothing(pair):
     valley, harbour = pair
     note = priced(valley, harbour, valley.member(), harbour.member(), 1000)
-    assert harbour.call("/leg", {"height": 2, "link": valley.link, "note": note}) == (400, {"error": "bad_note"})
-    assert harbour.call("/leg", {"height": 2, "link": harbour.link, "note": note})[1] == {"error": "wrong_circle"}
+    assert harbour.call("/leg", {"height": 2, "link": valley.link, "note": note}) == (
+        400,
+        {"error": "bad_note"},
+    )
+    assert harbour.call("/leg", {"height": 2, "link": harbour.link, "note": note})[1] == {
+        "error": "wrong_circle"
+    }
     assert harbour.chain().of_type("xin", "rej") == []
 
 
@@ -145,7 +185,9 @@ class TestSettlement:
         self.valley.ok("partner", "add", self.other.link, "--limit", "100")
         self.valley.start(env=faked_clock(world.skew))
         self.ana = self.valley.member()
-        note = self.valley.note(self.ana, self.other.member(), 500, at=world.now(), abroad=(self.other, 500, None))
+        note = self.valley.note(
+            self.ana, self.other.member(), 500, at=world.now(), abroad=(self.other, 500, None)
+        )
         assert "height" in self.valley.send(note)[1]
         self.valley.stop()
         self.other.book()
@@ -169,7 +211,11 @@ class TestSettlement:
         self.other.spread()
         undone = ending(self.valley.start(), held)
         last = next(seal for seal in seals if str(seal.day) == undone["seals"][-1][0])
-        assert (undone["t"], undone["reason"], undone["seals"][-1][1]) == ("xundo", "expired", last.digest)
+        assert (undone["t"], undone["reason"], undone["seals"][-1][1]) == (
+            "xundo",
+            "expired",
+            last.digest,
+        )
         assert ["head", str(undone["leg"]["height"]), undone["leg"]["digest"]] in last.event["tags"]
         assert self.valley.chain().balance(self.ana) == 0
 
