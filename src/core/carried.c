@@ -145,6 +145,9 @@ static bool check_counts(size_t events, size_t circles, struct error *error)
 bool carried_parse(struct carried *carried, const char *text, size_t length, struct error *error)
 {
     OWNED(cJSON) *json = envelope_parse(text, length);
+    if (length == 0)
+        return failf(error, ERROR_BAD_FILE,
+                     _("The file is empty. See whether \"krog prepare\" refused, and why."));
     if (!envelope_names(json, envelope))
         return failf(error, ERROR_BAD_FILE,
                      _("That isn't a whole file from \"krog prepare\". Copy all of it again; what "
