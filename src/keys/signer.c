@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "keys/guarded.h"
 
+#include <secp256k1_preallocated.h>
 #include <secp256k1_schnorrsig.h>
 #include <sodium.h>
 #include <string.h>
@@ -16,6 +17,7 @@ struct signer {
     secp256k1_keypair pair;
     uint8_t bytes[SECRET_KEY_SIZE];
     struct key key;
+    max_align_t room[]; /* for the context, whose blinding is a secret too */
 };
 
 /* For calls that fail only if the machine does. */
@@ -27,9 +29,12 @@ static void insist(bool succeeded)
 
 struct signer *signer_from_bytes(const uint8_t *bytes)
 {
-    OWNED(signer) *signer = guarded_new(sizeof *signer);
-    signer->context = secp256k1_context_create(SECP256K1_CONTEXT_NONE);
-    /* The seed blinds the arithmetic. It passes through guarded memory, since it unblinds too. */
+    /* Guarded memory is aligned only as far as its size is. */
+    size_t units =
+        secp256k1_context_preallocated_size(SECP256K1_CONTEXT_NONE) / sizeof(max_align_t) + 1;
+    OWNED(signer) *signer = guarded_new(sizeof *signer + units * sizeof(max_align_t));
+    signer->context = secp256k1_context_preallocated_create(signer->room, SECP256K1_CONTEXT_NONE);
+    /* The blinding's seed passes through the key's place, to stay in guarded memory. */
     randombytes_buf(signer->bytes, SECRET_KEY_SIZE);
     insist(secp256k1_context_randomize(signer->context, signer->bytes));
     memcpy(signer->bytes, bytes, SECRET_KEY_SIZE);
@@ -59,7 +64,7 @@ struct signer *signer_generate(const struct secret *dice)
 void signer_free(struct signer *signer)
 {
     if (signer)
-        secp256k1_context_destroy(signer->context);
+        secp256k1_context_preallocated_destroy(signer->context);
     guarded_free(signer);
 }
 
