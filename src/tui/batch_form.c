@@ -147,27 +147,38 @@ static void submit(void *state)
     job_run(&type, _("Gathering the proofs…"));
 }
 
+static void describe_payroll(struct form *form, struct view *view)
+{
+    view_text(view, STYLE_PLAIN,
+              _("The file is a CSV with the columns to, amount and perhaps memo. With the same "
+                "token, rows that are paid already are never paid again."));
+    view_gap(view);
+    view_field(view, _("File"), &form->subject);
+    view_field(view, _("Token"), &form->token);
+    if (form->is_carried)
+        view_field(view, _("When"), &form->at);
+}
+
+static void describe_payment(struct form *form, struct view *view)
+{
+    view_field(view, _("To"), &form->subject);
+    view_field(view, _("Amount"), &form->amount);
+    view_field(view, _("When"), &form->at);
+    view_field(view, _("Memo"), &form->memo);
+    view_field(view, _("Token"), &form->token);
+}
+
 static void describe_payments(struct form *form, struct view *view)
 {
-    if (form->is_payroll) {
-        view_text(view, STYLE_PLAIN,
-                  _("The file is a CSV with the columns to, amount and perhaps memo. With the "
-                    "same token, rows that are paid already are never paid again."));
-        view_gap(view);
-    }
-    view_field(view, form->is_payroll ? _("File") : _("To"), &form->subject);
-    if (!form->is_payroll) {
-        view_field(view, _("Amount"), &form->amount);
-        view_field(view, _("Memo"), &form->memo);
-    }
-    view_field(view, _("Token"), &form->token);
-    if (!form->is_carried)
-        return;
-    view_field(view, _("When"), &form->at);
+    if (form->is_payroll)
+        describe_payroll(form, view);
+    else
+        describe_payment(form, view);
     view_gap(view);
-    view_text(view, STYLE_QUIET,
-              _("A note can be sent for ten minutes from then. One with a quote can't be "
-                "post-dated."));
+    if (form->is_carried)
+        view_text(view, STYLE_QUIET,
+                  _("A note can be sent for ten minutes from then. One with a quote can't be "
+                    "post-dated."));
 }
 
 static const char *title_of(const struct form *form)

@@ -188,7 +188,10 @@ struct phrase summary_row_result(const struct batch *batch, size_t index, struct
     add_detail(&line, payment.memo);
     if (payment.height > 0)
         add_detail(&line, phrase_format(_("block %lld"), (long long)payment.height).text);
-    if (payment_status_is_open(payment.status))
+    if (payment.is_post_dated)
+        add_detail(&line,
+                   phrase_format(_("due at %s"), moment_phrase(payment.note.created_at).text).text);
+    else if (payment_status_is_open(payment.status))
         add_detail(&line, phrase_waiting(payment.reason));
     else
         add_detail(&line, phrase_payment_advice(&payment).text);

@@ -212,7 +212,7 @@ def test_a_post_dated_note_is_sent_when_due(treasury, world, circle, harbour, bo
     signed = treasury.signed("pay", bor, "5", "--at", iso(due))
     assert load(signed)["created_at"] == due
     early = treasury.online.run("send", signed).expect(3, status="pending")
-    assert "--wait" in early.err and circle.balance(bor) == 0
+    assert "--wait" in early.err and "Set the clock" not in early.out and circle.balance(bor) == 0
 
     world.skew = 7200
     late = faked_clock(due - int(datetime.now().timestamp()) - 1)

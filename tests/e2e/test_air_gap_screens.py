@@ -39,8 +39,10 @@ def test_a_payroll_crosses_the_gap(terminals, treasury, circle):
 
 
 def test_frames_and_pastes_carry_a_payment(terminals, treasury, circle, bor):
-    file = treasury.prepare("pay", bor, "5")
-    frames = treasury.online.text("frames", file).out.split()
+    online = terminals.wallet(treasury.online)
+    online.expect("Proven at block").press("p").survives_resizing("Prepare a payment")
+    save(online.enter(bor.hex).enter("5").enter("+1m").expect("can't be called back"), "out.json")
+    frames = treasury.online.text("frames", "out.json").out.split()
     box = terminals.wallet(treasury.box, "--offline", size=(160, 60))
     box.expect("Signing box").press("s")
     for count, frame in enumerate(reversed(frames)):
@@ -49,7 +51,6 @@ def test_frames_and_pastes_carry_a_payment(terminals, treasury, circle, bor):
     signed = treasury.file(box.expect("Frame 1 of 1").scan())
     box.survives_resizing("They repeat").expect(re.compile("Frame 2 of"))
 
-    online = terminals.wallet(treasury.online)
     online.expect("Proven at block").press("g", "e").paste(signed.read_text()).press("Enter")
     online.expect("1 signed payment").press("Enter").expect("Paid · block")
     assert circle.balance(bor) == 500
