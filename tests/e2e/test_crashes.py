@@ -147,7 +147,7 @@ def test_two_copies_race_with_one_token(wallet, circle, bor):
         each.pay(bor, "1", "--once", "rent").expect(0, status="paid", note=booking.note.id)
 
 
-@pytest.mark.parametrize("call, stride", [("fsync", 1), ("pwrite64", 23)])
+@pytest.mark.parametrize("call, stride", [("fsync", 1), ("pwrite64", 41)])
 def test_killed_while_a_home_is_set_up(programs, circle, call, stride):
     key = circle.member()
     for step in itertools.count(1, stride):

@@ -97,8 +97,12 @@ def test_a_nodes_answer_without_end(wallet, circle, bor, confined, body):
     wallet.pay(bor, "1", **confined).expect(0, status="paid")
 
 
-def test_pages_without_end(wallet, circle, confined):
+def test_pages_without_end(programs, world, confined):
     """Each answer is a full page of noise, a second older than the last."""
+    circle = world.circle(witnesses=1)
+    wallet = programs.wallet(circle)
+    for relay in circle.relays[2:]:
+        relay.fail(down=True)
     assert_proven(wallet, circle)
     forged = circle.ledger.branch().change_office(circle.now())
     noise = {**forged.event, "sig": "0" * 128}

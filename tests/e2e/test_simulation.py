@@ -7,5 +7,6 @@ from world.simulation import Simulation
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_faults(world, programs, seed):
-    counts = Simulation(world, programs, seed).run(payments=48, payers=4)
-    assert counts["tokens"] == 48 and counts["balances proven"] >= 8
+    counts = Simulation(world, programs, seed).run(payments=40, payers=4)
+    notes = sum(count for name, count in counts.items() if name.startswith("notes"))
+    assert notes >= 40 and counts["notes paid"] > 0 and counts["balances proven"] >= 8

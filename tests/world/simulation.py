@@ -8,6 +8,7 @@ The seed fixes the payments and the order of faults. How processes interleave is
 import argparse
 import collections
 import concurrent.futures
+import itertools
 import random
 import signal
 import tempfile
@@ -24,6 +25,7 @@ NOTE_TTL_S = 3
 COMMAND_TIMEOUT_S = 1
 WEATHER_S = 0.4  # how long one set of faults lasts
 PAYMENTS_A_HOME = 50
+MOST_ATTEMPTS = 100
 LIMIT = 10**12
 
 SILENCES = ["down", "no_handshake", "silent", "closed", "notice", "hang_up", "no_eose"]
@@ -172,20 +174,27 @@ class Simulation:
         circle = self.harbour if dice.random() < 0.15 else self.valley
         order = Order(number, copies[0].key, circle, dice.choice(self.receivers[circle]))
         self.judge.expect(order)
-        for _ in range(4):
+        is_signed = False
+        for attempt in itertools.count(1):
+            assert attempt <= MOST_ATTEMPTS, f"token t{number} was never signed"
             wallet = copies[dice.random() < 0.15]
-            result = self._attempt(wallet, order, dice)
+            # On a busy machine the shortest time-out may never get as far as signing.
+            result = self._attempt(wallet, order, dice, COMMAND_TIMEOUT_S + attempt // 3)
             self.judge.payment_command(order, result)
-            if dice.random() < (0.92 if result.code == 0 else 0.25):
+            is_signed |= result.code != -signal.SIGKILL and bool(result.json.get("note"))
+            gives_up = attempt >= 4 or dice.random() < (0.92 if result.code == 0 else 0.25)
+            if is_signed and gives_up:
                 break
+            if result.code in (1, 3):
+                time.sleep(WEATHER_S * dice.random())
         if dice.random() < 0.1:
             self._check_balance(wallet)
         if dice.random() < 0.05:
             self._list(wallet, "--timeout", COMMAND_TIMEOUT_S)
 
-    def _attempt(self, wallet, order, dice):
+    def _attempt(self, wallet, order, dice, seconds):
         clock = faked_clock(dice.choice([-300, -20, 20, 50])) if dice.random() < 0.03 else None
-        command = wallet.command("pay", *order.arguments(), "--yes", "--timeout", COMMAND_TIMEOUT_S)
+        command = wallet.command("pay", *order.arguments(), "--yes", "--timeout", seconds)
         kill_after = dice.expovariate(15) if dice.random() < 0.08 else None
         result = self.programs.run(*command, env=clock, kill_after=kill_after)
         self.counts["killed" if result.code == -signal.SIGKILL else "pay commands"] += 1
