@@ -117,7 +117,7 @@ def time_keys(screen: Screen) -> None:
     show("Page Down in it", in_ms([screen.press(PAGE_DOWN)[1] for _ in range(101)]))
     screen.press(b"/")
     show("A letter of a search", in_ms([screen.press(bytes([c]), 0.3)[0] for c in b"kovac 12"]))
-    for search in ("kovac", "kovac 123", "loaf 5", "3.50", "beef", "nothing"):
+    for search in ("kovac 1", "kovac 123", "loaf 5", "3.50", "beef", "nothing"):
         times = []
         for _ in range(5):
             screen.press(CLEAR, 0.3)

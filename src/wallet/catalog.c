@@ -39,15 +39,17 @@ const char *sieve_phrase(enum sieve sieve)
     return _(phrases[sieve]);
 }
 
+/* By a table, since the branches of hex_digit() would take half the time of loading. */
 static stub stub_of_hex(const char *hex)
 {
+    static const uint8_t values[UINT8_MAX + 1] = {
+        ['1'] = 1, 2,  3,  4,  5,          6,  7,  8,  9,  ['A'] = 10, 11,
+        12,        13, 14, 15, ['a'] = 10, 11, 12, 13, 14, 15};
+    if (strnlen(hex, STUB_DIGITS) < STUB_DIGITS)
+        return 0;
     stub start = 0;
-    for (size_t i = 0; i < STUB_DIGITS; i++) {
-        int digit = hex_digit(hex[i]);
-        if (digit < 0)
-            return 0;
-        start = start << DIGIT_BITS | (stub)digit;
-    }
+    for (size_t i = 0; i < STUB_DIGITS; i++)
+        start = start << DIGIT_BITS | values[(uint8_t)hex[i]];
     return start;
 }
 

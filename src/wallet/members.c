@@ -3,11 +3,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/query.h"
+#include "wallet/history.h"
 #include "wallet/likeness.h"
 #include "wallet/people.h"
 
 enum {
-    CHECK_MS = 2000
+    CHECK_MS = 2000,
+    ASKED_AGAIN = 50 /* of the latest parties, whose names may have changed */
 };
 
 struct key_list {
@@ -90,8 +92,10 @@ static void store_member(struct db *db, struct reader *reader, const struct key 
                          const struct event_list *events)
 {
     const struct digest *circle = &reader_office(reader)->pin.id;
-    db_run(db, "INSERT OR IGNORE INTO members (circle, account) VALUES (?1, ?2)", db_digest(circle),
-           db_text(key_hex(key).text));
+    db_run(db,
+           "INSERT INTO members (circle, account, is_asked) VALUES (?1, ?2, 1)"
+           " ON CONFLICT DO UPDATE SET is_asked = 1 WHERE NOT is_asked",
+           db_digest(circle), db_text(key_hex(key).text));
     const struct event *profile_event = members_newest(reader, events, key, KIND_PROFILE);
     const struct event *home_event = members_newest(reader, events, key, KIND_HOME);
     struct profile profile;
@@ -204,70 +208,63 @@ void members_check_own(struct wallet *wallet, struct patience patience)
     members_check(wallet, &own, patience);
 }
 
-struct party {
-    struct key key;
-    int64_t last_seq;
-};
+/* The setting holds the entry up to which a history without gaps has been gone through. */
+static bool enrol_parties(struct wallet *wallet, int64_t after, struct error *error)
+{
+    static const char setting[] = "parties_enrolled";
+    db_begin(wallet->db, DB_REPEATABLE);
+    AUTO_FREE char *stored = wallet_setting(wallet, setting);
+    int64_t enrolled = 0;
+    if (!text_to_int(stored, INT64_MAX, &enrolled))
+        enrolled = 0;
+    db_run(wallet->db,
+           "INSERT INTO members (circle, account, last_seq) SELECT ?4, other, seq FROM entries"
+           " WHERE circle = ?1 AND key = ?2 AND seq > ?3 AND other_circle IS NULL"
+           " AND length(other) = 64 ORDER BY seq DESC ON CONFLICT DO UPDATE"
+           " SET last_seq = excluded.last_seq WHERE last_seq < excluded.last_seq",
+           own_circle_row(wallet), db_key(&wallet->key), db_int(max_int64(after, enrolled)),
+           db_digest(&wallet->link.pin.id));
+    int64_t newest = history_newest(wallet);
+    if (after <= enrolled && newest > enrolled &&
+        !db_number(wallet->db, "SELECT 1 FROM line_gaps WHERE circle = ?1", own_circle_row(wallet)))
+        wallet_set_setting(wallet, setting, phrase_format("%lld", (long long)newest).text);
+    return db_commit(wallet->db, error);
+}
 
-/* Appends the parties that are due. The caller frees them. */
-static size_t list_due(struct wallet *wallet, struct reader *reader, int64_t after,
-                       struct party **parties)
+static void add_keys(struct key_list *keys, struct rows *rows)
+{
+    for (struct key key; rows_next(rows);)
+        if (key_from_hex(&key, rows_text(rows, 0)))
+            ARRAY_PUSH(keys->items, keys->count, key);
+}
+
+static void list_due(struct wallet *wallet, int64_t after, struct key_list *keys)
 {
     SCOPED(rows) rows = db_query(
         wallet->db,
-        "SELECT other, last, (SELECT last_seq FROM members WHERE circle = ?4 AND account = other)"
-        " FROM (SELECT other, max(seq) AS last FROM entries WHERE circle = ?1 AND key = ?2"
-        " AND seq > ?3 AND other_circle IS NULL GROUP BY other) ORDER BY last DESC",
-        db_int(reader_evidence(reader)->circle), db_key(&wallet->key), db_int(after),
-        db_digest(&wallet->link.pin.id));
-    size_t count = 0;
-    while (rows_next(&rows)) {
-        struct party party = {.last_seq = rows_int(&rows, 1)};
-        bool is_due = count < FILTER_VALUES_MAX || rows_int(&rows, 2) == 0;
-        if (is_due && key_from_hex(&party.key, rows_text(&rows, 0)))
-            ARRAY_PUSH(*parties, count, party);
-    }
-    return count;
-}
-
-static bool update_page(struct wallet *wallet, struct reader *reader, const struct party *parties,
-                        size_t count, struct patience patience, struct error *error)
-{
-    struct key keys[FILTER_VALUES_MAX];
-    for (size_t i = 0; i < count; i++)
-        keys[i] = parties[i].key;
-    if (!fetch_names(wallet, reader, &(struct key_list){keys, count}, patience, error))
-        return false;
-    db_begin(wallet->db, DB_REPEATABLE);
-    for (size_t i = 0; i < count; i++)
-        db_run(wallet->db, "UPDATE members SET last_seq = ?3 WHERE circle = ?1 AND account = ?2",
-               db_digest(&wallet->link.pin.id), db_text(key_hex(&keys[i]).text),
-               db_int(parties[i].last_seq));
-    return db_commit(wallet->db, error);
+        "SELECT account FROM (SELECT account, is_asked, row_number() OVER (ORDER BY last_seq DESC)"
+        " AS place FROM members INDEXED BY members_by_use WHERE circle = ?1 AND last_seq > ?2)"
+        " WHERE place <= ?3 OR NOT is_asked",
+        db_digest(&wallet->link.pin.id), db_int(after), db_int(ASKED_AGAIN));
+    add_keys(keys, &rows);
 }
 
 bool members_update(struct wallet *wallet, int64_t after, struct patience patience,
                     struct error *error)
 {
     struct reader *reader = ready_reader(wallet, &wallet->link, patience, error);
-    if (!reader)
+    if (!reader || !enrol_parties(wallet, after, error))
         return false;
-    AUTO_FREE struct party *parties = NULL;
-    size_t count = list_due(wallet, reader, after, &parties);
-    for (size_t done = 0; done < count; done += FILTER_VALUES_MAX)
-        if (!update_page(wallet, reader, parties + done, min_size(count - done, FILTER_VALUES_MAX),
-                         patience, error))
-            return false;
-    return db_check(wallet->db, error);
+    SCOPED(key_list) keys = {0};
+    list_due(wallet, after, &keys);
+    return fetch_names(wallet, reader, &keys, patience, error);
 }
 
 static void list_contacts(struct wallet *wallet, struct key_list *keys)
 {
     SCOPED(rows) rows = db_query(wallet->db, "SELECT account FROM contacts WHERE circle = ?1",
                                  db_digest(&wallet->link.pin.id));
-    for (struct key key; rows_next(&rows);)
-        if (key_from_hex(&key, rows_text(&rows, 0)))
-            ARRAY_PUSH(keys->items, keys->count, key);
+    add_keys(keys, &rows);
 }
 
 bool members_update_contacts(struct wallet *wallet, struct patience patience, struct error *error)

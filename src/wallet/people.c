@@ -16,21 +16,23 @@ const char people_schema_1[] =
     "  PRIMARY KEY (circle, account)) WITHOUT ROWID;"
     "CREATE INDEX contacts_by_likeness ON contacts (likeness);"
 
-    /* Each key that was asked for. `named_at` is its profile's time; `last_seq` its last entry. */
+    /* Each key that was met or sought. `named_at` is its profile's time; `last_seq` its last entry.
+     */
     "CREATE TABLE members ("
     "  circle BLOB NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL DEFAULT '',"
     "  words TEXT NOT NULL DEFAULT '', likeness TEXT NOT NULL DEFAULT '',"
     "  named_at INTEGER NOT NULL DEFAULT 0, last_seq INTEGER NOT NULL DEFAULT 0,"
+    "  is_asked INTEGER NOT NULL DEFAULT 0,"
     "  PRIMARY KEY (circle, account)) WITHOUT ROWID;"
     "CREATE INDEX members_by_likeness ON members (likeness);"
     "CREATE INDEX members_by_use ON members (last_seq DESC, words);";
 
-/* Always one row: the contact's name and `known_as`, and the attested name, or NULLs. */
+/* Always one row: the contact's name and `known_as`, the attested name and its time; or NULLs. */
 static struct rows query_names(struct wallet *wallet, const struct digest *circle,
                                const char *account)
 {
     return db_query(wallet->db,
-                    "SELECT c.name, c.known_as, m.name FROM (SELECT 1)"
+                    "SELECT c.name, c.known_as, m.name, m.named_at FROM (SELECT 1)"
                     " LEFT JOIN contacts c ON c.circle = ?1 AND c.account = ?2"
                     " LEFT JOIN members m ON m.circle = ?1 AND m.account = ?2",
                     db_digest(circle), db_text(account));
@@ -76,7 +78,7 @@ struct person person_recall(struct wallet *wallet, const struct digest *circle,
     person.is_contact = !rows_is_null(&names, 0);
     text_copy(person.name, sizeof person.name, shown_name(&names));
     text_copy(person.attested, sizeof person.attested, rows_text(&names, 2));
-    if (!rows_is_null(&names, 2) && !text_equal(rows_text(&names, 1), person.attested))
+    if (rows_int(&names, 3) && !text_equal(rows_text(&names, 1), person.attested))
         text_copy(person.former, sizeof person.former, rows_text(&names, 1));
     person.has_namesake = has_namesake(wallet, &person);
     return person;

@@ -116,6 +116,18 @@ def test_the_till_on_a_watched_key(terminals, programs, circle):
     screen.expect("can't sign", "krog refund")
 
 
+def test_the_till_says_nothing_is_paid_after_a_fork(terminals, circle, wallet):
+    eve = circle.member(HOSTILE)
+    screen = terminals.wallet(wallet, "till").expect("live on 2").enter("1").expect("Waiting")
+    circle.pay(eve, wallet.key, 100, ref=wallet.ok("requests")["requests"][0]["ref"])
+    screen.expect("PAID 1.00 · Eve", f"… ({eve.hex[:4]}) · final")
+    assert screen.lines()[0].startswith(" Krog") and has_large_letters(screen)
+    circle.fork()
+    wallet.run("requests").expect(4, complete=False)
+    circle.pay(eve, wallet.key, 1)
+    screen.expect("NOT LIVE").expect_gone("PAID")
+
+
 def test_switching_circles(terminals, programs, world, circle):
     bank = world.circle("Time Bank", "HOUR")
     keys = {}
