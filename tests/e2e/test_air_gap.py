@@ -131,7 +131,7 @@ def test_the_box_shows_what_it_derived(treasury, circle, harbour, bor):
     file = treasury.prepare("pay", harbour.pay_link(shop), "20")
     review = treasury.sign(file).expect(0)
     cost = int(events.value_of(json.loads(review.out), "amount"))
-    for text in ("NEW", shop.hex, "Harbour Circle", "20.00 USD", f"{cost / 100:.2f} EUR", "1 EUR ="):
+    for text in ("NEW", shop.hex, "Harbour Circle", "20.00 USD", "1 EUR ="):
         assert text in review.err
     assert f"-{cost / 100:.2f} EUR, as of block" in review.err and "called back" in review.err
     treasury.online.run("send", treasury.file(review.out)).expect(0, status="paid")
@@ -255,7 +255,8 @@ def test_a_file_survives_editors_and_scanners(treasury, circle, bor):
     pretty = json.dumps(load(file), indent=1).replace("\n", "\r\n")
     frames = treasury.online.text("frames", file).out.split()
     assert len(frames) > 2
-    scanned = [f"QR-Code:{frame}\r\n" for frame in random.Random(1).sample(frames * 2, 2 * len(frames))]
+    scanned = [f"QR-Code:{frame}\r\n" for frame in frames * 2]
+    random.Random(1).shuffle(scanned)
     for form in (pretty.encode("utf-8-sig"), pretty.encode("utf-16"), "".join(scanned)):
         treasury.sign(treasury.file(form)).expect(0, id=note)
     missing = treasury.sign(treasury.file("\n".join(frames[:1] + frames[2:]))).expect(2)

@@ -64,6 +64,13 @@ def test_a_long_paste_reaches_the_sign_command(terminals, treasury, bor):
     assert screen.exit_status() == 0 and len(text) > 4096
 
 
+def test_the_frames_command_draws_until_it_is_stopped(terminals, programs, tmp_path):
+    (tmp_path / "short").write_text('{"a":1}\n')
+    screen = terminals.start(programs.krog, "frames", "short")
+    screen.expect("Frame 1 of 1", "█▀▀▀▀▀█").press("C-c")
+    assert screen.exit_status() == 0 and screen.is_restored()
+
+
 def test_a_payroll_and_its_receipt(terminals, wallet, circle, bor, tmp_path):
     (tmp_path / "may.csv").write_text(payroll_text([(bor, 1, "first"), (bor, 1, "second")]))
     screen = terminals.wallet(wallet)

@@ -24,10 +24,11 @@ def test_nostr_tools_and_krog_open_each_others_keys(programs, tmp_path):
     ours.run("key", "passwd", "--new-passphrase-file", "odd").expect(0, key=ours.key.hex)
     exported = ours.ok("key", "export")["ncryptsec"]
     node = ["env", "-C", outside_folder(), "node", "--input-type=module", "-e", NIP_49]
-    opened, locked = programs.run(*node, exported, theirs.secret, ODD_PASSPHRASE).expect(0).out.split()
+    answer = programs.run(*node, exported, theirs.secret, ODD_PASSPHRASE).expect(0)
+    opened, locked = answer.out.split()
     assert opened == ours.key.secret
-    imported = programs.wallet().run("key", "import", "--passphrase-file", "odd", stdin=f" {locked}\r\n")
-    imported.expect(0, key=theirs.hex)
+    importing = ["key", "import", "--passphrase-file", "odd"]
+    programs.wallet().run(*importing, stdin=f" {locked}\r\n").expect(0, key=theirs.hex)
     ours.run("backup", "file").expect(1, error="wrong_passphrase")
 
 
@@ -35,15 +36,15 @@ def test_a_failed_passwd_keeps_the_key(programs, tmp_path):
     wallet = programs.wallet(key=Key())
     before = (wallet.home / "key.json").read_bytes()
     (tmp_path / "new").write_text("another one\n")
+    passwd = ["key", "passwd", "--new-passphrase-file", "new"]
     for fault in ("fsync:error=ENOSPC", "rename,renameat,renameat2:signal=KILL"):
         tracer = ["strace", "-qq", "-o", "/dev/null", "-e", f"inject={fault}"]
         quiet = {"ASAN_OPTIONS": "detect_leaks=0"}
-        result = wallet.run("key", "passwd", "--new-passphrase-file", "new", under=tracer, env=quiet)
-        assert result.code != 0
+        assert wallet.run(*passwd, under=tracer, env=quiet).code != 0
         assert (wallet.home / "key.json").read_bytes() == before
 
     (wallet.home / "key.json").write_bytes(before[:40])
-    assert wallet.run("key", "passwd", "--new-passphrase-file", "new").code in (1, 2)
+    assert wallet.run(*passwd).code in (1, 2)
     assert (wallet.home / "key.json").read_bytes() == before[:40]
 
 
@@ -73,8 +74,9 @@ def test_a_backup_overwrites_nothing_and_is_refused_whole(programs, circle):
     other.run("restore", "file").expect(2, error="key_exists")
 
     empty = programs.wallet()
-    middle = len(content) // 2
-    for damaged in (b"", content[:-9], content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]):
+    flipped = bytearray(content)
+    flipped[len(content) // 2] ^= 1
+    for damaged in (b"", content[:-9], flipped):
         (programs.folder / "damaged").write_bytes(damaged)
         empty.run("restore", "damaged").expect(2, error="bad_file")
     (programs.folder / "wrong").write_text(PASSPHRASE + "s\n")

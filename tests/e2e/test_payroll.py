@@ -32,7 +32,8 @@ def test_each_row_is_paid_once(pay, wallet, circle, harbour, bor):
     assert notes(pay(rows, "--once", "may", home=other_copy).expect(0)) == notes(first)
     assert (circle.balance(bor), harbour.balance(shop)) == (300, 2000)
 
-    assert circle.node.notes[notes(first)[1]].salt == token_salt(circle.id, wallet.key, "may#2")
+    second = circle.node.notes[notes(first)[1]]
+    assert second.salt == token_salt(circle.id, wallet.key, "may#2")
     changed = pay([rows[0], (bor, "9")], "--once", "may").expect(2, error="token_reused")
     assert "Row 3" in changed["message"]
 
@@ -49,7 +50,8 @@ def test_a_spreadsheets_forms_give_the_same_payments(pay, wallet, circle, bor):
     ana = circle.member()
     clean = pay([("Žiga Kovač", "12.50", "plača"), (ana, "3", "")], "--once", "t").expect(0)
     saved = f"Plače;;\r\n\r\nMemo;AMOUNT;To\r\nplača;12,50;žiga kovač\r\n;;\r\n;3,00;{ana.npub}\r\n"
-    for form in (saved.encode("cp1250"), saved.encode("utf-8-sig"), saved.replace(";", "\t").encode("utf-16")):
+    tabbed = saved.replace(";", "\t")
+    for form in (saved.encode("cp1250"), saved.encode("utf-8-sig"), tabbed.encode("utf-16")):
         assert notes(pay(form, "--once", "t").expect(0)) == notes(clean)
 
 
@@ -76,10 +78,20 @@ def test_a_failing_node_does_not_stop_it(pay, circle, fault):
     assert [circle.balance(member) for member in staff] == [100] * 5
 
 
+def test_a_busy_node_is_waited_for(wallet, circle, bor, tmp_path):
+    (tmp_path / "payroll.csv").write_text(payroll_text([(bor, 1)] * 3))
+    circle.node.fail(refuse="busy")
+    running = wallet.start("pay", "--batch", "payroll.csv", "--yes")
+    wait_for(lambda: [call.path for call in circle.node.log].count("/note") > 3, "a second try")
+    circle.node.heal()
+    assert statuses(running.wait().expect(0)) == ["paid"] * 3
+
+
 def test_refused_rows_stay_open(pay, circle, bor):
     circle.node.fail(refuse="no_cover")
     result = pay([(bor, 1), (bor, 2)], "--once", "t").expect(3)
-    assert [(row["status"], row["reason"]) for row in result["payments"]] == [("pending", "no_cover")] * 2
+    assert statuses(result) == ["pending"] * 2
+    assert [row["reason"] for row in result["payments"]] == ["no_cover"] * 2
     assert notes(pay([(bor, 1), (bor, 2)], "--once", "t").expect(3)) == notes(result)
 
 
