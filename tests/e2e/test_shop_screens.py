@@ -6,7 +6,7 @@ import pytest
 
 from terminal import scan_picture, terminals  # noqa: F401
 from world import entries
-from world.programs import PASSPHRASE, wait_for
+from world.programs import PASSPHRASE
 
 HOSTILE = "Eve\x1b[2J\n\u202e (0000) " + "山" * 60
 
@@ -146,6 +146,5 @@ def test_switching_circles(terminals, programs, world, circle):
 def test_the_demo_pays_the_till(terminals, programs):
     screen = terminals.start(programs.krog, "demo").expect("accept").press("Enter")
     screen.expect("Make a new key").press("Enter").expect("Once more")
-    screen.enter(PASSPHRASE).enter(PASSPHRASE)
-    wait_for(lambda: "Balance 0.00" in screen.words() or not screen.press("Enter"))
-    screen.press("t").expect("Price").enter("3.50").expect(re.compile(r"PAID 3\.50 · \w"))
+    screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
+    screen.expect("Balance", "live on 2").press("t").expect("Price").enter("3.50").expect(re.compile(r"PAID 3\.50 · \w"))
