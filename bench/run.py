@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 import reading
+import screens
 from measure import describe_machine
 from world import Programs
 
@@ -31,6 +32,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "process": reading.compare_processes,
     "history": reading.time_first_history,
     "circle-size": reading.compare_circle_sizes,
+    "screens": screens.time_screens,
     "node": compiled("node", "krog-node"),
     "audit": compiled("audit", "krog", "100000", "1000", "10"),
     "long-audit": compiled("audit", "krog", "1000000", "1000", "10"),
