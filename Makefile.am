@@ -23,6 +23,7 @@ libkrog_a_SOURCES = \
 	src/base/ascii.c src/base/ascii.h \
 	src/base/buf.c src/base/buf.h \
 	src/base/clock.c src/base/clock.h \
+	src/base/environment.c src/base/environment.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
 	src/base/hex.c src/base/hex.h \
@@ -350,7 +351,19 @@ libnode_a_SOURCES = \
 	src/practice/local.c src/practice/local.h \
 	src/practice/practice.c src/practice/practice.h \
 	src/practice/relay.c src/practice/relay.h \
-	src/practice/relay_shelf.c src/practice/relay_shelf.h
+	src/practice/relay_shelf.c src/practice/relay_shelf.h \
+	src/operator/arguments.c src/operator/arguments.h \
+	src/operator/connecting.c \
+	src/operator/examining.c \
+	src/operator/founding.c \
+	src/operator/help.c src/operator/help.h \
+	src/operator/inviting.c \
+	src/operator/membership.c \
+	src/operator/rehearsing.c \
+	src/operator/running.c \
+	src/operator/table.c src/operator/table.h \
+	src/operator/task.c src/operator/task.h \
+	src/operator/typed.c src/operator/typed.h
 
 # Tests and benchmarks: each program is one file of its own name.
 
