@@ -11,7 +11,7 @@ const char *environment_value(const char *name)
 char *environment_data_folder(const char *name)
 {
     const char *data = environment_value("XDG_DATA_HOME");
-    if (data)
+    if (data && data[0] == '/') /* the XDG rules have a relative one ignored */
         return xasprintf("%s/%s", data, name);
     const char *home = environment_value("HOME");
     return home ? xasprintf("%s/.local/share/%s", home, name) : NULL;

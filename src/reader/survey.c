@@ -8,7 +8,7 @@
 
 enum {
     RETRIES_MAX = 2,
-    RETRY_MS = 400,
+    RETRY_MS = 800,
     RETRY_MS_MAX = 2000
 };
 
