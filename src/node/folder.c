@@ -1,5 +1,6 @@
 #include "node/folder.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -17,22 +18,10 @@ enum {
     LOCK_POLL_MS = 20
 };
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static char *usual_path(void)
 {
-    const char *named = variable("KROG_NODE_HOME");
-    const char *data = variable("XDG_DATA_HOME");
-    const char *user = variable("HOME");
-    if (named)
-        return xstrdup(named);
-    if (data)
-        return xasprintf("%s/krog-node", data);
-    return user ? xasprintf("%s/.local/share/krog-node", user) : NULL;
+    const char *named = environment_value("KROG_NODE_HOME");
+    return named ? xstrdup(named) : environment_data_folder("krog-node");
 }
 
 /* Files that root left there would lock the node out of its own home. */

@@ -15,7 +15,6 @@ static void mend_parcel(const struct mending *mending, enum track track, struct 
     mended->fault = parcel_look_up(parcel, mending->mailbox, mending->relay, mending->cancel);
     if (mended->fault)
         return;
-    mended->checked += parcel->count;
     mended->missing += parcel_missing(parcel);
     if (mending->repairs)
         mended->fault = parcel_deliver(parcel, mending->mailbox, mending->relay, mending->cancel);

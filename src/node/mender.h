@@ -15,8 +15,7 @@ struct mending {
 };
 
 struct mended {
-    enum fault fault; /* that ended it early */
-    size_t checked;
+    enum fault fault;      /* that ended it early */
     size_t missing;        /* when it was first asked for */
     size_t blocks_lacking; /* in the end */
     int64_t first_lacking; /* the lowest height of those, or 0 */

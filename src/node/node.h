@@ -1,6 +1,12 @@
 /*
  * A running node. The booker's thread owns the ledger and never waits for the network; every other
- * part brings it errands, or carries away what it has committed.
+ * part brings it errands, or carries away what it has committed:
+ *
+ *     endpoint    the API's requests            collector   notes found on the relays
+ *     clerk       the operator's instructions   couriers    the answers to our xouts
+ *     inspectors  check a note against another circle's relays, and bring it back
+ *     publisher   a feeder for each relay; holds answers back until they are final
+ *     mender      replaces lost copies          rates       keeps them fresh
  */
 #pragma once
 

@@ -37,9 +37,13 @@ static void show_relay(struct task *task, const struct office_relay *relay,
     json_put_int(&task->out, "height", progress->held[TRACK_BLOCKS]);
     json_put_text(&task->out, "fault", progress->fault ? fault_name(progress->fault) : NULL);
     json_close_object(&task->out);
-    task_say(task, _("  %s (%s) holds block %lld. %s"), relay->url.text, relay->operator_name,
-             (long long)progress->held[TRACK_BLOCKS],
-             progress->fault ? fault_text(progress->fault) : "");
+    long long height = progress->held[TRACK_BLOCKS];
+    if (progress->fault)
+        task_say(task, _("  %s (%s) holds block %lld, and fails: %s"), relay->url.text,
+                 relay->operator_name, height, fault_text(progress->fault));
+    else
+        task_say(task, _("  %s (%s) holds block %lld."), relay->url.text, relay->operator_name,
+                 height);
 }
 
 static void show_blocks(struct task *task)

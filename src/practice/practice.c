@@ -1,5 +1,6 @@
 #include "practice/practice.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -53,9 +54,7 @@ struct practice {
 
 static bool make_folder(struct practice *practice, struct error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    AUTO_FREE char *path =
-        xasprintf("%s/krog-practice-XXXXXX", parent && *parent ? parent : "/tmp");
+    AUTO_FREE char *path = xasprintf("%s/krog-practice-XXXXXX", environment_temporary_folder());
     if (!mkdtemp(path))
         return failf(error, ERROR_STORAGE, _("Can't make a scratch folder: %s. Check TMPDIR."),
                      strerror(errno));
