@@ -52,6 +52,13 @@ NODE_FAULTS = {
 }
 
 
+def _calm(circle):
+    for server in [*circle.relays, circle.node]:
+        server.heal()
+    circle.spread()
+    circle.node.book_withheld()
+
+
 class Weather:
     """Keeps changing the faults of every server until it is stopped."""
 
@@ -61,7 +68,14 @@ class Weather:
 
     def blow(self):
         while not self._stopped.wait(WEATHER_S):
-            self._change(self._random.choice(list(self._world.circles.values())))
+            circle = self._random.choice(list(self._world.circles.values()))
+            if circle.currency == "EUR" and self._random.random() < 0.12:
+                self._lure(circle)
+                self._stopped.wait(WEATHER_S)
+                self._ambush(circle)
+                self._stopped.wait(WEATHER_S)
+            else:
+                self._change(circle)
 
     def stop(self):
         self._stopped.set()
@@ -70,9 +84,7 @@ class Weather:
     def _change(self, circle):
         chance = self._random.random
         self._judge.relays_lie(circle, self._change_relays(circle))
-        if chance() < 0.12:
-            self._ambush(circle)
-        elif chance() < 0.3:
+        if chance() < 0.3:
             circle.node.book_withheld()
         if chance() < 0.15:
             self._expire_open_notes(circle)
@@ -84,6 +96,12 @@ class Weather:
         if chance() < 0.01:
             circle.change_office(witnesses=self._random.choice([1, 4]))
 
+    @on_loop
+    def _lure(self, circle):
+        _calm(circle)
+        circle.node.fail(refuse="no_cover", ignore_relays=True)
+
+    @on_loop
     def _ambush(self, circle):
         """Books what the node had refused, hides that, and lets the notes' time run out."""
         hidden = {note.id for note in circle.node.withheld}
@@ -91,6 +109,7 @@ class Weather:
             relay.fail(hide=lambda event: events.value_of(event, "e") in hidden)
         self._judge.relays_lie(circle, True)
         circle.node.book_withheld()
+        circle.node.heal()
         self._expire_open_notes(circle)
 
     def _expire_open_notes(self, circle):
@@ -149,15 +168,13 @@ class Simulation:
                 self._failed.set()
                 weather.stop()
             blowing.result()
-            self._calm()
+            self._stop_faults()
             list(pool.map(self._settle, [wallet for pair in homes for wallet in pair]))
         return self.counts + self.judge.close()
 
-    def _calm(self):
-        self.world.heal()
+    def _stop_faults(self):
         for circle in self.world.circles.values():
-            circle.spread()
-            circle.node.book_withheld()
+            _calm(circle)
             self.judge.relays_lie(circle, False)
 
     def _pay_share(self, copies, numbers):
