@@ -151,7 +151,6 @@ libkrog_a_SOURCES = \
 
 libwallet_a_SOURCES = \
 	src/wallet/alarm.c src/wallet/alarm.h \
-	src/wallet/ancestry.c src/wallet/ancestry.h \
 	src/wallet/backup.c src/wallet/backup.h \
 	src/wallet/backup_sheet.c \
 	src/wallet/backup_tables.c src/wallet/backup_tables.h \
@@ -159,34 +158,27 @@ libwallet_a_SOURCES = \
 	src/wallet/batch_follow.c \
 	src/wallet/batch_pay.c \
 	src/wallet/batch_prove.c \
-	src/wallet/bill.c src/wallet/bill.h \
-	src/wallet/bill_watch.c src/wallet/bill_watch.h \
-	src/wallet/catalog.c src/wallet/catalog.h \
 	src/wallet/circle.c src/wallet/circle.h \
 	src/wallet/contacts.c src/wallet/contacts.h \
 	src/wallet/demo.c src/wallet/demo.h \
-	src/wallet/docket.c src/wallet/docket.h \
-	src/wallet/docket_evidence.c \
-	src/wallet/errand.c src/wallet/errand.h \
+	src/wallet/entry_details.c src/wallet/entry_details.h \
 	src/wallet/export.c src/wallet/export.h \
 	src/wallet/facts.c src/wallet/facts.h \
 	src/wallet/feed.c src/wallet/feed.h \
 	src/wallet/follow.c src/wallet/follow.h \
 	src/wallet/history.c src/wallet/history.h \
 	src/wallet/homes.c src/wallet/homes.h \
-	src/wallet/key_care.c src/wallet/key_care.h \
 	src/wallet/keyring.c src/wallet/keyring.h \
 	src/wallet/label.c src/wallet/label.h \
-	src/wallet/likeness.c src/wallet/likeness.h \
-	src/wallet/logbook.c src/wallet/logbook.h \
+	src/wallet/lineage_recall.c src/wallet/lineage_recall.h \
 	src/wallet/lookup.c src/wallet/lookup.h \
 	src/wallet/members.c src/wallet/members.h \
 	src/wallet/moment.c src/wallet/moment.h \
+	src/wallet/name_forms.c src/wallet/name_forms.h \
 	src/wallet/naming.c src/wallet/naming.h \
 	src/wallet/network.c src/wallet/network.h \
 	src/wallet/order.c src/wallet/order.h \
 	src/wallet/order_recall.c \
-	src/wallet/particulars.c src/wallet/particulars.h \
 	src/wallet/payment.c src/wallet/payment.h \
 	src/wallet/payroll.c src/wallet/payroll.h \
 	src/wallet/people.c src/wallet/people.h \
@@ -197,17 +189,24 @@ libwallet_a_SOURCES = \
 	src/wallet/plan.c src/wallet/plan.h \
 	src/wallet/posting.c src/wallet/posting.h \
 	src/wallet/prepare.c src/wallet/prepare.h \
+	src/wallet/purpose.c src/wallet/purpose.h \
+	src/wallet/receipts.c src/wallet/receipts.h \
+	src/wallet/receivers.c src/wallet/receivers.h \
 	src/wallet/refund.c src/wallet/refund.h \
-	src/wallet/roll.c src/wallet/roll.h \
-	src/wallet/satchel.c src/wallet/satchel.h \
+	src/wallet/request_watch.c src/wallet/request_watch.h \
+	src/wallet/requests.c src/wallet/requests.h \
 	src/wallet/schema.c src/wallet/schema.h \
 	src/wallet/screens.h \
+	src/wallet/search_index.c src/wallet/search_index.h \
+	src/wallet/signed_file.c src/wallet/signed_file.h \
+	src/wallet/signing_log.c src/wallet/signing_log.h \
 	src/wallet/summary.c src/wallet/summary.h \
 	src/wallet/summary_carried.c \
 	src/wallet/takings.c src/wallet/takings.h \
 	src/wallet/transport.c src/wallet/transport.h \
+	src/wallet/unsigned_file.c src/wallet/unsigned_file.h \
+	src/wallet/unsigned_file_evidence.c \
 	src/wallet/verdict.c src/wallet/verdict.h \
-	src/wallet/voucher.c src/wallet/voucher.h \
 	src/wallet/wallet.c src/wallet/wallet.h \
 	src/cli/alarm_commands.c \
 	src/cli/arguments.c src/cli/arguments.h \
@@ -234,34 +233,35 @@ libwallet_a_SOURCES = \
 	src/cli/receipt_commands.c \
 	src/cli/shop_commands.c \
 	src/cli/sign_commands.c \
+	src/tui/air_gap_screen.c src/tui/air_gap_screen.h \
 	src/tui/alarm_screen.c src/tui/alarm_screen.h \
+	src/tui/amount_screen.c src/tui/amount_screen.h \
 	src/tui/audit_screen.c src/tui/audit_screen.h \
 	src/tui/backend.h \
 	src/tui/backfill.c src/tui/backfill.h \
 	src/tui/backup_screen.c src/tui/backup_screen.h \
-	src/tui/batch_form.c src/tui/batch_form.h \
+	src/tui/batch_form_screen.c src/tui/batch_form_screen.h \
 	src/tui/batch_view.c src/tui/batch_view.h \
-	src/tui/bill_code.c src/tui/bill_code.h \
 	src/tui/body.c src/tui/body.h \
 	src/tui/capability.c src/tui/capability.h \
 	src/tui/chooser.c src/tui/chooser.h \
 	src/tui/circles_screen.c src/tui/circles_screen.h \
 	src/tui/contacts_screen.c src/tui/contacts_screen.h \
-	src/tui/desk.c src/tui/desk.h \
 	src/tui/dialog.c src/tui/dialog.h \
 	src/tui/entry_screen.c src/tui/entry_screen.h \
 	src/tui/field.c src/tui/field.h \
+	src/tui/file_input_screen.c src/tui/file_input_screen.h \
+	src/tui/file_output_screen.c src/tui/file_output_screen.h \
 	src/tui/glyphs.c src/tui/glyphs.h \
 	src/tui/header.c src/tui/header.h \
-	src/tui/help.c src/tui/help.h \
+	src/tui/help_screen.c src/tui/help_screen.h \
 	src/tui/history_screen.c src/tui/history_screen.h \
-	src/tui/home.c src/tui/home.h \
-	src/tui/inbound.c src/tui/inbound.h \
+	src/tui/home_screen.c src/tui/home_screen.h \
 	src/tui/input.c src/tui/input.h \
 	src/tui/job.c src/tui/job.h \
 	src/tui/jobs.h \
-	src/tui/join.c src/tui/join.h \
-	src/tui/key_setup.c src/tui/key_setup.h \
+	src/tui/join_screen.c src/tui/join_screen.h \
+	src/tui/key_setup_screen.c src/tui/key_setup_screen.h \
 	src/tui/keys_screen.c src/tui/keys_screen.h \
 	src/tui/large.c src/tui/large.h \
 	src/tui/ledger_row.c src/tui/ledger_row.h \
@@ -271,11 +271,9 @@ libwallet_a_SOURCES = \
 	src/tui/menu.c src/tui/menu.h \
 	src/tui/name_screen.c src/tui/name_screen.h \
 	src/tui/network_screen.c src/tui/network_screen.h \
-	src/tui/outbound.c src/tui/outbound.h \
 	src/tui/page.c src/tui/page.h \
-	src/tui/pay.c src/tui/pay.h \
-	src/tui/payee.c src/tui/payee.h \
-	src/tui/payments.c src/tui/payments.h \
+	src/tui/payee_screen.c src/tui/payee_screen.h \
+	src/tui/payments_screen.c src/tui/payments_screen.h \
 	src/tui/payroll_screen.c src/tui/payroll_screen.h \
 	src/tui/plain.c \
 	src/tui/plain_menu.c src/tui/plain_menu.h \
@@ -284,8 +282,9 @@ libwallet_a_SOURCES = \
 	src/tui/qr_lines.c src/tui/qr_lines.h \
 	src/tui/receipt_screen.c src/tui/receipt_screen.h \
 	src/tui/refund_screen.c src/tui/refund_screen.h \
+	src/tui/request_code.c src/tui/request_code.h \
 	src/tui/request_screen.c src/tui/request_screen.h \
-	src/tui/review.c src/tui/review.h \
+	src/tui/review_screen.c src/tui/review_screen.h \
 	src/tui/row.c src/tui/row.h \
 	src/tui/screen.c src/tui/screen.h \
 	src/tui/send_screen.c src/tui/send_screen.h \
@@ -296,12 +295,12 @@ libwallet_a_SOURCES = \
 	src/tui/start.c src/tui/start.h \
 	src/tui/statement_screen.c src/tui/statement_screen.h \
 	src/tui/terminal.c src/tui/terminal.h \
-	src/tui/till.c src/tui/till.h \
+	src/tui/till_screen.c src/tui/till_screen.h \
 	src/tui/tui.c src/tui/tui.h \
 	src/tui/unlock.c src/tui/unlock.h \
 	src/tui/view.c src/tui/view.h \
 	src/tui/view_parts.h \
-	src/tui/welcome.c src/tui/welcome.h \
+	src/tui/welcome_screen.c src/tui/welcome_screen.h \
 	src/tui/window.c \
 	src/tui/window_keys.c src/tui/window_keys.h
 

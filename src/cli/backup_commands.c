@@ -3,7 +3,6 @@
 #include "cli/output.h"
 #include "cli/prompt.h"
 #include "wallet/backup.h"
-#include "wallet/key_care.h"
 #include "wallet/keyring.h"
 
 static void put_key(struct call *call)
@@ -15,7 +14,7 @@ static void put_key(struct call *call)
 static bool run_export(struct call *call, struct error *error)
 {
     struct ncryptsec locked;
-    if (!key_care_export(call->wallet, &locked, error))
+    if (!keyring_export(call->wallet, &locked, error))
         return false;
     json_put_text(&call->out, "ncryptsec", locked.text);
     say(call, "%s", locked.text);
@@ -31,10 +30,10 @@ static bool run_passwd(struct call *call, struct error *error)
         return failf(error, ERROR_NEEDS_TERMINAL,
                      _("There is no terminal to ask for the new passphrase on. Use "
                        "--new-passphrase-file."));
-    if (!passphrase || !key_care_relock(call->wallet, signer, passphrase, error))
+    if (!passphrase || !keyring_relock(call->wallet, signer, passphrase, error))
         return false;
     put_key(call);
-    say(call, "%s", key_care_relocked_phrase());
+    say(call, "%s", keyring_relocked_phrase());
     return true;
 }
 

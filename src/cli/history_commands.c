@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "wallet/entry_details.h"
 #include "wallet/export.h"
 #include "wallet/label.h"
 #include "wallet/lookup.h"
 #include "wallet/members.h"
-#include "wallet/particulars.h"
 
 enum {
     PROGRESS_EVERY_MS = 1000,
@@ -206,20 +206,20 @@ static bool run_history(struct call *call, struct error *error)
     return is_printed;
 }
 
-static void show_particulars(struct call *call, const struct particulars *particulars)
+static void show_details(struct call *call, const struct entry_details *details)
 {
-    const struct posting *posting = &particulars->posting;
+    const struct posting *posting = &details->posting;
     json_put_posting(&call->out, posting);
-    json_put_digest(&call->out, "digest", &particulars->block.head.digest);
-    json_put_count(&call->out, "confirmed", particulars->block.head.confirmed, true);
-    json_put_count(&call->out, "witnesses", particulars->witnesses, true);
-    json_put_count(&call->out, "public", particulars->copies.count, true);
-    json_put_count(&call->out, "relays", particulars->copies.relays, true);
-    json_put_bool(&call->out, "final", particulars->copies.final);
+    json_put_digest(&call->out, "digest", &details->block.head.digest);
+    json_put_count(&call->out, "confirmed", details->block.head.confirmed, true);
+    json_put_count(&call->out, "witnesses", details->witnesses, true);
+    json_put_count(&call->out, "public", details->copies.count, true);
+    json_put_count(&call->out, "relays", details->copies.relays, true);
+    json_put_bool(&call->out, "final", details->copies.final);
     say(call, "%s · %s", phrase_money(posting->amount, &wallet_office(call->wallet)->currency).text,
         phrase_posting(posting));
-    for (size_t i = 0; i < particulars->count; i++) {
-        const struct particular *item = &particulars->items[i];
+    for (size_t i = 0; i < details->count; i++) {
+        const struct entry_detail *item = &details->items[i];
         int padding = LABEL_WIDTH - (int)min_size(text_width(item->label), LABEL_WIDTH);
         say(call, "%s%*s %s", item->label, padding, "", item->value.text);
     }
@@ -230,12 +230,12 @@ static bool run_entry(struct call *call, struct error *error)
     int64_t seq;
     if (!lookup_entry(call->wallet, call->arguments[0], call->patience, &seq, error))
         return false;
-    OWNED(event) *quote = particulars_fetch(call->wallet, seq, call->patience);
-    SCOPED(particulars) particulars = {0};
-    if (!particulars_read(&particulars, call->wallet, seq, quote, error))
+    OWNED(event) *quote = entry_details_fetch(call->wallet, seq, call->patience);
+    SCOPED(entry_details) details = {0};
+    if (!entry_details_read(&details, call->wallet, seq, quote, error))
         return false;
-    show_particulars(call, &particulars);
-    call->outcome = particulars.copies.final ? OUTCOME_DONE : OUTCOME_UNKNOWN;
+    show_details(call, &details);
+    call->outcome = details.copies.final ? OUTCOME_DONE : OUTCOME_UNKNOWN;
     return true;
 }
 

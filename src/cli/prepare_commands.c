@@ -8,7 +8,7 @@
 #include "cli/pay.h"
 #include "cli/people_commands.h"
 #include "wallet/moment.h"
-#include "wallet/satchel.h"
+#include "wallet/signed_file.h"
 
 static bool print_carried(struct call *call, const struct carried *carried,
                           const struct batch *batch, struct error *error)
@@ -63,28 +63,28 @@ static bool run_prepare_name(struct call *call, struct error *error)
            print_carried(call, &carried, NULL, error);
 }
 
-static void await_start(struct call *call, const struct satchel *satchel)
+static void await_start(struct call *call, const struct signed_file *signed_file)
 {
-    bool is_early = satchel_is_early(satchel, call->wallet);
+    bool is_early = signed_file_is_early(signed_file, call->wallet);
     if (is_early && !call_flag(call, "wait"))
         remark(_("It isn't due until %s. Send it again then, or now with --wait."),
-               moment_phrase(satchel->starts).text);
+               moment_phrase(signed_file->starts).text);
     else if (is_early)
         remark(_("Waiting until %s to send it. Stopping this doesn't call it back."),
-               moment_phrase(satchel->starts).text);
+               moment_phrase(signed_file->starts).text);
     if (call_flag(call, "wait"))
-        satchel_await(satchel, call->wallet, call->patience);
+        signed_file_await(signed_file, call->wallet, call->patience);
 }
 
-static bool send_notes(struct call *call, struct satchel *satchel, struct error *error)
+static bool send_notes(struct call *call, struct signed_file *signed_file, struct error *error)
 {
-    struct batch *batch = &satchel->batch;
+    struct batch *batch = &signed_file->batch;
     /* They are signed, and another copy may have sent them. */
     call->may_have_note = true;
-    if (!satchel_store(satchel, call->wallet, error))
+    if (!signed_file_store(signed_file, call->wallet, error))
         return false;
     batch_make_room(call, batch);
-    await_start(call, satchel);
+    await_start(call, signed_file);
     if (!batch->is_single) {
         batch_follow(batch, call->wallet, call->patience);
         return show_batch(call, batch, error);
@@ -101,22 +101,22 @@ static bool send_notes(struct call *call, struct satchel *satchel, struct error 
 static bool run_send(struct call *call, struct error *error)
 {
     SCOPED(buf) file = {0};
-    SCOPED(satchel) satchel = {0};
+    SCOPED(signed_file) signed_file = {0};
     if (!carry_input_read(call, call->arguments[0], &file, error) ||
-        !satchel_read(&satchel, call->wallet, &file, error))
+        !signed_file_read(&signed_file, call->wallet, &file, error))
         return false;
     if (!call->net)
         return fail(error, ERROR_OFFLINE);
-    if (satchel.errand == ERRAND_PAY)
-        return send_notes(call, &satchel, error);
-    if (satchel.errand == ERRAND_NAME) {
-        if (!satchel_send_name(&satchel, call->wallet, call->patience, error))
+    if (signed_file.purpose == PURPOSE_PAY)
+        return send_notes(call, &signed_file, error);
+    if (signed_file.purpose == PURPOSE_NAME) {
+        if (!signed_file_send_name(&signed_file, call->wallet, call->patience, error))
             return false;
         show_name(call);
         return true;
     }
     enum membership membership;
-    if (!circle_send_join(call->wallet, satchel.events.items[0], call->patience, &membership,
+    if (!circle_send_join(call->wallet, signed_file.events.items[0], call->patience, &membership,
                           error))
         return false;
     show_membership(call, membership);

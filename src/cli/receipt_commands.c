@@ -12,13 +12,13 @@ static bool run_receipt(struct call *call, struct error *error)
     struct digest note;
     SCOPED(buf) file = {0};
     return lookup_note(call->wallet, call->arguments[0], call->patience, &note, error) &&
-           voucher_write(&file, call->wallet, &note, call->patience, error) &&
+           receipt_issue(&file, call->wallet, &note, call->patience, error) &&
            output_write(call, file.data, file.length, error);
 }
 
-static void show_voucher(struct call *call, const struct voucher *voucher)
+static void show_receipt(struct call *call, const struct checked_receipt *checked)
 {
-    const struct receipt_facts *facts = &voucher->facts;
+    const struct receipt_facts *facts = &checked->facts;
     const struct booking *side = receipt_pinned_side(facts);
     const struct office *paid = facts->paid.office;
     const struct office *arrived = facts->note.crosses ? facts->arrived.office : paid;
@@ -35,10 +35,10 @@ static void show_voucher(struct call *call, const struct voucher *voucher)
     json_put_height(out, "height", side->head.height);
     json_put_height(out, "to_height", facts->arrived.head.height);
     json_put_int(out, "at", side->at);
-    json_put_bool(out, "office_confirmed", voucher->is_office_confirmed);
-    json_put_count(out, "public", voucher->copies.count, voucher->copies.final);
+    json_put_bool(out, "office_confirmed", checked->is_office_confirmed);
+    json_put_count(out, "public", checked->copies.count, checked->copies.final);
     SCOPED(summary) summary = {0};
-    summary_of_voucher(&summary, voucher);
+    summary_of_receipt(&summary, checked);
     say_summary(call, &summary);
 }
 
@@ -94,13 +94,13 @@ static bool run_verify(struct call *call, struct error *error)
 {
     struct pin pin;
     SCOPED(buf) file = {0};
-    SCOPED(voucher) voucher = {0};
+    SCOPED(checked_receipt) checked = {0};
     if (!open_home(call, error) || !choose_pin(call, &pin, error))
         return false;
     if (!carry_input_read(call, call->arguments[0], &file, error) ||
-        !voucher_check(&voucher, &file, &pin, call->wallet, call->patience, error))
+        !receipt_check(&checked, &file, &pin, call->wallet, call->patience, error))
         return show_if_invalid(call, error);
-    show_voucher(call, &voucher);
+    show_receipt(call, &checked);
     return true;
 }
 

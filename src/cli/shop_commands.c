@@ -7,11 +7,11 @@
 #include "cli/output.h"
 #include "cli/pay.h"
 #include "cli/prompt.h"
-#include "wallet/bill_watch.h"
 #include "wallet/keyring.h"
 #include "wallet/label.h"
 #include "wallet/lookup.h"
 #include "wallet/refund.h"
+#include "wallet/request_watch.h"
 
 #include <langinfo.h>
 #include <sys/ioctl.h>
@@ -28,25 +28,26 @@ static struct currency own_currency(struct wallet *wallet)
     return office ? office->currency : (struct currency){0};
 }
 
-static void put_bill(struct buf *out, const struct bill *bill, const char *link)
+static void put_request(struct buf *out, const struct payment_request *request, const char *link)
 {
-    const struct bill_terms *terms = &bill->terms;
+    const struct request_terms *terms = &request->terms;
     json_put_text(out, "link", link);
-    json_put_text(out, "ref", bill->ref.text);
+    json_put_text(out, "ref", request->ref.text);
     json_put_text(out, "amount", terms->amount.minor > 0 ? amount_wire(terms->amount).text : NULL);
-    json_put_amount(out, "received", bill->received);
-    json_put_text(out, "status", bill_status_name(bill->status));
+    json_put_amount(out, "received", request->received);
+    json_put_text(out, "status", request_status_name(request->status));
     json_put_optional(out, "memo", terms->memo);
-    json_put_int(out, "created_at", bill->created_at);
+    json_put_int(out, "created_at", request->created_at);
     json_put_count(out, "expires", (size_t)terms->expires, terms->expires > 0);
 }
 
-static void say_bill(const struct call *call, const struct bill *bill)
+static void say_request(const struct call *call, const struct payment_request *request)
 {
     struct currency currency = own_currency(call->wallet);
-    say(call, "%s  %s %s  %s · %s%s%s", bill->ref.text, phrase_date(bill->created_at).text,
-        phrase_time(bill->created_at).text, bill_asked(bill, &currency).text,
-        bill_phrase(bill, &currency).text, *bill->terms.memo ? " · " : "", bill->terms.memo);
+    say(call, "%s  %s %s  %s · %s%s%s", request->ref.text, phrase_date(request->created_at).text,
+        phrase_time(request->created_at).text, request_asked(request, &currency).text,
+        request_phrase(request, &currency).text, *request->terms.memo ? " · " : "",
+        request->terms.memo);
 }
 
 /* A pipe gets no code; a window that is too small gets a picture file and a hint. */
@@ -66,20 +67,20 @@ static void say_code(const struct call *call, const char *link)
         return;
     }
     say(call, _("The QR code needs a UTF-8 window of %zu by %zu."), width, height);
-    AUTO_FREE char *path = call_option(call, "qr") ? NULL : bill_picture(call->wallet, link);
+    AUTO_FREE char *path = call_option(call, "qr") ? NULL : request_picture(call->wallet, link);
     if (path)
         say(call, _("It is in %s; --qr FILE puts it elsewhere."), path);
 }
 
-static void remark_payment(void *context, const struct bill *bill)
+static void remark_payment(void *context, const struct payment_request *request)
 {
     struct call *call = context;
     struct currency currency = own_currency(call->wallet);
-    remark("%s", bill_phrase(bill, &currency).text);
+    remark("%s", request_phrase(request, &currency).text);
 }
 
 /* Whoever waits needs the link first, so that is the output, and the exit status tells the end. */
-static bool await_payment(struct call *call, struct bill *bill, struct error *error)
+static bool await_payment(struct call *call, struct payment_request *request, struct error *error)
 {
     json_close_object(&call->out);
     buf_add_char(&call->out, '\n');
@@ -87,33 +88,34 @@ static bool await_payment(struct call *call, struct bill *bill, struct error *er
         return false;
     remark("%s", _("Waiting for the payment…"));
     struct error why = {0};
-    if (!bill_await(call->wallet, bill, remark_payment, call, call->patience, &why)) {
+    if (!request_await(call->wallet, request, remark_payment, call, call->patience, &why)) {
         remark("krog: %s", why.message);
         call->outcome = why.code == ERROR_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
         return true;
     }
     struct currency currency = own_currency(call->wallet);
-    say(call, "%s", bill_phrase(bill, &currency).text);
-    call->outcome = bill->status == BILL_EXPIRED ? OUTCOME_FAILED : OUTCOME_DONE;
+    say(call, "%s", request_phrase(request, &currency).text);
+    call->outcome = request->status == REQUEST_EXPIRED ? OUTCOME_FAILED : OUTCOME_DONE;
     return true;
 }
 
-static bool save_picture(const struct call *call, const struct bill *bill, struct error *error)
+static bool save_picture(const struct call *call, const struct payment_request *request,
+                         struct error *error)
 {
-    AUTO_FREE char *link = bill_link(call->wallet, bill);
+    AUTO_FREE char *link = request_link(call->wallet, request);
     return !call_flag(call, "qr") || qr_save(call_option(call, "qr"), link, error);
 }
 
-static bool show_bill(struct call *call, struct bill *bill, struct error *error)
+static bool show_request(struct call *call, struct payment_request *request, struct error *error)
 {
-    AUTO_FREE char *link = bill_link(call->wallet, bill);
-    put_bill(&call->out, bill, link);
-    say_bill(call, bill);
-    if (!bill_has_ended(bill)) {
+    AUTO_FREE char *link = request_link(call->wallet, request);
+    put_request(&call->out, request, link);
+    say_request(call, request);
+    if (!request_has_ended(request)) {
         say(call, "%s", link);
         say_code(call, link);
     }
-    return !call_flag(call, "wait") || await_payment(call, bill, error);
+    return !call_flag(call, "wait") || await_payment(call, request, error);
 }
 
 static bool can_wait(const struct call *call, struct error *error)
@@ -123,17 +125,18 @@ static bool can_wait(const struct call *call, struct error *error)
 
 static bool run_request(struct call *call, struct error *error)
 {
-    struct bill_terms terms = {0};
+    struct request_terms terms = {0};
     struct currency currency = own_currency(call->wallet);
     const char *memo = call_option(call, "memo");
-    if (!can_wait(call, error) || !bill_set_amount(&terms, call->arguments[0], &currency, error) ||
-        !bill_set_expiry(&terms, call_option(call, "expires"), clock_now(), error) ||
+    if (!can_wait(call, error) ||
+        !request_set_amount(&terms, call->arguments[0], &currency, error) ||
+        !request_set_expiry(&terms, call_option(call, "expires"), clock_now(), error) ||
         (memo && !memo_from_typed(terms.memo, memo, error)))
         return false;
     /* A picture that can't be written must leave no request behind. */
-    struct bill bill = bill_draft(&terms);
-    return save_picture(call, &bill, error) && bill_store(call->wallet, &bill, error) &&
-           show_bill(call, &bill, error);
+    struct payment_request request = request_draft(&terms);
+    return save_picture(call, &request, error) && request_store(call->wallet, &request, error) &&
+           show_request(call, &request, error);
 }
 
 /* What isn't seen may be paid all the same, so doubt about the history is the command's. */
@@ -141,7 +144,7 @@ static void catch_up(struct call *call)
 {
     struct error trouble;
     struct balance balance = history_sync(call->wallet, NULL, call->patience, &trouble);
-    if (balance_is_present(&balance) && !bills_settle(call->wallet, call->patience, &trouble))
+    if (balance_is_present(&balance) && !requests_settle(call->wallet, call->patience, &trouble))
         remark("%s", trouble.message);
     SCOPED(coverage) coverage = {0};
     history_cover(call->wallet, &balance, ALL_TIME, &coverage);
@@ -152,20 +155,21 @@ static void catch_up(struct call *call)
     call->outcome = balance.status == BALANCE_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
 }
 
-static bool list_bills(struct call *call, struct error *error)
+static bool list_requests(struct call *call, struct error *error)
 {
     SCOPED(numbers) list = {0};
-    bills_list(call->wallet, SIZE_MAX, &list);
+    requests_list(call->wallet, SIZE_MAX, &list);
     json_open_array(&call->out, "requests");
-    struct bill bill;
-    for (size_t i = list.count; i > 0 && bill_load(call->wallet, list.items[i - 1], &bill); i--) {
+    struct payment_request request;
+    for (size_t i = list.count; i > 0 && request_load(call->wallet, list.items[i - 1], &request);
+         i--) {
         if (!call->json) {
-            say_bill(call, &bill);
+            say_request(call, &request);
             continue;
         }
-        AUTO_FREE char *link = bill_link(call->wallet, &bill);
+        AUTO_FREE char *link = request_link(call->wallet, &request);
         json_open_object(&call->out, NULL);
-        put_bill(&call->out, &bill, link);
+        put_request(&call->out, &request, link);
         json_close_object(&call->out);
     }
     json_close_array(&call->out);
@@ -184,12 +188,12 @@ static bool run_requests(struct call *call, struct error *error)
     if (!call_flag(call, "wait"))
         catch_up(call);
     if (!ref)
-        return list_bills(call, error);
-    struct bill bill;
-    if (!bill_find(call->wallet, ref, &bill))
+        return list_requests(call, error);
+    struct payment_request request;
+    if (!request_find(call->wallet, ref, &request))
         return failf(error, ERROR_NOT_FOUND,
                      _("This home has no request with that ref. \"krog requests\" lists them."));
-    return save_picture(call, &bill, error) && show_bill(call, &bill, error);
+    return save_picture(call, &request, error) && show_request(call, &request, error);
 }
 
 static bool run_refund(struct call *call, struct error *error)

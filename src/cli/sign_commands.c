@@ -8,22 +8,22 @@
 #include "cli/prompt.h"
 #include "keys/signer.h"
 #include "wallet/keyring.h"
-#include "wallet/logbook.h"
+#include "wallet/signing_log.h"
 
 static bool run_sign(struct call *call, struct error *error)
 {
     SCOPED(buf) file = {0};
-    SCOPED(docket) docket = {0};
+    SCOPED(unsigned_file) unsigned_file = {0};
     if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
         !carry_input_read(call, call->arguments[0], &file, error) ||
-        !docket_read(&docket, call->wallet, &file, error))
+        !unsigned_file_read(&unsigned_file, call->wallet, &file, error))
         return false;
     SCOPED(summary) summary = {0};
-    summary_of_docket(&summary, &docket, clock_now());
-    remark_summary(&summary, &docket.batch);
+    summary_of_unsigned_file(&summary, &unsigned_file, clock_now());
+    remark_summary(&summary, &unsigned_file.batch);
 
     OWNED(signer) *signer = NULL;
-    if (docket_needs_key(&docket)) {
+    if (unsigned_file_needs_key(&unsigned_file)) {
         signer = prompt_confirm(call, _("Sign this?"), error) ? prompt_signer(call, error) : NULL;
         if (!signer)
             return false;
@@ -31,7 +31,7 @@ static bool run_sign(struct call *call, struct error *error)
     if (cancel_is_raised(call->patience.cancel))
         return fail(error, ERROR_DECLINED);
     SCOPED(buf) events = {0};
-    return docket_sign(&docket, call->wallet, signer, &events, error) &&
+    return unsigned_file_sign(&unsigned_file, call->wallet, signer, &events, error) &&
            output_write(call, events.data, events.length, error);
 }
 
@@ -45,16 +45,16 @@ static bool run_frames(struct call *call, struct error *error)
 static bool run_cap(struct call *call, struct error *error)
 {
     struct wallet *wallet = call->wallet;
-    if (call->arguments[0] && !logbook_set_cap(wallet, call->arguments[0], error))
+    if (call->arguments[0] && !signing_log_set_cap(wallet, call->arguments[0], error))
         return false;
-    struct amount cap = logbook_cap(wallet);
+    struct amount cap = signing_log_cap(wallet);
     json_put_text(&call->out, "cap", cap.minor > 0 ? amount_wire(cap).text : NULL);
-    json_put_amount(&call->out, "used", logbook_used(wallet));
-    say(call, "%s", logbook_cap_phrase(wallet).text);
+    json_put_amount(&call->out, "used", signing_log_used(wallet));
+    say(call, "%s", signing_log_cap_phrase(wallet).text);
     return db_check(wallet->db, error);
 }
 
-static void put_entry(struct buf *out, const struct logbook_entry *entry)
+static void put_entry(struct buf *out, const struct signing_log_entry *entry)
 {
     bool pays = entry->kind == KIND_NOTE;
     json_open_object(out, NULL);
@@ -69,14 +69,14 @@ static void put_entry(struct buf *out, const struct logbook_entry *entry)
 
 static bool run_log(struct call *call, struct error *error)
 {
-    struct logbook_entry entry;
+    struct signing_log_entry entry;
     json_open_array(&call->out, "signed");
-    for (size_t number = 1; logbook_entry(call->wallet, number, &entry); number++) {
+    for (size_t number = 1; signing_log_entry(call->wallet, number, &entry); number++) {
         put_entry(&call->out, &entry);
-        say(call, "%s", logbook_line(call->wallet, &entry).text);
+        say(call, "%s", signing_log_line(call->wallet, &entry).text);
     }
     json_close_array(&call->out);
-    say(call, "%s", logbook_cap_phrase(call->wallet).text);
+    say(call, "%s", signing_log_cap_phrase(call->wallet).text);
     return db_check(call->wallet->db, error);
 }
 

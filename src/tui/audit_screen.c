@@ -48,7 +48,7 @@ static void resume(void *state)
     start(state, false);
 }
 
-static void start_over(void *state)
+static void start_afresh(void *state)
 {
     start(state, true);
 }
@@ -88,7 +88,7 @@ static void describe(void *state, struct view *view)
                     "signature and each balance. You can stop it, and go on later."));
     view_error(view, &screen->error);
     view_action(view, PRESS_ENTER, _("audit"), resume);
-    view_action(view, 'f', _("start again from block 1"), start_over);
+    view_action(view, 'f', _("start again from block 1"), start_afresh);
 }
 
 void audit_open(void)

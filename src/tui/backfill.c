@@ -6,8 +6,8 @@
 #include "tui/job.h"
 #include "tui/screen.h"
 #include "tui/session.h"
-#include "wallet/bill_watch.h"
 #include "wallet/members.h"
+#include "wallet/request_watch.h"
 
 enum {
     WAKE_EVERY_MS = 250
@@ -76,7 +76,7 @@ static void catch_up(struct backfill *backfill, struct wallet *wallet, struct pa
         fetch_names(backfill, wallet, patience);
     if (!backfill->is_tidy) {
         backfill->named = 0;
-        backfill->is_tidy = bills_settle(wallet, patience, NULL);
+        backfill->is_tidy = requests_settle(wallet, patience, NULL);
         announce(backfill, false);
     }
     fetch_names(backfill, wallet, patience);

@@ -3,8 +3,8 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/dialog.h"
+#include "tui/file_output_screen.h"
 #include "tui/job.h"
-#include "tui/outbound.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/start.h"
@@ -142,7 +142,7 @@ void backup_open_sheet(void)
     summary_add(&summary, TONE_FACT, NULL, "%s",
                 _("It has the link and the encrypted key, as text and as QR codes. Open it in a "
                   "browser, print it, and keep it apart from the passphrase."));
-    outbound_open(&summary, &page, "~/krog-sheet.html");
+    file_output_open(&summary, &page, "~/krog-sheet.html");
 }
 
 /* The demonstration's home is thrown away. */

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "tui/ledger_row.h"
 #include "tui/live.h"
-#include "tui/payments.h"
+#include "tui/payments_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 

@@ -7,7 +7,7 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/start.h"
-#include "tui/welcome.h"
+#include "tui/welcome_screen.h"
 
 enum {
     CIRCLE_WIDTH = -28,

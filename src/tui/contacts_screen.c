@@ -3,12 +3,12 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "tui/amount_screen.h"
 #include "tui/dialog.h"
 #include "tui/history_screen.h"
 #include "tui/job.h"
 #include "tui/ledger_row.h"
-#include "tui/pay.h"
-#include "tui/payee.h"
+#include "tui/payee_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/contacts.h"
@@ -45,7 +45,7 @@ static void pay(void *state)
     struct order order = {.to = link_to_circle(&screen->link)};
     order.to.has_receiver = true;
     order.to.receiver = screen->link.receiver;
-    pay_open(&order);
+    amount_open(&order);
 }
 
 static void open_entries(void *state)

@@ -9,14 +9,14 @@
 #include "tui/refund_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
+#include "wallet/entry_details.h"
 #include "wallet/label.h"
-#include "wallet/particulars.h"
 #include "wallet/people.h"
 #include "wallet/refund.h"
 
 struct entry_screen {
     int64_t seq;
-    struct particulars particulars;
+    struct entry_details details;
     struct event *quote;
     struct event *fetched; /* the job's */
     struct error error;
@@ -26,16 +26,16 @@ static void entry_free(void *state)
 {
     struct entry_screen *screen = state;
     OWNED(event) *quote = screen->quote ? screen->quote : screen->fetched;
-    particulars_clear(&screen->particulars);
+    entry_details_clear(&screen->details);
     free(screen);
 }
 
 static void refresh(void *state)
 {
     struct entry_screen *screen = state;
-    particulars_clear(&screen->particulars);
-    if (particulars_read(&screen->particulars, session_wallet(), screen->seq, screen->quote,
-                         &screen->error))
+    entry_details_clear(&screen->details);
+    if (entry_details_read(&screen->details, session_wallet(), screen->seq, screen->quote,
+                           &screen->error))
         screen->error.code = ERROR_NONE;
 }
 
@@ -43,7 +43,7 @@ static bool fetch(void *state, struct job *job, struct error *error)
 {
     struct entry_screen *screen = state;
     struct wallet *wallet = job_wallet(job, error);
-    screen->fetched = wallet ? particulars_fetch(wallet, screen->seq, job_patience(job)) : NULL;
+    screen->fetched = wallet ? entry_details_fetch(wallet, screen->seq, job_patience(job)) : NULL;
     return wallet != NULL;
 }
 
@@ -58,7 +58,7 @@ static void fetched(void *state, const struct error *error)
 static bool take_label(void *state, const char *answer, struct error *error)
 {
     const struct entry_screen *screen = state;
-    return label_set(session_wallet(), &screen->particulars.posting.note, answer, error);
+    return label_set(session_wallet(), &screen->details.posting.note, answer, error);
 }
 
 static void ask_label(void *state)
@@ -67,7 +67,7 @@ static void ask_label(void *state)
     dialog_ask(&(struct question){.title = _("Label this payment"),
                                   .text = _("Only this computer keeps it."),
                                   .label = _("Label"),
-                                  .value = screen->particulars.posting.memo,
+                                  .value = screen->details.posting.memo,
                                   .verb = _("save"),
                                   .accept = take_label});
 }
@@ -75,19 +75,19 @@ static void ask_label(void *state)
 static void open_refund(void *state)
 {
     const struct entry_screen *screen = state;
-    refund_open(&screen->particulars.posting);
+    refund_open(&screen->details.posting);
 }
 
 static void open_receipt(void *state)
 {
     const struct entry_screen *screen = state;
-    receipt_open(&screen->particulars.posting.note);
+    receipt_open(&screen->details.posting.note);
 }
 
 static void open_person(void *state)
 {
     const struct entry_screen *screen = state;
-    const struct posting *posting = &screen->particulars.posting;
+    const struct posting *posting = &screen->details.posting;
     struct wallet *wallet = session_wallet();
     struct key key;
     struct link link;
@@ -115,18 +115,18 @@ static void describe_actions(struct view *view, const struct posting *posting)
 static void describe(void *state, struct view *view)
 {
     const struct entry_screen *screen = state;
-    const struct particulars *particulars = &screen->particulars;
-    const struct posting *posting = &particulars->posting;
+    const struct entry_details *details = &screen->details;
+    const struct posting *posting = &details->posting;
     view_error(view, &screen->error);
-    if (particulars->count == 0)
+    if (details->count == 0)
         return;
     struct currency currency = session_currency();
     view_text(view, posting->is_unsigned ? STYLE_BAD : STYLE_STRONG, "%s %s · %s",
               phrase_change(posting->amount, &currency).text, currency.code,
               phrase_posting(posting));
     view_gap(view);
-    for (size_t i = 0; i < particulars->count; i++) {
-        const struct particular *item = &particulars->items[i];
+    for (size_t i = 0; i < details->count; i++) {
+        const struct entry_detail *item = &details->items[i];
         view_pair(view, item->label, item->is_warning ? STYLE_WARNING : STYLE_PLAIN, "%s",
                   item->value.text);
     }

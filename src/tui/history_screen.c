@@ -11,7 +11,7 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/statement_screen.h"
-#include "wallet/catalog.h"
+#include "wallet/search_index.h"
 
 enum {
     FIRST_ROWS = 200 /* shown at once, while a job lists the rest */
@@ -20,7 +20,7 @@ enum {
 /* All that a list of matches depends on. */
 struct search {
     char typed[MEMO_SIZE];
-    enum sieve sieve;
+    enum entry_filter filter;
     int64_t newest;
     size_t changes;
 };
@@ -29,7 +29,7 @@ struct history_screen {
     struct field typed;
     bool has_field;
     bool is_for_one_search; /* so Esc goes back to the screen that asked for it */
-    enum sieve sieve;
+    enum entry_filter filter;
     struct numbers shown;
     bool is_listed; /* `shown` has all the matches of some search */
     struct list list;
@@ -42,8 +42,8 @@ struct history_screen {
     bool is_searching;
     struct search search;
     struct numbers found;
-    struct catalog catalog;
-    bool is_catalog_old;
+    struct search_index index;
+    bool is_index_old;
 };
 
 static void history_free(void *state)
@@ -52,7 +52,7 @@ static void history_free(void *state)
     field_clear(&screen->typed);
     numbers_clear(&screen->shown);
     numbers_clear(&screen->found);
-    catalog_clear(&screen->catalog);
+    search_index_clear(&screen->index);
     free(screen);
 }
 
@@ -62,10 +62,10 @@ static bool search(void *state, struct job *job, struct error *error)
     struct wallet *wallet = job_wallet(job, error);
     if (!wallet)
         return false;
-    if (screen->is_catalog_old)
-        catalog_load(&screen->catalog, wallet, SIZE_MAX);
-    catalog_search(&screen->catalog, wallet, screen->search.typed, screen->search.sieve,
-                   &screen->found);
+    if (screen->is_index_old)
+        search_index_load(&screen->index, wallet, SIZE_MAX);
+    search_index_find(&screen->index, wallet, screen->search.typed, screen->search.filter,
+                      &screen->found);
     return db_check(wallet->db, error);
 }
 
@@ -84,7 +84,7 @@ static void show_found(struct history_screen *screen)
     screen->shown = screen->found;
     screen->found = (struct numbers){0};
     screen->is_listed = true;
-    screen->unsigned_count = screen->catalog.unsigned_count;
+    screen->unsigned_count = screen->index.unsigned_count;
 }
 
 static void start_search(void *state);
@@ -106,15 +106,15 @@ static void start_search(void *state)
     struct history_screen *screen = state;
     if (screen->is_searching)
         return;
-    struct search wanted = {.sieve = screen->sieve,
+    struct search wanted = {.filter = screen->filter,
                             .newest = history_newest(session_wallet()),
                             .changes = backfill_state().changes};
     text_copy(wanted.typed, sizeof wanted.typed, field_text(&screen->typed));
     const struct search *last = &screen->search;
-    screen->is_catalog_old =
+    screen->is_index_old =
         !screen->is_listed || wanted.newest != last->newest || wanted.changes != last->changes;
-    if (!screen->is_catalog_old && text_equal(wanted.typed, last->typed) &&
-        wanted.sieve == last->sieve)
+    if (!screen->is_index_old && text_equal(wanted.typed, last->typed) &&
+        wanted.filter == last->filter)
         return;
     screen->search = wanted;
     screen->is_searching = true;
@@ -170,10 +170,10 @@ static void close_field(void *state)
     search_anew(screen);
 }
 
-static void next_sieve(void *state)
+static void next_filter(void *state)
 {
     struct history_screen *screen = state;
-    screen->sieve = (screen->sieve + 1) % SIEVE_COUNT;
+    screen->filter = (screen->filter + 1) % ENTRY_FILTER_COUNT;
     search_anew(screen);
 }
 
@@ -198,22 +198,22 @@ static void describe_status(struct view *view, const struct history_screen *scre
         view_text(view, STYLE_BAD, "%s", unsigned_phrase(screen->unsigned_count).text);
     if (count == 0 && screen->is_listed)
         view_text(view, STYLE_QUIET,
-                  screen->has_field || screen->sieve != SIEVE_ALL ? _("No entry matches.")
-                                                                  : _("No entries yet."));
+                  screen->has_field || screen->filter != ENTRIES_ALL ? _("No entry matches.")
+                                                                     : _("No entries yet."));
 }
 
 static void describe(void *state, struct view *view)
 {
     struct history_screen *screen = state;
     screen->width = view_width(view);
-    view_title(view, _("History: %s"), sieve_phrase(screen->sieve));
+    view_title(view, _("History: %s"), entry_filter_phrase(screen->filter));
     if (screen->has_field)
         view_field(view, _("Search"), &screen->typed);
     describe_status(view, screen);
     view_list(view, &screen->list, screen->shown.count);
     if (!screen->has_field)
         view_action(view, '/', _("search"), open_field);
-    view_action(view, screen->has_field ? PRESS_CONTROL('o') : 'f', _("filter"), next_sieve);
+    view_action(view, screen->has_field ? PRESS_CONTROL('o') : 'f', _("filter"), next_filter);
     view_action(view, screen->has_field ? PRESS_CONTROL('s') : 's', _("statements"),
                 open_statements);
     if (screen->has_field && !screen->is_for_one_search)
@@ -230,8 +230,8 @@ void history_open_on(const char *search)
     screen->list = (struct list){.describe = describe_row, .choose = choose_row, .verb = _("open")};
     screen->has_field = screen->is_for_one_search = *search;
     field_set(&screen->typed, search);
-    catalog_load(&screen->catalog, session_wallet(), FIRST_ROWS);
-    catalog_search(&screen->catalog, session_wallet(), search, SIEVE_ALL, &screen->shown);
+    search_index_load(&screen->index, session_wallet(), FIRST_ROWS);
+    search_index_find(&screen->index, session_wallet(), search, ENTRIES_ALL, &screen->shown);
     screen_open(&type, screen);
 }
 

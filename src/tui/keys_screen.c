@@ -9,7 +9,7 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/unlock.h"
-#include "wallet/key_care.h"
+#include "wallet/keyring.h"
 
 struct relocking {
     struct field old;
@@ -38,7 +38,7 @@ static bool relock(void *state, struct job *job, struct error *error)
         return false;
     OWNED(signer) *signer = unlock_signer(job, &form->old, error);
     struct wallet *wallet = signer ? job_wallet(job, error) : NULL;
-    return wallet && key_care_relock(wallet, signer, field_secret(&form->chosen), error);
+    return wallet && keyring_relock(wallet, signer, field_secret(&form->chosen), error);
 }
 
 static void relocked(void *state, const struct error *error)
@@ -50,7 +50,7 @@ static void relocked(void *state, const struct error *error)
     if (error)
         return;
     screen_close();
-    dialog_page(STYLE_GOOD, _("Done"), key_care_relocked_phrase());
+    dialog_page(STYLE_GOOD, _("Done"), keyring_relocked_phrase());
 }
 
 static void submit(void *state)
@@ -93,7 +93,7 @@ static void export_key(void)
 {
     struct ncryptsec locked;
     struct error error;
-    if (key_care_export(session_wallet(), &locked, &error))
+    if (keyring_export(session_wallet(), &locked, &error))
         dialog_copy(_("Your key, encrypted with its passphrase (NIP-49)"), locked.text);
     else
         dialog_error(&error);

@@ -2,28 +2,28 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "tui/air_gap_screen.h"
 #include "tui/alarm_screen.h"
 #include "tui/audit_screen.h"
 #include "tui/backup_screen.h"
-#include "tui/batch_form.h"
+#include "tui/batch_form_screen.h"
 #include "tui/chooser.h"
 #include "tui/circles_screen.h"
 #include "tui/contacts_screen.h"
-#include "tui/desk.h"
-#include "tui/help.h"
+#include "tui/help_screen.h"
 #include "tui/history_screen.h"
-#include "tui/join.h"
+#include "tui/join_screen.h"
 #include "tui/keys_screen.h"
 #include "tui/live.h"
 #include "tui/name_screen.h"
 #include "tui/network_screen.h"
-#include "tui/payee.h"
-#include "tui/payments.h"
+#include "tui/payee_screen.h"
+#include "tui/payments_screen.h"
 #include "tui/request_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/statement_screen.h"
-#include "tui/till.h"
+#include "tui/till_screen.h"
 
 /* The keys that the home screen names. The others work there too. */
 #define ANNOUNCED "!jprhcn"
@@ -75,7 +75,8 @@ static const struct choice choices[] = {
     {'p', N_("pay"), N_("Pay a member of this or another circle"), open_payee, can_pay},
     {'p', N_("pay"), N_("Prepare a payment for the signing box"), prepare_open_payment,
      only_watches},
-    {'r', N_("request"), N_("Ask for a payment, with a link and a QR code"), request_open, NULL},
+    {'r', N_("request"), N_("Ask for a payment, with a link and a QR code"), request_form_open,
+     NULL},
     {'h', N_("history"), N_("Scroll and search all your entries"), history_open, NULL},
     {'c', N_("contacts"), N_("Keep your own names for people"), contacts_open, NULL},
     {'t', N_("till"), N_("Take payments at a counter"), till_open, NULL},
@@ -85,7 +86,7 @@ static const struct choice choices[] = {
     {'f', N_("find"), N_("Find a member by name"), find_open, NULL},
     {'N', N_("name"), N_("Publish the name that members find you by"), name_open, can_pay},
     {'B', N_("payroll"), N_("Pay each row of a spreadsheet"), payroll_open, can_pay},
-    {'g', N_("air gap"), N_("Prepare, sign and send files; check receipts"), desk_open, NULL},
+    {'g', N_("air gap"), N_("Prepare, sign and send files; check receipts"), air_gap_open, NULL},
     {'k', N_("keys"), N_("Show, export or back up your key"), keys_open, NULL},
     {'b', N_("backup"), N_("Save all that the relays can't give back"), backup_open, NULL},
     {'s', N_("circles"), N_("Switch to another circle, or add one"), circles_open, NULL},

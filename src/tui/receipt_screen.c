@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "tui/batch_view.h"
 #include "tui/field.h"
-#include "tui/inbound.h"
-#include "tui/outbound.h"
+#include "tui/file_input_screen.h"
+#include "tui/file_output_screen.h"
 #include "tui/screen.h"
 #include "wallet/lookup.h"
 
@@ -31,7 +31,7 @@ static bool issue(void *state, struct job *job, struct error *error)
     struct patience patience = job_patience(job);
     return wallet &&
            lookup_note(wallet, field_text(&issuing->typed), patience, &issuing->note, error) &&
-           voucher_write(&issuing->file, wallet, &issuing->note, patience, error);
+           receipt_issue(&issuing->file, wallet, &issuing->note, patience, error);
 }
 
 static void issued(void *state, const struct error *error)
@@ -47,7 +47,7 @@ static void issued(void *state, const struct error *error)
                 _("Anyone can check it with the circle's link, and needs no network for that."));
     AUTO_FREE char *name = xasprintf("receipt-%.8s.json", note.text);
     screen_close();
-    outbound_open(&summary, &issuing->file, name);
+    file_output_open(&summary, &issuing->file, name);
 }
 
 static void submit(void *state)
@@ -96,11 +96,11 @@ static void verdict_free(void *summary)
 static bool check(void *summary, const struct buf *file, struct job *job, struct error *error)
 {
     struct wallet *wallet = job_wallet(job, error);
-    SCOPED(voucher) voucher = {0};
-    if (!wallet || !voucher_check(&voucher, file, &wallet->link.pin, wallet,
+    SCOPED(checked_receipt) checked = {0};
+    if (!wallet || !receipt_check(&checked, file, &wallet->link.pin, wallet,
                                   patience_within(job_patience(job), STEP_MS), error))
         return false;
-    summary_of_voucher(summary, &voucher);
+    summary_of_receipt(summary, &checked);
     return true;
 }
 
@@ -118,7 +118,7 @@ static void show_verdict(void *summary)
 
 void verify_open(void)
 {
-    static const struct inbound_type type = {
+    static const struct file_input_type type = {
         .title = N_("Check a receipt"),
         .text = N_("It is checked against this home's circle, as the payer's or the receiver's."),
         .read = check,
@@ -126,5 +126,5 @@ void verify_open(void)
         .result_size = sizeof(struct summary),
         .free = verdict_free,
     };
-    inbound_open(&type);
+    file_input_open(&type);
 }

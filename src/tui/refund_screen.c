@@ -2,9 +2,9 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "tui/amount_screen.h"
 #include "tui/dialog.h"
 #include "tui/job.h"
-#include "tui/pay.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/people.h"
@@ -71,7 +71,7 @@ static void prepared(void *state, const struct error *error)
                        _("refund a second time"), refund_again);
     } else if (!error) {
         screen_close();
-        pay_open(&refunding->order);
+        amount_open(&refunding->order);
     }
 }
 

@@ -3,10 +3,10 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/qr.h"
-#include "tui/bill_code.h"
 #include "tui/dialog.h"
 #include "tui/entry_screen.h"
 #include "tui/live.h"
+#include "tui/request_code.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/label.h"
@@ -17,45 +17,45 @@ enum {
     ASKED_WIDTH = 13
 };
 
-static enum style style_of_bill(const struct bill *bill)
+static enum style style_of_request(const struct payment_request *request)
 {
-    if (bill->status == BILL_PAID || bill->status == BILL_OVER)
+    if (request->status == REQUEST_PAID || request->status == REQUEST_OVER)
         return STYLE_GOOD;
-    return bill->status == BILL_EXPIRED ? STYLE_BAD : STYLE_WARNING;
+    return request->status == REQUEST_EXPIRED ? STYLE_BAD : STYLE_WARNING;
 }
 
-struct bill_screen {
-    struct bill bill;
-    struct bill_code code;
+struct request_screen {
+    struct payment_request request;
+    struct request_code code;
 };
 
-static void bill_screen_free(void *state)
+static void request_screen_free(void *state)
 {
-    struct bill_screen *screen = state;
-    bill_code_clear(&screen->code);
+    struct request_screen *screen = state;
+    request_code_clear(&screen->code);
     free(screen);
 }
 
-static void refresh_bill(void *state)
+static void refresh_request(void *state)
 {
-    struct bill_screen *screen = state;
-    int64_t heard = screen->bill.last_seq;
-    if (!bill_load(session_wallet(), screen->bill.number, &screen->bill))
+    struct request_screen *screen = state;
+    int64_t heard = screen->request.last_seq;
+    if (!request_load(session_wallet(), screen->request.number, &screen->request))
         return;
-    if (screen->bill.last_seq > heard)
+    if (screen->request.last_seq > heard)
         screen_bell();
-    bill_code_update(&screen->code, &screen->bill);
+    request_code_update(&screen->code, &screen->request);
 }
 
 static void copy_link(void *state)
 {
-    const struct bill_screen *screen = state;
+    const struct request_screen *screen = state;
     dialog_copy(_("The request's link"), screen->code.link);
 }
 
 static bool save_picture(void *state, const char *answer, struct error *error)
 {
-    const struct bill_screen *screen = state;
+    const struct request_screen *screen = state;
     AUTO_FREE char *path = dialog_path(answer);
     if (!qr_save(path, screen->code.link, error))
         return false;
@@ -65,8 +65,8 @@ static bool save_picture(void *state, const char *answer, struct error *error)
 
 static void ask_picture(void *state)
 {
-    const struct bill_screen *screen = state;
-    AUTO_FREE char *name = xasprintf("~/request-%s.png", screen->bill.ref.text);
+    const struct request_screen *screen = state;
+    AUTO_FREE char *name = xasprintf("~/request-%s.png", screen->request.ref.text);
     dialog_ask(&(struct question){.title = _("Save the QR code"),
                                   .text = _("End the name in .png or .svg."),
                                   .label = _("File"),
@@ -77,26 +77,27 @@ static void ask_picture(void *state)
 
 static void open_payment(void *state)
 {
-    const struct bill_screen *screen = state;
-    entry_open(screen->bill.last_seq);
+    const struct request_screen *screen = state;
+    entry_open(screen->request.last_seq);
 }
 
-static void describe_bill(void *state, struct view *view)
+static void describe_request(void *state, struct view *view)
 {
-    const struct bill_screen *screen = state;
-    const struct bill *bill = &screen->bill;
+    const struct request_screen *screen = state;
+    const struct payment_request *request = &screen->request;
     struct currency currency = session_currency();
-    view_title(view, _("Request for %s"), bill_asked(bill, &currency).text);
-    view_pair(view, _("Status"), style_of_bill(bill), "%s", bill_phrase(bill, &currency).text);
-    if (*bill->terms.memo)
-        view_pair(view, _("Memo"), STYLE_PLAIN, "%s", bill->terms.memo);
-    if (bill->terms.expires > 0)
+    view_title(view, _("Request for %s"), request_asked(request, &currency).text);
+    view_pair(view, _("Status"), style_of_request(request), "%s",
+              request_phrase(request, &currency).text);
+    if (*request->terms.memo)
+        view_pair(view, _("Memo"), STYLE_PLAIN, "%s", request->terms.memo);
+    if (request->terms.expires > 0)
         view_pair(view, _("Good until"), STYLE_PLAIN, "%s %s",
-                  phrase_day(bill->terms.expires, clock_now()).text,
-                  phrase_time(bill->terms.expires).text);
-    bill_code_describe(view, &screen->code);
+                  phrase_day(request->terms.expires, clock_now()).text,
+                  phrase_time(request->terms.expires).text);
+    request_code_describe(view, &screen->code);
     live_describe(view_status(view));
-    if (bill->last_seq > 0)
+    if (request->last_seq > 0)
         view_action(view, PRESS_ENTER, _("see the payment"), open_payment);
     if (!screen->code.link)
         return;
@@ -104,70 +105,70 @@ static void describe_bill(void *state, struct view *view)
     view_action(view, 's', _("save the code"), ask_picture);
 }
 
-static void bill_open(const struct bill *bill)
+static void request_open(const struct payment_request *request)
 {
-    static const struct screen_type type = {describe_bill, refresh_bill, bill_screen_free};
-    struct bill_screen *screen = xcalloc(1, sizeof *screen);
-    screen->bill = *bill;
+    static const struct screen_type type = {describe_request, refresh_request, request_screen_free};
+    struct request_screen *screen = xcalloc(1, sizeof *screen);
+    screen->request = *request;
     screen_open(&type, screen);
 }
 
-struct bills_screen {
-    struct numbers bills;
+struct requests_screen {
+    struct numbers requests;
     struct list list;
 };
 
-static void bills_free(void *state)
+static void requests_free(void *state)
 {
-    struct bills_screen *screen = state;
-    numbers_clear(&screen->bills);
+    struct requests_screen *screen = state;
+    numbers_clear(&screen->requests);
     free(screen);
 }
 
 static void refresh_list(void *state)
 {
-    struct bills_screen *screen = state;
-    numbers_clear(&screen->bills);
-    bills_list(session_wallet(), LISTED_MAX, &screen->bills);
+    struct requests_screen *screen = state;
+    numbers_clear(&screen->requests);
+    requests_list(session_wallet(), LISTED_MAX, &screen->requests);
 }
 
 static void describe_row(void *state, size_t index, struct row *row)
 {
-    const struct bills_screen *screen = state;
+    const struct requests_screen *screen = state;
     struct currency currency = session_currency();
-    struct bill bill;
-    if (!bill_load(session_wallet(), screen->bills.items[index], &bill))
+    struct payment_request request;
+    if (!request_load(session_wallet(), screen->requests.items[index], &request))
         return;
-    row_column(row, DAY_WIDTH, STYLE_QUIET, "%s", phrase_day(bill.created_at, clock_now()).text);
-    row_add(row, STYLE_QUIET, "%s ", phrase_time(bill.created_at).text);
-    row_column(row, ASKED_WIDTH, STYLE_PLAIN, "%s", bill_asked(&bill, &currency).text);
-    row_add(row, style_of_bill(&bill), "%s", bill_phrase(&bill, &currency).text);
-    if (*bill.terms.memo || bill.terms.is_sale)
-        row_add(row, STYLE_QUIET, " · %s", bill.terms.is_sale ? _("till") : bill.terms.memo);
+    row_column(row, DAY_WIDTH, STYLE_QUIET, "%s", phrase_day(request.created_at, clock_now()).text);
+    row_add(row, STYLE_QUIET, "%s ", phrase_time(request.created_at).text);
+    row_column(row, ASKED_WIDTH, STYLE_PLAIN, "%s", request_asked(&request, &currency).text);
+    row_add(row, style_of_request(&request), "%s", request_phrase(&request, &currency).text);
+    if (*request.terms.memo || request.terms.is_sale)
+        row_add(row, STYLE_QUIET, " · %s", request.terms.is_sale ? _("till") : request.terms.memo);
 }
 
 static void choose_row(void *state, size_t index)
 {
-    const struct bills_screen *screen = state;
-    struct bill bill;
-    if (bill_load(session_wallet(), screen->bills.items[index], &bill))
-        bill_open(&bill);
+    const struct requests_screen *screen = state;
+    struct payment_request request;
+    if (request_load(session_wallet(), screen->requests.items[index], &request))
+        request_open(&request);
 }
 
 static void describe_list(void *state, struct view *view)
 {
-    struct bills_screen *screen = state;
+    struct requests_screen *screen = state;
     view_title(view, _("Your requests"));
-    if (screen->bills.count == 0)
+    if (screen->requests.count == 0)
         view_text(view, STYLE_QUIET, _("None has been made on this computer yet."));
-    view_list(view, &screen->list, screen->bills.count);
+    view_list(view, &screen->list, screen->requests.count);
     live_describe(view_status(view));
 }
 
 void requests_open(void)
 {
-    static const struct screen_type type = {describe_list, refresh_list, bills_free};
-    struct bills_screen *screen = xcalloc(1, sizeof *screen);
+    static const struct screen_type type = {describe_list, refresh_list, requests_free};
+    struct requests_screen *screen = xcalloc(1, sizeof *screen);
     screen->list = (struct list){.describe = describe_row, .choose = choose_row, .verb = _("open")};
     screen_open(&type, screen);
 }
@@ -192,14 +193,14 @@ static void submit(void *state)
 {
     struct request_form *form = state;
     struct currency currency = session_currency();
-    struct bill_terms terms = {0};
-    struct bill bill;
-    if (bill_set_amount(&terms, field_text(&form->amount), &currency, &form->error) &&
+    struct request_terms terms = {0};
+    struct payment_request request;
+    if (request_set_amount(&terms, field_text(&form->amount), &currency, &form->error) &&
         memo_from_typed(terms.memo, field_text(&form->memo), &form->error) &&
-        bill_set_expiry(&terms, field_text(&form->life), clock_now(), &form->error) &&
-        bill_issue(&bill, &terms, &form->error)) {
+        request_set_expiry(&terms, field_text(&form->life), clock_now(), &form->error) &&
+        request_issue(&request, &terms, &form->error)) {
         screen_close();
-        bill_open(&bill);
+        request_open(&request);
     }
 }
 
@@ -221,7 +222,7 @@ static void describe_form(void *state, struct view *view)
     view_action(view, PRESS_CONTROL('o'), _("earlier requests"), open_list);
 }
 
-void request_open(void)
+void request_form_open(void)
 {
     static const struct screen_type type = {.describe = describe_form, .free = form_free};
     struct request_form *form = xcalloc(1, sizeof *form);

@@ -2,7 +2,7 @@
 #pragma once
 
 /* The form for a new request. */
-void request_open(void);
+void request_form_open(void);
 
 /* The list of those that were made. */
 void requests_open(void);

@@ -3,18 +3,18 @@
 #include "base/i18n.h"
 #include "tui/batch_view.h"
 #include "tui/dialog.h"
-#include "tui/inbound.h"
-#include "tui/payments.h"
+#include "tui/file_input_screen.h"
+#include "tui/payments_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/circle.h"
 #include "wallet/moment.h"
-#include "wallet/satchel.h"
+#include "wallet/signed_file.h"
 
 #include <stdlib.h>
 
 struct sending {
-    struct satchel satchel;
+    struct signed_file signed_file;
     enum membership membership;
     struct error error;
 };
@@ -22,40 +22,40 @@ struct sending {
 static void sending_free(void *state)
 {
     struct sending *sending = state;
-    satchel_clear(&sending->satchel);
+    signed_file_clear(&sending->signed_file);
     free(sending);
 }
 
-static bool send_notes(struct satchel *satchel, struct wallet *wallet, struct job *job,
+static bool send_notes(struct signed_file *signed_file, struct wallet *wallet, struct job *job,
                        struct error *error)
 {
-    if (!satchel_store(satchel, wallet, error))
+    if (!signed_file_store(signed_file, wallet, error))
         return false;
-    if (satchel_is_early(satchel, wallet)) {
+    if (signed_file_is_early(signed_file, wallet)) {
         job_report(job, 0, 0, _("Waiting until %s to send it. Stopping this doesn't call it back."),
-                   moment_phrase(satchel->starts).text);
-        if (!satchel_await(satchel, wallet, job_patience(job)))
+                   moment_phrase(signed_file->starts).text);
+        if (!signed_file_await(signed_file, wallet, job_patience(job)))
             return true;
     }
     /* A payment by itself is followed by its own screen. */
-    if (!satchel->batch.is_single)
-        batch_follow(&satchel->batch, wallet, batch_patience(&satchel->batch, job));
+    if (!signed_file->batch.is_single)
+        batch_follow(&signed_file->batch, wallet, batch_patience(&signed_file->batch, job));
     return true;
 }
 
-static bool send_satchel(void *state, struct job *job, struct error *error)
+static bool send_signed_file(void *state, struct job *job, struct error *error)
 {
     struct sending *sending = state;
-    struct satchel *satchel = &sending->satchel;
+    struct signed_file *signed_file = &sending->signed_file;
     struct wallet *wallet = job_wallet(job, error);
     if (!wallet)
         return false;
-    if (satchel->errand == ERRAND_PAY)
-        return send_notes(satchel, wallet, job, error);
-    struct patience patience = batch_patience(&satchel->batch, job);
-    if (satchel->errand == ERRAND_NAME)
-        return satchel_send_name(satchel, wallet, patience, error);
-    return circle_send_join(wallet, satchel->events.items[0], patience, &sending->membership,
+    if (signed_file->purpose == PURPOSE_PAY)
+        return send_notes(signed_file, wallet, job, error);
+    struct patience patience = batch_patience(&signed_file->batch, job);
+    if (signed_file->purpose == PURPOSE_NAME)
+        return signed_file_send_name(signed_file, wallet, patience, error);
+    return circle_send_join(wallet, signed_file->events.items[0], patience, &sending->membership,
                             error);
 }
 
@@ -74,9 +74,9 @@ static void was_sent(void *state, const struct error *error)
     if (error)
         return;
     screen_back_to(NULL);
-    if (sending->satchel.errand == ERRAND_PAY)
-        show_notes(&sending->satchel.batch);
-    else if (sending->satchel.errand == ERRAND_NAME)
+    if (sending->signed_file.purpose == PURPOSE_PAY)
+        show_notes(&sending->signed_file.batch);
+    else if (sending->signed_file.purpose == PURPOSE_NAME)
         screen_notice(STYLE_GOOD, _("Your name is published."));
     else if (sending->membership == MEMBERSHIP_PROVEN)
         screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
@@ -88,26 +88,26 @@ static void was_sent(void *state, const struct error *error)
 static void submit(void *state)
 {
     (void)state;
-    static const struct job_type type = {send_satchel, was_sent, .endless = true};
+    static const struct job_type type = {send_signed_file, was_sent, .endless = true};
     job_run(&type, _("Sending…"));
 }
 
 static void describe(void *state, struct view *view)
 {
     struct sending *sending = state;
-    const struct satchel *satchel = &sending->satchel;
-    size_t count = satchel->batch.row_count;
-    if (satchel->errand == ERRAND_PAY)
+    const struct signed_file *signed_file = &sending->signed_file;
+    size_t count = signed_file->batch.row_count;
+    if (signed_file->purpose == PURPOSE_PAY)
         view_title(view, ngettext("%zu signed payment", "%zu signed payments", count), count);
     else
-        view_title(view, satchel->errand == ERRAND_JOIN ? _("A signed request to join")
-                                                        : _("A signed name"));
+        view_title(view, signed_file->purpose == PURPOSE_JOIN ? _("A signed request to join")
+                                                              : _("A signed name"));
     view_text(view, STYLE_PLAIN,
               _("The signatures hold. Sending the same file again is always safe."));
-    bool is_early = satchel_is_early(satchel, session_wallet());
+    bool is_early = signed_file_is_early(signed_file, session_wallet());
     if (is_early)
         view_text(view, STYLE_WARNING, _("It is post-dated to %s. Keep Krog open until then."),
-                  moment_phrase(satchel->starts).text);
+                  moment_phrase(signed_file->starts).text);
     view_error(view, &sending->error);
     view_action(view, PRESS_ENTER, is_early ? _("send when due") : _("send"), submit);
 }
@@ -116,7 +116,7 @@ static bool check(void *result, const struct buf *file, struct job *job, struct 
 {
     struct sending *sending = result;
     struct wallet *wallet = job_wallet(job, error);
-    return wallet && satchel_read(&sending->satchel, wallet, file, error);
+    return wallet && signed_file_read(&sending->signed_file, wallet, file, error);
 }
 
 static void show(void *result)
@@ -127,7 +127,7 @@ static void show(void *result)
 
 void send_open(void)
 {
-    static const struct inbound_type type = {
+    static const struct file_input_type type = {
         .title = N_("Send what was signed"),
         .text = N_("Give the file that the signing box made."),
         .read = check,
@@ -135,5 +135,5 @@ void send_open(void)
         .result_size = sizeof(struct sending),
         .free = sending_free,
     };
-    inbound_open(&type);
+    file_input_open(&type);
 }

@@ -4,15 +4,15 @@
 #include "base/memory.h"
 #include "tui/batch_view.h"
 #include "tui/dialog.h"
-#include "tui/inbound.h"
-#include "tui/outbound.h"
+#include "tui/file_input_screen.h"
+#include "tui/file_output_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/unlock.h"
-#include "wallet/logbook.h"
+#include "wallet/signing_log.h"
 
 struct signing {
-    struct docket docket;
+    struct unsigned_file unsigned_file;
     struct summary summary;
     struct list rows;
     struct field passphrase;
@@ -23,7 +23,7 @@ struct signing {
 static void signing_free(void *state)
 {
     struct signing *signing = state;
-    docket_clear(&signing->docket);
+    unsigned_file_clear(&signing->unsigned_file);
     summary_clear(&signing->summary);
     field_clear(&signing->passphrase);
     buf_clear(&signing->events);
@@ -33,10 +33,11 @@ static void signing_free(void *state)
 static bool sign(void *state, struct job *job, struct error *error)
 {
     struct signing *signing = state;
-    bool needs_key = docket_needs_key(&signing->docket);
+    bool needs_key = unsigned_file_needs_key(&signing->unsigned_file);
     OWNED(signer) *signer = needs_key ? unlock_signer(job, &signing->passphrase, error) : NULL;
     struct wallet *wallet = signer || !needs_key ? job_wallet(job, error) : NULL;
-    return wallet && docket_sign(&signing->docket, wallet, signer, &signing->events, error);
+    return wallet &&
+           unsigned_file_sign(&signing->unsigned_file, wallet, signer, &signing->events, error);
 }
 
 static void signed_or_not(void *state, const struct error *error)
@@ -46,9 +47,9 @@ static void signed_or_not(void *state, const struct error *error)
     if (error)
         return;
     SCOPED(summary) summary = {0};
-    summary_of_signed(&summary, &signing->docket);
+    summary_of_signed(&summary, &signing->unsigned_file);
     screen_close();
-    outbound_open(&summary, &signing->events, "signed.jsonl");
+    file_output_open(&summary, &signing->events, "signed.jsonl");
 }
 
 static void submit(void *state)
@@ -61,14 +62,14 @@ static void submit(void *state)
 static void describe_row(void *state, size_t index, struct row *row)
 {
     const struct signing *signing = state;
-    batch_describe_row(row, &signing->docket.batch, index);
+    batch_describe_row(row, &signing->unsigned_file.batch, index);
 }
 
 static void describe(void *state, struct view *view)
 {
     struct signing *signing = state;
-    const struct batch *batch = &signing->docket.batch;
-    bool needs_key = docket_needs_key(&signing->docket);
+    const struct batch *batch = &signing->unsigned_file.batch;
+    bool needs_key = unsigned_file_needs_key(&signing->unsigned_file);
     summary_describe(view, &signing->summary);
     if (batch->row_count > 1)
         view_list(view, &signing->rows, batch->row_count);
@@ -84,9 +85,9 @@ static bool check(void *result, const struct buf *file, struct job *job, struct 
 {
     struct signing *signing = result;
     struct wallet *wallet = job_wallet(job, error);
-    if (!wallet || !docket_read(&signing->docket, wallet, file, error))
+    if (!wallet || !unsigned_file_read(&signing->unsigned_file, wallet, file, error))
         return false;
-    summary_of_docket(&signing->summary, &signing->docket, clock_now());
+    summary_of_unsigned_file(&signing->summary, &signing->unsigned_file, clock_now());
     return true;
 }
 
@@ -100,7 +101,7 @@ static void review(void *result)
 
 void sign_open(void)
 {
-    static const struct inbound_type type = {
+    static const struct file_input_type type = {
         .title = N_("Sign a prepared file"),
         .text = N_("The file is checked against the circle that is pinned here. You will see what "
                    "follows from its evidence before anything is signed."),
@@ -109,7 +110,7 @@ void sign_open(void)
         .result_size = sizeof(struct signing),
         .free = signing_free,
     };
-    inbound_open(&type);
+    file_input_open(&type);
 }
 
 struct log_screen {
@@ -121,17 +122,17 @@ struct log_screen {
 static void refresh_log(void *state)
 {
     struct log_screen *log = state;
-    log->count = logbook_count(session_wallet());
-    log->cap = logbook_cap_phrase(session_wallet());
+    log->count = signing_log_count(session_wallet());
+    log->cap = signing_log_cap_phrase(session_wallet());
 }
 
 /* The newest comes first. */
 static void describe_entry(void *state, size_t index, struct row *row)
 {
     const struct log_screen *log = state;
-    struct logbook_entry entry;
-    if (logbook_entry(session_wallet(), log->count - index, &entry))
-        row_add(row, STYLE_PLAIN, "%s", logbook_line(session_wallet(), &entry).text);
+    struct signing_log_entry entry;
+    if (signing_log_entry(session_wallet(), log->count - index, &entry))
+        row_add(row, STYLE_PLAIN, "%s", signing_log_line(session_wallet(), &entry).text);
 }
 
 static void describe_log(void *state, struct view *view)
@@ -154,20 +155,20 @@ void sign_open_log(void)
 static bool accept_cap(void *state, const char *answer, struct error *error)
 {
     (void)state;
-    return logbook_set_cap(session_wallet(), answer, error);
+    return signing_log_set_cap(session_wallet(), answer, error);
 }
 
 static void cap_was_set(void *state)
 {
     (void)state;
-    screen_notice(STYLE_GOOD, "%s", logbook_cap_phrase(session_wallet()).text);
+    screen_notice(STYLE_GOOD, "%s", signing_log_cap_phrase(session_wallet()).text);
 }
 
 void sign_open_cap(void)
 {
     dialog_ask(&(struct question){
         .title = _("The most to sign within 24 hours"),
-        .text = logbook_cap_phrase(session_wallet()).text,
+        .text = signing_log_cap_phrase(session_wallet()).text,
         .label = _("An amount, or off"),
         .verb = _("set it"),
         .accept = accept_cap,

@@ -1,15 +1,15 @@
 #include "tui/start.h"
 
 #include "base/memory.h"
-#include "tui/desk.h"
+#include "tui/air_gap_screen.h"
 #include "tui/dialog.h"
-#include "tui/home.h"
-#include "tui/key_setup.h"
+#include "tui/home_screen.h"
+#include "tui/key_setup_screen.h"
 #include "tui/menu.h"
-#include "tui/payee.h"
+#include "tui/payee_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
-#include "tui/welcome.h"
+#include "tui/welcome_screen.h"
 #include "wallet/circle.h"
 
 /* The link that the program was started with, until it has been offered. */
@@ -45,7 +45,7 @@ static void open_next(void)
         else if (waiting_screen)
             menu_open_named(TAKE(waiting_screen));
         else if (session_request()->offline)
-            desk_open();
+            air_gap_open();
     }
 }
 

@@ -9,7 +9,6 @@
 #include "keys/vault.h"
 #include "wallet/backup_tables.h"
 #include "wallet/circle.h"
-#include "wallet/key_care.h"
 #include "wallet/keyring.h"
 
 static const struct envelope envelope = {"krog-backup", 1};
@@ -52,7 +51,7 @@ static bool open_contents(struct contents *contents, const struct buf *file,
 static bool write_contents(struct buf *out, struct wallet *wallet, struct error *error)
 {
     struct key_file key;
-    if (!key_care_read(wallet, &key, error))
+    if (!keyring_read(wallet, &key, error))
         return false;
     envelope_open(out, envelope);
     json_put_key_file(out, "key", &key);

@@ -6,7 +6,7 @@
 #include "base/qr.h"
 #include "core/key_text.h"
 #include "wallet/circle.h"
-#include "wallet/key_care.h"
+#include "wallet/keyring.h"
 #include "wallet/phrase.h"
 
 #include <string.h>
@@ -54,7 +54,7 @@ static bool add_circle(struct buf *out, struct wallet *wallet, struct error *err
 bool backup_sheet(struct buf *out, struct wallet *wallet, struct error *error)
 {
     struct ncryptsec locked;
-    if (!key_care_export(wallet, &locked, error))
+    if (!keyring_export(wallet, &locked, error))
         return false;
     buf_add_text(out, head);
     add_element(out, "title", _("Krog backup sheet"));

@@ -1,6 +1,7 @@
 /*
  * Many payments that are reviewed and signed as one. A batch is filled from a payroll
- * (payroll.h), a single order, a carried file (docket.h) or signed notes (satchel.h), and then:
+ * (payroll.h), a single order, a carried file (unsigned_file.h) or signed notes (signed_file.h),
+ * and then:
  *
  *   batch_prove      earlier payments, cover for the total, members, quotes     batch_prove.c
  *   batch_pay        signs and sends it in waves; or see prepare.h              batch_pay.c

@@ -5,9 +5,9 @@
 #include "reader/blocks.h"
 #include "reader/calls.h"
 #include "store/evidence.h"
-#include "wallet/ancestry.h"
 #include "wallet/follow.h"
-#include "wallet/roll.h"
+#include "wallet/lineage_recall.h"
+#include "wallet/receivers.h"
 
 static bool recall_rows(struct batch *batch, struct wallet *wallet, struct error *error)
 {
@@ -42,7 +42,7 @@ static bool recall(struct batch *batch, struct wallet *wallet, struct patience p
 /* The members of one circle who are to be proven against its tip. */
 struct inquiry {
     struct batch *batch;
-    struct roll roll;
+    struct receivers receivers;
     int64_t height;
     struct digest root;
     struct carried_circle *carried; /* or NULL */
@@ -51,51 +51,52 @@ struct inquiry {
 
 static void inquiry_clear(struct inquiry *inquiry)
 {
-    roll_clear(&inquiry->roll);
+    receivers_clear(&inquiry->receivers);
 }
 
 static struct api_request ask_for_proof(void *context, size_t index)
 {
     const struct inquiry *inquiry = context;
     return (struct api_request){.call = API_PROOF,
-                                .account = account_of_key(&inquiry->roll.members[index].key),
+                                .account = account_of_key(&inquiry->receivers.items[index].key),
                                 .height = inquiry->height};
 }
 
 static void take_proof(void *context, size_t index, const struct api_answer *answer)
 {
     struct inquiry *inquiry = context;
-    struct roll_member *member = &inquiry->roll.members[index];
+    struct receiver *member = &inquiry->receivers.items[index];
     struct account account = account_of_key(&member->key);
     if (answer->type != ANSWER_PROOF || answer->proof->height != inquiry->height)
         return;
-    roll_mark(member, proof_check(answer->proof, &account, &inquiry->root), &answer->proof->line);
+    receiver_mark(member, proof_check(answer->proof, &account, &inquiry->root),
+                  &answer->proof->line);
     if (member->is_proven && inquiry->carried)
         carried_add_proof(inquiry->carried, &member->key, answer->proof);
     batch_report(inquiry->batch, _("Proving the receivers"), ++inquiry->proven,
-                 inquiry->roll.count);
+                 inquiry->receivers.count);
 }
 
-static bool prove_by_blocks(struct roll_member *member, struct reader *reader,
+static bool prove_by_blocks(struct receiver *member, struct reader *reader,
                             struct patience patience, struct error *error)
 {
     struct balance balance = balance_prove(reader, &member->key, patience);
     if (!balance_is_present(&balance))
         return failf(error, balance.why.code, "%s", balance.why.message);
-    roll_mark(member, balance.has_line ? PROOF_PRESENT : PROOF_ABSENT, &balance.line);
+    receiver_mark(member, balance.has_line ? PROOF_PRESENT : PROOF_ABSENT, &balance.line);
     return true;
 }
 
 static bool prove_members(struct inquiry *inquiry, struct reader *reader, struct patience patience,
                           struct error *error)
 {
-    struct calls calls = {inquiry->roll.count, inquiry, ask_for_proof, take_proof};
+    struct calls calls = {inquiry->receivers.count, inquiry, ask_for_proof, take_proof};
     struct error why = {0};
     if (calls_run(reader, &calls, inquiry->carried ? patience : patience_share(patience, NEVER),
                   &why))
         error_set(&why, ERROR_BAD_PROOF);
-    for (size_t i = 0; i < inquiry->roll.count; i++) {
-        struct roll_member *member = &inquiry->roll.members[i];
+    for (size_t i = 0; i < inquiry->receivers.count; i++) {
+        struct receiver *member = &inquiry->receivers.items[i];
         if (member->is_proven)
             continue;
         /* Blocks can prove what the node won't, but they are too many to carry. */
@@ -118,7 +119,7 @@ static bool find_tip(struct inquiry *inquiry, struct reader *reader, size_t circ
         return fail(error, ERROR_BROKEN);
     inquiry->root = tip.root;
     return !inquiry->carried ||
-           ancestry_gather(&inquiry->carried->lineage, reader, inquiry->height, error);
+           lineage_recall(&inquiry->carried->lineage, reader, inquiry->height, error);
 }
 
 static bool prove_circle(struct batch *batch, struct wallet *wallet, size_t circle,
@@ -126,15 +127,16 @@ static bool prove_circle(struct batch *batch, struct wallet *wallet, size_t circ
 {
     struct plan *shared = &batch->circles[circle];
     SCOPED(inquiry) inquiry = {.batch = batch};
-    roll_of_circle(&inquiry.roll, batch, circle, carried && circle == 0 ? &wallet->key : NULL);
-    if (circle > 0 && inquiry.roll.count == 0)
+    receivers_of_circle(&inquiry.receivers, batch, circle,
+                        carried && circle == 0 ? &wallet->key : NULL);
+    if (circle > 0 && inquiry.receivers.count == 0)
         return true;
     inquiry.carried = carried ? carried_add_circle(carried) : NULL;
     struct reader *reader = wallet_reader_for(wallet, &shared->order.to, error);
     if (!reader || !find_tip(&inquiry, reader, circle, patience, error) ||
         !prove_members(&inquiry, reader, patience, error))
         return false;
-    roll_apply(&inquiry.roll, batch, circle);
+    receivers_apply(&inquiry.receivers, batch, circle);
     shared->receiver.height = inquiry.height;
     shared->from = office_share(wallet_office(wallet));
     shared->to = office_share(reader_office(reader));

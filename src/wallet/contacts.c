@@ -4,11 +4,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/key_text.h"
-#include "wallet/likeness.h"
+#include "wallet/name_forms.h"
 
 static char *folded_name(const char *name)
 {
-    AUTO_FREE char *tidy = likeness_tidied(name);
+    AUTO_FREE char *tidy = name_tidied(name);
     return text_folded(tidy);
 }
 
@@ -39,8 +39,8 @@ static bool insert(struct wallet *wallet, const char *name, const struct link *t
     words_add(&words, name);
     AUTO_FREE char *link = address_text(to);
     AUTO_FREE char *folded = folded_name(name);
-    AUTO_FREE char *joined = likeness_joined(&words);
-    AUTO_FREE char *likeness = likeness_of(name);
+    AUTO_FREE char *joined = name_words_joined(&words);
+    AUTO_FREE char *likeness = name_likeness(name);
     return db_run(wallet->db,
                   "INSERT OR REPLACE INTO contacts SELECT ?1, ?2, ?3, ?4,"
                   " coalesce((SELECT name FROM members WHERE circle = ?1 AND account = ?2), ''),"
@@ -53,7 +53,7 @@ static bool insert(struct wallet *wallet, const char *name, const struct link *t
 bool contacts_add(struct wallet *wallet, const char *name, const struct link *to,
                   struct error *error)
 {
-    AUTO_FREE char *tidy = likeness_tidied(name);
+    AUTO_FREE char *tidy = name_tidied(name);
     if (!check_name(tidy, error))
         return false;
     bool is_saved = insert(wallet, tidy, to);

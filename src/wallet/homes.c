@@ -90,14 +90,14 @@ void home_list_clear(struct home_list *list)
     *list = (struct home_list){0};
 }
 
-enum likeness {
-    UNLIKE,
+enum match {
+    NO_MATCH,
     PART_OF_CIRCLE,
     SAME_CIRCLE,
     SAME_HOME
 };
 
-static enum likeness likeness_of(const struct home *home, const char *wanted)
+static enum match match_of(const struct home *home, const char *wanted)
 {
     AUTO_FREE char *folded = text_folded(wanted);
     AUTO_FREE char *name = text_folded(home->name);
@@ -107,21 +107,21 @@ static enum likeness likeness_of(const struct home *home, const char *wanted)
     if (text_equal(circle, folded) ||
         (home->has_circle && text_equal(digest_hex(&home->pin.id).text, folded)))
         return SAME_CIRCLE;
-    return *folded && strstr(circle, folded) ? PART_OF_CIRCLE : UNLIKE;
+    return *folded && strstr(circle, folded) ? PART_OF_CIRCLE : NO_MATCH;
 }
 
 /* How many homes are most like the name; `found` is one of them. */
-static size_t count_likest(const struct home_list *list, const char *wanted,
-                           const struct home **found)
+static size_t count_best_matches(const struct home_list *list, const char *wanted,
+                                 const struct home **found)
 {
-    enum likeness best = PART_OF_CIRCLE;
+    enum match best = PART_OF_CIRCLE;
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
-        enum likeness likeness = likeness_of(&list->items[i], wanted);
-        if (likeness < best)
+        enum match match = match_of(&list->items[i], wanted);
+        if (match < best)
             continue;
-        count = likeness > best ? 1 : count + 1;
-        best = likeness;
+        count = match > best ? 1 : count + 1;
+        best = match;
         *found = &list->items[i];
     }
     return count;
@@ -139,7 +139,7 @@ static char *choose_by_name(const char *name, enum home_access access, struct er
     SCOPED(home_list) list = {0};
     homes_list(&list);
     const struct home *found = NULL;
-    size_t count = count_likest(&list, name, &found);
+    size_t count = count_best_matches(&list, name, &found);
     if (count == 1)
         return xstrdup(found->folder);
     if (count > 1)
@@ -172,7 +172,7 @@ static char *choose_unasked(struct error *error)
     if (list.count == 1)
         return xstrdup(list.items[0].folder);
     const struct home *found = NULL;
-    if (list.count == 0 || count_likest(&list, default_name, &found) == 1)
+    if (list.count == 0 || count_best_matches(&list, default_name, &found) == 1)
         return TAKE(usual);
     error_setf(error, ERROR_USAGE,
                _("There are several homes. Pick one with --circle; \"krog circles\" lists them."));

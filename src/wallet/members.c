@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "core/query.h"
 #include "wallet/history.h"
-#include "wallet/likeness.h"
+#include "wallet/name_forms.h"
 #include "wallet/people.h"
 
 enum {
@@ -73,9 +73,9 @@ static void store_name(struct db *db, const struct digest *circle, const struct 
                        int64_t named_at)
 {
     struct account account = account_of_key(&profile->key);
-    AUTO_FREE char *name = likeness_tidied(profile->name);
-    AUTO_FREE char *words = likeness_joined(&profile->words);
-    AUTO_FREE char *likeness = likeness_of(name);
+    AUTO_FREE char *name = name_tidied(profile->name);
+    AUTO_FREE char *words = name_words_joined(&profile->words);
+    AUTO_FREE char *likeness = name_likeness(name);
     if (db_run(db,
                "UPDATE members SET name = ?3, words = ?4, likeness = ?5, named_at = ?6"
                " WHERE circle = ?1 AND account = ?2 AND named_at <= ?6",

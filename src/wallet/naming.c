@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "keys/signer.h"
 #include "reader/call.h"
-#include "wallet/likeness.h"
 #include "wallet/members.h"
+#include "wallet/name_forms.h"
 
 enum {
     READ_BACKS = 5,
@@ -67,7 +67,7 @@ static int64_t later_than_homes(const struct event_list *old, int64_t now)
 bool naming_prepare(struct naming *naming, struct wallet *wallet, const char *name, int64_t now,
                     struct patience patience, struct error *error)
 {
-    AUTO_FREE char *tidy = likeness_tidied(name);
+    AUTO_FREE char *tidy = name_tidied(name);
     if (!check_name(tidy, error) || !wallet_is_ready(wallet, error))
         return false;
     struct reader *reader = wallet_reader(wallet, error);

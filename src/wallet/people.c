@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "wallet/circle.h"
 #include "wallet/contacts.h"
-#include "wallet/likeness.h"
+#include "wallet/name_forms.h"
 
 /* In both, `circle` is a circle's id and `account` a key in hex, as in `entries`. */
 const char people_schema_1[] =
@@ -59,7 +59,7 @@ struct phrase person_name(struct wallet *wallet, const struct digest *circle,
 /* The user chose a contact's name, so only the one that they go by can be imitated. */
 static bool has_namesake(struct wallet *wallet, const struct person *person)
 {
-    AUTO_FREE char *likeness = likeness_of(person->attested);
+    AUTO_FREE char *likeness = name_likeness(person->attested);
     return *likeness &&
            db_number(wallet->db,
                      "SELECT 1 FROM members WHERE likeness = ?1 AND circle = ?2 AND account != ?3"

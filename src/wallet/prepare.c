@@ -3,8 +3,8 @@
 #include "base/i18n.h"
 #include "base/json_write.h"
 #include "base/text.h"
-#include "wallet/ancestry.h"
 #include "wallet/circle.h"
+#include "wallet/lineage_recall.h"
 #include "wallet/naming.h"
 
 enum {
@@ -97,9 +97,9 @@ bool prepare_batch(struct carried *carried, struct batch *batch, struct wallet *
     return db_commit(wallet->db, error);
 }
 
-struct window prepare_window(const struct batch *batch, int64_t start)
+struct send_window prepare_window(const struct batch *batch, int64_t start)
 {
-    struct window window = {.starts = start, .send_by = NEVER};
+    struct send_window window = {.starts = start, .send_by = NEVER};
     for (size_t i = 0; i < batch->row_count; i++) {
         const struct plan *shared = &batch->circles[batch->rows[i].circle];
         if (batch->rows[i].has_note)
@@ -120,8 +120,8 @@ static bool add_own_circle(struct carried *carried, struct wallet *wallet, struc
 {
     struct reader *reader = wallet_reader(wallet, error);
     return reader && reader_discover(reader, patience, error) &&
-           ancestry_gather(&carried_add_circle(carried)->lineage, reader,
-                           reader_office(reader)->height, error);
+           lineage_recall(&carried_add_circle(carried)->lineage, reader,
+                          reader_office(reader)->height, error);
 }
 
 bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,

@@ -17,14 +17,14 @@ MUST_USE bool prepare_name(struct carried *carried, struct wallet *wallet, const
                            struct patience patience, struct error *error);
 
 /* When a file's notes can be booked. */
-struct window {
+struct send_window {
     int64_t starts;
     int64_t send_by; /* when the first of them or of their quotes runs out */
     int64_t ends;    /* of the last */
 };
 
 /* Of a batch with unsigned rows that has been judged. */
-struct window prepare_window(const struct batch *batch, int64_t start);
+struct send_window prepare_window(const struct batch *batch, int64_t start);
 
 /* What this home kept back about a note. `{0}` if another home prepared it. */
 struct prepared {

@@ -1,10 +1,10 @@
 #include "wallet/schema.h"
 
 #include "store/evidence.h"
-#include "wallet/bill.h"
-#include "wallet/logbook.h"
 #include "wallet/people.h"
 #include "wallet/prepare.h"
+#include "wallet/requests.h"
+#include "wallet/signing_log.h"
 
 static const char wallet_schema_1[] =
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
@@ -28,7 +28,7 @@ static const char wallet_schema_1[] =
 
 static const struct migration migrations[] = {
     {1, evidence_schema_1}, {1, wallet_schema_1},  {1, people_schema_1},
-    {1, bill_schema_1},     {1, prepare_schema_1}, {1, logbook_schema_1},
+    {1, request_schema_1},  {1, prepare_schema_1}, {1, signing_log_schema_1},
 };
 
 struct db *schema_open(const char *path, struct error *error)

@@ -1,9 +1,9 @@
 /* The reviews of batches, carried files and receipts, which commands and screens both show. */
 #pragma once
 
-#include "wallet/docket.h"
 #include "wallet/phrase.h"
-#include "wallet/voucher.h"
+#include "wallet/receipts.h"
+#include "wallet/unsigned_file.h"
 
 enum summary_tone {
     TONE_FACT,
@@ -41,9 +41,10 @@ void summary_of_payroll(struct summary *summary, const struct batch *batch);
 void summary_of_prepared(struct summary *summary, const struct carried *carried,
                          const struct batch *batch);
 
-void summary_of_docket(struct summary *summary, const struct docket *docket, int64_t now);
-void summary_of_signed(struct summary *summary, const struct docket *docket);
-void summary_of_voucher(struct summary *summary, const struct voucher *voucher);
+void summary_of_unsigned_file(struct summary *summary, const struct unsigned_file *unsigned_file,
+                              int64_t now);
+void summary_of_signed(struct summary *summary, const struct unsigned_file *unsigned_file);
+void summary_of_receipt(struct summary *summary, const struct checked_receipt *checked);
 
 /* A row before it is signed, and afterwards. */
 struct phrase summary_row(const struct batch *batch, size_t index);

@@ -4,10 +4,10 @@
 #include "base/i18n.h"
 #include "base/json_write.h"
 #include "base/memory.h"
-#include "wallet/logbook.h"
 #include "wallet/moment.h"
+#include "wallet/signing_log.h"
 
-static void add_window(struct summary *summary, struct window window)
+static void add_window(struct summary *summary, struct send_window window)
 {
     summary_add(summary, TONE_FACT, _("Window"), _("from %s until %s"),
                 moment_phrase(window.starts).text, phrase_time(window.ends).text);
@@ -44,20 +44,22 @@ void summary_of_prepared(struct summary *summary, const struct carried *carried,
 }
 
 /* A box without a network drifts, so its clock only ever warns. */
-static void add_clock_warning(struct summary *summary, const struct docket *docket, int64_t now)
+static void add_clock_warning(struct summary *summary, const struct unsigned_file *unsigned_file,
+                              int64_t now)
 {
     struct phrase clock = moment_phrase(now);
-    if (now < docket->circle_time - NOTE_EARLY_S)
+    if (now < unsigned_file->circle_time - NOTE_EARLY_S)
         summary_add(summary, TONE_WARNING, NULL,
                     _("This machine's clock is behind: it says %s, and the circle has passed that. "
                       "Go by your watch."),
                     clock.text);
-    else if (docket->errand == ERRAND_PAY && now > docket->window.send_by)
+    else if (unsigned_file->purpose == PURPOSE_PAY && now > unsigned_file->window.send_by)
         summary_add(summary, TONE_WARNING, NULL,
                     _("This machine's clock says %s, past the window. Either the clock is wrong, "
                       "or it is too late to send this."),
                     clock.text);
-    else if (docket->errand == ERRAND_PAY && now < docket->window.starts - NOTE_EARLY_S)
+    else if (unsigned_file->purpose == PURPOSE_PAY &&
+             now < unsigned_file->window.starts - NOTE_EARLY_S)
         summary_add(summary, TONE_WARNING, NULL,
                     _("This machine's clock says %s, before the window. Either this is post-dated, "
                       "or the clock is wrong."),
@@ -94,35 +96,35 @@ static void add_repeats(struct summary *summary, const struct batch *batch)
                     same);
 }
 
-static void add_payments(struct summary *summary, const struct docket *docket)
+static void add_payments(struct summary *summary, const struct unsigned_file *unsigned_file)
 {
-    const struct currency *currency = &docket->batch.circles[0].from->currency;
-    size_t earlier = docket->carried.signed_events.count;
-    summary_of_batch(summary, &docket->batch);
+    const struct currency *currency = &unsigned_file->batch.circles[0].from->currency;
+    size_t earlier = unsigned_file->carried.signed_events.count;
+    summary_of_batch(summary, &unsigned_file->batch);
     if (earlier > 0)
         summary_add(summary, TONE_FACT, _("Earlier"),
                     ngettext("%zu note is signed already, and is passed on as it is",
                              "%zu notes are signed already, and are passed on as they are",
                              earlier),
                     earlier);
-    if (!docket_needs_key(docket))
+    if (!unsigned_file_needs_key(unsigned_file))
         return;
-    add_window(summary, docket->window);
-    if (docket->cap.minor > 0)
+    add_window(summary, unsigned_file->window);
+    if (unsigned_file->cap.minor > 0)
         summary_add(summary, TONE_FACT, _("Daily cap"), _("%s of %s, with this"),
-                    phrase_amount(docket->cap_used, currency).text,
-                    phrase_money(docket->cap, currency).text);
-    add_repeats(summary, &docket->batch);
-    if (docket->newer_block > 0)
+                    phrase_amount(unsigned_file->cap_used, currency).text,
+                    phrase_money(unsigned_file->cap, currency).text);
+    add_repeats(summary, &unsigned_file->batch);
+    if (unsigned_file->newer_block > 0)
         summary_add(summary, TONE_WARNING, NULL,
                     _("This box has seen block %lld, so the file's balance is out of date."),
-                    (long long)docket->newer_block);
+                    (long long)unsigned_file->newer_block);
 }
 
-static void add_name(struct summary *summary, const struct docket *docket)
+static void add_name(struct summary *summary, const struct unsigned_file *unsigned_file)
 {
-    const struct event *profile = docket->carried.unsigned_events.items[0];
-    summary->title = xasprintf(_("Take the public name %s"), docket->profile.name);
+    const struct event *profile = unsigned_file->carried.unsigned_events.items[0];
+    summary->title = xasprintf(_("Take the public name %s"), unsigned_file->profile.name);
     summary_add(summary, TONE_FACT, _("Profile"), "%s", profile->content);
     if (profile->tag_count > 0) {
         SCOPED(buf) tags = {0};
@@ -131,35 +133,37 @@ static void add_name(struct summary *summary, const struct docket *docket)
     }
 }
 
-void summary_of_docket(struct summary *summary, const struct docket *docket, int64_t now)
+void summary_of_unsigned_file(struct summary *summary, const struct unsigned_file *unsigned_file,
+                              int64_t now)
 {
-    const struct office *office = docket->batch.circles[0].to;
-    if (docket->errand == ERRAND_PAY)
-        add_payments(summary, docket);
-    else if (docket->errand == ERRAND_NAME)
-        add_name(summary, docket);
+    const struct office *office = unsigned_file->batch.circles[0].to;
+    if (unsigned_file->purpose == PURPOSE_PAY)
+        add_payments(summary, unsigned_file);
+    else if (unsigned_file->purpose == PURPOSE_NAME)
+        add_name(summary, unsigned_file);
     else
         summary->title = xstrdup(_("Ask to join the circle"));
-    if (!docket_needs_key(docket))
+    if (!unsigned_file_needs_key(unsigned_file))
         return;
-    if (docket->errand != ERRAND_PAY)
-        summary_add(summary, TONE_FACT, _("Dated"), "%s",
-                    moment_phrase(docket->carried.unsigned_events.items[0]->created_at).text);
+    if (unsigned_file->purpose != PURPOSE_PAY)
+        summary_add(
+            summary, TONE_FACT, _("Dated"), "%s",
+            moment_phrase(unsigned_file->carried.unsigned_events.items[0]->created_at).text);
     summary_add(summary, TONE_FACT, _("Your circle"), "%s · %s", office->name,
                 phrase_witnesses(office).text);
-    add_code(summary, &docket->carried);
-    add_clock_warning(summary, docket, now);
+    add_code(summary, &unsigned_file->carried);
+    add_clock_warning(summary, unsigned_file, now);
     summary_add(summary, TONE_ASIDE, NULL, "%s",
-                docket->errand == ERRAND_PAY
+                unsigned_file->purpose == PURPOSE_PAY
                     ? _("A signed note can't be called back, and is public for ever once sent.")
                     : _("Once it is sent, this is public for ever."));
 }
 
-void summary_of_signed(struct summary *summary, const struct docket *docket)
+void summary_of_signed(struct summary *summary, const struct unsigned_file *unsigned_file)
 {
     summary->title = xstrdup(_("Signed"));
-    if (docket->batch.row_count > 0)
-        add_window(summary, docket->window);
+    if (unsigned_file->batch.row_count > 0)
+        add_window(summary, unsigned_file->window);
     summary_add(summary, TONE_FACT, NULL, "%s",
                 _("Carry this back to the online machine, and send it there. It holds no secret."));
 }
@@ -176,9 +180,9 @@ static void add_booking(struct summary *summary, const char *label, const struct
         summary_add(summary, TONE_WARNING, "", "%s", phrase_witnesses(office).text);
 }
 
-static void add_doubts(struct summary *summary, const struct voucher *voucher)
+static void add_doubts(struct summary *summary, const struct checked_receipt *checked)
 {
-    if (voucher->is_office_confirmed)
+    if (checked->is_office_confirmed)
         summary_add(summary, TONE_ASIDE, NULL, "%s",
                     _("This home has followed the circle past that block, and knows its witnesses "
                       "to have been in office."));
@@ -186,18 +190,18 @@ static void add_doubts(struct summary *summary, const struct voucher *voucher)
         summary_add(summary, TONE_WARNING, NULL, "%s",
                     _("An offline check can't know of a later change of witnesses that the receipt "
                       "leaves out: retired ones could have forged it."));
-    if (voucher->copies.final)
+    if (checked->copies.final)
         summary_add(summary, TONE_ASIDE, NULL, _("This home saw the block on %zu of %zu relays."),
-                    voucher->copies.count, voucher->copies.relays);
+                    checked->copies.count, checked->copies.relays);
     else
         summary_add(summary, TONE_WARNING, NULL, "%s",
                     _("The number of copies on the relays isn't known offline, so neither is "
                       "whether the block is final."));
 }
 
-void summary_of_voucher(struct summary *summary, const struct voucher *voucher)
+void summary_of_receipt(struct summary *summary, const struct checked_receipt *checked)
 {
-    const struct receipt_facts *facts = &voucher->facts;
+    const struct receipt_facts *facts = &checked->facts;
     const struct note *note = &facts->note;
     summary->title = xstrdup(_("The receipt holds"));
     if (facts->paid.office)
@@ -213,5 +217,5 @@ void summary_of_voucher(struct summary *summary, const struct voucher *voucher)
     summary_add(summary, TONE_FACT, _("Note"), "%s", digest_hex(&note->id).text);
     add_booking(summary, _("Paid in"), &facts->paid);
     add_booking(summary, _("Arrived in"), &facts->arrived);
-    add_doubts(summary, voucher);
+    add_doubts(summary, checked);
 }

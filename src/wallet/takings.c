@@ -24,10 +24,10 @@ static void add_to(struct amount *sum, struct amount amount)
 
 static void add_sale(struct takings *takings, struct wallet *wallet, int64_t number)
 {
-    struct bill sale;
+    struct payment_request sale;
     takings->sales++;
-    if (bill_load(wallet, number, &sale))
-        add_to(&takings->lacking, bill_rest(&sale));
+    if (request_load(wallet, number, &sale))
+        add_to(&takings->lacking, request_rest(&sale));
 }
 
 void takings_read(struct takings *takings, struct wallet *wallet, const struct calendar *calendar,
@@ -93,12 +93,12 @@ bool takings_add_up(struct amount *price, const char *typed, const struct curren
     return true;
 }
 
-struct phrase takings_verdict(const struct bill *sale, const char *payer,
+struct phrase takings_verdict(const struct payment_request *sale, const char *payer,
                               const struct currency *currency)
 {
-    if (sale->status == BILL_SHORT)
-        return phrase_format(_("SHORT %s"), phrase_amount(bill_rest(sale), currency).text);
-    if (sale->status != BILL_PAID && sale->status != BILL_OVER)
+    if (sale->status == REQUEST_SHORT)
+        return phrase_format(_("SHORT %s"), phrase_amount(request_rest(sale), currency).text);
+    if (sale->status != REQUEST_PAID && sale->status != REQUEST_OVER)
         return (struct phrase){""};
     struct phrase paid = phrase_format(_("PAID %s"), phrase_amount(sale->received, currency).text);
     AUTO_FREE char *name = text_fitted(payer, PAYER_WIDTH);

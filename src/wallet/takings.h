@@ -1,7 +1,7 @@
 /* What the till has taken on one of the circle's days, in final blocks alone. */
 #pragma once
 
-#include "wallet/bill.h"
+#include "wallet/requests.h"
 
 /* Starts as `{0}`. */
 struct takings {
@@ -25,5 +25,5 @@ MUST_USE bool takings_add_up(struct amount *price, const char *typed,
                              const struct currency *currency, struct error *error);
 
 /* "PAID 3.50 · Ana" or "SHORT 0.50"; "" while nothing final has come. */
-struct phrase takings_verdict(const struct bill *sale, const char *payer,
+struct phrase takings_verdict(const struct payment_request *sale, const char *payer,
                               const struct currency *currency);

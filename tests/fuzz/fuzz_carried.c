@@ -24,18 +24,19 @@ static void review_on_box(const struct carried *carried, const struct buf *file)
     if (carried->unsigned_events.count > 0)
         box->key = carried->unsigned_events.items[0]->author;
 
-    SCOPED(docket) docket = {0};
+    SCOPED(unsigned_file) unsigned_file = {0};
     struct error error = {0};
-    if (!docket_read(&docket, box, file, &error)) {
+    if (!unsigned_file_read(&unsigned_file, box, file, &error)) {
         INSIST(error.code != ERROR_NONE && value_is_plain(error.message));
         return;
     }
     SCOPED(summary) summary = {0};
-    summary_of_docket(&summary, &docket, 0);
-    for (size_t i = 0; i < docket.batch.row_count; i++)
-        INSIST(docket.batch.rows[i].is_member &&
-               value_is_plain(summary_row(&docket.batch, i).text));
-    INSIST(docket.batch.total.minor <= line_spendable(&docket.batch.payer.line).minor);
+    summary_of_unsigned_file(&summary, &unsigned_file, 0);
+    for (size_t i = 0; i < unsigned_file.batch.row_count; i++)
+        INSIST(unsigned_file.batch.rows[i].is_member &&
+               value_is_plain(summary_row(&unsigned_file.batch, i).text));
+    INSIST(unsigned_file.batch.total.minor <=
+           line_spendable(&unsigned_file.batch.payer.line).minor);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,15 +2,15 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "support/unit.h"
-#include "wallet/likeness.h"
+#include "wallet/name_forms.h"
 #include "wallet/takings.h"
 
 static const struct currency euro = {"EUR"};
 
 static bool look_alike(const char *a, const char *b)
 {
-    AUTO_FREE char *first = likeness_of(a);
-    AUTO_FREE char *second = likeness_of(b);
+    AUTO_FREE char *first = name_likeness(a);
+    AUTO_FREE char *second = name_likeness(b);
     return text_equal(first, second);
 }
 
@@ -28,7 +28,7 @@ TEST(names_that_pass_for_each_other)
 
 TEST(spaces_cannot_pad_a_name)
 {
-    AUTO_FREE char *tidy = likeness_tidied(" Ana\u2003\u00a0 \n(9f3c)\t\x1b ");
+    AUTO_FREE char *tidy = name_tidied(" Ana\u2003\u00a0 \n(9f3c)\t\x1b ");
     assert_string_equal(tidy, "Ana (9f3c)");
 }
 
@@ -89,8 +89,8 @@ TEST(expiry_as_typed)
     } cases[] = {{"90", 90},        {"15 min", 900}, {"7d", 604800}, {"1798000060", 60},
                  {"1797999999", 0}, {"0s", 0},       {"-5m", 0},     {"9999d", 0}};
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct bill_terms terms = {0};
-        bool is_read = bill_set_expiry(&terms, cases[i].typed, now, NULL);
+        struct request_terms terms = {0};
+        bool is_read = request_set_expiry(&terms, cases[i].typed, now, NULL);
         assert_int_equal(is_read ? terms.expires - now : 0, cases[i].life);
     }
 }
