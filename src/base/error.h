@@ -111,6 +111,9 @@ void error_setf(struct error *error, enum error_code code, const char *format, .
 #define fail(error, code) (error_set(error, code), failed())
 #define failf(error, code, ...) (error_setf(error, code, __VA_ARGS__), failed())
 
+/* Passes on an error that was caught in another. */
+#define fail_as(error, why) failf(error, (why)->code, "%s", (why)->message)
+
 static inline bool failed(void)
 {
     return false;

@@ -63,12 +63,12 @@ static bool fetch_page(struct reader *reader, struct page *page, struct patience
         struct error why;
         bool answered = survey_run(&survey, patience, &why);
         if (!answered && why.code != ERROR_TOO_FEW_ANSWERS)
-            return failf(error, why.code, "%s", why.message);
+            return fail_as(error, &why);
         page_is_stored(&survey, page);
         if (page->count < wanted)
             continue;
         if (!answered)
-            return failf(error, why.code, "%s", why.message);
+            return fail_as(error, &why);
         return patience_is_over(patience) ? fail_to_wait(patience, error)
                                           : fail_as_missing(page->heights[0], error);
     }
@@ -130,7 +130,7 @@ bool blocks_await_final(struct reader *reader, int64_t height, struct patience p
         struct error why;
         if (!survey_run(&survey, patience, &why) &&
             (why.code != ERROR_TOO_FEW_ANSWERS || !is_stored(reader, height)))
-            return failf(error, why.code, "%s", why.message);
+            return fail_as(error, &why);
         int64_t round_ms = backoff_ms(rounds, ROUND_MS_FIRST, ROUND_MS_MAX);
         if (!sit_out_round(reader, height, patience_within(patience, round_ms), error))
             return false;

@@ -126,7 +126,7 @@ bool discover_first_block(struct reader *reader, struct patience patience, struc
     if (search.answered)
         return patience_is_over(patience) ? fail_to_wait(patience, error)
                                           : fail(error, ERROR_CIRCLE_NOT_FOUND);
-    return failf(error, search.why.code, "%s", search.why.message);
+    return fail_as(error, &search.why);
 }
 
 struct filter discover_roles_filter(struct reader *reader)
