@@ -450,20 +450,11 @@ translations/%/LC_MESSAGES/krog.mo: $(srcdir)/po/%.po
 
 # Data and documents
 
-bash_completiondir = $(datadir)/bash-completion/completions
-fish_completiondir = $(datadir)/fish/vendor_completions.d
-desktopdir = $(datadir)/applications
+EXTRA_DIST = .ci .clang-format .clang-tidy bootstrap scripts
 
-dist_desktop_DATA = data/krog.desktop
-dist_doc_DATA = README
+include data/Makefile.inc
+include debian/Makefile.inc
+include doc/Makefile.inc
+include tests/Makefile.inc
 
-EXTRA_DIST = bootstrap debian scripts
-
-# Builds the Debian package from the tarball, so that it holds nothing that a release lacks.
-deb: dist
-	rm -rf deb-build && $(MKDIR_P) deb-build
-	tar -C deb-build -xf $(distdir).tar.gz
-	cd deb-build/$(distdir) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
-	mv deb-build/$(PACKAGE)_*.deb . && rm -rf deb-build
-
-.PHONY: bench deb
+.PHONY: bench
