@@ -173,6 +173,7 @@ libwallet_a_SOURCES = \
 	src/wallet/lineage_recall.c src/wallet/lineage_recall.h \
 	src/wallet/lookup.c src/wallet/lookup.h \
 	src/wallet/members.c src/wallet/members.h \
+	src/wallet/membership.c src/wallet/membership.h \
 	src/wallet/moment.c src/wallet/moment.h \
 	src/wallet/name_forms.c src/wallet/name_forms.h \
 	src/wallet/naming.c src/wallet/naming.h \
@@ -222,6 +223,7 @@ libwallet_a_SOURCES = \
 	src/cli/frames.c src/cli/frames.h \
 	src/cli/help.c src/cli/help.h \
 	src/cli/history_commands.c \
+	src/cli/json_values.c src/cli/json_values.h \
 	src/cli/key_commands.c \
 	src/cli/output.c src/cli/output.h \
 	src/cli/pay.c src/cli/pay.h \
@@ -241,6 +243,7 @@ libwallet_a_SOURCES = \
 	src/tui/backfill.c src/tui/backfill.h \
 	src/tui/backup_screen.c src/tui/backup_screen.h \
 	src/tui/batch_form_screen.c src/tui/batch_form_screen.h \
+	src/tui/batch_results_screen.c src/tui/batch_results_screen.h \
 	src/tui/batch_view.c src/tui/batch_view.h \
 	src/tui/body.c src/tui/body.h \
 	src/tui/capability.c src/tui/capability.h \
@@ -252,6 +255,7 @@ libwallet_a_SOURCES = \
 	src/tui/field.c src/tui/field.h \
 	src/tui/file_input_screen.c src/tui/file_input_screen.h \
 	src/tui/file_output_screen.c src/tui/file_output_screen.h \
+	src/tui/frames_screen.c src/tui/frames_screen.h \
 	src/tui/glyphs.c src/tui/glyphs.h \
 	src/tui/header.c src/tui/header.h \
 	src/tui/help_screen.c src/tui/help_screen.h \
@@ -272,9 +276,13 @@ libwallet_a_SOURCES = \
 	src/tui/name_screen.c src/tui/name_screen.h \
 	src/tui/network_screen.c src/tui/network_screen.h \
 	src/tui/page.c src/tui/page.h \
+	src/tui/passphrase_screen.c src/tui/passphrase_screen.h \
 	src/tui/payee_screen.c src/tui/payee_screen.h \
+	src/tui/payment_screen.c src/tui/payment_screen.h \
 	src/tui/payments_screen.c src/tui/payments_screen.h \
 	src/tui/payroll_screen.c src/tui/payroll_screen.h \
+	src/tui/period_screen.c src/tui/period_screen.h \
+	src/tui/person_screen.c src/tui/person_screen.h \
 	src/tui/plain.c \
 	src/tui/plain_menu.c src/tui/plain_menu.h \
 	src/tui/plain_text.c src/tui/plain_text.h \
@@ -283,7 +291,9 @@ libwallet_a_SOURCES = \
 	src/tui/receipt_screen.c src/tui/receipt_screen.h \
 	src/tui/refund_screen.c src/tui/refund_screen.h \
 	src/tui/request_code.c src/tui/request_code.h \
+	src/tui/request_form_screen.c src/tui/request_form_screen.h \
 	src/tui/request_screen.c src/tui/request_screen.h \
+	src/tui/requests_screen.c src/tui/requests_screen.h \
 	src/tui/review_screen.c src/tui/review_screen.h \
 	src/tui/row.c src/tui/row.h \
 	src/tui/screen.c src/tui/screen.h \
@@ -291,6 +301,7 @@ libwallet_a_SOURCES = \
 	src/tui/sequence.c src/tui/sequence.h \
 	src/tui/session.c src/tui/session.h \
 	src/tui/sign_screen.c src/tui/sign_screen.h \
+	src/tui/signing_log_screen.c src/tui/signing_log_screen.h \
 	src/tui/stack.h \
 	src/tui/start.c src/tui/start.h \
 	src/tui/statement_screen.c src/tui/statement_screen.h \
@@ -298,6 +309,7 @@ libwallet_a_SOURCES = \
 	src/tui/till_screen.c src/tui/till_screen.h \
 	src/tui/tui.c src/tui/tui.h \
 	src/tui/unlock.c src/tui/unlock.h \
+	src/tui/verify_screen.c src/tui/verify_screen.h \
 	src/tui/view.c src/tui/view.h \
 	src/tui/view_parts.h \
 	src/tui/welcome_screen.c src/tui/welcome_screen.h \

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "wallet/feed.h"
 #include "wallet/members.h"
@@ -62,6 +63,16 @@ static bool run_balance(struct call *call, struct error *error)
     say_balance(call, &balance, wallet_office(call->wallet));
     call->outcome = balance_outcome(&balance);
     return true;
+}
+
+static struct phrase posting_line(const struct posting *posting, const struct currency *currency)
+{
+    return phrase_format("%11s %s %12s %12s  %s · %s%s%s", phrase_date(posting->at).text,
+                         phrase_time(posting->at).text,
+                         phrase_change(posting->amount, currency).text,
+                         phrase_amount(posting->balance, currency).text, phrase_posting(posting),
+                         phrase_party(&posting->other, posting->name).text,
+                         *posting->memo ? " · " : "", posting->memo);
 }
 
 static bool print_posting(struct call *call, const struct posting *posting, struct error *error)

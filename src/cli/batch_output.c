@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/pay.h"
 #include "wallet/payroll.h"

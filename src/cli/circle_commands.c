@@ -5,10 +5,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/prompt.h"
 #include "core/act.h"
 #include "keys/signer.h"
+#include "wallet/circle.h"
+#include "wallet/membership.h"
 
 static void put_circle(struct buf *out, const struct pin *pin, const struct office *office)
 {
@@ -83,12 +86,12 @@ void show_membership(struct call *call, enum membership membership)
 static bool run_join(struct call *call, struct error *error)
 {
     enum membership membership;
-    if (!circle_membership(call->wallet, call->patience, &membership, error))
+    if (!membership_prove(call->wallet, call->patience, &membership, error))
         return false;
     if (membership != MEMBERSHIP_PROVEN ||
         (call->wallet->can_sign && circle_has_unused_invitation(call->wallet))) {
         OWNED(signer) *signer = prompt_signer(call, error);
-        if (!signer || !circle_join(call->wallet, signer, call->patience, &membership, error))
+        if (!signer || !membership_ask(call->wallet, signer, call->patience, &membership, error))
             return false;
     }
     show_membership(call, membership);

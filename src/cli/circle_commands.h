@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "wallet/circle.h"
+#include "wallet/membership.h"
 
 /* Makes it the call's output and outcome. */
 void show_membership(struct call *call, enum membership membership);

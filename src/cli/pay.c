@@ -1,6 +1,7 @@
 #include "cli/pay.h"
 
 #include "base/i18n.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/prompt.h"
 #include "wallet/follow.h"

@@ -1,5 +1,6 @@
 #include "base/i18n.h"
 #include "cli/commands.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/pay.h"
 #include "wallet/follow.h"

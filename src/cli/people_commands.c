@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/prompt.h"
 #include "keys/signer.h"

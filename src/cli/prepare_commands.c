@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/pay.h"
 #include "cli/people_commands.h"
+#include "wallet/membership.h"
 #include "wallet/moment.h"
 #include "wallet/signed_file.h"
 
@@ -116,8 +117,8 @@ static bool run_send(struct call *call, struct error *error)
         return true;
     }
     enum membership membership;
-    if (!circle_send_join(call->wallet, signed_file.events.items[0], call->patience, &membership,
-                          error))
+    if (!membership_send(call->wallet, signed_file.events.items[0], call->patience, &membership,
+                         error))
         return false;
     show_membership(call, membership);
     return true;

@@ -3,6 +3,7 @@
 #include "cli/batch_output.h"
 #include "cli/carry_input.h"
 #include "cli/commands.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "wallet/homes.h"
 #include "wallet/lookup.h"

@@ -4,6 +4,7 @@
 #include "base/qr.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/pay.h"
 #include "cli/prompt.h"

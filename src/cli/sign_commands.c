@@ -4,6 +4,7 @@
 #include "cli/carry_input.h"
 #include "cli/commands.h"
 #include "cli/frames.h"
+#include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/prompt.h"
 #include "keys/signer.h"

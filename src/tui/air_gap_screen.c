@@ -9,6 +9,8 @@
 #include "tui/send_screen.h"
 #include "tui/session.h"
 #include "tui/sign_screen.h"
+#include "tui/signing_log_screen.h"
+#include "tui/verify_screen.h"
 #include "wallet/backup.h"
 
 static bool is_online(void)
@@ -40,8 +42,8 @@ static const struct choice choices[] = {
     {'n', N_("prepare a name"), N_("The same for a public name"), prepare_open_name, is_online},
     {'s', N_("sign"), N_("Check a prepared file, and sign it"), sign_open, can_sign},
     {'e', N_("send"), N_("Send what the signing box has signed"), send_open, is_online},
-    {'l', N_("log"), N_("See what was signed here"), sign_open_log, can_sign},
-    {'c', N_("daily cap"), N_("Limit what is signed in 24 hours"), sign_open_cap, can_sign},
+    {'l', N_("log"), N_("See what was signed here"), signing_log_open, can_sign},
+    {'c', N_("daily cap"), N_("Limit what is signed in 24 hours"), signing_log_open_cap, can_sign},
     {'r', N_("receipt"), N_("Make the proof of a payment"), receipt_open_asking, NULL},
     {'v', N_("verify"), N_("Check someone's receipt"), verify_open, NULL},
     {'K', N_("keys"), N_("Show, export or back up the key"), keys_open, is_offline},

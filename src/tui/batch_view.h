@@ -13,6 +13,3 @@ void batch_describe_row(struct row *row, const struct batch *batch, size_t index
 /* For the work of an endless job: shows the batch's progress, and gives the time that it may take.
  */
 struct patience batch_patience(struct batch *batch, struct job *job);
-
-/* Takes a batch that has been sent, and leaves `{0}`. Closes all above the home screen. */
-void batch_open_results(struct batch *batch);

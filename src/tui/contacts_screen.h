@@ -1,12 +1,4 @@
-/* Contacts, and one person: to pay, to save under a name, or to look up in the history. */
+/* The list of contacts. */
 #pragma once
 
-#include "core/link.h"
-
 void contacts_open(void);
-
-/* Searches the members, and opens the one that is chosen. */
-void find_open(void);
-
-/* The link's receiver. */
-void person_open(const struct link *link);

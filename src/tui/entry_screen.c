@@ -2,9 +2,9 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "tui/contacts_screen.h"
 #include "tui/dialog.h"
 #include "tui/job.h"
+#include "tui/person_screen.h"
 #include "tui/receipt_screen.h"
 #include "tui/refund_screen.h"
 #include "tui/screen.h"

@@ -8,9 +8,9 @@
 #include "tui/job.h"
 #include "tui/ledger_row.h"
 #include "tui/live.h"
+#include "tui/period_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
-#include "tui/statement_screen.h"
 #include "wallet/search_index.h"
 
 enum {
@@ -180,7 +180,7 @@ static void next_filter(void *state)
 static void open_statements(void *state)
 {
     (void)state;
-    statements_open();
+    periods_open();
 }
 
 static void describe_status(struct view *view, const struct history_screen *screen)

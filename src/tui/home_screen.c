@@ -10,7 +10,7 @@
 #include "tui/live.h"
 #include "tui/menu.h"
 #include "tui/payee_screen.h"
-#include "tui/payments_screen.h"
+#include "tui/payment_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/history.h"

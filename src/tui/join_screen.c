@@ -6,7 +6,7 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/unlock.h"
-#include "wallet/circle.h"
+#include "wallet/membership.h"
 
 enum {
     LOCK_AFTER_MS = 2 * SECONDS_PER_MINUTE * MS_PER_SECOND
@@ -34,7 +34,7 @@ static bool join(void *state, struct job *job, struct error *error)
     OWNED(signer) *signer =
         joining->in_use ? TAKE(joining->in_use) : unlock_signer(job, &joining->passphrase, error);
     struct wallet *wallet = signer ? job_wallet(job, error) : NULL;
-    return wallet && circle_join(wallet, signer, job_patience(job), &joining->membership, error);
+    return wallet && membership_ask(wallet, signer, job_patience(job), &joining->membership, error);
 }
 
 static void joined(void *state, const struct error *error)

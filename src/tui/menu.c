@@ -19,10 +19,12 @@
 #include "tui/network_screen.h"
 #include "tui/payee_screen.h"
 #include "tui/payments_screen.h"
-#include "tui/request_screen.h"
+#include "tui/period_screen.h"
+#include "tui/person_screen.h"
+#include "tui/request_form_screen.h"
+#include "tui/requests_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
-#include "tui/statement_screen.h"
 #include "tui/till_screen.h"
 
 /* The keys that the home screen names. The others work there too. */
@@ -82,7 +84,7 @@ static const struct choice choices[] = {
     {'t', N_("till"), N_("Take payments at a counter"), till_open, NULL},
     {'R', N_("requests"), N_("See which of your requests are paid"), requests_open, NULL},
     {'o', N_("payments"), N_("See what became of your payments"), payments_open, NULL},
-    {'x', N_("statements"), N_("Close a month or a quarter, and export it"), statements_open, NULL},
+    {'x', N_("statements"), N_("Close a month or a quarter, and export it"), periods_open, NULL},
     {'f', N_("find"), N_("Find a member by name"), find_open, NULL},
     {'N', N_("name"), N_("Publish the name that members find you by"), name_open, can_pay},
     {'B', N_("payroll"), N_("Pay each row of a spreadsheet"), payroll_open, can_pay},

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "tui/batch_results_screen.h"
 #include "tui/batch_view.h"
 #include "tui/screen.h"
 #include "tui/unlock.h"

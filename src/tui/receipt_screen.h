@@ -1,4 +1,4 @@
-/* Making a receipt, and checking one. */
+/* Making a receipt. */
 #pragma once
 
 #include "core/values.h"
@@ -7,5 +7,3 @@ void receipt_open(const struct digest *note);
 
 /* The same for a note that the user names. */
 void receipt_open_asking(void);
-
-void verify_open(void);

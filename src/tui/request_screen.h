@@ -1,8 +1,9 @@
-/* Asking for a payment, and seeing what became of it. */
+/* One request: its link and code, and what has become of it. */
 #pragma once
 
-/* The form for a new request. */
-void request_form_open(void);
+#include "tui/row.h"
+#include "wallet/requests.h"
 
-/* The list of those that were made. */
-void requests_open(void);
+void request_open(const struct payment_request *request);
+
+enum style style_of_request(const struct payment_request *request);

@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "tui/payments_screen.h"
+#include "tui/payment_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "tui/stack.h"

@@ -1,13 +1,15 @@
 #include "tui/send_screen.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
+#include "tui/batch_results_screen.h"
 #include "tui/batch_view.h"
 #include "tui/dialog.h"
 #include "tui/file_input_screen.h"
-#include "tui/payments_screen.h"
+#include "tui/payment_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
-#include "wallet/circle.h"
+#include "wallet/membership.h"
 #include "wallet/moment.h"
 #include "wallet/signed_file.h"
 
@@ -55,8 +57,8 @@ static bool send_signed_file(void *state, struct job *job, struct error *error)
     struct patience patience = batch_patience(&signed_file->batch, job);
     if (signed_file->purpose == PURPOSE_NAME)
         return signed_file_send_name(signed_file, wallet, patience, error);
-    return circle_send_join(wallet, signed_file->events.items[0], patience, &sending->membership,
-                            error);
+    return membership_send(wallet, signed_file->events.items[0], patience, &sending->membership,
+                           error);
 }
 
 static void show_notes(struct batch *batch)

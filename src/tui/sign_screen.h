@@ -1,6 +1,4 @@
-/* The signing box: a carried file's review, the log of what was signed, and the daily cap. */
+/* The signing box's review of a prepared file. */
 #pragma once
 
 void sign_open(void);
-void sign_open_log(void);
-void sign_open_cap(void);

@@ -1,4 +1,6 @@
-/* Statements: picking a period, its balances, and saving it for a spreadsheet or for hledger. */
+/* A period's balances, and saving its entries for a spreadsheet or for hledger. */
 #pragma once
 
-void statements_open(void);
+#include "wallet/period.h"
+
+void statement_open(struct period period);

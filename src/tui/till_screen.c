@@ -8,7 +8,7 @@
 #include "tui/ledger_row.h"
 #include "tui/live.h"
 #include "tui/request_code.h"
-#include "tui/request_screen.h"
+#include "tui/requests_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/people.h"

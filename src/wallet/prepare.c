@@ -3,8 +3,8 @@
 #include "base/i18n.h"
 #include "base/json_write.h"
 #include "base/text.h"
-#include "wallet/circle.h"
 #include "wallet/lineage_recall.h"
+#include "wallet/membership.h"
 #include "wallet/naming.h"
 
 enum {
@@ -127,7 +127,7 @@ static bool add_own_circle(struct carried *carried, struct wallet *wallet, struc
 bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,
                   struct error *error)
 {
-    event_list_add(&carried->unsigned_events, circle_join_act(wallet, clock_now()));
+    event_list_add(&carried->unsigned_events, membership_act(wallet, clock_now()));
     return add_own_circle(carried, wallet, patience, error);
 }
 

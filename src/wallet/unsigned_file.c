@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "core/home_record.h"
 #include "keys/signer.h"
-#include "wallet/circle.h"
 #include "wallet/members.h"
+#include "wallet/membership.h"
 #include "wallet/moment.h"
 #include "wallet/signing_log.h"
 
@@ -37,7 +37,7 @@ static bool check_join(const struct unsigned_file *unsigned_file, const struct w
                        struct error *error)
 {
     const struct event *act = unsigned_file->carried.unsigned_events.items[0];
-    return check_same(act, circle_join_act(wallet, act->created_at), error);
+    return check_same(act, membership_act(wallet, act->created_at), error);
 }
 
 /* The profile's other fields are the owner's, so the review shows them all. */

@@ -1,0 +1,4 @@
+/* Changing the key's passphrase. */
+#pragma once
+
+void passphrase_open(void);

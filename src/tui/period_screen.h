@@ -1,0 +1,4 @@
+/* Picking the period of a statement. */
+#pragma once
+
+void periods_open(void);

@@ -1,0 +1,4 @@
+/* The list of the requests that were made. */
+#pragma once
+
+void requests_open(void);

@@ -1,0 +1,4 @@
+/* Checking someone's receipt. */
+#pragma once
+
+void verify_open(void);

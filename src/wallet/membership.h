@@ -1,0 +1,32 @@
+/* Becoming a member of the home's circle. */
+#pragma once
+
+#include "wallet/wallet.h"
+
+struct signer;
+
+enum membership {
+    MEMBERSHIP_NONE,
+    MEMBERSHIP_WAITING, /* the node has the act, and its stewards haven't admitted the key yet */
+    MEMBERSHIP_PROVEN,
+};
+
+/* Proves whether the key is a member, so that a member is never asked for a passphrase. */
+MUST_USE bool membership_prove(struct wallet *wallet, struct patience patience,
+                               enum membership *membership, struct error *error);
+
+/* An invitation may bring a balance from an older ledger, so even a member should hand it in. */
+bool circle_has_unused_invitation(struct wallet *wallet);
+
+/* The unsigned act that asks to join. The wallet must be ready. */
+MUST_USE struct event *membership_act(const struct wallet *wallet, int64_t now);
+
+/* Hands a signed act to the node, and proves what came of it. It can be repeated. */
+MUST_USE bool membership_send(struct wallet *wallet, const struct event *act,
+                              struct patience patience, enum membership *membership,
+                              struct error *error);
+
+/* Writes, signs and sends the act. */
+MUST_USE bool membership_ask(struct wallet *wallet, const struct signer *signer,
+                             struct patience patience, enum membership *membership,
+                             struct error *error);
