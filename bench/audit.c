@@ -1,13 +1,16 @@
 /*
  * Runs `krog audit --full` on one core and on two, beside libsecp256k1 alone:
  *
- *     audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK
+ *     audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK [--two-cores-only]
+ *
+ * The circle has four witnesses, so a block has five signatures besides those of its notes.
  */
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "keys/signer.h"
 #include "support/big_circle.h"
 
@@ -20,7 +23,7 @@
 #include <unistd.h>
 
 enum {
-    FLOOR_SAMPLE = 40000,
+    FLOOR_SAMPLE = 20000,
     FLOOR_MESSAGES = 1000
 };
 
@@ -108,26 +111,73 @@ static struct cost run(char *const command[], int cores)
                          (double)usage.ru_maxrss / 1024};
 }
 
-/* The CPU seconds for one signature, by a key that is parsed already. */
-static double time_a_signature(void)
+/* What libsecp256k1 needs by itself. */
+struct floor {
+    double signature_s; /* of CPU, by a key that is parsed already */
+    double key_s;       /* to parse one */
+    double two_core_gain;
+};
+
+struct sample {
+    struct key key;
+    struct digest messages[FLOOR_MESSAGES];
+    struct signature signatures[FLOOR_MESSAGES];
+};
+
+static void *check_signatures(void *argument)
 {
-    OWNED(signer) *signer = signer_generate(NULL);
-    struct verifier verifier = verifier_of(signer_key(signer));
-    static struct digest messages[FLOOR_MESSAGES];
-    static struct signature signatures[FLOOR_MESSAGES];
-    for (size_t i = 0; i < FLOOR_MESSAGES; i++) {
-        messages[i] = digest_of(&i, sizeof i);
-        signatures[i] = signer_sign(signer, &messages[i]);
-    }
+    const struct sample *sample = argument;
+    struct verifier verifier = verifier_of(&sample->key);
+    for (size_t i = 0; i < FLOOR_SAMPLE; i++)
+        if (!verifier_accepts(&verifier, &sample->signatures[i % FLOOR_MESSAGES],
+                              &sample->messages[i % FLOOR_MESSAGES]))
+            fatal("a signature failed");
+    return NULL;
+}
+
+static void *check_on_two_threads(void *sample)
+{
+    pthread_t other = thread_start(check_signatures, sample);
+    check_signatures(sample);
+    pthread_join(other, NULL);
+    return NULL;
+}
+
+static void *parse_keys(void *argument)
+{
+    const struct sample *sample = argument;
+    for (size_t i = 0; i < FLOOR_SAMPLE; i++)
+        if (!verifier_of(&sample->key).valid)
+            fatal("a key failed");
+    return NULL;
+}
+
+static struct cost cost_of(void *(*work)(void *), struct sample *sample)
+{
     struct rusage before;
     struct rusage after;
+    int64_t started = clock_ms();
     getrusage(RUSAGE_SELF, &before);
-    for (size_t i = 0; i < FLOOR_SAMPLE; i++)
-        if (!verifier_accepts(&verifier, &signatures[i % FLOOR_MESSAGES],
-                              &messages[i % FLOOR_MESSAGES]))
-            fatal("a signature failed");
+    work(sample);
     getrusage(RUSAGE_SELF, &after);
-    return (cpu_seconds(&after) - cpu_seconds(&before)) / FLOOR_SAMPLE;
+    return (struct cost){.wall_s = (double)(clock_ms() - started) / MS_PER_SECOND,
+                         .cpu_s = cpu_seconds(&after) - cpu_seconds(&before)};
+}
+
+static struct floor measure_floor(void)
+{
+    OWNED(signer) *signer = signer_generate(NULL);
+    static struct sample sample;
+    sample.key = *signer_key(signer);
+    for (size_t i = 0; i < FLOOR_MESSAGES; i++) {
+        sample.messages[i] = digest_of(&i, sizeof i);
+        sample.signatures[i] = signer_sign(signer, &sample.messages[i]);
+    }
+    struct cost one = cost_of(check_signatures, &sample);
+    return (struct floor){.signature_s = one.cpu_s / FLOOR_SAMPLE,
+                          .key_s = cost_of(parse_keys, &sample).cpu_s / FLOOR_SAMPLE,
+                          .two_core_gain =
+                              2 * one.wall_s / cost_of(check_on_two_threads, &sample).wall_s};
 }
 
 static void show(const char *name, struct cost cost, double floor_s)
@@ -136,29 +186,42 @@ static void show(const char *name, struct cost cost, double floor_s)
            cost.wall_s, cost.cpu_s, cost.memory_mb, 100 * floor_s / cost.cpu_s);
 }
 
+/* The floor is every signature once, and every payer's key parsed once. */
+static void compare(char *const audit[], const struct served *served, size_t payers, bool on_both)
+{
+    struct floor floor = measure_floor();
+    double floor_s = floor.signature_s * (double)served->signatures + floor.key_s * (double)payers;
+    printf("%zu signatures and %zu payers' keys: a floor of %.2f s CPU\n", served->signatures,
+           payers, floor_s);
+    struct cost two = run(audit, 2);
+    show("two cores", two, floor_s);
+    if (!on_both)
+        return;
+    struct cost one = run(audit, 1);
+    show("one core", one, floor_s);
+    printf("two cores are %.2f times as fast; for libsecp256k1 alone %.2f\n",
+           one.wall_s / two.wall_s, floor.two_core_gain);
+}
+
 int main(int count, char **arguments)
 {
     process_init();
-    if (count != 5 || number(arguments[3]) < 2)
-        fatal("usage: audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK");
-    struct served served =
-        serve_circle(number(arguments[2]), number(arguments[3]), number(arguments[4]));
+    bool on_both = !text_equal(arguments[count - 1], "--two-cores-only");
+    if (count - !on_both != 5 || number(arguments[3]) < 2)
+        fatal("usage: audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK [--two-cores-only]");
+    size_t payments = number(arguments[2]);
+    size_t members = number(arguments[3]);
+    struct served served = serve_circle(payments, members, number(arguments[4]));
+    printf("%zu payments among %zu members, in %lld blocks\n", payments, members,
+           (long long)served.blocks);
+
     char home[] = "/tmp/krog-bench-XXXXXX";
     AUTO_FREE char *link = link_text(&served.link);
     if (!mkdtemp(home))
         fatal("no folder");
     run((char *[]){arguments[1], "--home", home, "add", link, "--allow-local", NULL}, 2);
-
-    char *audit[] = {arguments[1], "--home", home, "audit", "--full", NULL};
-    struct cost one = run(audit, 1);
-    double floor_s = time_a_signature() * (double)served.signatures;
-    struct cost two = run(audit, 2);
+    compare((char *[]){arguments[1], "--home", home, "audit", "--full", NULL}, &served,
+            min_size(payments, members), on_both);
     folder_remove(home);
-
-    printf("%s payments among %s members: %lld blocks, %zu signatures, a floor of %.2f s CPU\n",
-           arguments[2], arguments[3], (long long)served.blocks, served.signatures, floor_s);
-    show("one core", one, floor_s);
-    show("two cores", two, floor_s);
-    printf("two cores are %.2f times as fast\n", one.wall_s / two.wall_s);
     return 0;
 }
