@@ -52,7 +52,7 @@ static const struct {
         {"watch_only", OUTCOME_USAGE,
          N_("This home only watches its key, so it can't sign. Use \"krog prepare\".")},
     [ERROR_WRONG_PASSPHRASE] = {"wrong_passphrase", OUTCOME_FAILED,
-                                N_("The passphrase is wrong, and nothing was signed. Try again.")},
+                                N_("The passphrase is wrong, so nothing was done. Try again.")},
     [ERROR_NO_CIRCLE] = {"no_circle", OUTCOME_USAGE,
                          N_("This home has no circle yet. Add one with \"krog add LINK\".")},
     [ERROR_OTHER_CIRCLE] = {"other_circle", OUTCOME_USAGE,
