@@ -457,7 +457,7 @@ bench_programs = \
 
 # Translations, where the programs find them before they are installed.
 
-noinst_DATA =
+noinst_DATA = translations/sl/LC_MESSAGES/krog.mo
 CLEANFILES = $(noinst_DATA) $(EXTRA_PROGRAMS) tally e2e.log *.deb
 
 translations/%/LC_MESSAGES/krog.mo: $(srcdir)/po/%.po
