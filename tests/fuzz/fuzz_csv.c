@@ -3,7 +3,8 @@
 #include "core/sheet.h"
 #include "fuzz/fuzz.h"
 
-static const struct sheet_column wanted[] = {{"to", false}, {"amount", false}, {"memo", true}};
+static const struct sheet_column wanted[] = {
+    {.name = "to"}, {.name = "amount"}, {.name = "memo", .optional = true}};
 
 static void write_and_read(const struct sheet *sheet)
 {
