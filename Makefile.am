@@ -96,7 +96,6 @@ libkrog_a_SOURCES = \
 	src/keys/signer_text.c \
 	src/keys/vault.c src/keys/vault.h \
 	src/net/call.c src/net/call.h \
-	src/net/channel.c src/net/channel.h \
 	src/net/connection.c src/net/connection.h \
 	src/net/dial.c src/net/dial.h \
 	src/net/exchange.c \
@@ -114,7 +113,6 @@ libkrog_a_SOURCES = \
 	src/net/setup.h \
 	src/net/throttle.c src/net/throttle.h \
 	src/net/tls.c src/net/tls.h \
-	src/net/websocket.c src/net/websocket.h \
 	src/net/wire.c src/net/wire.h \
 	src/store/copies.c src/store/copies.h \
 	src/store/db.c src/store/db.h \
@@ -425,7 +423,6 @@ unit_tests = \
 	tests/unit/test_tree \
 	tests/unit/test_tui \
 	tests/unit/test_verdict \
-	tests/unit/test_websocket \
 	tests/unit/test_words
 
 fuzz_replays = \

@@ -1,10 +1,12 @@
 #include "net/connection.h"
 
 #include "base/memory.h"
-#include "net/channel.h"
+#include "net/dial.h"
 #include "net/frame.h"
 
 enum {
+    STATUS_SWITCHING = 101,
+    STATUS_BUSY = 429,
     /* What a skipped frame counts for beyond its bytes, so that empty ones add up too. */
     STRAY_FRAME_COST = 256,
     /* What an answer may hold beyond its filters' limits, since some relays ignore them. */
@@ -13,7 +15,9 @@ enum {
 
 struct connection {
     LIST_ENTRY(connection) link;
-    struct channel channel;
+    struct url url;
+    struct dial dial;
+    struct outbox outbox;
 
     struct request_list unsent;
     struct request_list publications; /* that wait for their OK */
@@ -31,13 +35,19 @@ struct connection {
     int64_t idle_deadline;
 };
 
+static void send_text(struct connection *connection, const struct buf *text)
+{
+    if (connection->dial.wsi)
+        outbox_add(&connection->outbox, connection->dial.wsi, text->data, text->length);
+}
+
 static void subscribe(struct connection *connection, struct request *request)
 {
     SCOPED(buf) text = {0};
     request->subscription = ++connection->last_subscription;
     buf_addf(&text, "[\"REQ\",\"%lld\",%s]", (long long)request->subscription,
              buf_text(&request->payload));
-    channel_send(&connection->channel, &text);
+    send_text(connection, &text);
     TAILQ_INSERT_TAIL(&connection->subscriptions, request, link);
     connection->subscription_count++;
 }
@@ -47,7 +57,7 @@ static void unsubscribe(struct connection *connection, struct request *request)
 {
     SCOPED(buf) text = {0};
     buf_addf(&text, "[\"CLOSE\",\"%lld\"]", (long long)request->subscription);
-    channel_send(&connection->channel, &text);
+    send_text(connection, &text);
     TAILQ_REMOVE(&connection->subscriptions, request, link);
     connection->subscription_count--;
 }
@@ -67,7 +77,7 @@ static void send_unsent(struct connection *connection)
         if (request->type == REQUEST_PUBLICATION) {
             TAILQ_REMOVE(&connection->unsent, request, link);
             TAILQ_INSERT_TAIL(&connection->publications, request, link);
-            channel_send(&connection->channel, &request->payload);
+            send_text(connection, &request->payload);
         } else if (connection->subscription_count < SUBSCRIPTIONS_MAX) {
             TAILQ_REMOVE(&connection->unsent, request, link);
             subscribe(connection, request);
@@ -151,38 +161,65 @@ static bool route(struct connection *connection, const char *text, size_t length
     return true;
 }
 
-/* False until the frame is whole, and then if it is for nobody. */
-static bool join_piece(struct connection *connection, const char *piece, size_t length,
-                       bool is_last)
+static void receive(struct connection *connection, const char *piece, size_t length)
 {
     struct buf *frame = &connection->frame;
+    connection->stray_bytes += length + STRAY_FRAME_COST;
     if (frame->length + length > FRAME_SIZE_MAX)
         connection->frame_is_huge = true;
-    else
+    else if (length > 0)
         buf_add(frame, piece, length);
-    if (!is_last)
-        return false;
-    bool is_routed =
-        !connection->frame_is_huge && route(connection, buf_text(frame), frame->length);
-    buf_truncate(frame, 0);
-    connection->frame_is_huge = false;
-    return is_routed;
+
+    if (lws_is_final_fragment(connection->dial.wsi)) {
+        if (!connection->frame_is_huge && route(connection, buf_text(frame), frame->length))
+            connection->stray_bytes = 0;
+        buf_truncate(frame, 0);
+        connection->frame_is_huge = false;
+    }
+    if (connection->stray_bytes > STRAY_BYTES_MAX)
+        connection->dial.fault = FAULT_FLOOD;
 }
 
-static void receive(void *owner, const char *piece, size_t length, bool is_last)
+static void note_upgrade(struct connection *connection)
+{
+    unsigned int status = lws_http_client_http_response(connection->dial.wsi);
+    if (status != STATUS_SWITCHING)
+        connection->dial.fault = status == STATUS_BUSY ? FAULT_BUSY : FAULT_PROTOCOL;
+}
+
+static bool handle(void *owner, enum lws_callback_reasons reason, void *in, size_t length)
 {
     struct connection *connection = owner;
-    connection->stray_bytes += length + STRAY_FRAME_COST;
-    if (join_piece(connection, piece, length, is_last))
-        connection->stray_bytes = 0;
-    if (connection->stray_bytes > STRAY_BYTES_MAX)
-        connection->channel.dial.fault = FAULT_FLOOD;
+    switch (reason) {
+    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
+        note_upgrade(connection);
+        return !connection->dial.fault;
+    case LWS_CALLBACK_CLIENT_ESTABLISHED:
+        connection->dial.stage = DIAL_OPEN;
+        connection->dial.deadline = NEVER;
+        return true;
+    case LWS_CALLBACK_CLIENT_WRITEABLE:
+        return outbox_flush(&connection->outbox, connection->dial.wsi);
+    case LWS_CALLBACK_CLIENT_RECEIVE:
+        receive(connection, in, length);
+        return true;
+    default:
+        return true;
+    }
 }
 
 static struct connection *connection_new(struct net *net, const struct request *request)
 {
     struct connection *connection = xcalloc(1, sizeof *connection);
-    channel_init(&connection->channel, request, receive, connection);
+    connection->url = request->url;
+    connection->dial = (struct dial){.net = net,
+                                     .url = &connection->url,
+                                     .allow_local = request->allow_local,
+                                     .target = connection->url.path,
+                                     .deadline = clock_ms() + net->setup.connect_ms,
+                                     .handle = handle,
+                                     .owner = connection};
+    outbox_init(&connection->outbox);
     TAILQ_INIT(&connection->unsent);
     TAILQ_INIT(&connection->publications);
     TAILQ_INIT(&connection->subscriptions);
@@ -195,8 +232,8 @@ static struct connection *find_connection(struct net *net, const struct request 
 {
     struct connection *connection;
     LIST_FOREACH (connection, &net->connections, link)
-        if (connection->channel.dial.allow_local == request->allow_local &&
-            url_equal(&connection->channel.url, &request->url))
+        if (connection->dial.allow_local == request->allow_local &&
+            url_equal(&connection->url, &request->url))
             return connection;
     return NULL;
 }
@@ -206,7 +243,7 @@ static void enqueue(struct net *net, struct request *request)
     struct connection *connection = find_connection(net, request);
     if (!connection)
         connection = connection_new(net, request);
-    request->may_resend = connection->channel.dial.stage == DIAL_OPEN;
+    request->may_resend = connection->dial.stage == DIAL_OPEN;
     connection->idle_deadline = NEVER;
     TAILQ_INSERT_TAIL(&connection->unsent, request, link);
 }
@@ -217,16 +254,17 @@ static void connection_end(struct connection *connection, enum fault fault)
     TAILQ_CONCAT(requests, &connection->subscriptions, link);
     TAILQ_CONCAT(requests, &connection->unsent, link);
     LIST_REMOVE(connection, link);
-    channel_clear(&connection->channel);
+    dial_clear(&connection->dial);
 
     struct request *next;
     for (struct request *request = TAILQ_FIRST(requests); request; request = next) {
         next = TAILQ_NEXT(request, link);
         if (fault == FAULT_DROPPED && request->may_resend && request_is_wanted(request))
-            enqueue(connection->channel.dial.net, request);
+            enqueue(connection->dial.net, request);
         else
             request_fail(request, fault);
     }
+    outbox_clear(&connection->outbox);
     buf_clear(&connection->frame);
     free(connection);
 }
@@ -291,10 +329,10 @@ static int64_t regulate(struct connection *connection)
     if (!connection->is_paused)
         connection->paused_at = clock_ms();
     connection->is_paused = connection->has_filled_mailbox = clogged != NULL;
-    wire_set_reading(connection->channel.dial.wsi, !clogged);
+    wire_set_reading(connection->dial.wsi, !clogged);
     if (!clogged || !serves_other_mailbox(connection, clogged->mailbox))
         return NEVER;
-    int64_t deadline = connection->paused_at + connection->channel.dial.net->setup.clogged_ms;
+    int64_t deadline = connection->paused_at + connection->dial.net->setup.clogged_ms;
     if (clock_ms() >= deadline)
         fail_subscription(connection, clogged, FAULT_FLOOD);
     return deadline;
@@ -308,14 +346,14 @@ static bool is_idle(const struct connection *connection)
 
 static int64_t tend(struct connection *connection)
 {
-    int64_t due = dial_tend(&connection->channel.dial);
+    int64_t due = dial_tend(&connection->dial);
     if (is_idle(connection) && connection->idle_deadline == NEVER)
-        connection->idle_deadline = clock_ms() + connection->channel.dial.net->setup.idle_ms;
-    if (connection->channel.dial.fault || clock_ms() >= connection->idle_deadline) {
-        connection_end(connection, connection->channel.dial.fault);
+        connection->idle_deadline = clock_ms() + connection->dial.net->setup.idle_ms;
+    if (connection->dial.fault || clock_ms() >= connection->idle_deadline) {
+        connection_end(connection, connection->dial.fault);
         return 0; /* at once, since its requests may have opened another */
     }
-    if (connection->channel.dial.stage == DIAL_OPEN) {
+    if (connection->dial.stage == DIAL_OPEN) {
         due = regulate(connection);
         send_unsent(connection);
     }

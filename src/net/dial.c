@@ -13,9 +13,8 @@ enum {
     HOST_HEADER_MAX = 119
 };
 
-char *dial_host_header(const struct dial *dial)
+static char *host_header(const struct url *url)
 {
-    const struct url *url = dial->url;
     SCOPED(buf) header = {0};
     buf_addf(&header, strchr(url->host, ':') ? "[%s]" : "%s", url->host);
     if (url->port != (url->tls ? HTTPS_PORT : HTTP_PORT))
@@ -45,8 +44,7 @@ static void hang_up(struct dial *dial)
 static void try_next_address(struct dial *dial)
 {
     struct address_text address = address_text(&dial->addresses.items[dial->tried++]);
-    AUTO_FREE char *host = dial_host_header(dial);
-    bool library_secures = dial->method && dial->url->tls;
+    AUTO_FREE char *host = host_header(dial->url);
     struct lws_client_connect_info info = {
         .context = dial->net->context,
         .vhost = dial->net->vhost,
@@ -54,8 +52,8 @@ static void try_next_address(struct dial *dial)
         .port = dial->url->port,
         .host = host,
         .path = dial->target,
-        .method = dial->method ? dial->method : "RAW",
-        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (library_secures ? LCCSCF_USE_SSL : 0),
+        .method = dial->method,
+        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (dial->url->tls ? LCCSCF_USE_SSL : 0),
         .alpn = "http/1.1",
         .local_protocol_name = "krog",
         .opaque_user_data = dial,
@@ -82,7 +80,7 @@ static void on_resolved(void *context)
 
 static void start(struct dial *dial)
 {
-    AUTO_FREE char *host = dial_host_header(dial);
+    AUTO_FREE char *host = host_header(dial->url);
     if (!url_is_allowed(dial->url, dial->allow_local, NULL) || strlen(host) > HOST_HEADER_MAX) {
         dial->fault = FAULT_ADDRESS;
         return;

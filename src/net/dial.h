@@ -24,8 +24,8 @@ struct dial {
     struct net *net;
     const struct url *url;
     bool allow_local;
-    const char *method; /* NULL for a plain socket, on which TLS is the owner's job */
-    const char *target; /* of the method */
+    const char *method; /* NULL for a WebSocket */
+    const char *target;
     int64_t deadline;
     dial_handler *handle;
     void *owner;
@@ -45,9 +45,6 @@ int64_t dial_tend(struct dial *dial);
 
 /* Closes the socket. The handler isn't called again. */
 void dial_clear(struct dial *dial);
-
-/* The value of the Host header, for the caller to free. */
-MUST_USE char *dial_host_header(const struct dial *dial);
 
 /* For LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER, with its `in` and `length`. */
 MUST_USE bool dial_add_headers(void *in, size_t length, const char *lines);

@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <fnmatch.h>
 #include <openssl/err.h>
-#include <openssl/x509v3.h>
 
 static bool has_hashed_certificates(const char *path)
 {
@@ -48,60 +47,4 @@ SSL_CTX *tls_context_new(void)
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     load_authorities(context);
     return context;
-}
-
-static bool expect_host(SSL *session, const char *host)
-{
-    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host))
-        return true;
-    SSL_set_hostflags(session, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-    return SSL_set1_host(session, host) && SSL_set_tlsext_host_name(session, host);
-}
-
-SSL *tls_session_new(SSL_CTX *context, const char *host)
-{
-    static const unsigned char protocols[] = "\x08http/1.1";
-    SSL *session = SSL_new(context);
-    if (!session)
-        return NULL;
-    SSL_set_connect_state(session);
-    SSL_set_bio(session, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
-    if (SSL_get_rbio(session) && SSL_get_wbio(session) && expect_host(session, host) &&
-        SSL_set_alpn_protos(session, protocols, sizeof protocols - 1) == 0)
-        return session;
-    SSL_free(session);
-    return NULL;
-}
-
-bool tls_add_input(SSL *session, const char *bytes, size_t length)
-{
-    size_t written;
-    return length == 0 || BIO_write_ex(SSL_get_rbio(session), bytes, length, &written);
-}
-
-bool tls_read(SSL *session, char *plain, size_t size, size_t *length)
-{
-    ERR_clear_error(); /* or another session's error would be taken for this one's */
-    if (SSL_read_ex(session, plain, size, length))
-        return true;
-    *length = 0;
-    bool needs_input = SSL_get_error(session, 0) == SSL_ERROR_WANT_READ;
-    ERR_clear_error();
-    return needs_input;
-}
-
-bool tls_has_output(const SSL *session)
-{
-    return BIO_ctrl_pending(SSL_get_wbio(session)) > 0;
-}
-
-bool tls_exchange_output(SSL *session, struct buf *bytes)
-{
-    size_t done;
-    if (bytes->length > 0 && !SSL_write_ex(session, bytes->data, bytes->length, &done))
-        return false;
-    buf_truncate(bytes, 0);
-    size_t length = BIO_ctrl_pending(SSL_get_wbio(session));
-    return length == 0 ||
-           BIO_read_ex(SSL_get_wbio(session), buf_extend(bytes, length), length, &done);
 }
