@@ -7,10 +7,18 @@
 #include "core/encoding.h"
 
 #define NO_COLUMN SIZE_MAX
+#define DIGITS "0123456789"
 
 enum {
     HEADER_ROW_MAX = 100,
-    COLUMNS_MAX = 16384 /* as in Excel */
+    COLUMNS_MAX = 16384, /* as in Excel */
+    GROUP_DIGITS = 3,
+    SUFFIX_SIZE_MAX = 4 /* of an amount, as in ".50", " EUR" or " €" */
+};
+
+struct cell {
+    char *text;
+    bool is_cut; /* it ends in a digit, and only a bare comma parts it from another digit */
 };
 
 /* Reads one row after another. */
@@ -18,7 +26,7 @@ struct scanner {
     const char *cursor;
     char separator;
     size_t number; /* of the row in hand */
-    char **cells;
+    struct cell *cells;
     size_t cell_count;
     bool unclosed; /* a quote in that row runs to the end of the file */
 };
@@ -36,7 +44,7 @@ struct header {
 static void drop_cells(struct scanner *scanner)
 {
     while (scanner->cell_count > 0)
-        free(scanner->cells[--scanner->cell_count]);
+        free(scanner->cells[--scanner->cell_count].text);
 }
 
 static void scanner_clear(struct scanner *scanner)
@@ -59,6 +67,11 @@ static void read_quoted(struct scanner *scanner, struct buf *cell)
     }
 }
 
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 static void read_cell(struct scanner *scanner)
 {
     SCOPED(buf) cell = {0};
@@ -70,8 +83,11 @@ static void read_cell(struct scanner *scanner)
     size_t length = strcspn(scanner->cursor, (char[]){scanner->separator, '\r', '\n', '\0'});
     buf_add(&cell, scanner->cursor, length);
     scanner->cursor += length;
+    const char *end = scanner->cursor;
+    bool is_cut = length > 0 && is_digit(end[-1]) && *end == ',' && is_digit(end[1]);
     if (scanner->cell_count < COLUMNS_MAX)
-        ARRAY_PUSH(scanner->cells, scanner->cell_count, text_trimmed(buf_text(&cell)));
+        ARRAY_PUSH(scanner->cells, scanner->cell_count,
+                   ((struct cell){text_trimmed(buf_text(&cell)), is_cut}));
 }
 
 static const char *past_line_end(const char *cursor)
@@ -96,7 +112,7 @@ static bool next_row(struct scanner *scanner)
 static size_t filled_width(const struct scanner *scanner)
 {
     size_t width = scanner->cell_count;
-    while (width > 0 && !scanner->cells[width - 1][0])
+    while (width > 0 && !scanner->cells[width - 1].text[0])
         width--;
     return width;
 }
@@ -108,7 +124,7 @@ static struct header as_header(const struct scanner *row, const struct sheet_col
     for (size_t i = 0; i < wanted_count; i++) {
         header.columns[i] = NO_COLUMN;
         for (size_t j = 0; j < row->cell_count; j++) {
-            if (strcasecmp(row->cells[j], wanted[i].name) != 0)
+            if (strcasecmp(row->cells[j].text, wanted[i].name) != 0)
                 continue;
             if (header.columns[i] != NO_COLUMN)
                 header.repeated = wanted[i].name;
@@ -160,14 +176,41 @@ static bool row_is_clear(const struct scanner *row, const struct header *header,
     return true;
 }
 
+/* Whether the cell and the next would also make sense as one amount, such as 12,50 or 1,200.50. */
+static bool may_run_on(const struct scanner *row, size_t column)
+{
+    if (column >= row->cell_count - 1 || !row->cells[column].is_cut)
+        return false;
+    const char *point = strrchr(row->cells[column].text, '.');
+    bool has_decimals = point && strlen(point + 1) < GROUP_DIGITS;
+    const char *next = row->cells[column + 1].text;
+    size_t digits = strspn(next, DIGITS);
+    return !has_decimals && digits <= GROUP_DIGITS && strlen(next + digits) <= SUFFIX_SIZE_MAX;
+}
+
+static bool amounts_are_clear(const struct scanner *row, const struct header *header,
+                              const struct sheet_column *wanted, size_t wanted_count,
+                              struct error *error)
+{
+    for (size_t i = 0; i < wanted_count; i++)
+        if (wanted[i].is_amount && may_run_on(row, header->columns[i]))
+            return failf(error, ERROR_BAD_FILE,
+                         _("Row %zu has a comma between digits, which may belong to the amount. "
+                           "Write the amount with a point, as in 12.00 or 12.50, or put quotation "
+                           "marks around it."),
+                         row->number);
+    return true;
+}
+
 static bool read_rows(struct sheet *sheet, const char *text, const struct header *header,
-                      size_t wanted_count, struct error *error)
+                      const struct sheet_column *wanted, size_t wanted_count, struct error *error)
 {
     SCOPED(scanner) scanner = {.cursor = text, .separator = header->separator};
     while (next_row(&scanner)) {
         if (scanner.number <= header->number || (filled_width(&scanner) == 0 && !scanner.unclosed))
             continue;
-        if (!row_is_clear(&scanner, header, error))
+        if (!row_is_clear(&scanner, header, error) ||
+            !amounts_are_clear(&scanner, header, wanted, wanted_count, error))
             return false;
         if (sheet->row_count == SHEET_ROWS_MAX)
             return failf(error, ERROR_TOO_LARGE, _("The table has more than %d rows. Split it up."),
@@ -175,7 +218,7 @@ static bool read_rows(struct sheet *sheet, const char *text, const struct header
         struct sheet_row row = {.number = scanner.number};
         for (size_t i = 0; i < wanted_count; i++) {
             size_t column = header->columns[i];
-            row.cells[i] = xstrdup(column < scanner.cell_count ? scanner.cells[column] : "");
+            row.cells[i] = xstrdup(column < scanner.cell_count ? scanner.cells[column].text : "");
         }
         ARRAY_PUSH(sheet->rows, sheet->row_count, row);
     }
@@ -216,7 +259,7 @@ bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
     if (header.repeated)
         return failf(error, ERROR_BAD_FILE,
                      _("The table has two columns named \"%s\". Rename one."), header.repeated);
-    return read_rows(sheet, table, &header, wanted_count, error);
+    return read_rows(sheet, table, &header, wanted, wanted_count, error);
 }
 
 void sheet_clear(struct sheet *sheet)

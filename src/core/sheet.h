@@ -12,6 +12,7 @@ enum {
 struct sheet_column {
     const char *name; /* in lower case */
     bool optional;
+    bool is_amount; /* a row in which a comma may have cut it in two is refused */
 };
 
 struct sheet_row {

@@ -10,7 +10,8 @@
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 
-static const struct sheet_column wanted[] = {{"to", false}, {"amount", false}, {"memo", true}};
+static const struct sheet_column wanted[] = {
+    {.name = "to"}, {.name = "amount", .is_amount = true}, {.name = "memo", .optional = true}};
 
 /* The rows as "number:to|amount|memo;", or a part of the error. */
 static void assert_sheet(const char *bytes, size_t length, const char *expected)
@@ -45,6 +46,18 @@ TEST(rows_keep_the_spreadsheets_numbers)
 {
     assert_sheet(BYTES("Pay, to all;;\n\nmemo;amount;to\n\"two\n\"\"lines\"\";\";1;a\n;;\n;2;b\n"),
                  "4:a|1|two\n\"lines\";;6:b|2|;");
+}
+
+TEST(an_amount_that_a_comma_may_have_cut_is_refused)
+{
+    assert_sheet(BYTES("to,amount,memo\na,1,x\nana,12,50\n"), "Row 3 has a comma between");
+    assert_sheet(BYTES("to,amount,memo\nana,1,200.50\n"), "Row 2 has a comma between");
+    assert_sheet(BYTES("to,amount,bank\nana,1.200,5 €\n"), "Row 2 has a comma between");
+    assert_sheet(BYTES("to,amount,memo\na,\"12\",50\nb,12,\"50\"\nc,12.00,50\nd, 12, 50\n"),
+                 "2:a|12|50;3:b|12|50;4:c|12.00|50;5:d|12|50;");
+    assert_sheet(BYTES("to,amount,memo\na,12,2026\nb,12,3 loaves\n"),
+                 "2:a|12|2026;3:b|12|3 loaves;");
+    assert_sheet(BYTES("to;amount;memo\nana;12;50\n"), "2:ana|12|50;");
 }
 
 TEST(what_could_be_misread_names_its_cause)
@@ -105,6 +118,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_saved_form_gives_the_same_rows),
         cmocka_unit_test(rows_keep_the_spreadsheets_numbers),
+        cmocka_unit_test(an_amount_that_a_comma_may_have_cut_is_refused),
         cmocka_unit_test(what_could_be_misread_names_its_cause),
         cmocka_unit_test(ten_thousand_rows_are_the_limit),
         cmocka_unit_test(the_letters_tell_the_two_windows_encodings_apart),
