@@ -85,6 +85,7 @@ libkrog_a_SOURCES = \
 	src/core/tree.c src/core/tree.h \
 	src/core/url.c src/core/url.h \
 	src/core/values.c src/core/values.h \
+	src/core/verifiers.c src/core/verifiers.h \
 	src/core/witness.c src/core/witness.h \
 	src/core/words.c src/core/words.h \
 	src/keys/cipher.c src/keys/cipher.h \

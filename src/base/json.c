@@ -103,7 +103,10 @@ cJSON *json_parse(const char *text, size_t length)
 
 const cJSON *json_get(const cJSON *json, const char *key)
 {
-    return cJSON_IsObject(json) ? cJSON_GetObjectItemCaseSensitive(json, key) : NULL;
+    const cJSON *member = cJSON_IsObject(json) ? json->child : NULL;
+    while (member && (member->string[0] != key[0] || strcmp(member->string, key) != 0))
+        member = member->next;
+    return member;
 }
 
 const char *json_text(const cJSON *json)

@@ -31,6 +31,24 @@ static inline const char *scan_to_escape(const char *text, const char *end)
     return text;
 }
 
+/* How many bytes pass the test. The runs have a fixed length so that compilers vectorise them. */
+static inline size_t scan_count(const char *text, size_t length, bool (*test)(char))
+{
+    enum {
+        RUN = 64
+    };
+    size_t count = 0;
+    for (; length >= RUN; text += RUN, length -= RUN) {
+        uint8_t in_run = 0;
+        for (size_t i = 0; i < RUN; i++)
+            in_run = (uint8_t)(in_run + test(text[i]));
+        count += in_run;
+    }
+    for (size_t i = 0; i < length; i++)
+        count += test(text[i]);
+    return count;
+}
+
 /* The first byte that isn't ASCII, or else `end`. */
 static inline const char *scan_past_ascii(const char *text, const char *end)
 {

@@ -3,6 +3,7 @@
 
 #include "core/entry.h"
 #include "core/office.h"
+#include "core/verifiers.h"
 
 enum block_verdict {
     BLOCK_NOISE,  /* no quorum: it counts for nothing */
@@ -61,6 +62,10 @@ MUST_USE struct judgement block_verify_first(const struct pin *pin, const struct
  */
 MUST_USE struct judgement block_verify(const struct office *office, const struct event *event,
                                        const struct key *only);
+
+/* The same with every note checked, for one block after another: `payers` spares work. */
+MUST_USE struct judgement block_verify_all(const struct office *office, const struct event *event,
+                                           struct verifiers *payers);
 
 /* Reads again, with no witness or note checked, a block that was valid here. NULL if damaged. */
 MUST_USE struct block *block_reopen(const struct pin *pin, const struct event *event,

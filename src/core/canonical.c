@@ -205,26 +205,27 @@ static cJSON *read_value(struct parser *parser, size_t depth)
 }
 
 /* Each value but the first follows a comma or an opening bracket. */
-static size_t values_at_most(const char *text)
+static bool may_precede_value(char c)
 {
-    size_t count = 1;
-    for (const char *mark = ",[{"; *mark; mark++)
-        for (const char *found = text; (found = strchr(found, *mark)); found++)
-            count++;
-    return count;
+    return (c == ',') | (c == '[') | (c == '{');
+}
+
+struct canonical canonical_parse_bytes(const char *text, size_t length)
+{
+    if (length == 0 || !text_is_utf8(text, length) || memchr(text, '\x7f', length))
+        return (struct canonical){0};
+    size_t count = 1 + scan_count(text, length, may_precede_value);
+    struct canonical_value *values = xmalloc(count * sizeof *values + length + 1);
+    char *copy = memcpy(values + count, text, length);
+    copy[length] = '\0';
+    struct parser parser = {text, copy, copy, copy + length, values};
+    const cJSON *root = read_value(&parser, 0);
+    return (struct canonical){parser.cursor == parser.end ? root : NULL, values};
 }
 
 struct canonical canonical_parse(const char *text)
 {
-    size_t length = strlen(text);
-    if (!text_is_utf8(text, length) || strchr(text, '\x7f'))
-        return (struct canonical){0};
-    size_t count = values_at_most(text);
-    struct canonical_value *values = xmalloc(count * sizeof *values + length + 1);
-    char *copy = memcpy(values + count, text, length + 1);
-    struct parser parser = {text, copy, copy, copy + length, values};
-    const cJSON *root = read_value(&parser, 0);
-    return (struct canonical){parser.cursor == parser.end ? root : NULL, values};
+    return canonical_parse_bytes(text, strlen(text));
 }
 
 void canonical_clear(struct canonical *canonical)

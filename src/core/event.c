@@ -3,6 +3,7 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/canonical.h"
 
 /* A new event with the fields and content of `model`, which takes over `tags`. */
 static struct event *event_new(const struct event *model, struct tag *tags)
@@ -49,8 +50,12 @@ struct event *event_from_unsigned_json(const cJSON *json)
     return event;
 }
 
+/* strfry sends events in canonical form, whose reader is the faster. */
 struct event *event_parse(const char *text, size_t length)
 {
+    SCOPED(canonical) canonical = canonical_parse_bytes(text, length);
+    if (canonical.root)
+        return event_from_json(canonical.root);
     OWNED(cJSON) *json = json_parse(text, length);
     return event_from_json(json);
 }
@@ -72,22 +77,46 @@ struct tags event_tags(const struct event *event)
     return (struct tags){event->tags, event->tag_count};
 }
 
+/* The hashed text up to the comma before the content. */
+static void put_before_content(struct buf *text, const struct event *event, const char *left_out)
+{
+    json_open_array(text, NULL);
+    json_put_int(text, NULL, 0);
+    json_put_hex(text, NULL, event->author.bytes, KEY_SIZE);
+    json_put_int(text, NULL, event->created_at);
+    json_put_int(text, NULL, event->kind);
+    json_open_array(text, NULL);
+    for (size_t i = 0; i < event->tag_count; i++)
+        if (!left_out || !tag_is(&event->tags[i], left_out))
+            json_put_tag(text, NULL, &event->tags[i]);
+    json_close_array(text);
+}
+
+static struct digest finish_hash(struct buf *text, const struct event *event)
+{
+    json_put_text(text, NULL, event->content);
+    json_close_array(text);
+    return digest_of(text->data, text->length);
+}
+
 struct digest event_hash(const struct event *event, const char *left_out)
 {
     SCOPED(buf) text = {0};
-    json_open_array(&text, NULL);
-    json_put_int(&text, NULL, 0);
-    json_put_hex(&text, NULL, event->author.bytes, KEY_SIZE);
-    json_put_int(&text, NULL, event->created_at);
-    json_put_int(&text, NULL, event->kind);
-    json_open_array(&text, NULL);
-    for (size_t i = 0; i < event->tag_count; i++)
-        if (!left_out || !tag_is(&event->tags[i], left_out))
-            json_put_tag(&text, NULL, &event->tags[i]);
-    json_close_array(&text);
-    json_put_text(&text, NULL, event->content);
-    json_close_array(&text);
-    return digest_of(text.data, text.length);
+    put_before_content(&text, event, left_out);
+    return finish_hash(&text, event);
+}
+
+struct event_hashes event_hashes(const struct event *event, const char *left_out)
+{
+    SCOPED(buf) whole = {0};
+    put_before_content(&whole, event, NULL);
+    size_t before_content = whole.length;
+    struct digest hash = finish_hash(&whole, event);
+
+    SCOPED(buf) part = {0};
+    put_before_content(&part, event, left_out);
+    buf_add(&part, whole.data + before_content, whole.length - before_content);
+    return (struct event_hashes){hash, digest_of(part.data, part.length)};
 }
 
 bool event_id_holds(const struct event *event)

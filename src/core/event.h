@@ -55,6 +55,14 @@ struct tags event_tags(const struct event *event);
 /* The NIP-01 hash, without the tags named `left_out` unless that is NULL. */
 struct digest event_hash(const struct event *event, const char *left_out);
 
+struct event_hashes {
+    struct digest whole;
+    struct digest without;
+};
+
+/* Its hash with and without those tags. The content is written once for both. */
+struct event_hashes event_hashes(const struct event *event, const char *left_out);
+
 /* Whether the id is the hash of the rest. */
 bool event_id_holds(const struct event *event);
 

@@ -193,13 +193,20 @@ size_t tags_size(struct tags tags)
     return size;
 }
 
+static bool is_escaped(char c)
+{
+    return ((uint8_t)c < ' ') | (c == '"') | (c == '\\');
+}
+
+static bool is_escaped_by_number(char c)
+{
+    bool has_letter = (c == '\b') | (c == '\t') | (c == '\n') | (c == '\f') | (c == '\r');
+    return ((uint8_t)c < ' ') & !has_letter;
+}
+
 size_t escaped_size(const char *text)
 {
-    const char *end = text + strlen(text);
-    size_t size = (size_t)(end - text) + strlen("\"\"");
-    for (; (text = scan_to_escape(text, end)) < end; text++) {
-        bool is_short = *text >= ' ' || strchr("\b\t\n\f\r", *text);
-        size += is_short ? strlen("\\") : strlen("\\u000");
-    }
-    return size;
+    size_t length = strlen(text);
+    return length + strlen("\"\"") + scan_count(text, length, is_escaped) +
+           strlen("0000") * scan_count(text, length, is_escaped_by_number);
 }

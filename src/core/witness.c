@@ -18,11 +18,22 @@ void witness_add(struct draft *draft, const struct key *witness, const struct si
     draft_tag(draft, WITNESS_TAG, key_hex(witness).text, signature_hex(signature).text, NULL);
 }
 
-bool witness_wrote(const struct event *event, const struct office *office)
+bool witness_wrote_digest(const struct event *event, const struct office *office,
+                          struct digest *digest)
 {
     size_t index = office_signer_index(office, &event->author);
-    return index < office->signer_count && event_id_holds(event) &&
+    if (index == office->signer_count)
+        return false;
+    struct event_hashes hashes = event_hashes(event, WITNESS_TAG);
+    *digest = hashes.without;
+    return digest_equal(&hashes.whole, &event->id) &&
            verifier_accepts(&office->verifiers[index], &event->signature, &event->id);
+}
+
+bool witness_wrote(const struct event *event, const struct office *office)
+{
+    struct digest unused;
+    return witness_wrote_digest(event, office, &unused);
 }
 
 size_t witness_count(const struct event *event, const struct office *office,

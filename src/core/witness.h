@@ -15,6 +15,10 @@ void witness_add(struct draft *draft, const struct key *witness, const struct si
 /* Whether the event's id and signature hold, and its author is a signer of the office. */
 bool witness_wrote(const struct event *event, const struct office *office);
 
+/* The same, and gives its witness_digest() too, for less than both would cost. */
+bool witness_wrote_digest(const struct event *event, const struct office *office,
+                          struct digest *digest);
+
 /* How many signers of the office have signed the message. Only the first try of each counts. */
 size_t witness_count(const struct event *event, const struct office *office,
                      const struct digest *message);

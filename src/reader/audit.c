@@ -188,5 +188,5 @@ bool audit_run(struct reader *reader, const struct audit_setup *setup, struct pa
         audit->why = why;
     if (audit->why.code == ERROR_NONE || audit->why.code == ERROR_FORK)
         note_fork(reader, audit);
-    return status_of(audit->why.code, &audit->status) || failf(error, why.code, "%s", why.message);
+    return status_of(audit->why.code, &audit->status) || fail_as(error, &why);
 }

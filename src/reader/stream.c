@@ -102,7 +102,7 @@ static bool dig_out(struct stream *stream, struct patience patience, struct erro
         return true;
     struct candidate found = {.senders = copies_holders(evidence, stream->office, stream->height),
                               .judgement =
-                                  stream_page_verify(&stream->page, event, stream->height)};
+                                  stream_page_verify(&stream->page, event, stream->height, NULL)};
     json_put_event(&found.text, NULL, event);
     ARRAY_PUSH(stream->page.candidates, stream->page.candidate_count, found);
     stream->meets_store = true;

@@ -61,8 +61,9 @@ static void finish_task(struct judges *judges, struct task *task)
 static void *work(void *argument)
 {
     struct judges *judges = argument;
+    SCOPED(verifiers) payers = {0};
     for (struct task *task; (task = take_task(judges)); finish_task(judges, task))
-        stream_page_judge(task->page);
+        stream_page_judge(task->page, &payers);
     return NULL;
 }
 

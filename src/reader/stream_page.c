@@ -47,10 +47,10 @@ void stream_page_add(struct stream_page *page, size_t relay, struct buf *text)
 }
 
 struct judgement stream_page_verify(const struct stream_page *page, const struct event *event,
-                                    int64_t height)
+                                    int64_t height, struct verifiers *payers)
 {
     return height == 1 ? block_verify_first(&page->office->pin, event)
-                       : block_verify(page->office, event, NULL);
+                       : block_verify_all(page->office, event, payers);
 }
 
 /* Relays of different makes spell one event differently, which is no reason to verify it twice. */
@@ -67,7 +67,8 @@ static struct candidate *same_event(const struct stream_page *page, size_t judge
 }
 
 /* False if it adds nothing to the `judged` candidates before it. */
-static bool judge(struct stream_page *page, size_t judged, struct candidate *candidate)
+static bool judge(struct stream_page *page, size_t judged, struct candidate *candidate,
+                  struct verifiers *payers)
 {
     OWNED(event) *event = event_parse(buf_text(&candidate->text), candidate->text.length);
     int64_t height = event ? block_claimed_height(event, &page->office->pin.id) : 0;
@@ -77,19 +78,19 @@ static bool judge(struct stream_page *page, size_t judged, struct candidate *can
             original->senders |= candidate->senders;
             return false;
         }
-        candidate->judgement = stream_page_verify(page, event, height);
+        candidate->judgement = stream_page_verify(page, event, height, payers);
     }
     candidate->is_judged = true;
     page->has_noise |= candidate->judgement.verdict == BLOCK_NOISE;
     return candidate->judgement.verdict != BLOCK_NOISE;
 }
 
-void stream_page_judge(struct stream_page *page)
+void stream_page_judge(struct stream_page *page, struct verifiers *payers)
 {
     size_t kept = 0;
     for (size_t i = 0; i < page->candidate_count; i++) {
         struct candidate candidate = page->candidates[i];
-        if (candidate.is_judged || judge(page, kept, &candidate))
+        if (candidate.is_judged || judge(page, kept, &candidate, payers))
             page->candidates[kept++] = candidate;
         else
             candidate_clear(&candidate);

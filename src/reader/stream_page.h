@@ -33,11 +33,12 @@ void stream_page_clear(struct stream_page *page);
 void stream_page_add(struct stream_page *page, size_t relay, struct buf *text);
 
 /* Parses and verifies what was added since the last time. Pure, and slow. */
-void stream_page_judge(struct stream_page *page);
+void stream_page_judge(struct stream_page *page, struct verifiers *payers);
 
-/* Judges a block of this height by the office, every note included. */
+/* Judges a block of this height by the office, every note included. `payers` may be NULL. */
 MUST_USE struct judgement stream_page_verify(const struct stream_page *page,
-                                             const struct event *event, int64_t height);
+                                             const struct event *event, int64_t height,
+                                             struct verifiers *payers);
 
 /* Lists the heights for which the relay has sent no block with a quorum, and counts them. */
 size_t stream_page_lacking(const struct stream_page *page, size_t relay,
