@@ -131,8 +131,13 @@ def time_practice_circle(programs: Programs) -> None:
 
 
 def time_first_history(programs: Programs) -> None:
+    for witnesses in (1, 4):
+        time_history_under(programs, witnesses)
+
+
+def time_history_under(programs: Programs, witnesses: int) -> None:
     with World() as world:
-        circle = world.circle(age=30 * 86400)
+        circle = world.circle(witnesses=witnesses, age=30 * 86400)
         ana, bor = circle.members(2)
         circle.grow(HISTORY_BLOCKS, [ana, bor])
 
@@ -145,7 +150,7 @@ def time_first_history(programs: Programs) -> None:
 
         quick = median(first_history, 3)
         pages = sum(verb == "REQ" and '#p' in str(rest) for verb, *rest in circle.relays[0].log)
-        show(f"First history of {HISTORY_BLOCKS:,} entries", f"{HISTORY_BLOCKS / quick:,.0f} blocks a second")
+        show(f"First history, n = {witnesses}", f"{HISTORY_BLOCKS / quick:,.0f} blocks a second")
         with delayed(circle):
             trips = (first_history() - quick) / DELAY_S - 1
         show("  round trips", f"{trips:.0f} for {pages} pages")

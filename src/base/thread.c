@@ -9,7 +9,7 @@
 
 enum {
     STACK_SIZE = 1 << 20,
-    CALLS_A_THREAD_MIN = 8,
+    CALLS_A_THREAD_MIN = 16,
     HELPERS_MAX = 15,
 };
 

@@ -13,6 +13,7 @@ struct arrival {
     int64_t height;
     struct question *question; /* NULL if no relay sent it */
     size_t answer;
+    bool id_holds;
 };
 
 /* The arrivals of one event, which is judged once. */
@@ -57,12 +58,32 @@ static void add_arrival(struct batch *batch, const struct event *event, struct q
         return;
     int64_t height = block_claimed_height(event, &batch->reader->link.pin.id);
     bool judgeable = height == 1 || (height > 1 && reader_office(batch->reader));
-    /* The id is checked on every copy: a relay holds only what it has really sent. */
-    if (judgeable && event_id_holds(event))
+    if (judgeable)
         ARRAY_PUSH(batch->arrivals, batch->arrival_count,
-                   ((struct arrival){event, height, question, answer}));
+                   ((struct arrival){event, height, question, .answer = answer}));
     else if (question)
         question->saw_noise = true;
+}
+
+static void check_id(void *arrivals, size_t index)
+{
+    struct arrival *arrival = (struct arrival *)arrivals + index;
+    arrival->id_holds = event_id_holds(arrival->event);
+}
+
+/* The id is checked on every copy: a relay holds only what it has really sent. */
+static void drop_false_copies(struct batch *batch)
+{
+    thread_spread(batch->arrival_count, check_id, batch->arrivals);
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->arrival_count; i++) {
+        const struct arrival *arrival = &batch->arrivals[i];
+        if (arrival->id_holds)
+            batch->arrivals[kept++] = *arrival;
+        else if (arrival->question)
+            arrival->question->saw_noise = true;
+    }
+    batch->arrival_count = kept;
 }
 
 static int compare_arrivals(const void *first, const void *second)
@@ -231,6 +252,7 @@ static bool commit(struct reader *reader, struct error *error)
 static bool take_batch(struct batch *batch, struct error *error)
 {
     struct reader *reader = batch->reader;
+    drop_false_copies(batch);
     if (batch->arrival_count == 0)
         return true;
     group_arrivals(batch);
