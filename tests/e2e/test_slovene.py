@@ -10,8 +10,8 @@ from world.programs import PASSPHRASE, SOURCE
 
 CATALOGUE = SOURCE / "po" / "sl.po"
 COLUMNS = 80
-# A translation's own ellipsis stands after a space, and the mark of a cut follows a letter.
-CUT_OR_OUT_OF_SIGHT = re.compile(r"[^\s\d(][^\s\d(]{2}…(?!\))|več ↓")
+# An ellipsis that is meant stands after a space, or ends a digest in brackets.
+CUT_OR_OUT_OF_SIGHT = re.compile(r"\S…(?!\))|.{79}…|več ↓")
 KEYS = re.compile(r" (Enter|\^?[A-Za-z]) \w")
 MONTH = "(jan|feb|mar|apr|maj|jun|jul|avg|sep|okt|nov|dec)"
 
