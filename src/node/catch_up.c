@@ -112,10 +112,10 @@ static bool check_answers(const struct node *node, const struct sounding *soundi
     const char *why = fault_text(sounding->faults[first] ? sounding->faults[first] : FAULT_SILENT);
     if (!are_enough)
         return failf(error, ERROR_TOO_FEW_ANSWERS,
-                     _("Too few relays answer, among them %s (%s). Check the connection."), relay,
+                     _("Too few relays answer, among them %s. %s Check the connection."), relay,
                      why);
     return failf(error, ERROR_TOO_FEW_ANSWERS,
-                 _("%s hasn't shown what it holds (%s). Wait for it, or use --force if this home "
+                 _("%s hasn't shown what it holds. %s Wait for it, or use --force if this home "
                    "isn't an old copy."),
                  relay, why);
 }

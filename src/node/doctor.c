@@ -99,8 +99,7 @@ static void check_relay(const struct doctor *doctor, const struct url *relay,
     int64_t round_trip_ms;
     enum fault fault = probe_reach(&probe, &round_trip_ms);
     if (fault) {
-        conclude(check, LEVEL_PROBLEM,
-                 _("It doesn't answer (%s). Ask its operator, or replace it."), fault_text(fault));
+        conclude(check, LEVEL_PROBLEM, _("%s Ask its operator, or replace it."), fault_text(fault));
         return;
     }
     conclude(check, LEVEL_OK, _("It answers in %lld ms."), (long long)round_trip_ms);
@@ -135,8 +134,7 @@ static void check_api(const struct doctor *doctor)
         message.fault = FAULT_SILENT;
 
     if (message.fault)
-        conclude(check, LEVEL_PROBLEM,
-                 _("It doesn't answer (%s). Start \"krog-node run\", and check the proxy."),
+        conclude(check, LEVEL_PROBLEM, _("%s Start \"krog-node run\", and check the proxy."),
                  fault_text(message.fault));
     else if (!proves_tip(doctor, &request, &message))
         conclude(check, LEVEL_PROBLEM,

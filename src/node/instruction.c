@@ -86,7 +86,7 @@ static bool await_outcome(struct waiting *waiting, int64_t number, struct cancel
         }
     }
     db_run(waiting->db, "DELETE FROM instructions WHERE number = ?1", db_int(number));
-    return !why.code || failf(error, why.code, "%s", why.message);
+    return !why.code || fail_as(error, &why);
 }
 
 bool instruction_carry_out(const struct instruction *instruction, struct node_home *home,

@@ -50,7 +50,11 @@ struct office *roster_changed(const struct office *office, const struct roster_c
     else if (!change_relay(&roster, office, change, error))
         return NULL;
     struct office *next = mirror_amend(office, &roster, height, error);
-    if (!next)
+    if (!next && roster.relay_count < office->relay_count)
+        error_setf(error, ERROR_DECLINED,
+                   _("That would break a rule: %s Add another with \"krog-node relay add\" first."),
+                   error->message);
+    else if (!next)
         error_setf(error, ERROR_DECLINED, _("That would break a rule: %s"), error->message);
     return next;
 }
@@ -70,7 +74,7 @@ bool roster_fill_relay(const struct node_setup *setup, struct db *db, const stru
     struct mended mended = mend_relay(&mending);
     if (mended.fault)
         return failf(error, ERROR_NOT_PUBLISHED,
-                     _("%s wasn't listed, since it can't be filled (%s). Check its URL, and try "
+                     _("%s wasn't listed, since it can't be filled. %s Check its URL, and try "
                        "again."),
                      relay->text, fault_text(mended.fault));
     if (mended.blocks_lacking > 0)

@@ -123,7 +123,7 @@ static bool reach_relays(const struct wishes *wishes, const struct task *task, s
         enum fault fault = probe_reach(&probe, NULL);
         if (fault)
             return failf(error, ERROR_NOT_PUBLISHED,
-                         _("Nothing was founded, since %s doesn't answer (%s). Check its URL, or "
+                         _("Nothing was founded, since %s doesn't answer. %s Check its URL, or "
                            "choose another relay."),
                          probe.relay->text, fault_text(fault));
     }
@@ -183,7 +183,9 @@ bool task_init(struct task *task, struct error *error)
     if (task->office->bootstrap)
         task_say(task, _("With --bootstrap two operators together can lose the ledger. Add a "
                          "third one's relay soon."));
-    task_say(task, _("Back up %s/keys now: it can't be rebuilt. Then start \"krog-node run\"."),
+    task_say(task,
+             _("Back up %s/keys now: it can't be rebuilt. Then start \"krog-node run "
+               "--listen 127.0.0.1:8471\"."),
              task->home->path);
     return node_publish_all(&task->setup, task->cancel, error);
 }

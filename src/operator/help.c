@@ -39,8 +39,9 @@ static void say_commands(const struct task *task)
 static void say_command(const struct task *task)
 {
     const struct task_kind *kind = task->kind;
-    task_say(task, _("Usage: krog-node [OPTIONS] %s %s"), kind->name,
-             kind->arguments ? kind->arguments : "");
+    AUTO_FREE char *usage =
+        kind->arguments ? xasprintf("%s %s", kind->name, kind->arguments) : xstrdup(kind->name);
+    task_say(task, _("Usage: krog-node [OPTIONS] %s"), usage);
     task_say(task, "%s\n\n%s", _(kind->help), _("Options:"));
     say_options(task, kind->options);
     say_options(task, task_common_options);

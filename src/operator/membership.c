@@ -66,10 +66,11 @@ static void show_member(struct task *task, const struct member *member)
     json_put_bool(&task->out, "left", member->line.left);
     json_put_bool(&task->out, "clearing", member->is_clearing);
     json_close_object(&task->out);
-    task_say(task, "%s %12s %12s  %s", key_hex(&member->key).text,
+    const char *name = shown_name(member);
+    task_say(task, "%s %12s %12s%s%s", key_hex(&member->key).text,
              amount_decimal(member->line.balance).text,
              member->line.left ? _("has left") : amount_decimal(member->line.limit).text,
-             shown_name(member));
+             *name ? "  " : "", name);
 }
 
 bool task_members(struct task *task, struct error *error)
@@ -115,11 +116,18 @@ bool task_admit(struct task *task, struct error *error)
     return true;
 }
 
+static bool read_member(struct key *key, const char *typed, struct error *error)
+{
+    if (key_is_meant(typed))
+        return key_from_typed(key, typed, error);
+    return failf(error, ERROR_BAD_KEY, _("That isn't a key. \"krog-node members\" lists them."));
+}
+
 bool task_limit(struct task *task, struct error *error)
 {
     const struct currency *currency = &task->office->currency;
     struct instruction limit = {.type = ERRAND_LIMIT, .has_limit = true};
-    if (!key_from_typed(&limit.key, task->arguments[0], error) ||
+    if (!read_member(&limit.key, task->arguments[0], error) ||
         !typed_limit(&limit.limit, task->arguments[1], currency, error) ||
         !instruct(task, &limit, error))
         return false;
@@ -131,7 +139,7 @@ bool task_limit(struct task *task, struct error *error)
 bool task_leave(struct task *task, struct error *error)
 {
     struct instruction leave = {.type = ERRAND_LEAVE};
-    if (!key_from_typed(&leave.key, task->arguments[0], error) || !instruct(task, &leave, error))
+    if (!read_member(&leave.key, task->arguments[0], error) || !instruct(task, &leave, error))
         return false;
     task_say(task, _("%s has left."), key_fingerprint(&leave.key).text);
     return true;

@@ -30,7 +30,7 @@ static bool read_address(struct listen_address *address, const char *text, struc
         if (inet_pton(has_brackets ? AF_INET6 : AF_INET, address->host, &parsed) == 1)
             return true;
     }
-    return failf(error, ERROR_USAGE, _("Say where to listen, as in --listen 127.0.0.1:8080."));
+    return failf(error, ERROR_USAGE, _("Say where to listen, as in --listen 127.0.0.1:8471."));
 }
 
 /*

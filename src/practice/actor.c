@@ -15,7 +15,7 @@ static bool ask(struct node *node, struct errand *errand, struct answer *answer,
                 struct error *error)
 {
     *answer = node_ask(node, errand);
-    return !answer->error.code || failf(error, answer->error.code, "%s", answer->error.message);
+    return !answer->error.code || fail_as(error, &answer->error);
 }
 
 static bool join(const struct actor *actor, struct node *node, struct error *error)
