@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "core/query.h"
 #include "node/replay.h"
+#include "node/sealer.h"
 
 enum {
     ANSWER_MS = 6000,
@@ -15,7 +16,7 @@ enum {
 struct sounding {
     relay_set answered;
     enum fault faults[RELAYS_MAX];
-    int64_t highest; /* of a block with a quorum above our tip, or 0 */
+    int64_t highest; /* that a block or a seal with a quorum shows to be signed */
     int64_t rival;   /* a height at which they hold another block than ours, or 0 */
 };
 
@@ -35,8 +36,15 @@ int64_t catch_up_foreign_height(struct db *db, const struct office *office,
     return has_quorum ? height : 0;
 }
 
+/* A head shows that its blocks were signed even if every relay has lost them. */
 static void weigh(struct sounding *sounding, const struct ledger *ledger, const struct event *event)
 {
+    struct seal seal;
+    if (event->kind == KIND_HEAD) {
+        if (seal_verify(&seal, event, ledger->office))
+            sounding->highest = max_int64(sounding->highest, seal.last_height);
+        return;
+    }
     int64_t height = catch_up_foreign_height(ledger->db, ledger->office, event);
     if (height > ledger->tip.height)
         sounding->highest = max_int64(sounding->highest, height);
@@ -52,6 +60,7 @@ static void ask_all(struct mailbox *mailbox, const struct ledger *ledger, net_ti
     struct filter filters[] = {
         query_tip(&office->pin.id, NEWEST_ASKED),
         query_heights(&office->pin.id, heights, ARRAY_LEN(heights), HEIGHTS_LIMIT),
+        query_heads(&office->pin.id, NEWEST_ASKED),
     };
     for (size_t i = 0; i < ARRAY_LEN(filters); i++)
         for (size_t signer = 0; signer < office->signer_count; signer++)
@@ -79,7 +88,7 @@ static struct sounding take_sounding(const struct node *node)
     net_ticket tickets[RELAYS_MAX] = {0};
     ask_all(mailbox, ledger, tickets);
 
-    struct sounding sounding = {0};
+    struct sounding sounding = {.highest = sealer_sealed_height(ledger->db)};
     struct patience patience = node_patience(node, ANSWER_MS);
     for (relay_set owing = relays_needed(node); owing;) {
         SCOPED(message) message = {0};
@@ -120,18 +129,21 @@ static bool check_answers(const struct node *node, const struct sounding *soundi
                  relay, why);
 }
 
+static bool check_reached(const struct ledger *ledger, int64_t height, struct error *error)
+{
+    return ledger->tip.height >= height ||
+           failf(error, ERROR_INCOMPLETE,
+                 _("Block %lld is missing from the relays that answered. Wait for the others."),
+                 (long long)ledger->tip.height + 1);
+}
+
 static bool replay_beyond_tip(struct node *node, int64_t highest, struct error *error)
 {
     struct link link = office_link(node->ledger->office);
     struct replay replay = {&node->setup, &node->keyset, node->ledger, node->stop};
     node_log(node, _("The relays hold block %lld, and this home only %lld: catching up."),
              (long long)highest, (long long)node->ledger->tip.height);
-    if (!replay_from_relays(&replay, &link, error))
-        return false;
-    return node->ledger->tip.height >= highest ||
-           failf(error, ERROR_INCOMPLETE,
-                 _("Block %lld is missing from the relays that answered. Wait for the others."),
-                 (long long)node->ledger->tip.height + 1);
+    return replay_from_relays(&replay, &link, error) && check_reached(node->ledger, highest, error);
 }
 
 bool catch_up_and_confirm(struct node *node, struct error *error)
@@ -143,7 +155,7 @@ bool catch_up_and_confirm(struct node *node, struct error *error)
                          _("The relays hold another block %lld than this home does, so its keys "
                            "have signed elsewhere. Stop the other node, and restore this one."),
                          (long long)sounding.rival);
-        if (sounding.highest == 0)
+        if (sounding.highest <= node->ledger->tip.height)
             return db_check(node->ledger->db, error) && check_answers(node, &sounding, error);
         if (!replay_beyond_tip(node, sounding.highest, error))
             return false;
@@ -163,5 +175,6 @@ bool catch_up_restore(const struct node_setup *setup, const struct link *link,
     if (ledger->office && !pin_equal(&ledger->office->pin, &link->pin))
         return fail(error, ERROR_OTHER_CIRCLE);
     struct replay replay = {setup, &keyset, ledger, cancel};
-    return replay_from_relays(&replay, link, error);
+    return replay_from_relays(&replay, link, error) &&
+           check_reached(ledger, sealer_sealed_height(db), error);
 }

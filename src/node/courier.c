@@ -96,11 +96,12 @@ static bool read_answer(struct trip *trip, struct errand *errand, int64_t height
         abroad_final_block(trip->theirs, height, node_patience(trip->node, CALL_MS), &trip->error);
     if (!block)
         return false;
-    const struct entry *rejection = block_entry(block, ENTRY_REJ, &errand->note.id);
-    if (!rejection && !block_entry(block, ENTRY_XIN, &errand->note.id))
-        return fail(&trip->error, ERROR_BAD_ANSWER);
-    if (rejection)
+    if (!block_entry(block, ENTRY_XIN, &errand->note.id)) {
+        const struct entry *rejection = block_entry(block, ENTRY_REJ, &errand->note.id);
+        if (!rejection)
+            return fail(&trip->error, ERROR_BAD_ANSWER);
         errand->findings.reason = rejection->reason ? rejection->reason : ERROR_NO_PARTNER;
+    }
     findings_rest_on(&errand->findings, trip->theirs, block);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/quote.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -94,15 +95,29 @@ static void log_failure(const struct feeder *feeder, enum track track)
                  (long long)feeder->progress.held[track] + 1);
 }
 
+static bool is_current_quote(const struct node *node, const struct event *event)
+{
+    if (event->kind != KIND_QUOTE)
+        return false;
+    OWNED(office) *office = ledger_share_office(node->ledger);
+    struct quote quote;
+    return quote_verify(&quote, event, office, NULL) && clock_now() <= quote.expires;
+}
+
 /*
- * A block is sent until it is kept. A notice that a relay won't keep is passed over, since it may
- * be too large for it or replaced by now, and must not hold up the rest.
+ * A block is sent until it is kept, and so is a quote that may still be handed out. Another notice
+ * that a relay won't keep is passed over, since it may be too large for it or replaced by now, and
+ * must not hold up the rest.
  */
 static void advance(struct feeder *feeder, enum track track, const struct parcel *parcel)
 {
     bool passes_over = track == TRACK_NOTICES && !feeder->progress.fault;
-    for (size_t i = 0; i < parcel->count && (parcel->held[i] || passes_over); i++)
+    for (size_t i = 0; i < parcel->count; i++) {
+        if (!parcel->held[i] &&
+            (!passes_over || is_current_quote(feeder->setup.node, parcel->events[i])))
+            return;
         feeder->progress.held[track] = parcel->positions[i];
+    }
 }
 
 /* Sends one parcel. False if it got nowhere. */
@@ -145,8 +160,7 @@ static bool send_rounds(struct feeder *feeder)
     return true;
 }
 
-/* False if the relay failed. A review waits for a lull, unless the relay is known to lose blocks.
- */
+/* False if the relay failed. A review waits for a lull, unless the relay has lost blocks. */
 static bool take_step(struct feeder *feeder, struct patience patience)
 {
     cancel_lower(feeder->news);

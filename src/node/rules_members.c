@@ -29,22 +29,25 @@ static enum ruling put_on_list(struct batch *batch, struct errand *errand)
     return RULING_ANSWERED;
 }
 
-/* Whether the errand has an unused invitation that is of use. It may set the limit. */
+/*
+ * Whether the errand has an unused invitation that is of use. Its limit, if it has one, replaces
+ * the usual one, and either is raised to cover an old debt.
+ */
 static bool find_invitation(const struct batch *batch, const struct errand *errand,
                             struct amount *limit)
 {
     if (!errand->has_invite)
         return false;
-    SCOPED(rows) rows = db_query(batch->db,
-                                 "SELECT max(credit, coalesce(-balance, 0)) FROM invitations"
-                                 "  WHERE token = ?1 AND key IS NULL"
-                                 "  AND (balance IS NOT NULL OR NOT ?2)",
-                                 db_blob(errand->invite.bytes, INVITE_SIZE),
-                                 db_int(batch_member(batch, &errand->key) != NULL));
+    SCOPED(rows) rows =
+        db_query(batch->db,
+                 "SELECT max(coalesce(credit, ?3), coalesce(-balance, 0))"
+                 "  FROM invitations WHERE token = ?1 AND key IS NULL"
+                 "  AND (balance IS NOT NULL OR NOT ?2)",
+                 db_blob(errand->invite.bytes, INVITE_SIZE),
+                 db_int(batch_member(batch, &errand->key) != NULL), db_amount(*limit));
     if (!rows_next(&rows))
         return false;
-    if (!rows_is_null(&rows, 0))
-        *limit = rows_amount(&rows, 0);
+    *limit = rows_amount(&rows, 0);
     return true;
 }
 

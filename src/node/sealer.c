@@ -14,6 +14,11 @@ int64_t sealer_sealed_until(struct db *db)
     return db_number(db, "SELECT until FROM seals ORDER BY day DESC LIMIT 1");
 }
 
+int64_t sealer_sealed_height(struct db *db)
+{
+    return db_number(db, "SELECT last_height FROM seals ORDER BY day DESC LIMIT 1");
+}
+
 /* All of the next seal that doesn't depend on the tip. */
 static struct seal next_seal(const struct ledger *ledger)
 {

@@ -10,6 +10,9 @@
 /* Where the last sealed day ends, or 0. */
 int64_t sealer_sealed_until(struct db *db);
 
+/* The last block of that day, or 0. It is above the tip while a restore is incomplete. */
+int64_t sealer_sealed_height(struct db *db);
+
 /* Whether a day must be sealed before a block of this time. */
 bool sealer_is_due(const struct ledger *ledger, int64_t at);
 

@@ -130,8 +130,12 @@ static bool read_blocks(const struct settlement *settlement, const struct sealed
             return false;
         const struct block *block = streamed.block;
         if (!matches_seals(days, block))
-            return fail(error, ERROR_FORK);
-        if (block_entry(block, ENTRY_XIN, note) || block_entry(block, ENTRY_REJ, note))
+            return failf(error, ERROR_FORK,
+                         _("That circle's seals name another block %lld than its relays hold."),
+                         (long long)block->head.height);
+        /* An xin has paid the receiver, whatever else is booked for the note. */
+        if (block_entry(block, ENTRY_XIN, note) ||
+            (*answered == 0 && block_entry(block, ENTRY_REJ, note)))
             *answered = block->head.height;
         if (block->head.height == last && *answered == 0)
             findings_rest_on(findings, settlement->reader, block);

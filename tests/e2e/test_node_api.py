@@ -134,6 +134,17 @@ def test_a_quote_is_published_first_and_reused(node):
     assert node.call("/quote", {"from": "XYZ"}) == (400, {"error": "no_rate"})
 
 
+def test_a_quote_that_the_relays_refuse_is_not_handed_out(node):
+    wait_for(lambda: all(relay.find(kinds=[events.RECORD]) for relay in node.relays))
+    for relay in node.relays:
+        relay.fail(reject_writes=True)
+    assert node.call("/quote", {"from": "USD"}) == (429, {"error": "busy"})
+    for relay in node.relays:
+        relay.heal()
+    quote = wait_for(lambda: node.call("/quote", {"from": "USD"})[1].get("quote"))
+    assert sum(relay.holds(quote) for relay in node.relays) >= 3
+
+
 def test_a_failed_fetch_keeps_the_last_rates(node, tmp_path):
     node.stop()
     cut = tmp_path / "rates.xml"

@@ -167,6 +167,15 @@ def test_an_early_member_still_gets_their_old_balance(node, tmp_path):
     wait_for(lambda: node.chain().balance(ana) == 12050)
 
 
+def test_a_debtor_without_a_limit_of_their_own_can_pay_the_debt(node, tmp_path):
+    (sheet := tmp_path / "lets.csv").write_text("name,balance\nAna,900\nBor,-800\nCene,-100\n")
+    bor, cene = Key(), Key()
+    for key, row in zip((bor, cene), node.start().ok("import", sheet)["invitations"][1:]):
+        node.join(key, invite=invite_of(row["link"]))
+    limits = {member["key"]: member["limit"] for member in node.ok("members")["members"]}
+    assert (limits[bor.hex], limits[cene.hex]) == ("80000", "50000")
+
+
 def test_a_bad_sheet_names_its_fault_and_changes_nothing(node, tmp_path):
     for text, cause in [
         ("name,balance\nAna,5\nBor,-4\n", "sum to 1.00 EUR"),

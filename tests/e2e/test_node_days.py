@@ -2,8 +2,11 @@
 
 import datetime
 import json
+import shutil
 import time
 import zoneinfo
+
+import pytest
 
 from real_node import Node
 from world import Key, events, wait_for
@@ -77,6 +80,29 @@ def test_a_restored_node_goes_on_with_the_same_seals(programs, world):
     seals = seals_of(node, 3)
     assert seals[:2] == before and len(seals) == 3
     assert tag(seals[2], "prev")[1] == events.digest_of(before[1])
+
+
+@pytest.mark.parametrize("way", ["backup", "restore"])
+def test_a_sealed_height_that_the_relays_lost_is_not_signed_again(programs, world, tmp_path, way):
+    node = Node(programs, world.relays(), env=faked_clock(-DAY))
+    shutil.copytree(node.home, tmp_path / "backup", ignore=shutil.ignore_patterns("bell"))
+    node.ok("admit", Key().hex, env=faked_clock(-DAY))
+    node.start()
+    wait_for(lambda: all(relay.find(kinds=[events.HEAD]) for relay in node.relays))
+    node.stop()
+    lost = node.chain().blocks[1]
+    for relay in node.relays:
+        relay.delete(lost)
+
+    shutil.rmtree(node.home)
+    if way == "backup":
+        shutil.copytree(tmp_path / "backup", node.home)
+    else:
+        shutil.copytree(tmp_path / "backup" / "keys", node.home / "keys")
+        node.run("restore", node.link).expect(3, error="incomplete", missing=2)
+    assert "Block 2 is missing" in node.run("admit", Key().hex).expect(3)["message"]
+    node.relays[0].add(lost)
+    node.ok("admit", Key().hex).expect(0, height=3)
 
 
 def test_a_month_of_silence_needs_the_operators_word(programs, world):

@@ -1,9 +1,11 @@
 """Payments between circles that real nodes run."""
 
+import datetime
+
 import pytest
 
 from real_node import RATES, Node
-from world import Key, events, wait_for
+from world import Key, entries, events, notes, seals, wait_for
 from world.outside import outside_relays
 from world.programs import faked_clock
 
@@ -173,6 +175,15 @@ def test_a_leg_that_comes_too_late_is_returned(pair):
     assert valley.chain().balance(ana) == 0
 
 
+def without_search_by_note(select):
+    """For a relay that finds nothing by "#e", though it gives each block by its height."""
+
+    def asks_by_note(each):
+        return any(name == "#e" for terms in each.wanted for name, _ in terms)
+
+    return lambda filters: select([each for each in filters if not asks_by_note(each)])
+
+
 class TestSettlement:
     """The other circle is the world's, whose node takes no legs. The xout is eight days old."""
 
@@ -188,8 +199,15 @@ class TestSettlement:
         note = self.valley.note(
             self.ana, self.other.member(), 500, at=world.now(), abroad=(self.other, 500, None)
         )
-        assert "height" in self.valley.send(note)[1]
+        booked = self.valley.send(note)[1]
         self.valley.stop()
+        self.sent_at = world.now()
+        self.leg = {
+            "circle": self.valley.id,
+            "digest": booked["digest"],
+            "genesis": self.valley.genesis,
+            "height": booked["height"],
+        }
         self.other.book()
         self.other.book()
         world.skew = 0
@@ -202,7 +220,7 @@ class TestSettlement:
 
     def test_a_time_out_needs_every_seal_and_block(self, held):
         self.stays_held("is missing")
-        seals = self.other.seal()
+        sealed = self.other.seal()
         hidden = self.other.block(3).event
         for relay in self.other.relays:
             relay.delete(hidden)
@@ -210,7 +228,7 @@ class TestSettlement:
 
         self.other.spread()
         undone = ending(self.valley.start(), held)
-        last = next(seal for seal in seals if str(seal.day) == undone["seals"][-1][0])
+        last = next(seal for seal in sealed if str(seal.day) == undone["seals"][-1][0])
         assert (undone["t"], undone["reason"], undone["seals"][-1][1]) == (
             "xundo",
             "expired",
@@ -223,3 +241,45 @@ class TestSettlement:
         self.other.seal()
         self.valley.start(env=faked_clock(-2 * DAY)).await_log("are held")
         assert self.valley.chain().of_type("xundo") == []
+
+    @pytest.mark.parametrize(
+        "answers, end, balance",
+        [(["xin"], "xdone", -500), (["rej"], "xundo", 0), (["xin", "rej"], "xdone", -500)],
+    )
+    def test_an_answer_that_only_the_sealed_blocks_show_counts(
+        self, held, monkeypatch, answers, end, balance
+    ):
+        note = notes.Note(held)
+        made = {
+            "xin": entries.xin(note, self.leg),
+            "rej": entries.rej(note, self.leg, "no_partner"),
+        }
+        at = max(self.sent_at, self.other.tip.at)
+        blocks = [self.other.book(made[answer], at=at) for answer in answers]
+        self.other.seal()
+        for relay in self.other.relays:
+            monkeypatch.setattr(relay, "select", without_search_by_note(relay.select))
+
+        ended = ending(self.valley.start(), held)
+        assert (ended["t"], ended["leg"]) == (end, self.other.ledger.leg(blocks[0]))
+        assert "seals" not in ended and self.valley.chain().balance(self.ana) == balance
+
+    def test_rival_seals_decide_nothing(self, held):
+        sealed = self.other.seal()
+        day = self.other.ledger.office.day_of(self.sent_at)
+        index = [seal.day for seal in sealed].index(day)
+        previous = sealed[index - 1] if index else None
+        rival = seals.seal(self.other.ledger, day, previous, lines_a_chunk=1)
+        self.other.publish(rival.event)
+        self.stays_held(f"two different seals for {day}")
+
+    def test_a_seal_of_another_branch_decides_nothing(self, held):
+        at = max(self.sent_at, self.other.tip.at)
+        ledger, branch = self.other.ledger, self.other.ledger.branch()
+        branch.append([entries.join(Key(), 0)], at)
+        self.other.book(at=at)
+        first, seal = ledger.office.day_of(self.other.block(1).at), None
+        for days in range(3):
+            seal = seals.seal(branch, first + datetime.timedelta(days), seal)
+            self.other.publish(seal.event)
+        self.stays_held("name another block 5")
