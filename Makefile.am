@@ -348,6 +348,7 @@ libnode_a_SOURCES = \
 	src/node/publisher.c src/node/publisher.h \
 	src/node/queue.c src/node/queue.h \
 	src/node/rates.c src/node/rates.h \
+	src/node/recent.c src/node/recent.h \
 	src/node/replay.c src/node/replay.h \
 	src/node/roll.c src/node/roll.h \
 	src/node/roster.c src/node/roster.h \

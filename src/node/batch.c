@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "node/courier.h"
 #include "node/publisher.h"
+#include "node/recent.h"
 
 void batch_begin(struct batch *batch, struct node *node, int64_t at)
 {
@@ -48,6 +49,7 @@ static bool commit_block(struct batch *batch, struct error *error)
         return false;
 
     ledger_advance(node->ledger, &proposal.tip, proposal.tree, office);
+    recent_blocks_add(node->recent, proposal.tip.height, TAKE(event));
     if (office)
         publisher_set_office(node->publisher, office, batch->db);
     log_block(batch);

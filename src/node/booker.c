@@ -10,7 +10,7 @@
 #include "node/sealer.h"
 
 enum {
-    TICK_MS = 1000,
+    TICK_MS = 500,
     BATCH_ERRANDS_MAX = 1024,
     RETRY_FIRST_MS = 200,
     RETRY_MOST_MS = 5000,
@@ -29,6 +29,7 @@ struct booker {
     struct node *node;
     struct errand *carried; /* that didn't fit the last block */
     int64_t clock_offset;   /* between the two clocks, when they were last believed */
+    int64_t progress_due;   /* by clock_ms() */
 };
 
 static int64_t clock_offset(int64_t now)
@@ -153,6 +154,15 @@ static void work(struct booker *booker)
         turn_away(booker, &error);
 }
 
+/* Done here because a write by any other connection would empty the ledger's page cache. */
+static void store_progress(struct booker *booker)
+{
+    if (clock_ms() < booker->progress_due)
+        return;
+    publisher_store_progress(booker->node->publisher, booker->node->ledger->db);
+    booker->progress_due = clock_ms() + TICK_MS;
+}
+
 static void serve(struct booker *booker)
 {
     struct node *node = booker->node;
@@ -164,8 +174,11 @@ static void serve(struct booker *booker)
 
     while (!cancel_is_raised(node->stop)) {
         work(booker);
-        struct patience tick = node_patience(node, TICK_MS);
-        tick.deadline = min_int64(tick.deadline, publisher_expire(node->publisher));
+        store_progress(booker);
+        struct patience tick = {
+            .deadline = min_int64(booker->progress_due, publisher_expire(node->publisher)),
+            .cancel = node->stop,
+        };
         if (!booker->carried)
             queue_wait(node->errands, tick);
     }

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "node/clearing.h"
 #include "node/instruction.h"
-#include "node/publisher.h"
 
 #include <unistd.h>
 
@@ -46,7 +45,6 @@ static int64_t do_round(struct clerk *clerk)
     struct error trouble;
     bool signing = node_is_signing(node, &trouble);
     store_health(clerk->db, signing, &trouble);
-    publisher_store_progress(node->publisher, clerk->db);
 
     while (signing && !cancel_is_raised(node->stop) && instructions_serve_one(node, clerk->db))
         continue;

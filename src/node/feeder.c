@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/quote.h"
+#include "node/recent.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -125,7 +126,10 @@ static bool send_round(struct feeder *feeder, enum track track)
 {
     int64_t before = feeder->progress.held[track];
     SCOPED(parcel) parcel = {0};
-    postbag_load(&parcel, feeder->db, track, before, feeder->ends[track]);
+    int64_t last = feeder->ends[track];
+    if (track != TRACK_BLOCKS ||
+        !recent_blocks_load(feeder->setup.node->recent, &parcel, before, last))
+        postbag_load(&parcel, feeder->db, track, before, last);
     if (!db_check(feeder->db, NULL))
         return false;
 

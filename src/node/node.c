@@ -12,6 +12,7 @@
 #include "node/publisher.h"
 #include "node/queue.h"
 #include "node/rates.h"
+#include "node/recent.h"
 
 #include <semaphore.h>
 #include <stdarg.h>
@@ -47,6 +48,7 @@ struct node *node_start(const struct node_setup *setup, struct error *error)
     pthread_mutex_init(&node->lock, NULL);
     node->stop = cancel_new();
     node->errands = queue_new(ERRANDS_MAX);
+    node->recent = recent_blocks_new();
     node->publisher = publisher_new(node);
     node->couriers = couriers_new(node);
     node->inspectors = inspectors_new(node);
@@ -73,6 +75,7 @@ void node_free(struct node *node)
     couriers_free(node->couriers);
     inspectors_free(node->inspectors);
     publisher_free(node->publisher);
+    recent_blocks_free(node->recent);
     queue_free(node->errands);
 
     ledger_release(&node->ledger);

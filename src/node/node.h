@@ -44,7 +44,8 @@ struct node {
     struct ledger *ledger;
     struct cancel *stop;
 
-    struct queue *errands; /* for the booker */
+    struct queue *errands;        /* for the booker */
+    struct recent_blocks *recent; /* from the booker, for the feeders */
     struct publisher *publisher;
     struct inspectors *inspectors;
     struct couriers *couriers;
