@@ -26,6 +26,14 @@ bool call_flag(const struct call *call, const char *name)
     return call_option(call, name) != NULL;
 }
 
+char *call_joined_arguments(const struct call *call, size_t count)
+{
+    struct buf joined = {0};
+    for (size_t i = 0; i < count; i++)
+        buf_addf(&joined, "%s%s", i > 0 ? " " : "", call->arguments[i]);
+    return buf_take(&joined);
+}
+
 static bool fail_as_too_many(struct error *error)
 {
     return failf(error, ERROR_USAGE, _("Krog takes at most %d arguments. Quote text with spaces."),

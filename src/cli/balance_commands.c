@@ -12,17 +12,12 @@ enum {
     NAMES_MS = 1000 /* an entry waits no longer for its name */
 };
 
-static void put_amount_if(struct buf *out, const char *key, struct amount amount, bool is_known)
-{
-    json_put_text(out, key, is_known ? amount_wire(amount).text : NULL);
-}
-
 static void put_balance(struct buf *out, const struct balance *balance, const struct office *office)
 {
     bool is_shown = balance->has_line && balance->status != BALANCE_UNKNOWN;
     json_put_text(out, "status", balance_status_name(balance->status));
-    put_amount_if(out, "balance", balance->line.balance, is_shown);
-    put_amount_if(out, "limit", balance->line.limit, is_shown);
+    json_put_amount_if(out, "balance", balance->line.balance, is_shown);
+    json_put_amount_if(out, "limit", balance->line.limit, is_shown);
     json_put_text(out, "currency", office ? office->currency.code : NULL);
     json_put_height(out, "height", balance->status == BALANCE_UNKNOWN ? 0 : balance->height);
     json_put_count(out, "answered", balance->answered, true);
@@ -95,8 +90,7 @@ static void look_up_names(struct call *call, struct posting *posting)
     struct wallet *wallet = call->wallet;
     if (!members_update(wallet, posting->seq - 1, patience_within(call->patience, NAMES_MS), NULL))
         return;
-    const struct digest *circle =
-        posting->has_other_circle ? &posting->other_circle : &wallet->link.pin.id;
+    const struct digest *circle = posting_circle(posting, wallet);
     text_copy(posting->name, sizeof posting->name,
               person_name(wallet, circle, &posting->other).text);
 }
@@ -104,7 +98,7 @@ static void look_up_names(struct call *call, struct posting *posting)
 /* Says when it becomes live, and when it no longer is. `said` is the last thing that it said. */
 static void remark_state(const struct feed_news *news, struct phrase *said)
 {
-    struct phrase state = phrase_format("%s", _("Live: each entry is shown when it is final."));
+    struct phrase state = phrase_of(_("Live: each entry is shown when it is final."));
     if (!balance_is_present(&news->balance))
         state = phrase_format(_("Not live: %s"), news->balance.why.message);
     else if (news->live == 0)

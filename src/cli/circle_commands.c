@@ -46,8 +46,8 @@ static bool read_pasted(const struct call *call, struct buf *text, struct error 
 {
     if (text_equal(call->arguments[0], "-"))
         return file_read("-", LINK_PASTE_MAX, text, error);
-    for (size_t i = 0; i < call->argument_count; i++)
-        buf_addf(text, "%s%s", i > 0 ? " " : "", call->arguments[i]);
+    AUTO_FREE char *words = call_joined_arguments(call, call->argument_count);
+    buf_add_text(text, words);
     return true;
 }
 
@@ -88,8 +88,7 @@ static bool run_join(struct call *call, struct error *error)
     enum membership membership;
     if (!membership_prove(call->wallet, call->patience, &membership, error))
         return false;
-    if (membership != MEMBERSHIP_PROVEN ||
-        (call->wallet->can_sign && circle_has_unused_invitation(call->wallet))) {
+    if (membership_needs_act(call->wallet, membership)) {
         OWNED(signer) *signer = prompt_signer(call, error);
         if (!signer || !membership_ask(call->wallet, signer, call->patience, &membership, error))
             return false;
@@ -130,10 +129,10 @@ static void put_home(struct buf *out, const struct home *home)
 static struct phrase home_summary(const struct home *home)
 {
     if (home->problem.code != ERROR_NONE)
-        return phrase_format("%s", home->problem.message);
+        return phrase_of(home->problem.message);
     struct phrase circle = phrase_format("%s · %s", home->circle_name, home->currency.code);
     if (!*home->currency.code)
-        circle = phrase_format("%s", home->has_circle ? _("not verified yet") : _("no circle yet"));
+        circle = phrase_of(home->has_circle ? _("not verified yet") : _("no circle yet"));
     if (!home->has_key)
         return phrase_format(_("%s · no key yet"), circle.text);
     return phrase_format(home->can_sign ? _("%s · key %s") : _("%s · watching %s"), circle.text,
@@ -169,9 +168,7 @@ static bool run_demo(struct call *call, struct error *error)
     struct screen_request request = call_screen_request(call);
     request.home = (struct home_choice){0};
     request.link = demo.link;
-    request.other_link = demo.other_link;
     request.demo = &demo;
-    request.is_demo = true;
     request.allow_local = true;
     return call_screens(call, &request, error);
 }

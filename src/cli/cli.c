@@ -106,17 +106,30 @@ bool call_screens(struct call *call, const struct screen_request *request, struc
     return true;
 }
 
-static bool open_wallet(struct call *call, struct error *error)
+bool call_open_net(struct call *call, struct error *error)
+{
+    if (call_flag(call, "offline"))
+        return true;
+    call->net = net_new(error);
+    return call->net != NULL;
+}
+
+bool call_open_home(struct call *call, enum home_access access, struct error *error)
+{
+    AUTO_FREE char *folder = homes_choose(chosen_home(call), access, error);
+    call->wallet = folder ? wallet_open(folder, access, call->net, error) : NULL;
+    if (call->wallet)
+        call->wallet->directory = &call->directory;
+    return call->wallet != NULL;
+}
+
+static bool meet_needs(struct call *call, struct error *error)
 {
     enum command_needs needs = call->command->needs;
     if (needs == NEEDS_NOTHING)
         return true;
-    enum home_access access = needs == NEEDS_NEW_HOME ? HOME_CREATE : HOME_OPEN;
-    AUTO_FREE char *folder = homes_choose(chosen_home(call), access, error);
-    call->wallet = folder ? wallet_open(folder, access, call->net, error) : NULL;
-    if (!call->wallet)
+    if (!call_open_home(call, needs == NEEDS_NEW_HOME ? HOME_CREATE : HOME_OPEN, error))
         return false;
-    call->wallet->directory = &call->directory;
     if (needs == NEEDS_CIRCLE)
         return call->wallet->has_circle || fail(error, ERROR_NO_CIRCLE);
     return needs != NEEDS_MEMBER || wallet_is_ready(call->wallet, error);
@@ -128,12 +141,9 @@ static bool run_command(struct call *call, struct error *error)
         !set_deadline(call, error))
         return false;
     call->may_have_note = call_flag(call, "once");
-    if (call->command->uses_network && !call_flag(call, "offline")) {
-        call->net = net_new(error);
-        if (!call->net)
-            return false;
-    }
-    return open_wallet(call, error) && call->command->run(call, error);
+    if (call->command->uses_network && !call_open_net(call, error))
+        return false;
+    return meet_needs(call, error) && call->command->run(call, error);
 }
 
 static bool run(struct call *call, struct error *error)

@@ -11,6 +11,12 @@ struct option_spec {
     const char *help;
 };
 
+/* For naming a row that several commands have. */
+#define OPTION(name, value, help) \
+    {                             \
+        name, value, help         \
+    }
+
 enum {
     COMMAND_OPTIONS_MAX = 10,
     CALL_ARGUMENTS_MAX = 64,
@@ -77,6 +83,14 @@ struct call {
 /* The value of a global option or of the command's own, or NULL if it wasn't given. */
 const char *call_option(const struct call *call, const char *name);
 bool call_flag(const struct call *call, const char *name);
+
+/* The first `count` arguments as one text, since a name or a message may be given without quotes.
+ */
+MUST_USE char *call_joined_arguments(const struct call *call, size_t count);
+
+/* Opens the net unless the call is --offline, and the home that its options choose. */
+MUST_USE bool call_open_net(struct call *call, struct error *error);
+MUST_USE bool call_open_home(struct call *call, enum home_access access, struct error *error);
 
 /* Unless --timeout was given, starts the default one anew: for each stage of a long command. */
 void call_renew_patience(struct call *call);

@@ -76,10 +76,8 @@ static void put_summary(struct buf *out, const struct account_statement *stateme
     for (size_t i = 0; i < coverage->missing.count; i++)
         json_put_int(out, NULL, coverage->missing.items[i]);
     json_close_array(out);
-    json_put_text(out, "opening",
-                  coverage->has_opening ? amount_wire(coverage->opening).text : NULL);
-    json_put_text(out, "closing",
-                  coverage->has_closing ? amount_wire(coverage->closing).text : NULL);
+    json_put_amount_if(out, "opening", coverage->opening, coverage->has_opening);
+    json_put_amount_if(out, "closing", coverage->closing, coverage->has_closing);
     json_put_text(out, "status", balance_status_name(statement->balance.status));
     json_put_height(out, "height", statement->balance.height);
 }
@@ -178,7 +176,7 @@ static void remark_doubts(struct call *call, const struct account_statement *sta
         remark(_("Warning: %s"), unsigned_phrase(taken).text);
     if (!statement->coverage.is_complete) {
         remark("%s", coverage_phrase(&statement->coverage, balance).text);
-        call->outcome = balance->status == BALANCE_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
+        call->outcome = coverage_outcome(&statement->coverage, balance);
     } else if (!call->wallet->net) {
         remark(_("Offline: this is your history up to block %lld."), (long long)balance->height);
     }

@@ -39,6 +39,11 @@ void json_put_count(struct buf *out, const char *key, size_t count, bool is_know
         json_put_null(out, key);
 }
 
+void json_put_amount_if(struct buf *out, const char *key, struct amount amount, bool is_known)
+{
+    json_put_text(out, key, is_known ? amount_wire(amount).text : NULL);
+}
+
 void json_put_payment(struct buf *out, const struct payment *payment)
 {
     const struct note *note = &payment->note;

@@ -19,6 +19,9 @@ void json_put_height(struct buf *out, const char *key, int64_t height);
 /* A number, or null unless it is known. */
 void json_put_count(struct buf *out, const char *key, size_t count, bool is_known);
 
+/* An amount, likewise. */
+void json_put_amount_if(struct buf *out, const char *key, struct amount amount, bool is_known);
+
 /* A text, or null for an empty one. */
 void json_put_optional(struct buf *out, const char *key, const char *text);
 

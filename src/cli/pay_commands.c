@@ -3,6 +3,7 @@
 #include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/pay.h"
+#include "cli/pay_options.h"
 #include "wallet/follow.h"
 #include "wallet/people.h"
 
@@ -58,14 +59,7 @@ static const struct command commands[] = {
         .help = N_("pay a key, a link or a contact, in their currency"),
         .least = 1,
         .most = 2,
-        .options =
-            {
-                {"yes", NULL, N_("don't ask for confirmation")},
-                {"once", "TOKEN", N_("pay at most once for this token, however often run")},
-                {"again", NULL, N_("pay although the same was just paid or is open")},
-                {"max", "AMOUNT", N_("refuse if it costs more, in your currency")},
-                {"memo", "TEXT", N_("keep these words with it, in this home only")},
-            },
+        .options = {YES_OPTION, ONCE_OPTION, AGAIN_OPTION, MAX_OPTION, MEMO_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_pay,

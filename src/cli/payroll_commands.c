@@ -2,6 +2,7 @@
 #include "cli/batch_output.h"
 #include "cli/commands.h"
 #include "cli/pay.h"
+#include "cli/pay_options.h"
 #include "cli/prompt.h"
 #include "keys/signer.h"
 #include "wallet/keyring.h"
@@ -42,14 +43,7 @@ static const struct command commands[] = {
     {
         .name = "pay --batch",
         .help = N_("pay each row of a CSV with to, amount and memo"),
-        .options =
-            {
-                {"batch", "FILE", N_("the payroll, as a spreadsheet saves it")},
-                {"yes", NULL, N_("don't ask for confirmation")},
-                {"once", "TOKEN", N_("pay each row at most once, so that it can resume")},
-                {"again", NULL, N_("pay although the same was just paid or is open")},
-                {"max", "AMOUNT", N_("refuse if the total is more, in your currency")},
-            },
+        .options = {BATCH_OPTION, YES_OPTION, BATCH_ONCE_OPTION, AGAIN_OPTION, BATCH_MAX_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_payroll,

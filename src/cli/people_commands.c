@@ -14,15 +14,6 @@
 #include "wallet/naming.h"
 #include "wallet/order.h"
 
-/* A name or a search may be given without quotes. */
-static char *joined_arguments(const struct call *call, size_t count)
-{
-    struct buf joined = {0};
-    for (size_t i = 0; i < count; i++)
-        buf_addf(&joined, "%s%s", i > 0 ? " " : "", call->arguments[i]);
-    return buf_take(&joined);
-}
-
 static void put_person(struct buf *out, const struct person *person, const char *name)
 {
     struct phrases warnings = person_warnings(person);
@@ -81,7 +72,7 @@ static bool set_name(struct call *call, const char *name, struct error *error)
 
 static bool run_name(struct call *call, struct error *error)
 {
-    AUTO_FREE char *name = joined_arguments(call, call->argument_count);
+    AUTO_FREE char *name = call_joined_arguments(call, call->argument_count);
     if (call->argument_count > 0 && !set_name(call, name, error))
         return false;
     members_check_own(call->wallet, call->patience);
@@ -106,7 +97,7 @@ static void show_people(struct call *call, const char *key, const struct person_
 static bool run_find(struct call *call, struct error *error)
 {
     struct wallet *wallet = call->wallet;
-    AUTO_FREE char *typed = joined_arguments(call, call->argument_count);
+    AUTO_FREE char *typed = call_joined_arguments(call, call->argument_count);
     struct words words = {0};
     words_add(&words, typed);
     if (call->argument_count > 0 && words.count == 0)
@@ -138,7 +129,7 @@ static bool run_contacts(struct call *call, struct error *error)
 
 static bool run_add(struct call *call, struct error *error)
 {
-    AUTO_FREE char *name = joined_arguments(call, call->argument_count - 1);
+    AUTO_FREE char *name = call_joined_arguments(call, call->argument_count - 1);
     struct order order = {0};
     if (!order_address(&order, call->wallet, call->arguments[call->argument_count - 1], error))
         return false;
@@ -153,7 +144,7 @@ static bool run_add(struct call *call, struct error *error)
 
 static bool run_remove(struct call *call, struct error *error)
 {
-    AUTO_FREE char *name = joined_arguments(call, call->argument_count);
+    AUTO_FREE char *name = call_joined_arguments(call, call->argument_count);
     if (!contacts_remove(call->wallet, name, error))
         return false;
     json_put_bool(&call->out, "removed", true);

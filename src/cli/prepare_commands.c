@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/pay.h"
+#include "cli/pay_options.h"
 #include "cli/people_commands.h"
 #include "wallet/membership.h"
 #include "wallet/moment.h"
@@ -131,14 +132,7 @@ static const struct command commands[] = {
         .help = N_("print a payment to carry to the signing box"),
         .least = 1,
         .most = 2,
-        .options =
-            {
-                {"at", "TIME", N_("post-date it: 14:30, 2026-12-24T14:30 or +20m")},
-                {"once", "TOKEN", N_("pay at most once for this token, however often run")},
-                {"again", NULL, N_("pay although the same was just paid or is open")},
-                {"max", "AMOUNT", N_("refuse if it costs more, in your currency")},
-                {"memo", "TEXT", N_("keep these words with it, in this home only")},
-            },
+        .options = {AT_OPTION, ONCE_OPTION, AGAIN_OPTION, MAX_OPTION, MEMO_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_prepare_pay,
@@ -146,14 +140,7 @@ static const struct command commands[] = {
     {
         .name = "prepare pay --batch",
         .help = N_("the same for each row of a payroll"),
-        .options =
-            {
-                {"batch", "FILE", N_("the payroll, as a spreadsheet saves it")},
-                {"at", "TIME", N_("post-date it: 14:30, 2026-12-24T14:30 or +20m")},
-                {"once", "TOKEN", N_("pay each row at most once, so that it can resume")},
-                {"again", NULL, N_("pay although the same was just paid or is open")},
-                {"max", "AMOUNT", N_("refuse if the total is more, in your currency")},
-            },
+        .options = {BATCH_OPTION, AT_OPTION, BATCH_ONCE_OPTION, AGAIN_OPTION, BATCH_MAX_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_prepare_pay,

@@ -1,5 +1,6 @@
 #include "cli/prompt.h"
 
+#include "base/environment.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -123,8 +124,8 @@ static bool is_yes(const char *answer)
 
 static bool takes_escapes(void)
 {
-    const char *type = getenv("TERM");
-    return type && *type && !text_equal(type, "dumb");
+    const char *type = environment_value("TERM");
+    return type && !text_equal(type, "dumb");
 }
 
 bool prompt_confirm(struct call *call, const char *question, struct error *error)

@@ -59,15 +59,9 @@ static bool show_if_invalid(struct call *call, const struct error *error)
 /* Only --online makes a net, and with a link, a home that can't be opened is done without. */
 static bool open_home(struct call *call, struct error *error)
 {
-    if (call_flag(call, "online") && !call_flag(call, "offline")) {
-        call->net = net_new(error);
-        if (!call->net)
-            return false;
-    }
-    struct home_choice choice = {call_option(call, "home"), call_option(call, "circle")};
-    AUTO_FREE char *folder = homes_choose(choice, HOME_OPEN, error);
-    call->wallet = folder ? wallet_open(folder, HOME_OPEN, call->net, error) : NULL;
-    return call->wallet || call_option(call, "link");
+    if (call_flag(call, "online") && !call_open_net(call, error))
+        return false;
+    return call_open_home(call, HOME_OPEN, error) || call_option(call, "link");
 }
 
 static bool choose_pin(const struct call *call, struct pin *pin, struct error *error)

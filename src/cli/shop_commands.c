@@ -7,6 +7,7 @@
 #include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/pay.h"
+#include "cli/pay_options.h"
 #include "cli/prompt.h"
 #include "wallet/keyring.h"
 #include "wallet/label.h"
@@ -23,18 +24,12 @@ enum {
     PROMPT_ROWS = 2
 };
 
-static struct currency own_currency(struct wallet *wallet)
-{
-    const struct office *office = wallet_office(wallet);
-    return office ? office->currency : (struct currency){0};
-}
-
 static void put_request(struct buf *out, const struct payment_request *request, const char *link)
 {
     const struct request_terms *terms = &request->terms;
     json_put_text(out, "link", link);
     json_put_text(out, "ref", request->ref.text);
-    json_put_text(out, "amount", terms->amount.minor > 0 ? amount_wire(terms->amount).text : NULL);
+    json_put_amount_if(out, "amount", terms->amount, terms->amount.minor > 0);
     json_put_amount(out, "received", request->received);
     json_put_text(out, "status", request_status_name(request->status));
     json_put_optional(out, "memo", terms->memo);
@@ -44,7 +39,7 @@ static void put_request(struct buf *out, const struct payment_request *request, 
 
 static void say_request(const struct call *call, const struct payment_request *request)
 {
-    struct currency currency = own_currency(call->wallet);
+    struct currency currency = wallet_currency(call->wallet);
     say(call, "%s  %s %s  %s · %s%s%s", request->ref.text, phrase_date(request->created_at).text,
         phrase_time(request->created_at).text, request_asked(request, &currency).text,
         request_phrase(request, &currency).text, *request->terms.memo ? " · " : "",
@@ -76,7 +71,7 @@ static void say_code(const struct call *call, const char *link)
 static void remark_payment(void *context, const struct payment_request *request)
 {
     struct call *call = context;
-    struct currency currency = own_currency(call->wallet);
+    struct currency currency = wallet_currency(call->wallet);
     remark("%s", request_phrase(request, &currency).text);
 }
 
@@ -94,7 +89,7 @@ static bool await_payment(struct call *call, struct payment_request *request, st
         call->outcome = why.code == ERROR_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
         return true;
     }
-    struct currency currency = own_currency(call->wallet);
+    struct currency currency = wallet_currency(call->wallet);
     say(call, "%s", request_phrase(request, &currency).text);
     call->outcome = request->status == REQUEST_EXPIRED ? OUTCOME_FAILED : OUTCOME_DONE;
     return true;
@@ -127,7 +122,7 @@ static bool can_wait(const struct call *call, struct error *error)
 static bool run_request(struct call *call, struct error *error)
 {
     struct request_terms terms = {0};
-    struct currency currency = own_currency(call->wallet);
+    struct currency currency = wallet_currency(call->wallet);
     const char *memo = call_option(call, "memo");
     if (!can_wait(call, error) ||
         !request_set_amount(&terms, call->arguments[0], &currency, error) ||
@@ -153,7 +148,7 @@ static void catch_up(struct call *call)
     if (coverage.is_complete)
         return;
     remark("%s", coverage_phrase(&coverage, &balance).text);
-    call->outcome = balance.status == BALANCE_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
+    call->outcome = coverage_outcome(&coverage, &balance);
 }
 
 static bool list_requests(struct call *call, struct error *error)
@@ -225,14 +220,8 @@ static bool run_till(struct call *call, struct error *error)
     return call_screens(call, &request, error);
 }
 
-#define WAIT_OPTION                                               \
-    {                                                             \
-        "wait", NULL, N_("wait until it is paid, or has expired") \
-    }
-#define QR_OPTION                                                    \
-    {                                                                \
-        "qr", "FILE", N_("write the QR code to a .png or .svg file") \
-    }
+#define WAIT_OPTION OPTION("wait", NULL, N_("wait until it is paid, or has expired"))
+#define QR_OPTION OPTION("qr", "FILE", N_("write the QR code to a .png or .svg file"))
 
 static const struct command commands[] = {
     {
@@ -275,10 +264,10 @@ static const struct command commands[] = {
         .most = 2,
         .options =
             {
-                {"yes", NULL, N_("don't ask for confirmation")},
+                YES_OPTION,
                 {"again", NULL, N_("refund although the same was just refunded")},
                 {"link", "LINK", N_("the payer's circle, if this home doesn't know it")},
-                {"memo", "TEXT", N_("keep these words with it, in this home only")},
+                MEMO_OPTION,
             },
         .needs = NEEDS_MEMBER,
         .uses_network = true,

@@ -6,6 +6,7 @@
 #include "cli/frames.h"
 #include "cli/json_values.h"
 #include "cli/output.h"
+#include "cli/pay_options.h"
 #include "cli/prompt.h"
 #include "keys/signer.h"
 #include "wallet/keyring.h"
@@ -49,7 +50,7 @@ static bool run_cap(struct call *call, struct error *error)
     if (call->arguments[0] && !signing_log_set_cap(wallet, call->arguments[0], error))
         return false;
     struct amount cap = signing_log_cap(wallet);
-    json_put_text(&call->out, "cap", cap.minor > 0 ? amount_wire(cap).text : NULL);
+    json_put_amount_if(&call->out, "cap", cap, cap.minor > 0);
     json_put_amount(&call->out, "used", signing_log_used(wallet));
     say(call, "%s", signing_log_cap_phrase(wallet).text);
     return db_check(wallet->db, error);
@@ -64,7 +65,7 @@ static void put_entry(struct buf *out, const struct signing_log_entry *entry)
     json_put_int(out, "signed_at", entry->signed_at);
     json_put_int(out, "created_at", entry->starts);
     json_put_key(out, "to", pays ? &entry->receiver : NULL);
-    json_put_text(out, "amount", pays ? amount_wire(entry->amount).text : NULL);
+    json_put_amount_if(out, "amount", entry->amount, pays);
     json_close_object(out);
 }
 
@@ -88,7 +89,7 @@ static const struct command commands[] = {
         .help = N_("check and show a prepared file, and print it signed"),
         .least = 1,
         .most = 1,
-        .options = {{"yes", NULL, N_("don't ask for confirmation")}},
+        .options = {YES_OPTION},
         .needs = NEEDS_MEMBER,
         .run = run_sign,
     },

@@ -27,8 +27,6 @@ static void alarm_screen_free(void *state)
 static void refresh(void *state)
 {
     struct alarm_screen *screen = state;
-    alarm_clear(&screen->alarm);
-    screen->alarm = (struct alarm){0};
     if (alarm_read(session_wallet(), &screen->alarm, &screen->error))
         screen->error.code = ERROR_NONE;
 }
@@ -121,9 +119,7 @@ static void describe(void *state, struct view *view)
     view_error(view, &screen->error);
     if (alarm->state == ALARM_NONE)
         return;
-    struct phrases account = phrase_fork(&alarm->fork.blocks);
-    for (size_t i = 0; i < account.count; i++)
-        view_text(view, STYLE_PLAIN, "%s", account.lines[i].text);
+    view_phrases(view, STYLE_PLAIN, phrase_fork(&alarm->fork.blocks));
     view_gap(view);
     view_pair(view, _("Found"), STYLE_PLAIN, "%s %s", phrase_date(alarm->fork.found_at).text,
               phrase_time(alarm->fork.found_at).text);

@@ -68,7 +68,6 @@ static void proven(void *state, const struct error *error)
     else if (!error)
         review_open(&paying->plan, start_proving);
     plan_clear(&paying->plan);
-    paying->plan = (struct plan){0};
 }
 
 static void start_proving(void *state)

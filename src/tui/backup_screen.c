@@ -148,7 +148,7 @@ void backup_open_sheet(void)
 /* The demonstration's home is thrown away. */
 void backup_describe_reminder(struct view *view)
 {
-    if (!session_request()->is_demo && backup_is_due(session_wallet()))
+    if (!session_request()->demo && backup_is_due(session_wallet()))
         view_text(view, STYLE_WARNING,
                   view_is_plain(view) ? _("Your key has no backup yet.")
                                       : _("Your key has no backup yet. Press b to make one."));

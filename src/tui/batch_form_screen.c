@@ -46,11 +46,6 @@ static void form_free(void *state)
     free(form);
 }
 
-static const char *optional_text(const struct field *field)
-{
-    return field_is_empty(field) ? NULL : field_text(field);
-}
-
 static bool read_payment(struct form *form, struct wallet *wallet, struct patience patience,
                          struct error *error)
 {
@@ -58,9 +53,9 @@ static bool read_payment(struct form *form, struct wallet *wallet, struct patien
     if (!order_address(&order, wallet, field_text(&form->subject), error))
         return false;
     const struct office *office = order_office(&order, wallet, patience, error);
-    const char *memo = optional_text(&form->memo);
+    const char *memo = field_text_if_any(&form->memo);
     return office &&
-           order_set_price(&order, optional_text(&form->amount), &office->currency, error) &&
+           order_set_price(&order, field_text_if_any(&form->amount), &office->currency, error) &&
            (!memo || order_set_memo(&order, memo, error)) &&
            batch_add(&form->batch, wallet, &order, 1, error);
 }
@@ -88,7 +83,7 @@ static bool prepare(struct form *form, struct carried *carried, struct wallet *w
     if (form->purpose == PURPOSE_NAME)
         return prepare_name(carried, wallet, field_text(&form->subject), patience, error);
     int64_t at = 0;
-    const char *typed = optional_text(&form->at);
+    const char *typed = field_text_if_any(&form->at);
     return (!typed || moment_from_typed(&at, typed, clock_now(), error)) &&
            prepare_batch(carried, &form->batch, wallet, at, patience, error);
 }

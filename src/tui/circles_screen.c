@@ -66,7 +66,8 @@ static void choose_row(void *state, size_t index)
 static void add_circle(void *state)
 {
     const struct circles_screen *screen = state;
-    welcome_open(screen->homes.count < 2 ? session_request()->other_link : NULL);
+    const struct demo *demo = session_request()->demo;
+    welcome_open(demo && screen->homes.count < 2 ? demo->other_link : NULL);
 }
 
 static void describe(void *state, struct view *view)

@@ -1,5 +1,6 @@
 #include "tui/dialog.h"
 
+#include "base/environment.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -138,6 +139,6 @@ char *dialog_path(const char *typed)
     AUTO_FREE char *path = text_trimmed(typed);
     if (text_equal(path, "-"))
         return xstrdup("./-"); /* standard input is the keyboard */
-    const char *home = getenv("HOME");
+    const char *home = environment_value("HOME");
     return home && text_starts_with(path, "~/") ? xasprintf("%s%s", home, path + 1) : TAKE(path);
 }

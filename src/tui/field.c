@@ -19,7 +19,6 @@ void field_clear(struct field *field)
     buf_clear(&field->killed);
     if (field->secret)
         secret_free(TAKE(field->secret));
-    field->text = field->killed = (struct buf){0};
     field->cursor = 0;
     field->after_break = false;
 }
@@ -27,6 +26,11 @@ void field_clear(struct field *field)
 const char *field_text(const struct field *field)
 {
     return buf_text(&field->text);
+}
+
+const char *field_text_if_any(const struct field *field)
+{
+    return field_is_empty(field) ? NULL : field_text(field);
 }
 
 void field_set(struct field *field, const char *text)

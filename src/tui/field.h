@@ -29,6 +29,10 @@ void field_clear(struct field *field);
 
 /* Never NULL. Not for a secret field. */
 const char *field_text(const struct field *field);
+
+/* The same, but NULL if it is empty. */
+const char *field_text_if_any(const struct field *field);
+
 void field_set(struct field *field, const char *text);
 
 /* What a secret field holds; never NULL. */

@@ -57,7 +57,6 @@ static void forget_frames(void *state)
 {
     struct file_input *file_input = state;
     bbqr_clear(&file_input->series);
-    file_input->series = (struct bbqr){0};
 }
 
 static void was_read(void *state, const struct error *error)

@@ -1,6 +1,7 @@
 #include "tui/glyphs.h"
 
 #include "base/buf.h"
+#include "base/environment.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -47,7 +48,7 @@ static const char *plot_column(size_t level)
     static const char *const blocks[PLOT_LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const ascii[PLOT_LEVELS] = {"_", "_", ".", ".", "-", "-", "^", "^"};
     /* The Linux console's fonts have halves of a block, but no eighths. */
-    bool has_eighths = locale_is_unicode() && !text_equal(getenv("TERM"), "linux");
+    bool has_eighths = locale_is_unicode() && !text_equal(environment_value("TERM"), "linux");
     return has_eighths ? blocks[level] : ascii[level];
 }
 

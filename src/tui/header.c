@@ -46,7 +46,7 @@ static void describe(void *state, struct view *view)
     row_add(&view->header, STYLE_KEY, "Krog");
     if (office)
         describe_circle(view, office, recalled.height);
-    else if (session_request()->is_demo)
+    else if (session_request()->demo)
         row_right(&view->header, STYLE_QUIET, _("practice: no real money"));
     if (recalled.status == BALANCE_FORK)
         row_add(&view->banner, STYLE_BANNER,

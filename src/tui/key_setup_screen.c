@@ -80,7 +80,7 @@ static void stored(void *state, const struct error *error)
         return;
     if (session_net())
         join_open(TAKE(form->signer));
-    if (!session_request()->is_demo)
+    if (!session_request()->demo)
         backup_open();
 }
 

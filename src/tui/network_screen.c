@@ -34,7 +34,6 @@ static void refresh(void *state)
     struct network_screen *screen = state;
     struct balance balance = live_state().balance;
     network_report_clear(&screen->report);
-    screen->report = (struct network_report){0};
     if (network_recall(session_wallet(), &balance, &screen->report, &screen->error))
         screen->error.code = ERROR_NONE;
 }

@@ -71,10 +71,10 @@ static bool search(void *state, struct job *job, struct error *error)
         return false;
     struct link own = wallet->link;
     struct link other;
-    const char *other_text = session_request()->other_link;
+    const struct demo *demo = session_request()->demo;
     return members_search(wallet, &own, screen->sought, patience, error) &&
-           (!other_text || (link_parse(&other, other_text, true, error) &&
-                            members_search(wallet, &other, screen->sought, patience, error)));
+           (!demo || (link_parse(&other, demo->other_link, true, error) &&
+                      members_search(wallet, &other, screen->sought, patience, error)));
 }
 
 static void start_search(struct payee_screen *screen);

@@ -29,7 +29,6 @@ static void refresh_list(void *state)
 {
     struct payments_screen *screen = state;
     payment_list_clear(&screen->payments);
-    screen->payments = (struct payment_list){0};
     if (payments_list(session_wallet(), PAYMENTS_ALL, LISTED_MAX, &screen->payments,
                       &screen->error))
         screen->error.code = ERROR_NONE;

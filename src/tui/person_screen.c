@@ -10,6 +10,7 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/contacts.h"
+#include "wallet/links.h"
 #include "wallet/members.h"
 
 struct person_screen {
@@ -36,9 +37,7 @@ static bool check_person(void *state, struct job *job, struct error *error)
 static void pay(void *state)
 {
     const struct person_screen *screen = state;
-    struct order order = {.to = link_to_circle(&screen->link)};
-    order.to.has_receiver = true;
-    order.to.receiver = screen->link.receiver;
+    struct order order = {.to = link_to_member(&screen->link, &screen->link.receiver)};
     amount_open(&order);
 }
 
@@ -95,9 +94,7 @@ static void describe_person(void *state, struct view *view)
               circle_label(session_wallet(), &person->circle).text);
     view_pair(view, _("Key"), STYLE_QUIET, "%s", key_hex(&person->key).text);
     view_gap(view);
-    struct phrases warnings = person_warnings(person);
-    for (size_t i = 0; i < warnings.count; i++)
-        view_text(view, STYLE_WARNING, "%s", warnings.lines[i].text);
+    view_phrases(view, STYLE_WARNING, person_warnings(person));
     if (session_wallet()->can_sign && session_net())
         view_action(view, 'p', _("pay"), pay);
     view_action(view, 's', person->is_contact ? _("save again, rename") : _("save as a contact"),

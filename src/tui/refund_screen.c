@@ -42,16 +42,11 @@ static void refresh(void *state)
         !person_address(wallet, posting_circle(posting, wallet), &payer, &link, NULL);
 }
 
-static const char *text_if_any(const struct field *field)
-{
-    return field_is_empty(field) ? NULL : field_text(field);
-}
-
 static bool prepare(void *state, struct job *job, struct error *error)
 {
     struct refunding *refunding = state;
-    struct refund_wish wish = {refunding->posting.note, text_if_any(&refunding->amount),
-                               text_if_any(&refunding->link), refunding->again};
+    struct refund_wish wish = {refunding->posting.note, field_text_if_any(&refunding->amount),
+                               field_text_if_any(&refunding->link), refunding->again};
     struct wallet *wallet = job_wallet(job, error);
     refunding->order = (struct order){0};
     return wallet && refund_order(&refunding->order, wallet, &wish, job_patience(job), error);

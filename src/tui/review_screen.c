@@ -96,12 +96,6 @@ static void describe_figures(struct view *view, const struct plan *plan)
         view_pair(view, _("Memo"), STYLE_PLAIN, "%s", plan->order.memo);
 }
 
-static void describe_warnings(struct view *view, struct phrases warnings)
-{
-    for (size_t i = 0; i < warnings.count; i++)
-        view_text(view, STYLE_WARNING, "%s", warnings.lines[i].text);
-}
-
 static void describe(void *state, struct view *view)
 {
     struct review *review = state;
@@ -109,11 +103,11 @@ static void describe(void *state, struct view *view)
     review_describe_title(view, &plan->order, plan->to);
     describe_figures(view, plan);
     view_gap(view);
-    describe_warnings(view, person_warnings(&review->receiver));
-    describe_warnings(view, phrase_plan_warnings(plan));
+    view_phrases(view, STYLE_WARNING, person_warnings(&review->receiver));
+    view_phrases(view, STYLE_WARNING, phrase_plan_warnings(plan));
     view_text(view, STYLE_QUIET, "%s", phrase_public());
     view_gap(view);
-    if (plan->rate.event && clock_now() >= plan->rate.expires) {
+    if (plan_needs_new_quote(plan, clock_now())) {
         view_text(view, STYLE_WARNING, _("The quote has run out, and nothing was signed."));
         view_action(view, PRESS_ENTER, _("get a new quote"), renew_quote);
         return;

@@ -1,5 +1,6 @@
 #include "tui/screen.h"
 
+#include "base/environment.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -128,7 +129,7 @@ void screen_bell(void)
 
 void screen_copy(const char *text)
 {
-    const char *terminal = getenv("TERM");
+    const char *terminal = environment_value("TERM");
     if (!terminal || text_equal(terminal, "dumb") || text_equal(terminal, "linux"))
         return;
     size_t size = sodium_base64_encoded_len(strlen(text), sodium_base64_VARIANT_ORIGINAL);

@@ -51,8 +51,7 @@ struct wallet *session_wallet(void)
 
 struct currency session_currency(void)
 {
-    const struct office *office = wallet_office(session.wallet);
-    return office ? office->currency : (struct currency){0};
+    return wallet_currency(session.wallet);
 }
 
 bool session_switch(const char *folder, struct error *error)

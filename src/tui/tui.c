@@ -48,7 +48,7 @@ int tui_run(const struct screen_request *request)
     loop_run();
     loop_close();
     bool have_stopped = jobs_stop();
-    bool is_in_doubt = !request->is_demo && has_open_payment();
+    bool is_in_doubt = !request->demo && has_open_payment();
     if (is_in_doubt)
         complain(_("A payment is still open, and may yet be paid. Don't pay it again: open Krog "
                    "or run \"krog payments\" to see what became of it."));

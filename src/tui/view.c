@@ -88,6 +88,12 @@ void view_error(struct view *view, const struct error *error)
     view_text(view, STYLE_BAD, "%s", error->message);
 }
 
+void view_phrases(struct view *view, enum style style, struct phrases phrases)
+{
+    for (size_t i = 0; i < phrases.count; i++)
+        view_text(view, style, "%s", phrases.lines[i].text);
+}
+
 struct row *view_status(struct view *view)
 {
     return &view->status;

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "tui/field.h"
 #include "tui/row.h"
+#include "wallet/phrase.h"
 
 struct view;
 
@@ -31,6 +32,9 @@ struct row *view_row(struct view *view);
 
 /* The error's message after a gap, or nothing if its code is ERROR_NONE. */
 void view_error(struct view *view, const struct error *error);
+
+/* A paragraph for each. */
+void view_phrases(struct view *view, enum style style, struct phrases phrases);
 
 /* The line above the keys. */
 struct row *view_status(struct view *view);

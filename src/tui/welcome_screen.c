@@ -131,7 +131,7 @@ static void describe_circle(struct view *view, const struct welcome *welcome)
     }
     view_gap(view);
     view_text(view, STYLE_WARNING, "%s", phrase_public());
-    if (session_request()->is_demo)
+    if (session_request()->demo)
         view_text(view, STYLE_PLAIN,
                   _("This circle is for practice: its members are made up, its rates are samples, "
                     "and all of it is gone when you quit."));
@@ -156,7 +156,7 @@ static void describe(void *state, struct view *view)
     view_field(view, _("Link"), &welcome->pasted);
     view_error(view, &welcome->error);
     view_gap(view);
-    if (!session_request()->is_demo)
+    if (!session_request()->demo)
         view_text(view, STYLE_QUIET, _("No circle yet? \"krog demo\" starts two for practice."));
     view_action(view, PRESS_ENTER, _("check the circle"), read_link);
     if (!session_wallet()->has_circle)

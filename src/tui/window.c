@@ -1,6 +1,7 @@
 /* The full-screen back end: paints pages with ncurses. */
 #include "tui/backend.h"
 
+#include "base/environment.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -81,8 +82,7 @@ static void choose_looks(void)
     if (!has_colors() || start_color() == ERR || use_default_colors() == ERR)
         return;
     add_paper();
-    const char *no_colour = getenv("NO_COLOR");
-    if (!no_colour || !no_colour[0])
+    if (!environment_value("NO_COLOR"))
         add_colours();
 }
 

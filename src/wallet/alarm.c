@@ -94,7 +94,7 @@ static bool take_blocks(struct reader *reader, const cJSON *blocks, struct error
         if (!event)
             return fail(error, ERROR_BAD_EVIDENCE);
         if (!reader_take(reader, event, &verdict, &why) && why.code == ERROR_STORAGE)
-            return failf(error, why.code, "%s", why.message);
+            return fail_as(error, &why);
     }
     return true;
 }
@@ -130,7 +130,7 @@ static bool check_at_home(struct wallet *wallet, const cJSON *json, struct patie
         return false;
     struct error why = {0};
     if (wallet->net && !reader_discover(reader, patience, &why) && why.code != ERROR_FORK)
-        return failf(error, why.code, "%s", why.message);
+        return fail_as(error, &why);
     return take_evidence(reader, json, alarm, error);
 }
 

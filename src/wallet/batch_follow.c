@@ -148,7 +148,7 @@ static struct reader *ready_reader(struct wallet *wallet, struct patience patien
     struct reader *reader = wallet->net ? wallet_reader(wallet, NULL) : NULL;
     if (!reader || forks_alarm(reader_evidence(reader)) == ALARM_RAISED)
         return NULL;
-    return reader_office(reader) || reader_discover(reader, patience, NULL) ? reader : NULL;
+    return circle_office(reader, patience, NULL) ? reader : NULL;
 }
 
 void batch_deliver(struct batch *batch, struct wallet *wallet, size_t first, size_t end,
@@ -212,11 +212,6 @@ static void move_row_on(struct round *round, struct batch_row *row)
                    ((struct holdup){row->status, row->circle, row->reason}));
 }
 
-static bool is_grave(enum error_code reason)
-{
-    return reason == ERROR_FORK || reason == ERROR_STORAGE || reason == ERROR_OFFLINE;
-}
-
 /* A refused note stays open to its end. Waiting is worth it only if that end comes in time. */
 static void review_row(struct round *round, struct batch_row *row)
 {
@@ -224,12 +219,12 @@ static void review_row(struct round *round, struct batch_row *row)
     if (!reload(row, round->wallet, &payment, round->patience) || !is_open(row))
         return;
     const struct holdup *holdup = find_holdup(round, row);
-    if (holdup && is_grave(holdup->reason))
+    if (holdup && trouble_is_grave(holdup->reason))
         row->reason = holdup->reason;
     int64_t until = clock_now() + (round->patience.deadline - clock_ms()) / MS_PER_SECOND;
     bool is_early = payment.note.created_at - NOTE_EARLY_S > until;
     round->is_worth_another |=
-        !is_grave(row->reason) && !is_early && !stays_refused(&payment, until);
+        !trouble_is_grave(row->reason) && !is_early && !stays_refused(&payment, until);
 }
 
 static bool run_round(struct batch *batch, struct wallet *wallet, struct patience patience)

@@ -82,7 +82,7 @@ static bool prove_by_blocks(struct receiver *member, struct reader *reader,
 {
     struct balance balance = balance_prove(reader, &member->key, patience);
     if (!balance_is_present(&balance))
-        return failf(error, balance.why.code, "%s", balance.why.message);
+        return fail_as(error, &balance.why);
     receiver_mark(member, balance.has_line ? PROOF_PRESENT : PROOF_ABSENT, &balance.line);
     return true;
 }
@@ -101,7 +101,7 @@ static bool prove_members(struct inquiry *inquiry, struct reader *reader, struct
             continue;
         /* Blocks can prove what the node won't, but they are too many to carry. */
         if (inquiry->carried)
-            return failf(error, why.code, "%s", why.message);
+            return fail_as(error, &why);
         if (!prove_by_blocks(member, reader, patience, error))
             return false;
     }
@@ -166,7 +166,7 @@ bool batch_prove(struct batch *batch, struct wallet *wallet, struct carried *car
         return false;
     batch->payer = wallet_balance(wallet, patience);
     if (!balance_is_present(&batch->payer))
-        return failf(error, batch->payer.why.code, "%s", batch->payer.why.message);
+        return fail_as(error, &batch->payer.why);
     for (size_t i = 0; i < batch->circle_count; i++)
         if (!prove_circle(batch, wallet, i, carried, patience, error))
             return false;

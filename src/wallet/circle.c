@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "wallet/links.h"
 #include "wallet/schema.h"
 
 bool circle_parse_link(struct link *link, const char *text, bool allow_local, struct error *error)
@@ -13,7 +14,7 @@ bool circle_parse_link(struct link *link, const char *text, bool allow_local, st
         return failf(error, why.code,
                      _("This link's relays are on this machine or unencrypted. If it is a practice "
                        "circle, add --allow-local."));
-    return failf(error, why.code, "%s", why.message);
+    return fail_as(error, &why);
 }
 
 static struct office *discover(const struct reader_setup *setup, struct patience patience,
@@ -84,27 +85,20 @@ bool circle_add(struct wallet *wallet, const struct link *link, bool allow_local
     /* A circle that has forked is pinned all the same, so that its alarm can be looked into. */
     if ((office || why.code == ERROR_FORK) && !pin_link(wallet, link, allow_local, error))
         return false;
-    return office || failf(error, why.code, "%s", why.message);
+    return office || fail_as(error, &why);
 }
 
 struct link circle_link(struct wallet *wallet)
 {
-    struct link link = link_to_circle(&wallet->link);
     const struct office *office = wallet_office(wallet);
-    if (!office)
-        return link;
-    link.hint_count = min_size(office->relay_count, NOTE_HINTS_MAX);
-    for (size_t i = 0; i < link.hint_count; i++)
-        link.hints[i] = office->relays[i].url;
-    return link;
+    return office ? link_of_office(office, NOTE_HINTS_MAX) : link_to_circle(&wallet->link);
 }
 
 bool circle_address(struct wallet *wallet, struct link *link, struct error *error)
 {
     if (!wallet_is_ready(wallet, error))
         return false;
-    *link = circle_link(wallet);
-    link->has_receiver = true;
-    link->receiver = wallet->key;
+    struct link circle = circle_link(wallet);
+    *link = link_to_member(&circle, &wallet->key);
     return true;
 }

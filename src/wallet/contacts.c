@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/key_text.h"
+#include "wallet/links.h"
 #include "wallet/name_forms.h"
 
 static char *folded_name(const char *name)
@@ -24,20 +25,12 @@ static bool check_name(const char *name, struct error *error)
     return true;
 }
 
-/* A request's amount and ref must not come back with every later payment. */
-static char *address_text(const struct link *to)
-{
-    struct link address = link_to_circle(to);
-    address.has_receiver = true;
-    address.receiver = to->receiver;
-    return link_text(&address);
-}
-
 static bool insert(struct wallet *wallet, const char *name, const struct link *to)
 {
     struct words words = {0};
     words_add(&words, name);
-    AUTO_FREE char *link = address_text(to);
+    struct link address = link_to_member(to, &to->receiver);
+    AUTO_FREE char *link = link_text(&address);
     AUTO_FREE char *folded = folded_name(name);
     AUTO_FREE char *joined = name_words_joined(&words);
     AUTO_FREE char *likeness = name_likeness(name);

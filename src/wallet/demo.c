@@ -1,5 +1,6 @@
 #include "wallet/demo.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/json.h"
@@ -105,9 +106,7 @@ static bool await_links(struct demo *demo, struct patience patience, struct erro
 
 static bool make_scratch(struct demo *demo, struct error *error)
 {
-    const char *temporary = getenv("TMPDIR");
-    AUTO_FREE char *path =
-        xasprintf("%s/krog-demo-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    AUTO_FREE char *path = xasprintf("%s/krog-demo-XXXXXX", environment_temporary_folder());
     if (!mkdtemp(path))
         return failf(error, ERROR_STORAGE, _("Can't make a scratch folder: %s. Check TMPDIR."),
                      strerror(errno));

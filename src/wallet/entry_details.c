@@ -74,9 +74,9 @@ static void add_money(const struct reading *reading)
         phrase_format("%s %s", phrase_date(posting->at).text, phrase_time(posting->at).text));
     add(reading, _("Balance"), phrase_money(posting->balance, reading->currency));
     if (*posting->memo)
-        add(reading, _("Memo"), phrase_format("%s", posting->memo));
+        add(reading, _("Memo"), phrase_of(posting->memo));
     if (*posting->ref.text)
-        add(reading, _("Request"), phrase_format("%s", posting->ref.text));
+        add(reading, _("Request"), phrase_of(posting->ref.text));
     struct refunds refunds = refunds_recall(reading->wallet, &posting->note);
     if (refund_is_possible(posting) && refunds.paid.minor > 0)
         add(reading, _("Refunded"), phrase_money(refunds.paid, reading->currency));
@@ -151,7 +151,7 @@ static void add_outward_legs(const struct reading *reading, const struct note *n
     else if (here.xundo > 0)
         add(reading, "", phrase_format(_("returned here in block %lld"), (long long)here.xundo));
     else if (arrived == 0)
-        add(reading, "", phrase_format("%s", _("waiting for their circle")))->is_warning = true;
+        add(reading, "", phrase_of(_("waiting for their circle")))->is_warning = true;
 }
 
 static void add_inward_legs(const struct reading *reading, const struct note *note,
@@ -175,7 +175,7 @@ static void add_quote(const struct reading *reading, const struct note *note,
     struct quote quote;
     bool is_verified = office && digest_equal(&event->id, &note->quote) &&
                        quote_verify(&quote, event, office, NULL);
-    add(reading, _("Quote"), phrase_format("%s", digest_hex(&note->quote).text));
+    add(reading, _("Quote"), phrase_of(digest_hex(&note->quote).text));
     if (!is_verified)
         return;
     AUTO_FREE char *source = text_fitted(office->rate_description, SOURCE_WIDTH);
@@ -195,7 +195,7 @@ static void add_note(const struct reading *reading, const struct event *fetched)
     OWNED(event) *kept = payment_quote(reading->wallet, &note.id);
     if (note.has_quote)
         add_quote(reading, &note, kept ? kept : fetched);
-    add(reading, _("Note"), phrase_format("%s", digest_hex(&note.id).text));
+    add(reading, _("Note"), phrase_of(digest_hex(&note.id).text));
 }
 
 bool entry_details_read(struct entry_details *details, struct wallet *wallet, int64_t seq,
@@ -212,7 +212,7 @@ bool entry_details_read(struct entry_details *details, struct wallet *wallet, in
     add_money(&reading);
     add(&reading, _("Block"),
         phrase_format(_("%lld, entry %lld"), (long long)posting->height, (long long)posting->seq));
-    add(&reading, _("Digest"), phrase_format("%s", digest_hex(&details->block.head.digest).text));
+    add(&reading, _("Digest"), phrase_of(digest_hex(&details->block.head.digest).text));
     add_witnesses(&reading);
     add_copies(&reading);
     add_note(&reading, quote);
@@ -226,7 +226,6 @@ struct event *entry_details_fetch(struct wallet *wallet, int64_t seq, struct pat
         return NULL;
     struct reader *reader = wallet->own_reader;
     bool is_final =
-        reader_copies(reader, posting.height).final ||
         blocks_await_final(reader, posting.height, patience_within(patience, FINALITY_MS), NULL);
     struct note note;
     if (!is_final || !booked_note(reader, posting.height, &posting.note, &note) || !note.has_quote)

@@ -156,8 +156,7 @@ static bool read_next_posting(struct feed *feed, struct posting *posting)
 
 static bool is_final(struct feed *feed, int64_t height, struct patience patience)
 {
-    return reader_copies(feed->reader, height).final ||
-           blocks_await_final(feed->reader, height, patience_within(patience, FINALITY_MS), NULL);
+    return blocks_await_final(feed->reader, height, patience_within(patience, FINALITY_MS), NULL);
 }
 
 /* Takes the next entry if nothing can come before it any more, and it is final. */

@@ -35,6 +35,11 @@ struct patience patience_share(struct patience patience, int64_t ms)
     return patience_within(patience, min_int64(ms, (patience.deadline - clock_ms()) / 2));
 }
 
+bool trouble_is_grave(enum error_code code)
+{
+    return code == ERROR_FORK || code == ERROR_STORAGE || code == ERROR_OFFLINE;
+}
+
 static struct patience one_step(const struct pursuit *pursuit)
 {
     return patience_within(pursuit->patience, STEP_MS);
@@ -47,7 +52,7 @@ static bool has_status(const struct pursuit *pursuit, enum payment_status status
 
 static void meet_trouble(struct pursuit *pursuit, enum error_code code)
 {
-    bool is_grave = code == ERROR_FORK || code == ERROR_STORAGE || code == ERROR_OFFLINE;
+    bool is_grave = trouble_is_grave(code);
     bool says_something = code != ERROR_CANCELLED && code != ERROR_TIMEOUT;
     if (is_grave || (says_something && pursuit->trouble == ERROR_NONE))
         pursuit->trouble = code;
@@ -236,7 +241,7 @@ static void seek_return(struct pursuit *pursuit)
 static void turn_to_rival(struct pursuit *pursuit)
 {
     struct payment *payment = pursuit->payment;
-    struct order order = order_of_note(&payment->note);
+    struct order order = order_of_note(&payment->note, pursuit->wallet);
     if (payment->price.minor > 0)
         order.price = payment->price;
     struct payment rival;

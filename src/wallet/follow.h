@@ -25,5 +25,8 @@ void payment_move_on(struct wallet *wallet, struct payment *payment, struct pati
 MUST_USE bool payments_move_on(struct wallet *wallet, struct patience patience, size_t *still_open,
                                struct error *error);
 
+/* Whether more rounds can't help a payment that is open for this reason. */
+bool trouble_is_grave(enum error_code code);
+
 /* At most `ms`, and at most half of what is left, so that the next step gets its turn. */
 struct patience patience_share(struct patience patience, int64_t ms);

@@ -19,8 +19,7 @@ bool history_fetch(struct wallet *wallet, const struct balance *balance,
     int64_t height = balance->line.height;
     if (!lines_fetch(reader, height, 0, progress, patience, error))
         return false;
-    return reader_copies(reader, height).final ||
-           blocks_await_final(reader, height, patience_within(patience, FINALITY_MS), error);
+    return blocks_await_final(reader, height, patience_within(patience, FINALITY_MS), error);
 }
 
 struct balance history_sync(struct wallet *wallet, const struct lines_progress *progress,
@@ -134,6 +133,13 @@ void history_cover(struct wallet *wallet, const struct balance *balance, struct 
         coverage->opening = balance_before(wallet, balance, interval.from);
     if (coverage->has_closing)
         coverage->closing = balance_before(wallet, balance, interval.until);
+}
+
+enum outcome coverage_outcome(const struct coverage *coverage, const struct balance *balance)
+{
+    if (coverage->is_complete)
+        return OUTCOME_DONE;
+    return balance->status == BALANCE_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
 }
 
 struct phrase coverage_phrase(const struct coverage *coverage, const struct balance *balance)

@@ -43,6 +43,9 @@ void coverage_clear(struct coverage *coverage);
 void history_cover(struct wallet *wallet, const struct balance *balance, struct interval interval,
                    struct coverage *coverage);
 
+/* How a command ends that shows what is covered. */
+enum outcome coverage_outcome(const struct coverage *coverage, const struct balance *balance);
+
 /* What is missing and what to do about it, or "" if nothing is. */
 struct phrase coverage_phrase(const struct coverage *coverage, const struct balance *balance);
 

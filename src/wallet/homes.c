@@ -1,5 +1,6 @@
 #include "wallet/homes.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -11,21 +12,13 @@
 
 static const char default_name[] = "default";
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static char *data_folder(struct error *error)
 {
-    const char *data = variable("XDG_DATA_HOME");
-    if (data && data[0] == '/')
-        return xasprintf("%s/krog", data);
-    if (variable("HOME"))
-        return xasprintf("%s/.local/share/krog", variable("HOME"));
-    error_setf(error, ERROR_USAGE, _("HOME isn't set, so name the wallet's folder with --home."));
-    return NULL;
+    char *folder = environment_data_folder("krog");
+    if (!folder)
+        error_setf(error, ERROR_USAGE,
+                   _("HOME isn't set, so name the wallet's folder with --home."));
+    return folder;
 }
 
 static char *folder_named(const char *name, struct error *error)
@@ -193,7 +186,8 @@ char *homes_choose(struct home_choice choice, enum home_access access, struct er
         return xstrdup(choice.folder);
     if (choice.circle)
         return choose_by_name(choice.circle, access, error);
-    return variable("KROG_HOME") ? xstrdup(variable("KROG_HOME")) : choose_unasked(error);
+    const char *named = environment_value("KROG_HOME");
+    return named ? xstrdup(named) : choose_unasked(error);
 }
 
 char *homes_unused(struct error *error)

@@ -136,8 +136,7 @@ static struct reader *ready_reader(struct wallet *wallet, const struct link *cir
                                    struct patience patience, struct error *error)
 {
     struct reader *reader = wallet_reader_for(wallet, circle, error);
-    return reader && (reader_office(reader) || reader_discover(reader, patience, error)) ? reader
-                                                                                         : NULL;
+    return reader && circle_office(reader, patience, error) ? reader : NULL;
 }
 
 /* A filter for each word, so that a common first name can't crowd out a rare last one. */

@@ -14,7 +14,7 @@ bool membership_prove(struct wallet *wallet, struct patience patience, enum memb
         return fail(error, ERROR_OFFLINE);
     struct balance balance = wallet_balance(wallet, patience);
     if (!balance_is_present(&balance))
-        return failf(error, balance.why.code, "%s", balance.why.message);
+        return fail_as(error, &balance.why);
     *membership = balance_is_members(&balance) ? MEMBERSHIP_PROVEN : MEMBERSHIP_NONE;
     return true;
 }
@@ -31,11 +31,12 @@ static char *invitation_text(const struct wallet *wallet)
     return buf_take(&text);
 }
 
-bool circle_has_unused_invitation(struct wallet *wallet)
+bool membership_needs_act(struct wallet *wallet, enum membership membership)
 {
     AUTO_FREE char *used = wallet_setting(wallet, "used_invite");
     AUTO_FREE char *invitation = invitation_text(wallet);
-    return wallet->link.has_invite && !text_equal(used, invitation);
+    bool has_unused_invitation = wallet->link.has_invite && !text_equal(used, invitation);
+    return membership != MEMBERSHIP_PROVEN || (wallet->can_sign && has_unused_invitation);
 }
 
 static bool mark_invitation_used(struct wallet *wallet, struct error *error)
@@ -52,7 +53,7 @@ static bool prove_joined(struct wallet *wallet, const struct error *why, struct 
 {
     if (!membership_prove(wallet, patience, membership, error))
         return false;
-    return *membership == MEMBERSHIP_PROVEN || failf(error, why->code, "%s", why->message);
+    return *membership == MEMBERSHIP_PROVEN || fail_as(error, why);
 }
 
 bool membership_send(struct wallet *wallet, const struct event *act, struct patience patience,

@@ -15,8 +15,9 @@ enum membership {
 MUST_USE bool membership_prove(struct wallet *wallet, struct patience patience,
                                enum membership *membership, struct error *error);
 
-/* An invitation may bring a balance from an older ledger, so even a member should hand it in. */
-bool circle_has_unused_invitation(struct wallet *wallet);
+/* Whether there is an act to sign: an invitation may bring even a member an older ledger's balance.
+ */
+bool membership_needs_act(struct wallet *wallet, enum membership membership);
 
 /* The unsigned act that asks to join. The wallet must be ready. */
 MUST_USE struct event *membership_act(const struct wallet *wallet, int64_t now);

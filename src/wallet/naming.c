@@ -125,7 +125,7 @@ bool naming_publish(const struct naming *naming, struct wallet *wallet, struct p
                     struct error *error)
 {
     struct reader *reader = wallet_reader(wallet, error);
-    return reader && (reader_office(reader) || reader_discover(reader, patience, error)) &&
+    return reader && circle_office(reader, patience, error) &&
            relays_publish(reader, naming->profile, patience, NULL, error) &&
            relays_publish(reader, naming->home, patience, NULL, error) &&
            read_back(naming, wallet, reader, patience, error);

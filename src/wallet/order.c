@@ -6,6 +6,7 @@
 #include "core/key_text.h"
 #include "wallet/contacts.h"
 #include "wallet/label.h"
+#include "wallet/links.h"
 
 static bool address_key(struct link *to, struct wallet *wallet, const char *text,
                         struct error *error)
@@ -124,7 +125,10 @@ bool order_matches(const struct order *order, const struct note *note, struct am
                            : was_written_for(note, order->price);
 }
 
-struct order order_of_note(const struct note *note)
+struct order order_of_note(const struct note *note, const struct wallet *wallet)
 {
-    return (struct order){.to = link_of_note(note), .price = note->to_amount};
+    struct order order = {.to = link_of_note(note), .price = note->to_amount};
+    if (!note->crosses)
+        order.to.pin = wallet->link.pin;
+    return order;
 }

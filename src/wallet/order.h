@@ -88,4 +88,4 @@ MUST_USE bool order_record(const struct order *order, struct wallet *wallet,
                            struct payment *payment, struct error *error);
 
 /* The order that a note signed elsewhere stands for, as far as the note says. */
-struct order order_of_note(const struct note *note);
+struct order order_of_note(const struct note *note, const struct wallet *wallet);

@@ -185,7 +185,7 @@ bool order_read_ledger(const struct order *order, struct wallet *wallet, struct 
     if (!balance.has_line || lines_fetch(reader, balance.line.height, since, NULL,
                                          patience_share(patience, OWN_LINES_MS), &why))
         return true;
-    return why.code != ERROR_STORAGE || failf(error, why.code, "%s", why.message);
+    return why.code != ERROR_STORAGE || fail_as(error, &why);
 }
 
 bool order_recall(const struct order *order, struct wallet *wallet, struct patience patience,

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "wallet/circle.h"
 #include "wallet/contacts.h"
+#include "wallet/links.h"
 #include "wallet/name_forms.h"
 
 /* In both, `circle` is a circle's id and `account` a key in hex, as in `entries`. */
@@ -53,7 +54,7 @@ struct phrase person_name(struct wallet *wallet, const struct digest *circle,
                           const struct account *account)
 {
     SCOPED(rows) names = query_names(wallet, circle, account->name);
-    return phrase_format("%s", rows_next(&names) ? shown_name(&names) : "");
+    return phrase_of(rows_next(&names) ? shown_name(&names) : "");
 }
 
 /* The user chose a contact's name, so only the one that they go by can be imitated. */
@@ -143,21 +144,16 @@ static const struct office *stored_office(struct wallet *wallet, const struct di
 struct phrase circle_label(struct wallet *wallet, const struct digest *circle)
 {
     const struct office *office = stored_office(wallet, circle);
-    return office ? phrase_format("%s", office->name)
-                  : phrase_format(_("circle %s"), scope_hex(circle).text);
+    return office ? phrase_of(office->name) : phrase_format(_("circle %s"), scope_hex(circle).text);
 }
 
 static bool find_stored_circle(struct wallet *wallet, const struct digest *circle,
                                struct link *link)
 {
     const struct office *office = stored_office(wallet, circle);
-    if (!office)
-        return false;
-    *link = (struct link){.pin = office->pin,
-                          .hint_count = min_size(office->relay_count, LINK_HINTS_MAX)};
-    for (size_t i = 0; i < link->hint_count; i++)
-        link->hints[i] = office->relays[i].url;
-    return true;
+    if (office)
+        *link = link_of_office(office, LINK_HINTS_MAX);
+    return office != NULL;
 }
 
 bool person_address(struct wallet *wallet, const struct digest *circle, const struct key *key,
@@ -170,8 +166,7 @@ bool person_address(struct wallet *wallet, const struct digest *circle, const st
                      _("They are in a circle that this home doesn't know (%s). Ask them for their "
                        "link, and save it as a contact."),
                      scope_hex(circle).text);
-    link->has_receiver = true;
-    link->receiver = *key;
+    *link = link_to_member(link, key);
     return true;
 }
 

@@ -128,12 +128,12 @@ struct phrase period_text(struct period period)
 struct phrase period_phrase(struct period period)
 {
     if (!period.has_first && !period.has_last)
-        return phrase_format("%s", _("all time"));
+        return phrase_of(_("all time"));
     if (!period.has_first)
         return phrase_format(_("up to %s"), day_text(period.last).text);
     if (!period.has_last)
         return phrase_format(_("from %s on"), day_text(period.first).text);
     if (period.first.number == period.last.number)
-        return phrase_format("%s", day_text(period.first).text);
+        return phrase_of(day_text(period.first).text);
     return phrase_format(_("%s to %s"), day_text(period.first).text, day_text(period.last).text);
 }

@@ -19,13 +19,18 @@ enum {
 
 struct phrase phrase_format(const char *format, ...)
 {
-    struct phrase phrase;
-    char whole[2 * sizeof phrase.text];
+    char whole[2 * sizeof(struct phrase)];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(whole, sizeof whole, format, arguments);
     va_end(arguments);
-    text_copy(phrase.text, sizeof phrase.text, whole);
+    return phrase_of(whole);
+}
+
+struct phrase phrase_of(const char *text)
+{
+    struct phrase phrase;
+    text_copy(phrase.text, sizeof phrase.text, text);
     return phrase;
 }
 
@@ -42,7 +47,7 @@ struct number_style phrase_number_style(void)
 
 struct phrase phrase_amount(struct amount amount, const struct currency *currency)
 {
-    return phrase_format("%s", amount_styled(amount, currency, phrase_number_style()).text);
+    return phrase_of(amount_styled(amount, currency, phrase_number_style()).text);
 }
 
 struct phrase phrase_change(struct amount amount, const struct currency *currency)
@@ -67,7 +72,7 @@ static struct tm local_time(int64_t at)
 static struct phrase month_name(const struct tm *parts)
 {
     AUTO_FREE char *safe = text_safe(nl_langinfo(ABMON_1 + parts->tm_mon));
-    return phrase_format("%s", safe);
+    return phrase_of(safe);
 }
 
 struct phrase phrase_date(int64_t at)
@@ -96,11 +101,11 @@ struct phrase phrase_day(int64_t at, int64_t now)
 {
     struct tm today = local_time(now);
     if (is_same_day(local_time(at), today))
-        return phrase_format("%s", _("Today"));
+        return phrase_of(_("Today"));
     /* By its noon, since a day may have 23 or 25 hours. */
     int64_t yesterday = now - (int64_t)(today.tm_hour + NOON) * SECONDS_PER_HOUR;
     if (is_same_day(local_time(at), local_time(yesterday)))
-        return phrase_format("%s", _("Yesterday"));
+        return phrase_of(_("Yesterday"));
     return phrase_short_date(at, now);
 }
 
@@ -134,10 +139,10 @@ struct phrase phrase_party_within(const struct account *account, const char *nam
     struct key key;
     if (!account_key(account, &key)) {
         AUTO_FREE char *safe = text_safe(account->name);
-        return phrase_format("%s", safe);
+        return phrase_of(safe);
     }
     if (!name || !*name)
-        return phrase_format("%s", key_fingerprint(&key).text);
+        return phrase_of(key_fingerprint(&key).text);
     AUTO_FREE char *fitted = text_fitted(name, max_size(columns, MARK_COLUMNS + 1) - MARK_COLUMNS);
     return phrase_format("%s (%.*s)", fitted, SHORT_FINGERPRINT, key_hex(&key).text);
 }

@@ -13,6 +13,7 @@ struct phrase {
 };
 
 struct phrase phrase_format(const char *format, ...) PRINTF_LIKE(1, 2);
+struct phrase phrase_of(const char *text);
 
 struct number_style phrase_number_style(void);
 

@@ -29,7 +29,7 @@ struct phrases phrase_audit(const struct audit *audit)
 {
     struct phrases out = {{verdict(audit)}, 1};
     if (audit->status != AUDIT_OK)
-        out.lines[out.count++] = phrase_format("%s", audit->why.message);
+        out.lines[out.count++] = phrase_of(audit->why.message);
     out.lines[out.count++] =
         phrase_format(_("Checked: blocks %lld · entries %lld · daily seals %lld"),
                       (long long)audit->blocks, (long long)audit->entries, (long long)audit->seals);
@@ -64,7 +64,7 @@ struct phrase phrase_audit_relay(const struct audit *audit, const struct audit_r
                                       (unsigned long)relay->lacking.count),
                              (long long)relay->lacking.count, (long long)relay->lacking.first);
     if (relay->held == audit->blocks)
-        return phrase_format("%s", _("holds every block"));
+        return phrase_of(_("holds every block"));
     return phrase_format(_("showed %lld of %lld; the rest is unknown"), (long long)relay->held,
                          (long long)audit->blocks);
 }

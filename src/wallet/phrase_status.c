@@ -18,16 +18,11 @@ static void add(struct phrases *phrases, struct phrase line)
         phrases->lines[phrases->count++] = line;
 }
 
-static struct phrase plain(const char *text)
-{
-    return phrase_format("%s", text);
-}
-
 struct phrase phrase_witnesses(const struct office *office)
 {
     size_t count = office->signer_count;
     if (count == 1)
-        return plain(_("one witness · not yet decentralised"));
+        return phrase_of(_("one witness · not yet decentralised"));
     return phrase_format(ngettext("%zu witness", "%zu witnesses", count), count);
 }
 
@@ -62,9 +57,9 @@ struct phrase phrase_balance(const struct balance *balance)
         return phrase_format(_("Stale · as of block %lld · answered %zu of %zu"), height,
                              balance->answered, balance->relays);
     case BALANCE_BROKEN:
-        return plain(_("Broken · the newest block breaks the rules"));
+        return phrase_of(_("Broken · the newest block breaks the rules"));
     case BALANCE_FORK:
-        return plain(_("Fork alarm · the witnesses signed two different ledgers"));
+        return phrase_of(_("Fork alarm · the witnesses signed two different ledgers"));
     default:
         return phrase_format(_("Not known yet · answered %zu of %zu"), balance->answered,
                              balance->relays);
@@ -74,7 +69,7 @@ struct phrase phrase_balance(const struct balance *balance)
 struct phrase phrase_spendable(const struct line *line, const struct currency *currency)
 {
     if (line->left)
-        return plain(_("You have left this circle"));
+        return phrase_of(_("You have left this circle"));
     return phrase_format(_("You can spend %s (limit %s)"),
                          phrase_amount(line_spendable(line), currency).text,
                          phrase_amount(line->limit, currency).text);
@@ -109,12 +104,12 @@ struct phrase phrase_payment(const struct payment *payment)
     case PAYMENT_HELD:
         return phrase_format(_("Held · block %lld · waiting for the receiver's circle"), height);
     case PAYMENT_REFUSED:
-        return plain(payment->is_superseded ? _("Refused · its token had paid already")
-                                            : _("Refused · proven: no money moved"));
+        return phrase_of(payment->is_superseded ? _("Refused · its token had paid already")
+                                                : _("Refused · proven: no money moved"));
     case PAYMENT_EXPIRED:
-        return plain(_("Expired · proven: no money moved"));
+        return phrase_of(_("Expired · proven: no money moved"));
     case PAYMENT_RETURNED:
-        return plain(_("Returned · the other circle didn't take it, and the money is back"));
+        return phrase_of(_("Returned · the other circle didn't take it, and the money is back"));
     default:
         return phrase_format(_("Pending · the outcome isn't known yet · it can be booked until %s"),
                              phrase_time(payment->note.expires + SECONDS_PER_MINUTE - 1).text);
@@ -156,16 +151,17 @@ const char *phrase_waiting(enum error_code reason)
 struct phrase phrase_payment_advice(const struct payment *payment)
 {
     if (payment->is_post_dated)
-        return plain(_("It is post-dated. Send it when it is due, or keep the home screen open."));
+        return phrase_of(
+            _("It is post-dated. Send it when it is due, or keep the home screen open."));
     if (payment_status_is_open(payment->status))
         return phrase_format("%s %s", phrase_waiting(payment->reason),
                              _("Don't pay again: \"krog payments\" will show how it ends."));
     if (payment->reason == ERROR_NONE)
-        return plain("");
+        return phrase_of("");
     if (payment->reason == ERROR_DUPLICATE && !payment->is_superseded)
-        return plain(
+        return phrase_of(
             _("The node called it a duplicate, but it was never booked. You can pay again."));
-    return plain(error_text(payment->reason));
+    return phrase_of(error_text(payment->reason));
 }
 
 /* What one unit of the cheaper currency costs would lose its digits, so the dearer comes first. */
@@ -214,9 +210,9 @@ struct phrases phrase_plan_warnings(const struct plan *plan)
             phrase_format(_("This machine's clock is at least %lld min behind. Set the clock."),
                           (long long)plan->clock_behind_s / SECONDS_PER_MINUTE));
     if (plan->payer.alarm)
-        add(&warnings, plain(phrase_dismissed()));
+        add(&warnings, phrase_of(phrase_dismissed()));
     if (plan->crosses && plan->to->bootstrap)
-        add(&warnings, plain(phrase_bootstrap(plan->to)));
+        add(&warnings, phrase_of(phrase_bootstrap(plan->to)));
     return warnings;
 }
 
@@ -224,13 +220,13 @@ static struct phrase method_phrase(const struct balance *balance)
 {
     long long line = balance->line.height;
     if (!balance->has_line)
-        return plain(_("Your key is proven absent from that block's accounts."));
+        return phrase_of(_("Your key is proven absent from that block's accounts."));
     if (balance->method == BY_TIP)
-        return plain(_("That block holds your line itself."));
+        return phrase_of(_("That block holds your line itself."));
     if (balance->method == BY_PROOF)
         return phrase_format(_("A Merkle proof ties your line from block %lld to its root."), line);
     if (balance->method == BY_SNAPSHOT)
-        return plain(_("A sealed snapshot and the blocks after it give your line."));
+        return phrase_of(_("A sealed snapshot and the blocks after it give your line."));
     return phrase_format(_("The blocks after %lld, read whole, hold no newer line of yours."),
                          line);
 }
@@ -255,17 +251,18 @@ struct phrases phrase_proof_steps(const struct network_report *report)
         add(&steps, phrase_format(_("%zu of %zu relays answered, and have nothing newer."),
                                   balance->answered, balance->relays));
     else
-        add(&steps, plain(balance->why.message));
+        add(&steps, phrase_of(balance->why.message));
     return steps;
 }
 
 struct phrases phrase_fork(const struct statement *blocks)
 {
     struct phrases lines = {0};
-    add(&lines, plain(_("The witnesses signed two blocks that contradict each other:")));
+    add(&lines, phrase_of(_("The witnesses signed two blocks that contradict each other:")));
     for (size_t i = 0; i < ARRAY_LEN(blocks->heights); i++)
         add(&lines, phrase_format(_("block %lld %s"), (long long)blocks->heights[i],
                                   digest_hex(&blocks->digests[i]).text));
-    add(&lines, plain(_("Members may be seeing different balances. Tell the circle's stewards.")));
+    add(&lines,
+        phrase_of(_("Members may be seeing different balances. Tell the circle's stewards.")));
     return lines;
 }

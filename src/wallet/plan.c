@@ -16,6 +16,7 @@ void plan_clear(struct plan *plan)
         office_free(TAKE(plan->to));
     if (plan->rate.event)
         event_free(TAKE(plan->rate.event));
+    *plan = (struct plan){0};
 }
 
 bool plan_is_refusal(enum error_code code)
@@ -51,6 +52,11 @@ static bool judge_members(const struct plan *plan, struct error *error)
     return true;
 }
 
+bool plan_needs_new_quote(const struct plan *plan, int64_t now)
+{
+    return plan->rate.event && time_at_least(plan, now) >= plan->rate.expires;
+}
+
 /* What can run out while the user reads the review. */
 static bool judge_times(const struct plan *plan, int64_t now, struct error *error)
 {
@@ -58,7 +64,7 @@ static bool judge_times(const struct plan *plan, int64_t now, struct error *erro
     int64_t request_expires = plan->order.to.expires;
     if (request_expires > 0 && time > request_expires)
         return fail(error, ERROR_REQUEST_EXPIRED);
-    if (plan->rate.event && time >= plan->rate.expires)
+    if (plan_needs_new_quote(plan, now))
         return failf(error, ERROR_STALE_QUOTE,
                      _("The exchange rate has run out, so nothing was signed. Start again to get a "
                        "new one; if that doesn't help, check this machine's clock."));
@@ -151,8 +157,7 @@ static bool prove_party(struct balance *balance, struct reader *reader, const st
                         struct patience patience, struct error *error)
 {
     *balance = balance_prove(reader, key, patience);
-    return balance_is_present(balance) ||
-           failf(error, balance->why.code, "%s", balance->why.message);
+    return balance_is_present(balance) || fail_as(error, &balance->why);
 }
 
 static bool prove_receiver(struct plan *plan, struct reader *to, struct patience patience,

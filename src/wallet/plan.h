@@ -61,6 +61,9 @@ MUST_USE bool plan_fetch_quote(struct plan *plan, struct reader *to, struct pati
  */
 MUST_USE bool plan_judge(struct plan *plan, int64_t now, struct error *error);
 
+/* Whether it has a quote that has run out, by this machine's clock or by the circle's. */
+bool plan_needs_new_quote(const struct plan *plan, int64_t now);
+
 /*
  * Gives false, after a refusal. If lines are missing that could hold the token's payment, which may
  * be why there is no cover, it changes the error to ERROR_INCOMPLETE.

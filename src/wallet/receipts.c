@@ -97,7 +97,7 @@ static bool check_at_home(struct checked_receipt *checked, struct wallet *wallet
     struct error why = {0};
     if (wallet->net && !blocks_await_final(reader, side->head.height, patience, &why) &&
         why.code == ERROR_INCOMPLETE && !contradicts_home(side, reader))
-        return failf(error, why.code, "%s", why.message);
+        return fail_as(error, &why);
     if (!forks_check(reader_evidence(reader), error))
         return false;
     if (contradicts_home(side, reader))

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "reader/blocks.h"
 #include "wallet/follow.h"
+#include "wallet/links.h"
 #include "wallet/lookup.h"
 #include "wallet/people.h"
 #include "wallet/plan.h"
@@ -60,15 +61,14 @@ static bool read_ledger(struct wallet *wallet, const struct refund_wish *wish,
 {
     struct balance balance = wallet_balance(wallet, patience);
     if (!balance_is_present(&balance))
-        return failf(error, balance.why.code, "%s", balance.why.message);
+        return fail_as(error, &balance.why);
     if (!lookup_posting(wallet, &wish->note, posting) || !refund_is_possible(posting))
         return failf(error, ERROR_USAGE,
                      _("Only a payment that you received can be refunded, and this is none."));
     struct reader *reader = wallet->own_reader;
     if (!lines_fetch(reader, balance.line.height, posting->at, NULL, patience, error))
         return false;
-    if (!reader_copies(reader, posting->height).final &&
-        !blocks_await_final(reader, posting->height, patience_within(patience, STEP_MS), error))
+    if (!blocks_await_final(reader, posting->height, patience_within(patience, STEP_MS), error))
         return false;
     return !refunds_recall(wallet, &wish->note).is_pending ||
            payments_move_on(wallet, patience_share(patience, STEP_MS), NULL, error);
@@ -86,9 +86,7 @@ static bool address_payer(struct order *order, struct wallet *wallet, const stru
         return failf(error, ERROR_BAD_LINK,
                      _("That link isn't of the payer's circle (%s). Ask them for theirs."),
                      scope_hex(&original->from_circle).text);
-    order->to = link_to_circle(&link);
-    order->to.has_receiver = true;
-    order->to.receiver = original->payer;
+    order->to = link_to_member(&link, &original->payer);
     return true;
 }
 
@@ -139,7 +137,7 @@ static bool take_turn(struct order *order, struct wallet *wallet, const struct r
     if (order_recall_stored(order, wallet, &found, &earlier, &why))
         return true;
     if (why.code != ERROR_TOKEN_REUSED)
-        return failf(error, why.code, "%s", why.message);
+        return fail_as(error, &why);
     return failf(error, ERROR_REPEAT,
                  _("Another refund of that payment is still open. See \"krog payments\", and try "
                    "again when it has ended."));

@@ -216,7 +216,7 @@ char *request_picture(const struct wallet *wallet, const char *link)
 struct phrase request_asked(const struct payment_request *request, const struct currency *currency)
 {
     return request->terms.amount.minor > 0 ? phrase_money(request->terms.amount, currency)
-                                           : phrase_format("%s", _("any amount"));
+                                           : phrase_of(_("any amount"));
 }
 
 static struct phrase phrase_expired(const struct payment_request *request,
@@ -228,7 +228,7 @@ static struct phrase phrase_expired(const struct payment_request *request,
     if (request->received.minor > 0)
         return phrase_format(_("Expired with only %s paid"),
                              phrase_money(request->received, currency).text);
-    return phrase_format("%s", _("Expired"));
+    return phrase_of(_("Expired"));
 }
 
 struct phrase request_phrase(const struct payment_request *request, const struct currency *currency)
@@ -244,7 +244,6 @@ struct phrase request_phrase(const struct payment_request *request, const struct
     case REQUEST_EXPIRED:
         return phrase_expired(request, currency);
     default:
-        return phrase_format("%s", request->is_arriving ? _("Open · a payment isn't final yet")
-                                                        : _("Open"));
+        return phrase_of(request->is_arriving ? _("Open · a payment isn't final yet") : _("Open"));
     }
 }

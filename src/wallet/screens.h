@@ -6,13 +6,11 @@
 
 struct screen_request {
     struct home_choice home;
-    const char *link;       /* to offer for review, or NULL */
-    const char *other_link; /* of the second practice circle, or NULL */
-    const char *screen;     /* to open on, such as "till"; or NULL */
+    const char *link;   /* to offer for review, or NULL */
+    const char *screen; /* to open on, such as "till"; or NULL */
     const char *passphrase_file;
     const struct directory *directory; /* for each wallet, or NULL */
-    const struct demo *demo;           /* or NULL */
-    bool is_demo;
+    const struct demo *demo;           /* NULL unless it is a demonstration */
     bool offline;
     bool allow_local;
     bool plain;

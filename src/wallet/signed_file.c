@@ -66,9 +66,7 @@ static bool add_row(struct signed_file *signed_file, struct wallet *wallet, size
     if (!note_from_event(&note, signed_file->events.items[index], error))
         return false;
     SCOPED(prepared) prepared = prepared_recall(wallet, &note.id);
-    struct order order = order_of_note(&note);
-    if (!note.crosses)
-        order.to.pin = wallet->link.pin;
+    struct order order = order_of_note(&note, wallet);
     if (prepared.price.minor > 0)
         order.price = prepared.price;
     text_copy(order.memo, sizeof order.memo, prepared.memo);

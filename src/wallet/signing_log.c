@@ -17,17 +17,10 @@ const char signing_log_schema_1[] =
 
 static const char cap_setting[] = "daily_cap";
 
-/* Empty on a box that hasn't been shown block 1 yet. */
-static struct currency own_currency(struct wallet *wallet)
-{
-    const struct office *office = wallet_office(wallet);
-    return office ? office->currency : (struct currency){0};
-}
-
 static struct phrase money(struct wallet *wallet, struct amount amount)
 {
-    struct currency currency = own_currency(wallet);
-    return *currency.code ? phrase_money(amount, &currency) : phrase_amount(amount, &currency);
+    struct currency currency = wallet_currency(wallet);
+    return phrase_money(amount, &currency);
 }
 
 struct amount signing_log_cap(struct wallet *wallet)
@@ -39,7 +32,7 @@ struct amount signing_log_cap(struct wallet *wallet)
 
 bool signing_log_set_cap(struct wallet *wallet, const char *typed, struct error *error)
 {
-    struct currency currency = own_currency(wallet);
+    struct currency currency = wallet_currency(wallet);
     struct amount cap = {0};
     AUTO_FREE char *word = text_trimmed(typed);
     if (strcasecmp(word, "off") != 0 &&
@@ -163,9 +156,9 @@ bool signing_log_entry(struct wallet *wallet, size_t number, struct signing_log_
 static struct phrase what_was_signed(struct wallet *wallet, const struct signing_log_entry *entry)
 {
     if (entry->kind == KIND_ACT)
-        return phrase_format("%s", _("a request to join"));
+        return phrase_of(_("a request to join"));
     if (entry->kind != KIND_NOTE)
-        return phrase_format("%s", entry->kind == KIND_HOME ? _("a name") : _("a profile"));
+        return phrase_of(entry->kind == KIND_HOME ? _("a name") : _("a profile"));
     struct person person = person_recall(wallet, &entry->circle, &entry->receiver);
     return phrase_format(_("%s to %s"), money(wallet, entry->amount).text,
                          person_label(&person).text);

@@ -168,7 +168,7 @@ struct phrase summary_row(const struct batch *batch, size_t index)
     buf_add_text(&line, receiver_phrase(row).text);
     add_detail(&line, row->ref.text);
     add_detail(&line, row->memo);
-    return phrase_format("%s", buf_text(&line));
+    return phrase_of(buf_text(&line));
 }
 
 struct phrase summary_row_result(const struct batch *batch, size_t index, struct wallet *wallet)
@@ -195,7 +195,7 @@ struct phrase summary_row_result(const struct batch *batch, size_t index, struct
         add_detail(&line, phrase_waiting(payment.reason));
     else
         add_detail(&line, phrase_payment_advice(&payment).text);
-    return phrase_format("%s", buf_text(&line));
+    return phrase_of(buf_text(&line));
 }
 
 struct phrase summary_tally(const struct batch *batch)

@@ -65,9 +65,7 @@ static bool add_rows(struct unsigned_file *unsigned_file, struct wallet *wallet,
         struct note note;
         if (!note_from_event(&note, notes->items[i], error))
             return false;
-        struct order order = order_of_note(&note);
-        if (!note.crosses)
-            order.to.pin = wallet->link.pin;
+        struct order order = order_of_note(&note, wallet);
         if (!batch_add(&unsigned_file->batch, wallet, &order, i + 1, error))
             return batch_blame(&unsigned_file->batch, i + 1, error);
     }

@@ -7,6 +7,7 @@
 #include "keys/key_file.h"
 #include "store/evidence.h"
 #include "wallet/keyring.h"
+#include "wallet/links.h"
 #include "wallet/schema.h"
 
 #include <dirent.h>
@@ -86,7 +87,7 @@ static bool load_key(struct wallet *wallet, struct error *error)
     wallet->has_key = key_file_read(&file, path, &why);
     wallet->can_sign = wallet->has_key && file.can_sign;
     wallet->key = file.key;
-    return wallet->has_key || why.code == ERROR_NO_KEY || failf(error, why.code, "%s", why.message);
+    return wallet->has_key || why.code == ERROR_NO_KEY || fail_as(error, &why);
 }
 
 static bool load_circle(struct wallet *wallet, struct error *error)
@@ -175,30 +176,16 @@ struct reader *wallet_reader_for(struct wallet *wallet, const struct link *link,
     return other.reader;
 }
 
-struct link link_to_circle(const struct link *link)
-{
-    struct link circle = {.pin = link->pin, .hint_count = link->hint_count};
-    memcpy(circle.hints, link->hints, sizeof circle.hints);
-    return circle;
-}
-
-struct link link_of_note(const struct note *note)
-{
-    struct link link = {
-        .pin = note->to_circle,
-        .hint_count = note->hint_count,
-        .has_receiver = true,
-        .receiver = note->receiver,
-        .ref = note->ref,
-    };
-    memcpy(link.hints, note->hints, sizeof note->hints);
-    return link;
-}
-
 const struct office *wallet_office(struct wallet *wallet)
 {
     struct reader *reader = wallet_reader(wallet, NULL);
     return reader ? reader_office(reader) : NULL;
+}
+
+struct currency wallet_currency(struct wallet *wallet)
+{
+    const struct office *office = wallet_office(wallet);
+    return office ? office->currency : (struct currency){0};
 }
 
 struct balance wallet_balance(struct wallet *wallet, struct patience patience)

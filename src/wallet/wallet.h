@@ -63,6 +63,9 @@ MUST_USE struct reader *wallet_reader_for(struct wallet *wallet, const struct li
 /* The newest known office of the home's circle, or NULL. It lasts as long as its reader. */
 const struct office *wallet_office(struct wallet *wallet);
 
+/* Its currency, which is empty until block 1 is verified. */
+struct currency wallet_currency(struct wallet *wallet);
+
 /* Proves the home's own balance. Offline, it recalls it. */
 MUST_USE struct balance wallet_balance(struct wallet *wallet, struct patience patience);
 
@@ -85,9 +88,3 @@ int64_t circle_time(struct reader *reader);
 /* Small facts about the home, by name. A text is NULL if it isn't set; failures are the db's. */
 MUST_USE char *wallet_setting(struct wallet *wallet, const char *name);
 void wallet_set_setting(struct wallet *wallet, const char *name, const char *value);
-
-/* The link's circle and hints alone. */
-struct link link_to_circle(const struct link *link);
-
-/* The receiver that a note names. Within a circle it has neither hints nor a genesis. */
-struct link link_of_note(const struct note *note);
