@@ -107,12 +107,13 @@ bool pay_may_sign(const struct call *call, struct error *error)
     return true;
 }
 
-static bool review_and_sign(struct call *call, const struct order *order, struct payment *payment,
+static bool review_and_sign(struct call *call, const struct order *order,
+                            const struct balance *payer, struct payment *payment,
                             struct error *error)
 {
     call_renew_patience(call);
     SCOPED(plan) plan = {0};
-    if (!plan_prove(&plan, call->wallet, order, call->patience, error))
+    if (!plan_prove(&plan, call->wallet, order, payer, call->patience, error))
         return false;
     show_review(call, &plan);
     if (!prompt_confirm(call, _("Sign and pay?"), error))
@@ -138,12 +139,15 @@ static bool find_or_make(struct call *call, const struct order *order, struct pa
                          struct error *error)
 {
     call_renew_patience(call);
-    bool found = false;
-    if (!order_recall(order, call->wallet, call->patience, &found, payment, error))
+    struct recollection recalled;
+    if (!order_recall(order, call->wallet, call->patience, &recalled, error))
         return false;
-    if (found && !call->json)
+    if (!recalled.found)
+        return review_and_sign(call, order, &recalled.payer, payment, error);
+    if (!call->json)
         remark("%s", _("This token was used before, so nothing new is signed. That payment:"));
-    return found || review_and_sign(call, order, payment, error);
+    *payment = recalled.earlier;
+    return true;
 }
 
 bool pay_order(struct call *call, const struct order *order, struct error *error)

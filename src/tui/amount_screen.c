@@ -6,6 +6,7 @@
 #include "tui/dialog.h"
 #include "tui/job.h"
 #include "tui/live.h"
+#include "tui/payment_screen.h"
 #include "tui/review_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
@@ -18,6 +19,7 @@ struct paying {
     struct office *office; /* the receiver's, once it is known */
     struct field amount;
     struct field memo;
+    struct recollection recalled;
     struct plan plan; /* until the review takes it */
     struct error error;
 };
@@ -35,15 +37,24 @@ static void paying_free(void *state)
 static bool prove(void *state, struct job *job, struct error *error)
 {
     struct paying *paying = state;
+    struct patience patience = job_patience(job);
     struct wallet *wallet = job_wallet(job, error);
-    bool found;
-    struct payment earlier;
-    if (!wallet ||
-        !order_recall(&paying->order, wallet, job_patience(job), &found, &earlier, error) ||
-        !plan_prove(&paying->plan, wallet, &paying->order, job_patience(job), error))
+    if (!wallet || !order_recall(&paying->order, wallet, patience, &paying->recalled, error))
         return false;
-    members_check(wallet, &paying->order.to, job_patience(job));
-    return !cancel_is_raised(job_patience(job).cancel);
+    if (paying->recalled.found)
+        return true;
+    if (!plan_prove(&paying->plan, wallet, &paying->order, &paying->recalled.payer, patience,
+                    error))
+        return false;
+    members_check(wallet, &paying->order.to, patience);
+    return !cancel_is_raised(patience.cancel);
+}
+
+static void show_earlier(const struct payment *earlier)
+{
+    screen_close_steps();
+    payment_open(&earlier->note.id);
+    screen_notice(STYLE_PLAIN, _("This payment was made before, so nothing new was signed."));
 }
 
 static void start_proving(void *state);
@@ -65,6 +76,8 @@ static void proven(void *state, const struct error *error)
                        _("You have just paid them this amount, or such a payment is still open. "
                          "Going on pays them a second time."),
                        _("pay a second time"), pay_again);
+    else if (!error && paying->recalled.found)
+        show_earlier(&paying->recalled.earlier);
     else if (!error)
         review_open(&paying->plan, start_proving);
     plan_clear(&paying->plan);

@@ -31,10 +31,12 @@ static bool recall(struct batch *batch, struct wallet *wallet, struct patience p
                    struct error *error)
 {
     struct order first = batch_order(batch, 0);
-    if (!order_read_ledger(&first, wallet, patience, error) || !recall_rows(batch, wallet, error))
+    if (!order_read_ledger(&first, wallet, patience, &batch->payer, error) ||
+        !recall_rows(batch, wallet, error))
         return false;
     if (batch_tally(batch).open == 0)
         return true;
+    batch->payer = (struct balance){0}; /* a row that is booked now changes it */
     batch_move_on(batch, wallet, patience_share(patience, NEVER));
     return recall_rows(batch, wallet, error);
 }
@@ -164,7 +166,7 @@ bool batch_prove(struct batch *batch, struct wallet *wallet, struct carried *car
         return fail(error, ERROR_OFFLINE);
     if (!recall(batch, wallet, patience, error))
         return false;
-    batch->payer = wallet_balance(wallet, patience);
+    batch->payer = wallet_balance_again(wallet, &batch->payer, patience);
     if (!balance_is_present(&batch->payer))
         return fail_as(error, &batch->payer.why);
     for (size_t i = 0; i < batch->circle_count; i++)

@@ -53,13 +53,20 @@ MUST_USE bool order_set_memo(struct order *order, const char *memo, struct error
 /* Whether a note pays what the order asks. `price` is what it was written for, or 0 if unknown. */
 bool order_matches(const struct order *order, const struct note *note, struct amount price);
 
+/* What order_recall() has learned. */
+struct recollection {
+    bool found; /* the token has paid or may yet pay: `earlier` is to be followed, and nothing
+                   signed */
+    struct payment earlier;
+    struct balance payer; /* for plan_prove(); unknown if the ledger wasn't read */
+};
+
 /*
- * Looks, in the home and on the ledger, for what stands in the way of a new note.
- * With a token that has paid or may yet pay, it sets `found` and gives that payment, to be
- * followed; other details are ERROR_TOKEN_REUSED. Without one it fails with ERROR_REPEAT.
+ * Looks, in the home and on the ledger, for what stands in the way of a new note. A token that was
+ * used with other details is ERROR_TOKEN_REUSED. Without a token, an equal payment is ERROR_REPEAT.
  */
 MUST_USE bool order_recall(const struct order *order, struct wallet *wallet,
-                           struct patience patience, bool *found, struct payment *earlier,
+                           struct patience patience, struct recollection *recollection,
                            struct error *error);
 
 /*
@@ -68,7 +75,8 @@ MUST_USE bool order_recall(const struct order *order, struct wallet *wallet,
  * token is given until they have been read.
  */
 MUST_USE bool order_read_ledger(const struct order *order, struct wallet *wallet,
-                                struct patience patience, struct error *error);
+                                struct patience patience, struct balance *payer,
+                                struct error *error);
 
 /* Its second half, by what is stored: for many orders after one order_read_ledger(). */
 MUST_USE bool order_recall_stored(const struct order *order, struct wallet *wallet, bool *found,

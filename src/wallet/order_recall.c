@@ -174,28 +174,29 @@ static bool move_rivals_on(const struct order *order, struct wallet *wallet,
 }
 
 bool order_read_ledger(const struct order *order, struct wallet *wallet, struct patience patience,
-                       struct error *error)
+                       struct balance *payer, struct error *error)
 {
-    struct balance balance = wallet_balance(wallet, patience);
+    *payer = wallet_balance(wallet, patience);
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader)
         return false;
     int64_t since = *order->token ? 0 : repeat_window_start(reader);
     struct error why = {0};
-    if (!balance.has_line || lines_fetch(reader, balance.line.height, since, NULL,
-                                         patience_share(patience, OWN_LINES_MS), &why))
+    if (!payer->has_line || lines_fetch(reader, payer->line.height, since, NULL,
+                                        patience_share(patience, OWN_LINES_MS), &why))
         return true;
     return why.code != ERROR_STORAGE || fail_as(error, &why);
 }
 
 bool order_recall(const struct order *order, struct wallet *wallet, struct patience patience,
-                  bool *found, struct payment *earlier, struct error *error)
+                  struct recollection *recollection, struct error *error)
 {
+    *recollection = (struct recollection){0};
     bool is_checked = *order->token || !order->again;
     if (is_checked && wallet->net && !move_rivals_on(order, wallet, patience) &&
-        !order_read_ledger(order, wallet, patience, error))
+        !order_read_ledger(order, wallet, patience, &recollection->payer, error))
         return false;
-    return order_recall_stored(order, wallet, found, earlier, error);
+    return order_recall_stored(order, wallet, &recollection->found, &recollection->earlier, error);
 }
 
 bool order_may_have_note(const struct order *order, struct wallet *wallet)

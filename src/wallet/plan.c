@@ -4,9 +4,14 @@
 #include "keys/signer.h"
 #include "reader/call.h"
 #include "store/evidence.h"
+#include "store/forks.h"
 #include "wallet/phrase.h"
 
 #include <sodium.h>
+
+enum {
+    QUICK_PROOF_MS = 1000 /* then the relays are asked after all */
+};
 
 void plan_clear(struct plan *plan)
 {
@@ -153,23 +158,34 @@ bool plan_fetch_quote(struct plan *plan, struct reader *to, struct patience pati
     return plan_take_quote(plan, answer.quote, plan_quoting_office(to, answer.quote), error);
 }
 
-static bool prove_party(struct balance *balance, struct reader *reader, const struct key *key,
-                        struct patience patience, struct error *error)
+/* In the payer's circle the tip is known already, so the node's proof spares asking the relays. */
+static bool prove_receiver_at_payers_tip(struct plan *plan, struct reader *reader,
+                                         struct patience patience)
 {
-    *balance = balance_prove(reader, key, patience);
-    return balance_is_present(balance) || fail_as(error, &balance->why);
+    struct proof proof;
+    if (!balance_fetch_proof(reader, &plan->order.to.receiver, plan->payer.height,
+                             patience_within(patience, QUICK_PROOF_MS), &proof, NULL))
+        return false;
+    plan->receiver = (struct balance){
+        .status = BALANCE_PROVEN,
+        .has_line = proof.has_line,
+        .line = proof.line,
+        .height = plan->payer.height,
+    };
+    return balance_is_members(&plan->receiver);
 }
 
 static bool prove_receiver(struct plan *plan, struct reader *to, struct patience patience,
                            struct error *error)
 {
-    if (prove_party(&plan->receiver, to, &plan->order.to.receiver, patience, error))
+    if (!plan->crosses && prove_receiver_at_payers_tip(plan, to, patience))
         return true;
+    plan->receiver = balance_prove(to, &plan->order.to.receiver, patience);
     if (plan->crosses && plan->receiver.status == BALANCE_FORK)
         return failf(error, ERROR_FORK,
                      _("The witnesses of the receiver's circle signed two different ledgers, so "
                        "nothing is paid there. Tell the receiver."));
-    return false;
+    return balance_is_present(&plan->receiver) || fail_as(error, &plan->receiver.why);
 }
 
 bool plan_fail_unless_token_is_unread(const struct plan *plan, struct reader *from,
@@ -197,7 +213,7 @@ static struct amount paid_to_request(struct wallet *wallet, const struct link *r
 }
 
 bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *order,
-                struct patience patience, struct error *error)
+                const struct balance *payer, struct patience patience, struct error *error)
 {
     plan->order = *order;
     plan->key = wallet->key;
@@ -206,8 +222,12 @@ bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *or
         return fail(error, ERROR_OFFLINE);
     struct reader *from = wallet_reader(wallet, error);
     struct reader *to = from && plan->crosses ? wallet_reader_for(wallet, &order->to, error) : from;
-    if (!to || !prove_party(&plan->payer, from, &wallet->key, patience, error) ||
-        !prove_receiver(plan, to, patience, error))
+    if (!to)
+        return false;
+    plan->payer = wallet_balance_again(wallet, payer, patience);
+    if (!balance_is_present(&plan->payer))
+        return fail_as(error, &plan->payer.why);
+    if (!forks_check(reader_evidence(from), error) || !prove_receiver(plan, to, patience, error))
         return false;
     plan->from = office_share(reader_office(from));
     plan->to = office_share(reader_office(to));

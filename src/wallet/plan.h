@@ -38,11 +38,12 @@ struct plan {
 void plan_clear(struct plan *plan);
 
 /*
- * Proves cover and that the receiver is a member, and gets a quote if it needs one. The plan is to
- * be cleared either way.
+ * Proves cover and that the receiver is a member, and gets a quote if it needs one. `payer` is
+ * what order_recall() gave. The plan is to be cleared either way.
  */
 MUST_USE bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *order,
-                         struct patience patience, struct error *error);
+                         const struct balance *payer, struct patience patience,
+                         struct error *error);
 
 /* Checks a quote against an office of the receiver's circle, and makes it the plan's rate. */
 MUST_USE bool plan_take_quote(struct plan *plan, const struct event *quote,

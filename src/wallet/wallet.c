@@ -14,6 +14,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+enum {
+    FRESH_FOR_S = 10 /* less than a review takes to read, in which a balance ages all the same */
+};
+
 /* Two links to one circle get a reader each, since either's hints may be the only good ones. */
 struct other_reader {
     char *link;
@@ -196,6 +200,13 @@ struct balance wallet_balance(struct wallet *wallet, struct patience patience)
         return unknown;
     return wallet->net ? balance_prove(reader, &wallet->key, patience)
                        : balance_recall(reader, &wallet->key);
+}
+
+struct balance wallet_balance_again(struct wallet *wallet, const struct balance *known,
+                                    struct patience patience)
+{
+    bool is_fresh = balance_is_present(known) && clock_now() - known->checked_at <= FRESH_FOR_S;
+    return is_fresh ? *known : wallet_balance(wallet, patience);
 }
 
 enum outcome balance_outcome(const struct balance *balance)

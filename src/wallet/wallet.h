@@ -69,6 +69,10 @@ struct currency wallet_currency(struct wallet *wallet);
 /* Proves the home's own balance. Offline, it recalls it. */
 MUST_USE struct balance wallet_balance(struct wallet *wallet, struct patience patience);
 
+/* The same, unless an earlier step of the same flow has just proven `known`. */
+MUST_USE struct balance wallet_balance_again(struct wallet *wallet, const struct balance *known,
+                                             struct patience patience);
+
 /* How a command that shows this balance ends. */
 enum outcome balance_outcome(const struct balance *balance);
 
