@@ -147,8 +147,7 @@ static struct row *describe_proof(struct view *view, const struct balance *balan
     int64_t now = clock_now();
     row_add(row, STYLE_CLOCK, " · ");
     row_add(row, STYLE_CLOCK, _("checked %s"), phrase_ago(balance->checked_at, now).text);
-    bool counts_seconds = now - balance->checked_at < SECONDS_PER_MINUTE;
-    view_tick(view, (int64_t)MS_PER_SECOND * (counts_seconds ? 1 : SECONDS_PER_MINUTE));
+    view_tick(view, MS_PER_SECOND * phrase_ago_lasts(balance->checked_at, now));
     return row;
 }
 

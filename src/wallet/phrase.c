@@ -14,7 +14,8 @@ enum {
     PARTY_COLUMNS_MAX = 40,
     SHORT_FINGERPRINT = 4,
     MARK_COLUMNS = SHORT_FINGERPRINT + 3, /* with its space and brackets */
-    NOON = 12
+    NOON = 12,
+    COUNTED_S = 5, /* any more would keep an idle screen drawing */
 };
 
 struct phrase phrase_format(const char *format, ...)
@@ -118,14 +119,25 @@ struct phrase phrase_time(int64_t at)
 struct phrase phrase_ago(int64_t at, int64_t now)
 {
     long long seconds = max_int64(0, now - at);
-    if (seconds < SECONDS_PER_MINUTE)
+    if (seconds < COUNTED_S)
         return phrase_format(_("%lld s ago"), seconds);
+    if (seconds < SECONDS_PER_MINUTE)
+        return phrase_of(_("<1 min ago"));
     if (seconds < SECONDS_PER_HOUR)
         return phrase_format(_("%lld min ago"), seconds / SECONDS_PER_MINUTE);
     if (seconds < SECONDS_PER_DAY)
         return phrase_format(_("%lld h ago"), seconds / SECONDS_PER_HOUR);
     long long days = seconds / SECONDS_PER_DAY;
     return phrase_format(ngettext("%lld day ago", "%lld days ago", (unsigned long)days), days);
+}
+
+int64_t phrase_ago_lasts(int64_t at, int64_t now)
+{
+    int64_t seconds = max_int64(0, now - at);
+    if (seconds < COUNTED_S)
+        return 1;
+    int64_t unit = seconds < SECONDS_PER_HOUR ? SECONDS_PER_MINUTE : SECONDS_PER_HOUR;
+    return unit - seconds % unit;
 }
 
 struct phrase phrase_countdown(int64_t seconds)

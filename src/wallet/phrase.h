@@ -28,6 +28,9 @@ struct phrase phrase_time(int64_t at);             /* 14:02 */
 struct phrase phrase_ago(int64_t at, int64_t now); /* 3 s ago */
 struct phrase phrase_countdown(int64_t seconds);   /* 8:41 */
 
+/* For how many more seconds phrase_ago() says the same. */
+int64_t phrase_ago_lasts(int64_t at, int64_t now);
+
 /* "4 witnesses", or "one witness · not yet decentralised". */
 struct phrase phrase_witnesses(const struct office *office);
 

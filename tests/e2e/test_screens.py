@@ -95,7 +95,7 @@ def test_a_link_only_opens_a_review_and_no_paste_confirms_it(terminals, wallet, 
 
 @pytest.mark.threads
 def test_money_appears_without_a_key_press(terminals, wallet, circle, bor):
-    screen = terminals.wallet(wallet).expect("live on 2", re.compile(r"checked (\d+ s ago|just now)"))
+    screen = terminals.wallet(wallet).expect("live on 2", re.compile(r"checked (\d s|<1 min) ago"))
     circle.pay(bor, wallet.key, 4000)
     screen.survives_resizing("Balance 40.00 EUR", "+40.00 Received")
 

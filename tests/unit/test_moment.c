@@ -67,9 +67,24 @@ TEST(refuses_what_would_be_a_guess)
     }
 }
 
+TEST(an_age_is_redrawn_rarely_and_never_late)
+{
+    size_t redraws = 0;
+    for (int64_t age = 0; age < SECONDS_PER_DAY; age += phrase_ago_lasts(0, age)) {
+        int64_t last = age + phrase_ago_lasts(0, age) - 1;
+        assert_string_equal(phrase_ago(0, age).text, phrase_ago(0, last).text);
+        redraws += age < SECONDS_PER_MINUTE;
+    }
+    assert_int_equal(redraws, 6);
+    assert_string_equal(phrase_ago(0, 3).text, "3 s ago");
+    assert_string_equal(phrase_ago(0, 59).text, "<1 min ago");
+    assert_string_equal(phrase_ago(0, 60).text, "1 min ago");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_age_is_redrawn_rarely_and_never_late),
         cmocka_unit_test(reads_each_form),
         cmocka_unit_test(refuses_what_would_be_a_guess),
     };
