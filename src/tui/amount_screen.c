@@ -135,7 +135,7 @@ static void describe(void *state, struct view *view)
     view_gap(view);
     if (balance.has_line)
         view_text(view, STYLE_QUIET, "%s", phrase_spendable(&balance.line, &currency).text);
-    view_action(view, PRESS_ENTER, _("review"), submit);
+    view_onward(view, _("review"), submit);
 }
 
 void amount_open(const struct order *order)

@@ -194,7 +194,7 @@ static void describe(void *state, struct view *view)
     else if (form->purpose == PURPOSE_NAME)
         view_field(view, _("Public name"), &form->subject);
     view_error(view, &form->error);
-    view_action(view, PRESS_ENTER, form->is_carried ? _("prepare") : _("review"), submit);
+    view_onward(view, form->is_carried ? _("prepare") : _("review"), submit);
 }
 
 static void suggest_token(struct form *form)

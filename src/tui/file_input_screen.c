@@ -117,7 +117,11 @@ static void describe(void *state, struct view *view)
         view_action(view, PRESS_CONTROL('x'), _("forget the frames"), forget_frames);
     }
     view_error(view, &file_input->error);
-    view_action(view, PRESS_ENTER, _("check it"), submit);
+    /* A pasted file may come line by line, and part of a payroll must not pass for all of it. */
+    if (is_pasted(field_text(&file_input->input)))
+        view_action(view, PRESS_ENTER, _("check it"), submit);
+    else
+        view_onward(view, _("check it"), submit);
 }
 
 void file_input_open(const struct file_input_type *type)

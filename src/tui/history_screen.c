@@ -32,6 +32,7 @@ struct history_screen {
     enum entry_filter filter;
     struct numbers shown;
     bool is_listed; /* `shown` has all the matches of some search */
+    bool is_behind; /* but not yet of what is typed now */
     struct list list;
     size_t width;
     struct phrase gaps;
@@ -92,11 +93,13 @@ static void start_search(void *state);
 static void searched(void *state, const struct error *error)
 {
     struct history_screen *screen = state;
+    struct search searched_for = screen->search;
     screen->is_searching = false;
     show_found(screen);
     if (error)
         screen_notice(STYLE_BAD, "%s", error->message);
     start_search(screen);
+    screen->is_behind &= !text_equal(searched_for.typed, field_text(&screen->typed));
 }
 
 /* One at a time: when it ends, it starts again if anything has changed. */
@@ -126,6 +129,7 @@ static void search_anew(void *state)
     struct history_screen *screen = state;
     screen->list.selected = 0;
     start_search(screen);
+    screen->is_behind = screen->is_searching;
 }
 
 static void refresh(void *state)
@@ -153,7 +157,8 @@ static void describe_row(void *state, size_t index, struct row *row)
 static void choose_row(void *state, size_t index)
 {
     const struct history_screen *screen = state;
-    entry_open(screen->shown.items[index]);
+    if (!screen->is_behind)
+        entry_open(screen->shown.items[index]);
 }
 
 static void open_field(void *state)

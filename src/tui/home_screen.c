@@ -206,7 +206,7 @@ static void describe_rows(struct view *view, struct home_screen *home)
 static void take_paste(void *state)
 {
     (void)state;
-    payee_open(NULL);
+    payee_open_for_paste();
 }
 
 static void describe(void *state, struct view *view)

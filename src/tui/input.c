@@ -21,7 +21,8 @@ enum {
 struct input {
     enum input_source source;
     bool in_brackets;
-    bool is_paste; /* this chunk */
+    bool is_paste;    /* this chunk */
+    bool is_one_line; /* and nothing follows it */
     bool after_return;
     int64_t read_at;
     size_t length;
@@ -98,6 +99,14 @@ static bool looks_pasted(const struct input *input)
     return census.characters > TYPED_AT_ONCE_MAX && !census.is_one_key;
 }
 
+/* On a slow connection, what is typed arrives together with its Enter. */
+static bool is_one_line(const struct input *input)
+{
+    struct census census = take_census(input);
+    return census.breaks == 1 && census.ends_in_break &&
+           !patience_wait(patience_for(BURST_GAP_MS, NULL), STDIN_FILENO);
+}
+
 bool input_fill(struct input *input)
 {
     ssize_t length = read(STDIN_FILENO, input->bytes, CHUNK_SIZE);
@@ -110,6 +119,7 @@ bool input_fill(struct input *input)
     complete_chunk(input);
     bool goes_on = input->in_brackets || (input->is_paste && silence_ms < BURST_GAP_MS);
     input->is_paste = input->source != INPUT_SCRIPT && (goes_on || looks_pasted(input));
+    input->is_one_line = input->is_paste && input->source == INPUT_KEYS && is_one_line(input);
     input->read_at = clock_ms();
     return true;
 }
@@ -137,8 +147,9 @@ struct press input_take(struct input *input)
     if (code == SEQUENCE_PASTE_START || code == SEQUENCE_PASTE_END)
         input->in_brackets = code == SEQUENCE_PASTE_START;
     bool can_be_pasted = press_is_text(code) || code == PRESS_ENTER || code == PRESS_TAB;
+    bool may_be_typed = code == PRESS_ENTER && input->is_one_line && !input->in_brackets;
     if (input->is_paste && can_be_pasted)
-        return (struct press){.code = code, .pasted = true};
+        return (struct press){.code = code, .pasted = true, .may_be_typed = may_be_typed};
     bool is_dropped = input->in_brackets || code == SEQUENCE_PASTE_END;
     return (struct press){.code = is_dropped ? PRESS_NONE : code};
 }

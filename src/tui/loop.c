@@ -56,6 +56,16 @@ static bool wants_input(const struct view *view)
     return loop.source != INPUT_SCRIPT || !(view->holds_script || jobs_are_awaited());
 }
 
+/* A paste may open the screen that takes it, and what Enter does may depend on the text before it.
+ */
+static bool prepare_for_paste(struct view *view, struct press press)
+{
+    const struct action *opener = view->is_plain ? NULL : view_find_action(view, PRESS_PASTE);
+    if (opener)
+        opener->run(opener->argument);
+    return !(opener || press.may_be_typed) || describe(view);
+}
+
 /* All that has come is acted on before anything is drawn, so that drawing never lags behind. */
 static void take_presses(struct view *view)
 {
@@ -65,6 +75,8 @@ static void take_presses(struct view *view)
             continue;
         if (!press.pasted)
             stack_drop_notice();
+        else if (!prepare_for_paste(view, press))
+            return;
         if (loop.backend->press(view, press) && (loop.backend->is_plain || !describe(view)))
             return;
     }

@@ -20,6 +20,7 @@ enum {
 struct payee_screen {
     const char *title;
     void (*chosen)(const struct link *to); /* or NULL, to pay them */
+    bool is_for_paste;                     /* which opened it, and must be an address */
     struct field typed;
     struct person_list people;
     struct list list;
@@ -105,6 +106,14 @@ static void start_search(struct payee_screen *screen)
 static void changed(void *state)
 {
     struct payee_screen *screen = state;
+    /* Anything else may be a passphrase that came one screen too late. */
+    if (screen->is_for_paste && !has_address(screen)) {
+        screen_close();
+        screen_notice(STYLE_WARNING,
+                      _("That isn't a link or a key. Press p to pay someone by name."));
+        return;
+    }
+    screen->is_for_paste = false;
     screen->error.code = ERROR_NONE;
     refresh(screen);
     screen->list.selected = 0;
@@ -187,7 +196,7 @@ static void describe(void *state, struct view *view)
     view_field(view, screen->chosen ? _("Who") : _("To"), &screen->typed);
     view_error(view, &screen->error);
     if (has_address(screen))
-        view_action(view, PRESS_ENTER, _("go on"), take_address);
+        view_onward(view, _("go on"), take_address);
     else
         describe_people(view, screen);
 }
@@ -222,4 +231,9 @@ void payee_open(const char *text)
     } else {
         start_search(screen);
     }
+}
+
+void payee_open_for_paste(void)
+{
+    open_screen(_("Whom do you want to pay?"))->is_for_paste = true;
 }

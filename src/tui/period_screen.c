@@ -79,7 +79,7 @@ static void describe_picker(void *state, struct view *view)
     if (field_is_empty(&picker->typed))
         view_list(view, &picker->list, ARRAY_LEN(presets) + 1);
     else
-        view_action(view, PRESS_ENTER, _("show"), take_typed);
+        view_onward(view, _("show"), take_typed);
     const struct office *office = wallet_office(session_wallet());
     row_add(view_status(view), STYLE_QUIET, _("The circle's days start at %d:00 in %s."),
             office->morning, office->tz);

@@ -34,7 +34,8 @@ enum {
 
 struct press {
     int32_t code;
-    bool pasted; /* then it is only ever text, also if it is a line break */
+    bool pasted;       /* then it is only ever text, also if it is a line break; unless: */
+    bool may_be_typed; /* an unmarked Enter that ends one line: it can move on, but never confirm */
 };
 
 /* Whether the code is a character that can be typed into a field. */

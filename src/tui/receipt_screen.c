@@ -62,7 +62,7 @@ static void describe_issuing(void *state, struct view *view)
     view_title(view, _("Make a receipt"));
     view_field(view, _("Payment"), &issuing->typed);
     view_error(view, &issuing->error);
-    view_action(view, PRESS_ENTER, _("make it"), submit);
+    view_onward(view, _("make it"), submit);
 }
 
 static struct issuing *open_issuing(void)

@@ -99,7 +99,7 @@ static void describe(void *state, struct view *view)
     if (refunding->needs_link)
         view_field(view, _("Their circle's link"), &refunding->link);
     view_error(view, &refunding->error);
-    view_action(view, PRESS_ENTER, _("review"), submit);
+    view_onward(view, _("review"), submit);
 }
 
 void refund_open(const struct posting *posting)

@@ -54,7 +54,7 @@ static void describe_form(void *state, struct view *view)
     view_field(view, _("Memo"), &form->memo);
     view_field(view, _("Good for"), &form->life);
     view_error(view, &form->error);
-    view_action(view, PRESS_ENTER, _("make the request"), submit);
+    view_onward(view, _("make the request"), submit);
     view_action(view, PRESS_CONTROL('o'), _("earlier requests"), open_list);
 }
 

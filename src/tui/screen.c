@@ -161,6 +161,8 @@ enum edit stack_edit(struct field *field, struct press press)
     enum edit result = field_edit(field, press);
     if (result == EDIT_CHANGED && field->changed)
         stack.edited = field;
+    if (press.pasted && press.code == PRESS_ENTER && (press.may_be_typed || !field->keeps_lines))
+        screen_notice(STYLE_WARNING, _("Pasted. Press Enter yourself to go on."));
     if (result == EDIT_FULL)
         screen_notice(STYLE_BAD, _("That is too long for the field, so its end was left out."));
     return result;

@@ -239,7 +239,7 @@ static void describe_day(struct view *view, const struct till *till)
 
 static void describe_keys(struct view *view, const struct till *till)
 {
-    view_action(view, PRESS_ENTER, _("show the code"), sell);
+    view_onward(view, _("show the code"), sell);
     view_action(view, PRESS_CONTROL('o'), _("today, refunds"), open_today);
     view_action(view, PRESS_CONTROL('r'), _("all sales"), open_sales);
     if (till->sale.number > 0 || !field_is_empty(&till->price))

@@ -134,10 +134,19 @@ void view_action(struct view *view, int32_t key, const char *label, action_fn *r
     view_action_on(view, key, label, run, view->state);
 }
 
+void view_onward(struct view *view, const char *label, action_fn *run)
+{
+    view_action(view, PRESS_ENTER, label, run);
+    view->actions[view->action_count - 1].only_moves_on = true;
+}
+
 void view_action_on(struct view *view, int32_t key, const char *label, action_fn *run,
                     void *argument)
 {
-    struct action action = {key, label ? glyphs_adapted(label) : NULL, run, argument};
+    struct action action = {.key = key,
+                            .label = label ? glyphs_adapted(label) : NULL,
+                            .run = run,
+                            .argument = argument};
     ARRAY_PUSH(view->actions, view->action_count, action);
 }
 

@@ -79,7 +79,10 @@ void view_list(struct view *view, struct list *list, size_t count);
  */
 void view_action(struct view *view, int32_t key, const char *label, action_fn *run);
 
-/* The same for a callback that takes something other than the screen's state. */
+/* The same for an Enter that only leads on, as to a review: it works right after text too. */
+void view_onward(struct view *view, const char *label, action_fn *run);
+
+/* view_action() for a callback that takes something other than the screen's state. */
 void view_action_on(struct view *view, int32_t key, const char *label, action_fn *run,
                     void *argument);
 

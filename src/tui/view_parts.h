@@ -25,6 +25,7 @@ struct action {
     char *label; /* or NULL */
     action_fn *run;
     void *argument;
+    bool only_moves_on;
 };
 
 /* Where a back end stands in a screen. It lasts as long as the screen. */

@@ -158,7 +158,7 @@ static void describe(void *state, struct view *view)
     view_gap(view);
     if (!session_request()->demo)
         view_text(view, STYLE_QUIET, _("No circle yet? \"krog demo\" starts two for practice."));
-    view_action(view, PRESS_ENTER, _("check the circle"), read_link);
+    view_onward(view, _("check the circle"), read_link);
     if (!session_wallet()->has_circle)
         view_action(view, PRESS_CONTROL('r'), _("restore a backup"), restore);
 }

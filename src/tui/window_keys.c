@@ -28,25 +28,13 @@ static bool edit(const struct view *view, struct field *field, struct press pres
     return result != EDIT_IGNORED;
 }
 
-static bool paste(const struct view *view, struct press press)
+static void paste(const struct view *view, struct press press)
 {
     const struct part *focused = view_find_field(view, view->place->focus);
-    if (focused) {
-        edit(view, focused->field, press);
-        if (press.code == PRESS_ENTER && !focused->field->keeps_lines)
-            screen_notice(STYLE_QUIET, _("Pasted. Press Enter yourself to go on."));
-        return false;
-    }
-    if (!run_action(view, PRESS_PASTE)) {
-        screen_notice(STYLE_WARNING, _("There is nowhere to paste here, so nothing was done."));
-        return false;
-    }
-    SCOPED(view) opened = {.width = view->width, .height = view->height};
-    stack_describe(&opened);
-    focused = view_find_field(&opened, 0);
     if (focused)
-        edit(&opened, focused->field, press);
-    return true;
+        edit(view, focused->field, press);
+    else
+        screen_notice(STYLE_WARNING, _("There is nowhere to paste here, so nothing was done."));
 }
 
 /* How far down a key goes, or 0. */
@@ -129,10 +117,27 @@ static bool choose(const struct view *view, int32_t code)
     return true;
 }
 
+/* To the next field, to a row that was searched for, or wherever the screen says that it does. */
+static bool move_on(const struct view *view)
+{
+    if (!view_find_field(view, view->place->focus))
+        return false;
+    if (move_focus(view, PRESS_ENTER))
+        return true;
+    const struct action *action = view_find_action(view, PRESS_ENTER);
+    if (!action)
+        return choose(view, PRESS_ENTER) || view->list;
+    return action->only_moves_on && run_action(view, PRESS_ENTER);
+}
+
 bool window_press(const struct view *view, struct press press, size_t step)
 {
-    if (press.pasted)
-        return paste(view, press);
+    if (press.may_be_typed && move_on(view))
+        return true;
+    if (press.pasted) {
+        paste(view, press);
+        return false;
+    }
     const struct part *focused = view_find_field(view, view->place->focus);
     if (focused && (move_focus(view, press.code) || edit(view, focused->field, press)))
         return true;

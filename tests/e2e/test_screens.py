@@ -93,6 +93,25 @@ def test_a_link_only_opens_a_review_and_no_paste_confirms_it(terminals, wallet, 
     assert harbour.balance(shop) >= 2000
 
 
+def test_text_with_its_enter_moves_on_but_never_pays(terminals, wallet, circle):
+    ana = circle.member("Ana")
+    screen = terminals.wallet(wallet).expect("Proven at").press("p").expect("Ana (")
+    screen.paste("an\n").expect("Whom").press("C-u").type("ana\n").expect("Amount in")
+    screen.paste("4\n").expect("Press Enter yourself", "Amount in").press("C-u")
+    screen.type("3\n").expect("You pay 3.00").type(PASSPHRASE + "\n").expect("Press Enter yourself")
+    assert wallet.ok("payments")["payments"] == []
+    screen.press("Enter").expect(PAID)
+    assert circle.balance(ana) == 300
+
+
+def test_the_home_screen_takes_only_a_link_or_key_as_a_paste(terminals, wallet, circle, bor):
+    screen = terminals.wallet(wallet).expect("Proven at")
+    screen.paste("zebra secret").expect("That isn't a link or a key", "Proven at")
+    assert "zebra" not in screen.text()
+    screen.type(bor.hex + "\n").expect("Amount in")
+    assert not any("zebra" in str(relay.log) for relay in circle.relays)
+
+
 @pytest.mark.threads
 def test_money_appears_without_a_key_press(terminals, wallet, circle, bor):
     screen = terminals.wallet(wallet).expect("live on 2", re.compile(r"checked (\d s|<1 min) ago"))

@@ -45,7 +45,7 @@ static enum edit feed(struct field *field, const char *bytes, bool pasted)
     enum edit last = EDIT_IGNORED;
     while (*bytes) {
         struct sequence sequence = sequence_decode(bytes, strlen(bytes));
-        last = field_edit(field, (struct press){sequence.code, pasted});
+        last = field_edit(field, (struct press){.code = sequence.code, .pasted = pasted});
         bytes += sequence.length;
     }
     return last;
