@@ -3,7 +3,6 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/key_text.h"
 #include "tui/amount_screen.h"
 #include "tui/job.h"
 #include "tui/ledger_row.h"
@@ -40,11 +39,9 @@ static void payee_free(void *state)
     free(screen);
 }
 
-/* What isn't a name is never sent to a relay: it may be a secret that was pasted by mistake. */
 static bool has_address(const struct payee_screen *screen)
 {
-    const char *typed = field_text(&screen->typed);
-    return link_is_meant(typed) || key_is_meant(typed) || strlen(typed) >= PERSON_NAME_SIZE;
+    return !members_can_search(field_text(&screen->typed));
 }
 
 /* The selection stays with its person while a search adds others. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/key_text.h"
 #include "core/query.h"
 #include "wallet/history.h"
 #include "wallet/name_forms.h"
@@ -179,10 +180,17 @@ static bool search(struct wallet *wallet, struct reader *reader, const char *typ
     return fetch_names(wallet, reader, &keys, patience, error);
 }
 
+bool members_can_search(const char *typed)
+{
+    return !link_is_meant(typed) && !key_is_meant(typed) && strlen(typed) < PERSON_NAME_SIZE;
+}
+
 /* The office comes first, since new witnesses attest the newer names. */
 bool members_search(struct wallet *wallet, const struct link *circle, const char *typed,
                     struct patience patience, struct error *error)
 {
+    if (!members_can_search(typed))
+        return true;
     struct reader *reader = wallet_reader_for(wallet, circle, error);
     return reader && reader_discover(reader, patience, error) &&
            search(wallet, reader, typed, patience, error);

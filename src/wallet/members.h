@@ -5,6 +5,9 @@
 #include "reader/relays.h"
 #include "wallet/wallet.h"
 
+/* Whether the text may be a name. Any other is kept from the relays: it may be a pasted secret. */
+bool members_can_search(const char *typed);
+
 /* Seeks those of any circle who have one of the typed words; with none, whoever has a name. */
 MUST_USE bool members_search(struct wallet *wallet, const struct link *circle, const char *typed,
                              struct patience patience, struct error *error);

@@ -90,3 +90,9 @@ def test_a_hostile_name_stays_text(circle, wallet):
         assert "Eve" in text
         assert {c for c in text if unicodedata.category(c)[0] == "C"} == {"\n"}
         assert "\n;x" not in text
+
+
+def test_a_secret_is_never_sent_as_a_search(circle, wallet):
+    secret = "7f" * 32
+    assert found(wallet, secret) == {}
+    assert not any("7f7f7f7f" in str(relay.log) for relay in circle.relays)
