@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/links.h"
 #include "tui/amount_screen.h"
 #include "tui/dialog.h"
 #include "tui/history_screen.h"
@@ -10,7 +11,6 @@
 #include "tui/screen.h"
 #include "tui/session.h"
 #include "wallet/contacts.h"
-#include "wallet/links.h"
 #include "wallet/members.h"
 
 struct person_screen {

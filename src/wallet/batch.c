@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "wallet/links.h"
+#include "core/links.h"
 #include "wallet/people.h"
 
 #include <stdio.h>

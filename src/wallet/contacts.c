@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/key_text.h"
-#include "wallet/links.h"
+#include "core/links.h"
 #include "wallet/name_forms.h"
 
 static char *folded_name(const char *name)

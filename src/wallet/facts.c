@@ -1,7 +1,7 @@
 #include "wallet/facts.h"
 
+#include "core/links.h"
 #include "store/forks.h"
-#include "wallet/links.h"
 
 int64_t facts_lines_since(const struct payment *payment)
 {

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "core/amount_typed.h"
 #include "core/key_text.h"
+#include "core/links.h"
 #include "wallet/contacts.h"
 #include "wallet/label.h"
-#include "wallet/links.h"
 
 static bool address_key(struct link *to, struct wallet *wallet, const char *text,
                         struct error *error)

@@ -3,9 +3,9 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/links.h"
 #include "wallet/circle.h"
 #include "wallet/contacts.h"
-#include "wallet/links.h"
 #include "wallet/name_forms.h"
 
 /* In both, `circle` is a circle's id and `account` a key in hex, as in `entries`. */

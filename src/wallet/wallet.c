@@ -4,10 +4,10 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/links.h"
 #include "keys/key_file.h"
 #include "store/evidence.h"
 #include "wallet/keyring.h"
-#include "wallet/links.h"
 #include "wallet/schema.h"
 
 #include <dirent.h>

@@ -1,4 +1,4 @@
-/* The links that the wallet makes of other links, offices and notes. */
+/* Links that are made of other links, offices and notes. */
 #pragma once
 
 #include "core/link.h"

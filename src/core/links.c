@@ -1,4 +1,4 @@
-#include "wallet/links.h"
+#include "core/links.h"
 
 #include <string.h>
 
