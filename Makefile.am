@@ -66,6 +66,7 @@ libkrog_a_SOURCES = \
 	src/core/line.c src/core/line.h \
 	src/core/lineage.c src/core/lineage.h \
 	src/core/link.c src/core/link.h \
+	src/core/links.c src/core/links.h \
 	src/core/marks.c src/core/marks.h \
 	src/core/mirror.c src/core/mirror.h \
 	src/core/note.c src/core/note.h \
@@ -229,6 +230,7 @@ libwallet_a_SOURCES = \
 	src/cli/output.c src/cli/output.h \
 	src/cli/pay.c src/cli/pay.h \
 	src/cli/pay_commands.c \
+	src/cli/pay_options.h \
 	src/cli/payroll_commands.c \
 	src/cli/people_commands.c src/cli/people_commands.h \
 	src/cli/prepare_commands.c \
@@ -402,6 +404,7 @@ libsupport_a_SOURCES = \
 unit_tests = \
 	tests/unit/test_amount \
 	tests/unit/test_api \
+	tests/unit/test_backup_tables \
 	tests/unit/test_base \
 	tests/unit/test_bbqr \
 	tests/unit/test_block \

@@ -52,14 +52,14 @@ static void print_lines(FILE *stream, const struct summary *summary)
     for (size_t i = 0; i < summary->count; i++) {
         const struct summary_line *line = &summary->lines[i];
         if (line->label)
-            fprintf(stream, "  %s%*s  %s\n", line->label, (int)(width - text_width(line->label)),
-                    "", line->text);
+            output_line(stream, "  %s%*s  %s", line->label, (int)(width - text_width(line->label)),
+                        "", line->text);
     }
     for (size_t i = 0; i < summary->count; i++) {
         const struct summary_line *line = &summary->lines[i];
         if (!line->label)
-            fprintf(stream, line->tone == TONE_WARNING ? _("  Warning: %s\n") : "  %s\n",
-                    line->text);
+            output_line(stream, line->tone == TONE_WARNING ? _("  Warning: %s") : "  %s",
+                        line->text);
     }
 }
 

@@ -23,6 +23,15 @@ static void put_circle(struct buf *out, const struct pin *pin, const struct offi
     json_put_count(out, "relays", office ? office->relay_count : 0, office != NULL);
 }
 
+static const char *next_step(const struct wallet *wallet)
+{
+    if (!wallet->has_key)
+        return _("Next: \"krog key new\", and then \"krog join\".");
+    return wallet->can_sign
+               ? _("Next: \"krog join\", unless you are a member already.")
+               : _("Next: \"krog balance\". If the key is no member yet, \"krog prepare join\".");
+}
+
 static void say_added(const struct call *call, const struct office *office)
 {
     if (!office) {
@@ -36,9 +45,7 @@ static void say_added(const struct call *call, const struct office *office)
     if (office->bootstrap)
         say(call, "%s", phrase_bootstrap(office));
     say(call, "%s", phrase_public());
-    say(call, "%s",
-        call->wallet->has_key ? _("Next: \"krog join\", unless you are a member already.")
-                              : _("Next: \"krog key new\", and then \"krog join\"."));
+    say(call, "%s", next_step(call->wallet));
 }
 
 /* A whole message may come on standard input, or unquoted as several words. */
@@ -78,7 +85,7 @@ void show_membership(struct call *call, enum membership membership)
     json_put_text(&call->out, "code", code.text);
     say(call,
         _("You are on the waiting list. Tell the circle's stewards your code, %s, and run "
-          "\"krog join\" again later."),
+          "this again later."),
         code.text);
     call->outcome = OUTCOME_UNKNOWN;
 }

@@ -61,11 +61,12 @@ static bool read_period(const struct call *call, struct period *period, struct e
 {
     const char *from = call_option(call, "from");
     const char *to = call_option(call, "to");
+    struct day today = calendar_today(call->wallet);
     if (!call->arguments[0])
-        return period_between(period, from, to, error);
+        return period_between(period, from, to, today, error);
     if (from || to)
         return failf(error, ERROR_USAGE, _("Give either a period, or --from and --to."));
-    return period_parse(period, call->arguments[0], error);
+    return period_parse(period, call->arguments[0], today, error);
 }
 
 static void put_summary(struct buf *out, const struct account_statement *statement)
@@ -115,20 +116,28 @@ static bool print_json(struct call *call, const struct account_statement *statem
     return db_check(call->wallet->db, error);
 }
 
+static void add_remark(struct buf *remarks, const char *text)
+{
+    if (*text)
+        buf_addf(remarks, " · %s", text);
+}
+
 static void say_entries(const struct call *call, const struct account_statement *statement,
                         const struct currency *currency)
 {
+    int64_t final_height = history_final_height(call->wallet);
     SCOPED(rows) rows = history_rows(call->wallet, statement->interval);
     while (rows_next(&rows)) {
         struct posting posting = posting_from_row(call->wallet, &rows);
-        say(call, "%6lld %s %10s %11s  %s%s%s%s%s", (long long)posting.seq,
+        SCOPED(buf) remarks = {0};
+        add_remark(&remarks, posting_is_usual(&posting) ? "" : phrase_posting(&posting));
+        add_remark(&remarks, posting.height > final_height ? _("not final yet") : "");
+        add_remark(&remarks, posting.memo);
+        say(call, "%6lld %s %10s %11s  %s%s", (long long)posting.seq,
             day_text(calendar_day(&statement->calendar, posting.at)).text,
             phrase_change(posting.amount, currency).text,
             phrase_amount(posting.balance, currency).text,
-            phrase_party(&posting.other, posting.name).text,
-            posting_is_usual(&posting) ? "" : " · ",
-            posting_is_usual(&posting) ? "" : phrase_posting(&posting), *posting.memo ? " · " : "",
-            posting.memo);
+            phrase_party(&posting.other, posting.name).text, buf_text(&remarks));
     }
 }
 
@@ -165,7 +174,11 @@ static bool print_export(struct call *call, const struct account_statement *stat
     if (!path)
         return export_write(call->wallet, &setup, write_out, call, error);
     put_summary(&call->out, statement);
-    return export_save(call->wallet, &setup, path, error);
+    if (!export_save(call->wallet, &setup, path, error))
+        return false;
+    AUTO_FREE char *shown = text_safe(path);
+    say(call, _("Saved as %s"), shown);
+    return true;
 }
 
 static void remark_doubts(struct call *call, const struct account_statement *statement)
@@ -191,7 +204,9 @@ static bool run_history(struct call *call, struct error *error)
         (format_name && !export_format_parse(&format, format_name, error)))
         return false;
     fetch(call, &statement);
-    if (!calendar_load(&statement.calendar, call->wallet, error))
+    /* Only now may the home know which day "today" is. */
+    if (!calendar_load(&statement.calendar, call->wallet, error) ||
+        !read_period(call, &statement.period, error))
         return false;
     statement.interval = calendar_interval(&statement.calendar, statement.period);
     history_cover(call->wallet, &statement.balance, statement.interval, &statement.coverage);

@@ -49,6 +49,14 @@ void remark(const char *format, ...)
     va_end(arguments);
 }
 
+void output_line(FILE *stream, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stream, format, arguments);
+    va_end(arguments);
+}
+
 bool output_flush(struct error *error)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -4,12 +4,17 @@
 #include "cli/command.h"
 #include "wallet/phrase.h"
 
+#include <stdio.h>
+
 /* A line on standard output, unless it is --json. Others' text must be safe already. */
 void say(const struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
 void say_lines(const struct call *call, const struct phrases *lines);
 
 /* A line on standard error, also with --json: reviews, warnings and progress. */
 void remark(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A line on either. */
+void output_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Sends what has been said on its way. It fails if any of it couldn't be written. */
 MUST_USE bool output_flush(struct error *error);

@@ -1,6 +1,7 @@
 #include "cli/pay.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/prompt.h"
@@ -21,10 +22,20 @@ bool pay_read_options(struct call *call, struct order *order, struct error *erro
     return !max || order_set_max(order, call->wallet, max, call->patience, error);
 }
 
+static bool read_receiver(struct call *call, const char *to, struct order *order,
+                          struct error *error)
+{
+    if (order_address(order, call->wallet, to, error))
+        return true;
+    if (error->code == ERROR_BAD_KEY && text_equal(strrchr(to, '.'), ".csv"))
+        error_setf(error, ERROR_BAD_KEY, _("For a payroll, put --batch before the file."));
+    return false;
+}
+
 bool pay_read_order(struct call *call, const char *to, const char *amount, struct order *order,
                     struct error *error)
 {
-    if (!order_address(order, call->wallet, to, error) || !pay_read_options(call, order, error))
+    if (!read_receiver(call, to, order, error) || !pay_read_options(call, order, error))
         return false;
     const struct office *office = order_office(order, call->wallet, call->patience, error);
     return office && order_set_price(order, amount, &office->currency, error);
@@ -124,7 +135,7 @@ static bool review_and_sign(struct call *call, const struct order *order,
     return pay_may_sign(call, error) && plan_sign(&plan, call->wallet, signer, payment, error);
 }
 
-static bool show_if_refusal(struct call *call, const struct error *error)
+bool pay_show_refusal(struct call *call, const struct error *error)
 {
     if (!plan_is_refusal(error->code))
         return false;
@@ -159,7 +170,7 @@ bool pay_order(struct call *call, const struct order *order, struct error *error
         call->may_have_note = order_may_have_note(order, call->wallet);
         if (error_outcome(error->code) == OUTCOME_UNKNOWN && !call->may_have_note)
             error_setf(error, error->code, "%s %s", error_text(ERROR_DECLINED), error->message);
-        return show_if_refusal(call, error);
+        return pay_show_refusal(call, error);
     }
     pay_follow(call, &payment);
     return true;

@@ -17,5 +17,8 @@ MUST_USE bool pay_may_sign(const struct call *call, struct error *error);
 /* All the rest: earlier payments, the plan, confirming, signing, following, and the output. */
 MUST_USE bool pay_order(struct call *call, const struct order *order, struct error *error);
 
+/* If the error is a refusal, makes it the call's output and outcome, and gives true. */
+MUST_USE bool pay_show_refusal(struct call *call, const struct error *error);
+
 /* Follows a stored payment, and makes it the call's output and outcome. */
 void pay_follow(struct call *call, struct payment *payment);

@@ -22,6 +22,8 @@ static bool print_carried(struct call *call, const struct carried *carried,
     SCOPED(summary) summary = {0};
     summary_of_prepared(&summary, carried, batch);
     remark_summary(&summary, call->json ? NULL : batch);
+    if (carried->unsigned_events.count > 0)
+        remark("%s", _("Carry the file to the signing box, and run \"krog sign FILE\" there."));
     return true;
 }
 

@@ -9,9 +9,9 @@
 #include "cli/pay.h"
 #include "cli/pay_options.h"
 #include "cli/prompt.h"
-#include "wallet/keyring.h"
 #include "wallet/label.h"
 #include "wallet/lookup.h"
+#include "wallet/membership.h"
 #include "wallet/refund.h"
 #include "wallet/request_watch.h"
 
@@ -129,6 +129,9 @@ static bool run_request(struct call *call, struct error *error)
         !request_set_expiry(&terms, call_option(call, "expires"), clock_now(), error) ||
         (memo && !memo_from_typed(terms.memo, memo, error)))
         return false;
+    if (membership_was_denied(call->wallet))
+        remark("%s", _("You weren't a member when last checked, and only a member can be paid. See "
+                       "\"krog join\"."));
     /* A picture that can't be written must leave no request behind. */
     struct payment_request request = request_draft(&terms);
     return save_picture(call, &request, error) && request_store(call->wallet, &request, error) &&
@@ -201,16 +204,15 @@ static bool run_refund(struct call *call, struct error *error)
     };
     const char *memo = call_option(call, "memo");
     struct order order = {0};
-    if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
+    if (!call->wallet->can_sign)
+        return failf(error, ERROR_WATCH_ONLY,
+                     _("This home only watches its key. Refund from the home that holds it."));
+    if (!prompt_can_confirm(call, error) ||
         !lookup_note(call->wallet, call->arguments[0], call->patience, &wish.note, error))
         return false;
     if (refund_order(&order, call->wallet, &wish, call->patience, error))
         return (!memo || order_set_memo(&order, memo, error)) && pay_order(call, &order, error);
-    if (error->code != ERROR_OVER_REFUND || !call->json)
-        return false;
-    json_put_refusal(&call->out, error);
-    call->outcome = OUTCOME_FAILED;
-    return true;
+    return error->code == ERROR_OVER_REFUND && pay_show_refusal(call, error);
 }
 
 static bool run_till(struct call *call, struct error *error)

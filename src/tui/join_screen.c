@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/act.h"
 #include "tui/dialog.h"
 #include "tui/screen.h"
 #include "tui/session.h"
@@ -37,6 +38,22 @@ static bool join(void *state, struct job *job, struct error *error)
     return wallet && membership_ask(wallet, signer, job_patience(job), &joining->membership, error);
 }
 
+void join_show_result(enum membership membership)
+{
+    if (membership == MEMBERSHIP_PROVEN) {
+        screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
+        return;
+    }
+    const struct wallet *wallet = session_wallet();
+    struct waiting_code code = act_waiting_code(&wallet->link.pin.id, &wallet->key);
+    AUTO_FREE char *text =
+        xasprintf("%s\n\n%s", phrase_format(_("Tell the stewards your code, %s."), code.text).text,
+                  _("The circle has your request, and its stewards decide on it. Your balance "
+                    "appears by itself once they have admitted you. You can close Krog "
+                    "meanwhile."));
+    dialog_page(STYLE_PLAIN, _("Waiting to be admitted"), text);
+}
+
 static void joined(void *state, const struct error *error)
 {
     struct joining *joining = state;
@@ -44,13 +61,7 @@ static void joined(void *state, const struct error *error)
     if (error)
         return;
     screen_close();
-    if (joining->membership == MEMBERSHIP_PROVEN)
-        screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
-    else
-        dialog_page(STYLE_PLAIN, _("Waiting to be admitted"),
-                    _("The circle has your request, and its stewards decide on it. Your balance "
-                      "appears by itself once they have admitted you. You can close Krog "
-                      "meanwhile."));
+    join_show_result(joining->membership);
 }
 
 static void submit(void *state)

@@ -65,7 +65,7 @@ static void take_typed(void *state)
     struct period_picker *picker = state;
     struct period period;
     picker->error.code = ERROR_NONE;
-    if (period_parse(&period, field_text(&picker->typed), &picker->error))
+    if (period_parse(&period, field_text(&picker->typed), picker->today, &picker->error))
         statement_open(period);
 }
 

@@ -6,6 +6,7 @@
 #include "tui/batch_view.h"
 #include "tui/dialog.h"
 #include "tui/file_input_screen.h"
+#include "tui/join_screen.h"
 #include "tui/payment_screen.h"
 #include "tui/screen.h"
 #include "tui/session.h"
@@ -80,11 +81,8 @@ static void was_sent(void *state, const struct error *error)
         show_notes(&sending->signed_file.batch);
     else if (sending->signed_file.purpose == PURPOSE_NAME)
         screen_notice(STYLE_GOOD, _("Your name is published."));
-    else if (sending->membership == MEMBERSHIP_PROVEN)
-        screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
     else
-        screen_notice(STYLE_PLAIN,
-                      _("The circle has your request, and its stewards decide on it."));
+        join_show_result(sending->membership);
 }
 
 static void submit(void *state)

@@ -13,7 +13,7 @@ bool circle_parse_link(struct link *link, const char *text, bool allow_local, st
     if (!allow_local && link_parse(link, text, true, NULL))
         return failf(error, why.code,
                      _("This link's relays are on this machine or unencrypted. If it is a practice "
-                       "circle, add --allow-local."));
+                       "circle, run Krog again with --allow-local."));
     return fail_as(error, &why);
 }
 

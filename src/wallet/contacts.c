@@ -76,8 +76,8 @@ bool contacts_address(struct wallet *wallet, const char *name, struct link *to, 
         return link_parse(to, rows_text(&rows, 0), wallet->allow_local, error);
     return db_check(wallet->db, error) &&
            failf(error, ERROR_BAD_KEY,
-                 _("\"%.80s\" is no key, link or contact. Look them up with \"krog find\", or ask "
-                   "for their link."),
+                 _("\"%.80s\" is no key, link or contact. Find their key with \"krog find\" and "
+                   "save it with \"krog contacts add\", or ask for their link."),
                  name);
 }
 

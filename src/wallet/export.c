@@ -7,6 +7,8 @@
 #include "core/amount_typed.h"
 #include "core/csv.h"
 
+#include <strings.h>
+
 enum {
     PIECE_SIZE = 65536
 };
@@ -167,12 +169,24 @@ static bool collect(void *whole, const struct buf *text, struct error *error)
     return true;
 }
 
+/* Excel refuses a CSV that is named as one of its own files. */
+static bool check_name(const char *path, struct error *error)
+{
+    const char *ending = strrchr(path, '.');
+    static const char *const endings[] = {".xlsx", ".xls", ".ods"};
+    for (size_t i = 0; ending && i < ARRAY_LEN(endings); i++)
+        if (strcasecmp(ending, endings[i]) == 0)
+            return failf(error, ERROR_USAGE,
+                         _("Krog writes CSV, which spreadsheets open. End the name in .csv."));
+    return true;
+}
+
 bool export_save(struct wallet *wallet, const struct export_setup *setup, const char *path,
                  struct error *error)
 {
     SCOPED(buf) whole = {0};
     if (setup->format == EXPORT_CSV)
         buf_add_text(&whole, "\xef\xbb\xbf");
-    return export_write(wallet, setup, collect, &whole, error) &&
+    return check_name(path, error) && export_write(wallet, setup, collect, &whole, error) &&
            file_create(path, whole.data, whole.length, error);
 }

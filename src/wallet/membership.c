@@ -19,6 +19,15 @@ bool membership_prove(struct wallet *wallet, struct patience patience, enum memb
     return true;
 }
 
+bool membership_was_denied(struct wallet *wallet)
+{
+    struct reader *reader = wallet_reader(wallet, NULL);
+    if (!reader)
+        return false;
+    struct balance balance = balance_recall(reader, &wallet->key);
+    return balance.checked_at > 0 && !balance_is_members(&balance);
+}
+
 struct event *membership_act(const struct wallet *wallet, int64_t now)
 {
     return act_join(&wallet->link.pin.id, &wallet->key, now);

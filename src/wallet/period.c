@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <strings.h>
 #include <time.h>
 
 enum {
@@ -30,6 +31,14 @@ void calendar_clear(struct calendar *calendar)
 struct day calendar_day(const struct calendar *calendar, int64_t at)
 {
     return day_of(calendar->zone, calendar->morning, at);
+}
+
+struct day calendar_today(struct wallet *wallet)
+{
+    SCOPED(calendar) calendar = {0};
+    if (!calendar_load(&calendar, wallet, NULL))
+        return (struct day){clock_now() / SECONDS_PER_DAY};
+    return calendar_day(&calendar, clock_now());
 }
 
 struct interval calendar_interval(const struct calendar *calendar, struct period period)
@@ -80,12 +89,26 @@ static char *some_day_of(const char *text, enum period_unit *unit)
     return xasprintf("%.*s%02d-01", YEAR_LENGTH + 1, text, (part[1] - '0') * PERIOD_QUARTER);
 }
 
-static bool parse_one(struct period *period, const char *text, struct error *error)
+/* In English, or in the user's language. */
+static bool is_word(const char *text, const char *word)
+{
+    AUTO_FREE char *folded = text_folded(text);
+    AUTO_FREE char *translated = text_folded(_(word));
+    return strcasecmp(text, word) == 0 || text_equal(folded, translated);
+}
+
+static bool parse_one(struct period *period, const char *text, struct day today,
+                      struct error *error)
 {
     AUTO_FREE char *trimmed = text_trimmed(text ? text : "");
     *period = (struct period){0};
     if (!*trimmed)
         return true;
+    bool is_yesterday = is_word(trimmed, N_("Yesterday"));
+    if (is_yesterday || is_word(trimmed, N_("Today"))) {
+        *period = period_around(today, PERIOD_DAY, is_yesterday);
+        return true;
+    }
     enum period_unit unit;
     AUTO_FREE char *within = some_day_of(trimmed, &unit);
     struct day day;
@@ -98,11 +121,12 @@ static bool parse_one(struct period *period, const char *text, struct error *err
     return true;
 }
 
-bool period_between(struct period *period, const char *first, const char *last, struct error *error)
+bool period_between(struct period *period, const char *first, const char *last, struct day today,
+                    struct error *error)
 {
     struct period start;
     struct period end;
-    if (!parse_one(&start, first, error) || !parse_one(&end, last, error))
+    if (!parse_one(&start, first, today, error) || !parse_one(&end, last, today, error))
         return false;
     if (start.has_first && end.has_last && start.first.number > end.last.number)
         return failf(error, ERROR_BAD_TIME, _("The period ends before it starts. Swap its days."));
@@ -110,11 +134,11 @@ bool period_between(struct period *period, const char *first, const char *last, 
     return true;
 }
 
-bool period_parse(struct period *period, const char *text, struct error *error)
+bool period_parse(struct period *period, const char *text, struct day today, struct error *error)
 {
     const char *dots = strstr(text, "..");
     AUTO_FREE char *first = dots ? xstrndup(text, (size_t)(dots - text)) : xstrdup(text);
-    return period_between(period, first, dots ? dots + strlen("..") : text, error);
+    return period_between(period, first, dots ? dots + strlen("..") : text, today, error);
 }
 
 struct phrase period_text(struct period period)

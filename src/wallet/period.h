@@ -15,6 +15,9 @@ void calendar_clear(struct calendar *calendar);
 
 struct day calendar_day(const struct calendar *calendar, int64_t at);
 
+/* The circle's present day; UTC's until the home has read the circle. */
+struct day calendar_today(struct wallet *wallet);
+
 /* Both days are included. `{0}` is all time. */
 struct period {
     bool has_first;
@@ -44,12 +47,13 @@ enum period_unit {
 /* The day, month, quarter or year that holds this day; or the one so many before it. */
 struct period period_around(struct day day, enum period_unit unit, int back);
 
-/* Reads 2026, 2026-Q4, 2026-12, 2026-12-24, or two of them joined by "..". */
-MUST_USE bool period_parse(struct period *period, const char *text, struct error *error);
+/* Reads 2026, 2026-Q4, 2026-12, 2026-12-24, today, yesterday, or two of them joined by "..". */
+MUST_USE bool period_parse(struct period *period, const char *text, struct day today,
+                           struct error *error);
 
 /* From the start of one such text to the end of another. Either may be NULL, for no bound. */
 MUST_USE bool period_between(struct period *period, const char *first, const char *last,
-                             struct error *error);
+                             struct day today, struct error *error);
 
 /* As period_parse() reads it; empty for all time. */
 struct phrase period_text(struct period period);

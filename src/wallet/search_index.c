@@ -167,7 +167,8 @@ static void read_figures(struct meanings *meanings, struct wallet *wallet, const
         meanings->seq = 0;
     struct period period;
     SCOPED(calendar) calendar = {0};
-    if (period_parse(&period, text, NULL) && calendar_load(&calendar, wallet, NULL))
+    if (calendar_load(&calendar, wallet, NULL) &&
+        period_parse(&period, text, calendar_day(&calendar, clock_now()), NULL))
         meanings->days = calendar_interval(&calendar, period);
 }
 

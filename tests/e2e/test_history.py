@@ -149,3 +149,14 @@ def test_a_time_bank_counts_hours(world, programs):
     wallet.ok("request", "90m").expect(amount="150")
     assert "-1:30" in wallet.text("history").out
     assert "-1.50 HOUR" in hledger(wallet.text("history", "--format", "hledger").out, "balance")
+
+
+def test_today_in_words_and_as_a_file(programs, circle, wallet, bor):
+    circle.pay(bor, wallet.key, 100)
+    assert amounts(wallet.ok("history", "yesterday..TODAY")) == [100]
+    circle.copies = circle.relays[:2]
+    circle.pay(bor, wallet.key, 200)
+    first, second = [line for line in wallet.text("history").out.splitlines() if "+" in line]
+    assert "not final yet" in second and "not final yet" not in first
+    wallet.run("history", "--output", programs.folder / "q.XLSX").expect(2, error="usage")
+    assert not (programs.folder / "q.XLSX").exists()

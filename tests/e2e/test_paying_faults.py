@@ -396,3 +396,10 @@ def test_a_restored_copy_never_calls_a_paid_token_dead(world, wallet, circle, bo
     assert_stays_open(restored, env=later)
     world.heal()
     assert_paid_once(restored, circle, bor)
+
+
+def test_one_proof_is_asked_of_the_relays_before_signing(circle, wallet, bor):
+    wallet.ok("pay", bor.hex, "1", "--yes")
+    asked = [str(message) for relay in circle.relays for message in relay.log]
+    assert 1 <= sum(f"'#p': ['{wallet.key.hex}']" in text for text in asked) <= len(circle.relays)
+    assert not any(f"'#p': ['{bor.hex}']" in text for text in asked)

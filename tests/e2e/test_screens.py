@@ -175,3 +175,13 @@ def test_a_fork_raises_the_banner_and_stops_payments(terminals, programs, wallet
     screen.press("d").type("y\n").expect("nowhere to paste", "Dismiss the alarm?").press("Enter")
     screen.expect("FORK ALARM, dismissed", "Proven at")
     assert not circle.node.notes
+
+
+def test_whoever_waits_is_told_their_code(terminals, programs, circle):
+    circle.node.fail(waiting_list=True)
+    wallet = programs.wallet(key=Key())
+    wallet.add(circle.link)
+    code = wallet.run("join").expect(3)["code"]
+    assert "only a member can be paid" in wallet.ok("request", "3").err
+    screen = terminals.wallet(wallet).expect("Press j").press("j").unlock()
+    screen.expect("Waiting to be admitted", code)

@@ -148,3 +148,13 @@ def test_the_demo_pays_the_till(terminals, programs):
     screen.expect("Make a new key").press("Enter").expect("Once more")
     screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
     screen.expect("Balance", "live on 2").press("t").expect("Price").enter("3.50").expect(re.compile(r"PAID 3\.50 · \w"))
+
+
+def test_a_refund_that_is_open_is_shown_and_not_offered_again(terminals, circle, wallet, bor):
+    note = circle.pay(bor, wallet.key, 1000)
+    circle.node.fail(refuse="no_cover")
+    wallet.run("refund", note.id, "--yes").expect(3, status="pending")
+    screen = terminals.wallet(wallet).expect("Proven at", "+10.00").press("h").expect("1 entry")
+    screen.press("Enter").expect("Copies").press("r").expect("Refund to").press("Enter")
+    screen.expect("Pending", "nothing new was signed")
+    assert len(wallet.ok("payments")["payments"]) == 1

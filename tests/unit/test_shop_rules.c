@@ -35,7 +35,8 @@ TEST(spaces_cannot_pad_a_name)
 static struct phrase period_of(const char *text)
 {
     struct period period;
-    return period_parse(&period, text, NULL) ? period_text(period) : (struct phrase){"refused"};
+    return period_parse(&period, text, (struct day){0}, NULL) ? period_text(period)
+                                                              : (struct phrase){"refused"};
 }
 
 TEST(periods_as_typed)
