@@ -46,7 +46,7 @@ static void describe_row(void *state, size_t index, struct row *row)
         row_add(row, STYLE_QUIET, home->can_sign ? "%s" : _("%s, watched"),
                 key_fingerprint(&home->key).text);
     if (is_open(home))
-        row_right(row, STYLE_GOOD, _("open"));
+        row_right(row, STYLE_GOOD, _("in use"));
 }
 
 static void choose_row(void *state, size_t index)

@@ -20,7 +20,7 @@ void field_clear(struct field *field)
     if (field->secret)
         secret_free(TAKE(field->secret));
     field->cursor = 0;
-    field->after_break = false;
+    field->after_break = field->after_kill = false;
 }
 
 const char *field_text(const struct field *field)
@@ -134,17 +134,36 @@ static enum edit erase(struct field *field, size_t start, size_t end)
     return start < end ? EDIT_CHANGED : EDIT_MOVED;
 }
 
-/* What is killed, Ctrl-Y brings back. */
-static enum edit kill_text(struct field *field, size_t start, size_t end)
+/* What is killed, Ctrl-Y brings back: all of it, after several kills in a row. */
+static enum edit kill_text(struct field *field, size_t start, size_t end, bool goes_on)
 {
-    if (start < end) {
-        buf_truncate(&field->killed, 0);
-        buf_add(&field->killed, field_text(field) + start, end - start);
-    }
+    field->after_kill = goes_on || start < end;
+    if (start == end)
+        return EDIT_MOVED;
+    AUTO_FREE char *earlier = xstrdup(goes_on ? buf_text(&field->killed) : "");
+    bool is_backward = start < field->cursor;
+    buf_truncate(&field->killed, 0);
+    buf_addf(&field->killed, "%s%.*s%s", is_backward ? "" : earlier, (int)(end - start),
+             field_text(field) + start, is_backward ? earlier : "");
     return erase(field, start, end);
 }
 
-static enum edit edit_text(struct field *field, int32_t code)
+/* The characters around the cursor, or the last two at the end. */
+static enum edit transpose(struct field *field)
+{
+    size_t end = next_character(field, field->cursor);
+    size_t middle = previous_character(field, end);
+    size_t start = previous_character(field, middle);
+    if (start == middle)
+        return EDIT_MOVED;
+    const char *text = field_text(field);
+    AUTO_FREE char *swapped = xasprintf("%.*s%.*s", (int)(end - middle), text + middle,
+                                        (int)(middle - start), text + start);
+    replace(field, start, end, swapped);
+    return EDIT_CHANGED;
+}
+
+static enum edit edit_text(struct field *field, int32_t code, bool after_kill)
 {
     size_t cursor = field->cursor;
     switch (code) {
@@ -171,13 +190,15 @@ static enum edit edit_text(struct field *field, int32_t code)
         return erase(field, cursor, next_character(field, cursor));
     case PRESS_WORD_BACKSPACE:
     case PRESS_CONTROL('w'):
-        return kill_text(field, previous_word(field, cursor), cursor);
+        return kill_text(field, previous_word(field, cursor), cursor, after_kill);
     case PRESS_WORD_DELETE:
-        return kill_text(field, cursor, next_word(field, cursor));
+        return kill_text(field, cursor, next_word(field, cursor), after_kill);
     case PRESS_CONTROL('u'):
-        return kill_text(field, 0, cursor);
+        return kill_text(field, 0, cursor, after_kill);
     case PRESS_CONTROL('k'):
-        return kill_text(field, cursor, field->text.length);
+        return kill_text(field, cursor, field->text.length, after_kill);
+    case PRESS_CONTROL('t'):
+        return transpose(field);
     case PRESS_CONTROL('y'):
         return insert(field, buf_text(&field->killed));
     default:
@@ -200,12 +221,15 @@ static enum edit edit_secret(struct field *field, int32_t code)
 
 enum edit field_edit(struct field *field, struct press press)
 {
+    bool after_kill = field->after_kill;
+    field->after_kill = false;
     if (press.pasted)
         return paste(field, press.code);
     field->after_break = false;
     if (press_is_text(press.code))
         return insert_character(field, press.code);
-    return field->is_secret ? edit_secret(field, press.code) : edit_text(field, press.code);
+    return field->is_secret ? edit_secret(field, press.code)
+                            : edit_text(field, press.code, after_kill);
 }
 
 static char *shown_between(const struct field *field, size_t start, size_t end)

@@ -22,6 +22,7 @@ struct field {
     struct secret *secret;
     size_t cursor; /* in bytes */
     bool after_break;
+    bool after_kill;
 };
 
 /* Empties it and frees what it holds, but keeps its options: it can be used again. */

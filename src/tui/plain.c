@@ -30,6 +30,7 @@ static struct {
     bool asks_one;     /* and then goes back to the menu */
     bool is_prompting; /* the prompt is the last line */
     bool is_typing;    /* an answer has been begun */
+    bool has_insisted; /* on a passphrase that was left empty */
     struct field answer;
     char *echoed;
 } plain;
@@ -106,6 +107,7 @@ static void start_screen(const struct view *view)
     plain.asking = 0;
     plain.asks_one = false;
     plain.is_typing = false;
+    plain.has_insisted = false;
 }
 
 /* Numbers are read out again whenever one of them has a new meaning. */
@@ -154,6 +156,11 @@ static void go_on(const struct view *before)
 /* After the last field a form goes on by itself, unless there is more to choose or to confirm. */
 static void take_field(const struct view *view, struct field *field)
 {
+    /* After one Enter too many, the passphrase would be typed at the menu, which echoes it. */
+    bool is_missing = field->is_secret && !field->is_optional && field_is_empty(field);
+    plain.has_insisted = is_missing && !plain.has_insisted;
+    if (plain.has_insisted)
+        return;
     bool is_answered = !field->is_secret && !field_is_empty(&plain.answer);
     if (is_answered)
         field_set(field, field_text(&plain.answer));

@@ -28,12 +28,14 @@ enum {
     PAIR_PAPER,
 };
 
-/* Of 256 colours, those that no theme changes. The amber is legible on black and on white. */
+/* Of 256 colours, those that no theme changes. The last three are legible on black and on white. */
 enum {
     MANY_COLOURS = 256,
     TRUE_BLACK = 16,
     TRUE_WHITE = 231,
     AMBER = 166,
+    FOREST = 28,
+    TEAL = 30,
 };
 
 static struct {
@@ -47,10 +49,11 @@ static struct {
 
 static void add_colours(void)
 {
-    init_pair(PAIR_GOOD, COLOR_GREEN, -1);
-    init_pair(PAIR_WARNING, COLORS >= MANY_COLOURS ? AMBER : COLOR_MAGENTA, -1);
+    bool many = COLORS >= MANY_COLOURS;
+    init_pair(PAIR_GOOD, many ? FOREST : COLOR_GREEN, -1);
+    init_pair(PAIR_WARNING, many ? AMBER : COLOR_MAGENTA, -1);
     init_pair(PAIR_BAD, COLOR_RED, -1);
-    init_pair(PAIR_KEY, COLOR_CYAN, -1);
+    init_pair(PAIR_KEY, many ? TEAL : COLOR_CYAN, -1);
     window.looks[STYLE_GOOD] = (attr_t)COLOR_PAIR(PAIR_GOOD);
     window.looks[STYLE_WARNING] = (attr_t)COLOR_PAIR(PAIR_WARNING);
     window.looks[STYLE_BAD] |= (attr_t)COLOR_PAIR(PAIR_BAD);

@@ -12,7 +12,7 @@ enum {
 
 static const struct sheet_column columns[] = {
     [COLUMN_TO] = {.name = "to"},
-    [COLUMN_AMOUNT] = {.name = "amount"},
+    [COLUMN_AMOUNT] = {.name = "amount", .is_amount = true},
     [COLUMN_MEMO] = {.name = "memo", .optional = true},
 };
 

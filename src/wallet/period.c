@@ -159,5 +159,6 @@ struct phrase period_phrase(struct period period)
         return phrase_format(_("from %s on"), day_text(period.first).text);
     if (period.first.number == period.last.number)
         return phrase_of(day_text(period.first).text);
-    return phrase_format(_("%s to %s"), day_text(period.first).text, day_text(period.last).text);
+    return phrase_format(_("from %s to %s"), day_text(period.first).text,
+                         day_text(period.last).text);
 }

@@ -58,5 +58,5 @@ MUST_USE bool period_between(struct period *period, const char *first, const cha
 /* As period_parse() reads it; empty for all time. */
 struct phrase period_text(struct period period);
 
-/* "2026-10-01 to 2026-12-31". */
+/* "from 2026-10-01 to 2026-12-31". */
 struct phrase period_phrase(struct period period);

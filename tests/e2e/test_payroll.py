@@ -119,3 +119,8 @@ def test_ten_thousand_rows(wallet, circle, tmp_path):
     (tmp_path / "payroll.csv").write_text(payroll_text([(member, "0.01") for member in staff]))
     result = wallet.pay("--batch", "payroll.csv", timeout=1200).expect(0)
     assert statuses(result) == ["paid"] * 10000 and circle.balance(wallet.key) == -10000
+
+
+def test_a_decimal_comma_is_not_taken_for_a_memo(pay, circle, bor):
+    refused = pay(f"to,amount,memo\n{bor.hex},12,50\n").expect(2)
+    assert "row 2" in refused["message"].lower() and not circle.node.notes

@@ -66,6 +66,17 @@ TEST(the_editor_has_readlines_keys)
     }
 }
 
+TEST(kills_add_up_and_characters_swap)
+{
+    SCOPED(field) field = {0};
+    feed(&field, "one two three\027\027\031", false);
+    assert_string_equal(field_text(&field), "one two three");
+    feed(&field, "\025ača\024", false);
+    assert_string_equal(field_text(&field), "aač");
+    feed(&field, "\001\024\031", false);
+    assert_string_equal(field_text(&field), "one two threeaač");
+}
+
 TEST(a_pasted_break_is_text)
 {
     SCOPED(field) line = {0};
@@ -176,6 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sequences_decode),
         cmocka_unit_test(the_editor_has_readlines_keys),
+        cmocka_unit_test(kills_add_up_and_characters_swap),
         cmocka_unit_test(a_pasted_break_is_text),
         cmocka_unit_test(a_secret_is_neither_kept_as_text_nor_shown),
         cmocka_unit_test(any_view_fits_any_window),
