@@ -1,6 +1,6 @@
 /* Runs a circle. Its commands are in operator/table.c. */
 #include "base/process.h"
-#include "operator/task.h"
+#include "operator/dispatch.h"
 
 int main(int count, char **words)
 {

@@ -2,7 +2,8 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "node/courier.h"
+#include "node/leg_closer.h"
+#include "node/notices.h"
 #include "node/publisher.h"
 #include "node/recent.h"
 
@@ -35,8 +36,7 @@ static bool commit_block(struct batch *batch, struct error *error)
     struct node *node = batch->node;
     SCOPED(proposal) proposal = builder_close(batch->builder);
     OWNED(event) *event = keyset_witness(&node->keyset, &proposal.draft, &proposal.to_sign);
-    struct digest root = tree_root(proposal.tree);
-    books_add_block(batch->db, event, &proposal.tip, &root, proposal.lines, proposal.line_count);
+    books_add_proposal(batch->db, event, &proposal);
 
     OWNED(office) *office = batch->changes_office ? books_office(batch->db, error) : NULL;
     if (batch->changes_office && !office) {
@@ -44,7 +44,7 @@ static bool commit_block(struct batch *batch, struct error *error)
         return false;
     }
     if (office)
-        postbag_add_record(batch->db, &node->keyset, office);
+        notices_add_record(batch->db, &node->keyset, office);
     if (!db_commit(batch->db, error))
         return false;
 
@@ -96,7 +96,7 @@ bool batch_commit(struct batch *batch, struct error *error)
             errand_refuse(batch->answered[i], ERROR_BUSY);
     }
     if (done && batch->opens_legs)
-        couriers_rouse(batch->node->couriers, batch->db);
+        leg_closers_wake(batch->node->leg_closers, batch->db);
 
     builder_free(batch->builder);
     policy_clear(&batch->policy);

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "node/catch_up.h"
-#include "node/courier.h"
+#include "node/leg_closer.h"
 #include "node/publisher.h"
 #include "node/queue.h"
 #include "node/rules.h"
@@ -95,7 +95,7 @@ static bool check_clock(struct booker *booker, int64_t now, struct error *error)
 
 static bool check_alone(const struct node *node, struct error *error)
 {
-    int64_t height = node->usurped_at;
+    int64_t height = node->signed_elsewhere;
     return height == 0 || failf(error, ERROR_FORK,
                                 _("Another copy of this node has signed block %lld. Stop one of "
                                   "them for good, and start the other again."),
@@ -170,7 +170,7 @@ static void serve(struct booker *booker)
     publisher_set_office(node->publisher, node->ledger->office, node->ledger->db);
     publisher_announce(node->publisher, node->ledger->db);
     node_set_trouble(node, NULL);
-    couriers_rouse(node->couriers, node->ledger->db);
+    leg_closers_wake(node->leg_closers, node->ledger->db);
 
     while (!cancel_is_raised(node->stop)) {
         work(booker);

@@ -125,6 +125,12 @@ void books_add_block(struct db *db, const struct event *event, const struct chai
         add_line(db, &lines[i]);
 }
 
+void books_add_proposal(struct db *db, const struct event *event, const struct proposal *proposal)
+{
+    struct digest root = tree_root(proposal->tree);
+    books_add_block(db, event, &proposal->tip, &root, proposal->lines, proposal->line_count);
+}
+
 void books_set_pin(struct db *db, const struct pin *pin)
 {
     db_run(db, "INSERT INTO circle VALUES (?1, ?2)", db_digest(&pin->id), db_digest(&pin->genesis));

@@ -11,6 +11,9 @@ void books_enter(struct db *db, const struct booking *booking, int64_t height, i
 void books_add_block(struct db *db, const struct event *event, const struct chain_tip *tip,
                      const struct digest *root, const struct line *lines, size_t line_count);
 
+/* The same for a block that was built here, and is signed now. */
+void books_add_proposal(struct db *db, const struct event *event, const struct proposal *proposal);
+
 /* Goes with block 1. */
 void books_set_pin(struct db *db, const struct pin *pin);
 

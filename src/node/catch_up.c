@@ -13,7 +13,7 @@ enum {
 };
 
 /* What the relays have shown beside our own tip. */
-struct sounding {
+struct relay_view {
     relay_set answered;
     enum fault faults[RELAYS_MAX];
     int64_t highest; /* that a block or a seal with a quorum shows to be signed */
@@ -37,19 +37,19 @@ int64_t catch_up_foreign_height(struct db *db, const struct office *office,
 }
 
 /* A head shows that its blocks were signed even if every relay has lost them. */
-static void weigh(struct sounding *sounding, const struct ledger *ledger, const struct event *event)
+static void weigh(struct relay_view *view, const struct ledger *ledger, const struct event *event)
 {
     struct seal seal;
     if (event->kind == KIND_HEAD) {
         if (seal_verify(&seal, event, ledger->office))
-            sounding->highest = max_int64(sounding->highest, seal.last_height);
+            view->highest = max_int64(view->highest, seal.last_height);
         return;
     }
     int64_t height = catch_up_foreign_height(ledger->db, ledger->office, event);
     if (height > ledger->tip.height)
-        sounding->highest = max_int64(sounding->highest, height);
+        view->highest = max_int64(view->highest, height);
     else if (height > 0)
-        sounding->rival = height;
+        view->rival = height;
 }
 
 /* `limit` alone can miss the tip among blocks of one second, so the heights are named too. */
@@ -81,44 +81,44 @@ static relay_set relays_needed(const struct node *node)
     return needed;
 }
 
-static struct sounding take_sounding(const struct node *node)
+static struct relay_view ask_relays(const struct node *node)
 {
     const struct ledger *ledger = node->ledger;
     OWNED(mailbox) *mailbox = mailbox_new(node->setup.net, node->setup.allow_local);
     net_ticket tickets[RELAYS_MAX] = {0};
     ask_all(mailbox, ledger, tickets);
 
-    struct sounding sounding = {.highest = sealer_sealed_height(ledger->db)};
+    struct relay_view view = {.highest = sealer_sealed_height(ledger->db)};
     struct patience patience = node_patience(node, ANSWER_MS);
     for (relay_set owing = relays_needed(node); owing;) {
         SCOPED(message) message = {0};
         if (!net_wait(mailbox, patience, &message))
             break;
         if (message.type == MESSAGE_EVENT)
-            weigh(&sounding, ledger, message.event);
+            weigh(&view, ledger, message.event);
         for (size_t i = 0; i < RELAYS_MAX && message.type != MESSAGE_EVENT; i++) {
             if (tickets[i] != message.ticket)
                 continue;
             owing &= ~(1U << i);
-            sounding.faults[i] = message.fault;
-            sounding.answered |= (relay_set)(message.type == MESSAGE_EOSE) << i;
+            view.faults[i] = message.fault;
+            view.answered |= (relay_set)(message.type == MESSAGE_EOSE) << i;
         }
     }
-    return sounding;
+    return view;
 }
 
-static bool check_answers(const struct node *node, const struct sounding *sounding,
+static bool check_answers(const struct node *node, const struct relay_view *view,
                           struct error *error)
 {
     const struct office *office = node->ledger->office;
-    relay_set missing = relays_needed(node) & ~sounding->answered;
-    bool are_enough = relay_set_count(sounding->answered) >= office_answers_needed(office);
+    relay_set missing = relays_needed(node) & ~view->answered;
+    bool are_enough = relay_set_count(view->answered) >= office_answers_needed(office);
     if (!missing || (node->setup.force && are_enough))
         return true;
 
     size_t first = (size_t)__builtin_ctz(missing);
     const char *relay = office->relays[first].url.text;
-    const char *why = fault_text(sounding->faults[first] ? sounding->faults[first] : FAULT_SILENT);
+    const char *why = fault_text(view->faults[first] ? view->faults[first] : FAULT_SILENT);
     if (!are_enough)
         return failf(error, ERROR_TOO_FEW_ANSWERS,
                      _("Too few relays answer, among them %s. %s Check the connection."), relay,
@@ -149,15 +149,15 @@ static bool replay_beyond_tip(struct node *node, int64_t highest, struct error *
 bool catch_up_and_confirm(struct node *node, struct error *error)
 {
     for (;;) {
-        struct sounding sounding = take_sounding(node);
-        if (sounding.rival > 0)
+        struct relay_view view = ask_relays(node);
+        if (view.rival > 0)
             return failf(error, ERROR_FORK,
                          _("The relays hold another block %lld than this home does, so its keys "
                            "have signed elsewhere. Stop the other node, and restore this one."),
-                         (long long)sounding.rival);
-        if (sounding.highest <= node->ledger->tip.height)
-            return db_check(node->ledger->db, error) && check_answers(node, &sounding, error);
-        if (!replay_beyond_tip(node, sounding.highest, error))
+                         (long long)view.rival);
+        if (view.highest <= node->ledger->tip.height)
+            return db_check(node->ledger->db, error) && check_answers(node, &view, error);
+        if (!replay_beyond_tip(node, view.highest, error))
             return false;
     }
 }

@@ -44,7 +44,7 @@ static void watch_block(struct node *node, struct db *db, const struct office *o
 {
     int64_t height = catch_up_foreign_height(db, office, event);
     if (db_check(db, NULL) && height > 0)
-        node->usurped_at = height;
+        node->signed_elsewhere = height;
 }
 
 /* Notes that have just expired are taken too: each earns the block that proves it dead. */

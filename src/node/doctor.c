@@ -2,9 +2,9 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "node/mender.h"
 #include "node/probe.h"
 #include "node/rates.h"
+#include "node/repair.h"
 
 #include <stdarg.h>
 #include <sys/timex.h>
@@ -21,7 +21,7 @@ struct check {
 };
 
 PRINTF_LIKE(3, 4)
-static void conclude(struct check check, enum verdict_level level, const char *format, ...)
+static void conclude(struct check check, enum diagnosis_level level, const char *format, ...)
 {
     char message[ERROR_MESSAGE_SIZE];
     va_list arguments;
@@ -60,34 +60,34 @@ static void check_limits(const struct doctor *doctor, const struct relay_probe *
 static void check_copies(const struct doctor *doctor, const struct relay_probe *probe)
 {
     struct check check = {doctor, N_("copies"), probe->relay->text};
-    struct mending mending = {
+    struct repair repair = {
         .db = doctor->db,
         .mailbox = probe->mailbox,
         .relay = probe->relay,
         .cancel = doctor->cancel,
         .repairs = doctor->repairs,
-        .last = {postbag_end(doctor->db, TRACK_BLOCKS), postbag_end(doctor->db, TRACK_NOTICES)},
+        .last = {track_end(doctor->db, TRACK_BLOCKS), track_end(doctor->db, TRACK_NOTICES)},
     };
-    struct mended mended = mend_relay(&mending);
-    if (mended.fault)
-        conclude(check, LEVEL_PROBLEM, _("They can't be counted: %s"), fault_text(mended.fault));
-    else if (mended.blocks_lacking > 0 && doctor->repairs)
+    struct repair_result result = repair_relay(&repair);
+    if (result.fault)
+        conclude(check, LEVEL_PROBLEM, _("They can't be counted: %s"), fault_text(result.fault));
+    else if (result.blocks_lacking > 0 && doctor->repairs)
         conclude(check, LEVEL_PROBLEM,
                  _("It won't keep block %lld. Ask its operator, or replace it."),
-                 (long long)mended.first_lacking);
-    else if (mended.blocks_lacking > 0)
+                 (long long)result.first_lacking);
+    else if (result.blocks_lacking > 0)
         conclude(check, LEVEL_PROBLEM,
                  ngettext("It lacks %zu block, at height %lld. Run \"krog-node doctor --repair\".",
                           "It lacks %zu blocks, from %lld on. Run \"krog-node doctor --repair\".",
-                          mended.blocks_lacking),
-                 mended.blocks_lacking, (long long)mended.first_lacking);
-    else if (mended.missing > 0 && !doctor->repairs)
+                          result.blocks_lacking),
+                 result.blocks_lacking, (long long)result.first_lacking);
+    else if (result.missing > 0 && !doctor->repairs)
         conclude(check, LEVEL_WARNING,
                  _("It holds every block, but not every seal, quote and record. Run \"krog-node "
                    "doctor --repair\"."));
     else
         conclude(check, LEVEL_OK, _("It holds every block up to %lld."),
-                 (long long)mending.last[TRACK_BLOCKS]);
+                 (long long)repair.last[TRACK_BLOCKS]);
 }
 
 static void check_relay(const struct doctor *doctor, const struct url *relay,

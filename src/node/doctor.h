@@ -3,7 +3,7 @@
 
 #include "node/node.h"
 
-enum verdict_level {
+enum diagnosis_level {
     LEVEL_OK,
     LEVEL_WARNING,
     LEVEL_PROBLEM
@@ -12,7 +12,7 @@ enum verdict_level {
 struct diagnosis {
     const char *check;   /* "reach", "limits", "copies", "api", "clock", "rates" or "keys" */
     const char *subject; /* a URL of the office's, or NULL */
-    enum verdict_level level;
+    enum diagnosis_level level;
     const char *message; /* what was found, and what to do */
 };
 

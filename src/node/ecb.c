@@ -162,8 +162,7 @@ bool ecb_parse(struct quote *rates, const char *xml, size_t length, struct error
     if (!reading.parser)
         return fail(error, ERROR_SYSTEM);
 
-    /* XML allows nothing before its declaration, but a pasted file often starts with a blank line.
-     */
+    /* XML allows nothing before its declaration, but pasting often adds a blank line. */
     for (; length > 0 && *xml && strchr(" \t\r\n", *xml); length--)
         reading.lines_skipped += *xml++ == '\n';
     rates->rate_count = 0;

@@ -4,6 +4,7 @@
 #include "core/entry.h"
 #include "core/home_record.h"
 #include "core/seal.h"
+#include "node/track.h"
 
 /* Instructions store these values: only append. */
 enum errand_type {
@@ -18,13 +19,6 @@ enum errand_type {
     ERRAND_LEAVE,
     ERRAND_RELAY,
     ERRAND_API,
-};
-
-/* The two things that are published, each in its own order. */
-enum track {
-    TRACK_BLOCKS,  /* by height */
-    TRACK_NOTICES, /* by their number in the postbag */
-    TRACK_COUNT
 };
 
 struct answer {

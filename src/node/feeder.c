@@ -73,7 +73,7 @@ static bool review(struct feeder *feeder)
 {
     const struct url *relay = &feeder->setup.relay;
     SCOPED(parcel) parcel = {0};
-    postbag_load(&parcel, feeder->db, TRACK_BLOCKS, feeder->trusted_from, feeder->trusted_to);
+    track_load(&parcel, feeder->db, TRACK_BLOCKS, feeder->trusted_from, feeder->trusted_to);
     if (parcel.count == 0 || parcel_look_up(&parcel, feeder->mailbox, relay, feeder->stop))
         return false;
     feeder->allowance -= (int64_t)parcel_weight(&parcel);
@@ -129,7 +129,7 @@ static bool send_round(struct feeder *feeder, enum track track)
     int64_t last = feeder->ends[track];
     if (track != TRACK_BLOCKS ||
         !recent_blocks_load(feeder->setup.node->recent, &parcel, before, last))
-        postbag_load(&parcel, feeder->db, track, before, last);
+        track_load(&parcel, feeder->db, track, before, last);
     if (!db_check(feeder->db, NULL))
         return false;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "node/node.h"
-#include "node/postbag.h"
+#include "node/progress.h"
 
 struct feeder;
 

@@ -164,7 +164,7 @@ static const struct invitation *find_imported(const struct invitation *stored, s
 bool import_recall(struct import *import, struct db *db, bool *is_repeat, struct error *error)
 {
     size_t count;
-    AUTO_FREE struct invitation *stored = roll_invitations(db, &count);
+    AUTO_FREE struct invitation *stored = invitations_recall(db, &count);
     const char *known = NULL;
     *is_repeat = true;
     for (size_t i = 0; i < import->count; i++) {
@@ -210,6 +210,6 @@ bool import_store(struct import *import, struct db *db, const struct key *cleari
     }
     db_run(db, "INSERT OR IGNORE INTO clearing VALUES (?1)", db_key(clearing));
     for (size_t i = 0; i < import->count && !is_repeat; i++)
-        roll_invite(db, &import->rows[i]);
+        invitation_store(db, &import->rows[i]);
     return db_commit(db, error);
 }

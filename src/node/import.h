@@ -1,7 +1,7 @@
 /* Taking over a LETS from its spreadsheet of names, balances and limits. */
 #pragma once
 
-#include "node/roll.h"
+#include "node/invitations.h"
 
 /* `{0}` is an empty one. */
 struct import {

@@ -3,7 +3,7 @@
 
 #include "core/witness.h"
 #include "keys/signer.h"
-#include "node/folder.h"
+#include "node/home.h"
 
 struct keyset {
     struct signer *founder;

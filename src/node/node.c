@@ -6,13 +6,13 @@
 #include "node/booker.h"
 #include "node/clerk.h"
 #include "node/collector.h"
-#include "node/courier.h"
-#include "node/inspector.h"
-#include "node/mender.h"
+#include "node/leg_checker.h"
+#include "node/leg_closer.h"
 #include "node/publisher.h"
 #include "node/queue.h"
 #include "node/rates.h"
 #include "node/recent.h"
+#include "node/repair.h"
 
 #include <semaphore.h>
 #include <stdarg.h>
@@ -50,8 +50,8 @@ struct node *node_start(const struct node_setup *setup, struct error *error)
     node->errands = queue_new(ERRANDS_MAX);
     node->recent = recent_blocks_new();
     node->publisher = publisher_new(node);
-    node->couriers = couriers_new(node);
-    node->inspectors = inspectors_new(node);
+    node->leg_closers = leg_closers_new(node);
+    node->leg_checkers = leg_checkers_new(node);
     if (!load(node, error))
         return NULL;
 
@@ -59,7 +59,7 @@ struct node *node_start(const struct node_setup *setup, struct error *error)
     start_thread(node, clerk_run);
     if (setup->serves) {
         start_thread(node, collector_run);
-        start_thread(node, mender_run);
+        start_thread(node, repair_run);
     }
     if (setup->rates)
         start_thread(node, rates_run);
@@ -72,8 +72,8 @@ void node_free(struct node *node)
     cancel_raise(node->stop);
     for (size_t i = 0; i < node->thread_count; i++)
         pthread_join(node->threads[i], NULL);
-    couriers_free(node->couriers);
-    inspectors_free(node->inspectors);
+    leg_closers_free(node->leg_closers);
+    leg_checkers_free(node->leg_checkers);
     publisher_free(node->publisher);
     recent_blocks_free(node->recent);
     queue_free(node->errands);
@@ -100,7 +100,7 @@ bool node_publish_all(const struct node_setup *setup, struct cancel *cancel, str
     OWNED(db) *db = node_home_ledger(setup->home, error);
     if (!db)
         return false;
-    int64_t tip = postbag_end(db, TRACK_BLOCKS);
+    int64_t tip = track_end(db, TRACK_BLOCKS);
     if (!publisher_await_block(node->publisher, tip, patience_for(PUBLISHING_MS, cancel)))
         return failf(error, ERROR_NOT_FINAL,
                      _("Too few relays hold block %lld yet. The node sends it on while it runs: "

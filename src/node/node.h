@@ -2,11 +2,14 @@
  * A running node. The booker's thread owns the ledger and never waits for the network; every other
  * part brings it errands, or carries away what it has committed:
  *
- *     endpoint    the API's requests            collector   notes found on the relays
- *     clerk       the operator's instructions   couriers    the answers to our xouts
- *     inspectors  check a note against another circle's relays, and bring it back
- *     publisher   a feeder for each relay; holds answers back until they are final
- *     mender      replaces lost copies          rates       keeps them fresh
+ *     endpoint      the API's requests
+ *     collector     notes found on the relays
+ *     clerk         the operator's instructions
+ *     leg checkers  check a note against another circle's relays, and bring it back
+ *     leg closers   the answers to our xouts
+ *     publisher     a feeder for each relay; holds answers back until they are final
+ *     repair        replaces lost copies
+ *     rates         keeps them fresh
  */
 #pragma once
 
@@ -47,10 +50,10 @@ struct node {
     struct queue *errands;        /* for the booker */
     struct recent_blocks *recent; /* from the booker, for the feeders */
     struct publisher *publisher;
-    struct inspectors *inspectors;
-    struct couriers *couriers;
+    struct leg_checkers *leg_checkers;
+    struct leg_closers *leg_closers;
 
-    _Atomic int64_t usurped_at; /* a height that our keys have signed elsewhere, or 0 */
+    _Atomic int64_t signed_elsewhere; /* a height that our keys have signed elsewhere, or 0 */
 
     pthread_t threads[NODE_THREADS_MAX];
     size_t thread_count;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/link.h"
-#include "node/folder.h"
+#include "node/home.h"
 
 enum {
     PARTNERS_MAX = 200

@@ -94,7 +94,7 @@ void publisher_set_office(struct publisher *publisher, const struct office *offi
     office_release(&publisher->office);
     publisher->office = office_share(office);
     for (size_t i = 0; i < office->relay_count; i++) {
-        publisher->relays[i] = postbag_progress(db, &office->relays[i].url);
+        publisher->relays[i] = progress_recall(db, &office->relays[i].url);
         struct feeder_setup setup = {
             .node = publisher->node,
             .relay = office->relays[i].url,
@@ -112,7 +112,7 @@ void publisher_announce(struct publisher *publisher, struct db *db)
 {
     int64_t ends[TRACK_COUNT];
     for (enum track track = 0; track < TRACK_COUNT; track++)
-        ends[track] = postbag_end(db, track);
+        ends[track] = track_end(db, track);
     for (size_t i = 0; i < publisher->feeder_count; i++)
         feeder_announce(publisher->feeders[i], ends);
     LOCKED(&publisher->lock);
@@ -163,7 +163,7 @@ void publisher_store_progress(struct publisher *publisher, struct db *db)
     db_begin(db, DB_REPEATABLE);
     for (size_t i = 0; i < office->relay_count; i++)
         if (unstored & (1U << i))
-            postbag_store_progress(db, &office->relays[i].url, &relays[i]);
+            progress_store(db, &office->relays[i].url, &relays[i]);
     struct error error;
     if (!db_commit(db, &error))
         node_log(publisher->node, "%s", error.message);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "node/node.h"
-#include "node/postbag.h"
+#include "node/progress.h"
 
 enum {
     FINALITY_WAIT_MS = 5000,

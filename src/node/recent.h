@@ -1,7 +1,7 @@
 /* The newest blocks in memory, so that no feeder reads and parses what was only just signed. */
 #pragma once
 
-#include "node/copies.h"
+#include "node/parcel.h"
 
 /* Any thread may use it. */
 struct recent_blocks;

@@ -2,8 +2,9 @@
 
 #include "core/act.h"
 #include "core/query.h"
-#include "node/abroad.h"
-#include "node/postbag.h"
+#include "node/notices.h"
+#include "node/progress.h"
+#include "node/remote.h"
 #include "node/sealer.h"
 #include "reader/stream.h"
 
@@ -22,11 +23,11 @@ static void keep_notice(struct db *db, struct reader *reader, const struct event
     struct key proposer;
     struct seal seal;
     if (act_is_found(event, &reader_office(reader)->pin.id, &proposer)) {
-        postbag_add(db, event);
-    } else if (abroad_seal(reader, event, &seal)) {
+        notices_add(db, event);
+    } else if (remote_seal(reader, event, &seal)) {
         /* Only one head is kept, which must be the newest. */
         if (event->kind == KIND_SEAL || seal.until >= sealer_sealed_until(db))
-            postbag_add(db, event);
+            notices_add(db, event);
         sealer_remember(db, &seal);
     }
 }
@@ -81,11 +82,11 @@ static void credit_holders(struct db *db, const struct office *office, relay_set
                            int64_t height)
 {
     for (size_t i = 0; i < office->relay_count; i++) {
-        struct relay_progress progress = postbag_progress(db, &office->relays[i].url);
+        struct relay_progress progress = progress_recall(db, &office->relays[i].url);
         if (!(holders & (1U << i)) || progress.held[TRACK_BLOCKS] != height - 1)
             continue;
         progress.held[TRACK_BLOCKS] = height;
-        postbag_store_progress(db, &office->relays[i].url, &progress);
+        progress_store(db, &office->relays[i].url, &progress);
     }
 }
 
@@ -120,7 +121,7 @@ static bool apply(const struct replay *replay, const struct office *listed,
     }
     store_block(ledger->db, block, &chain.tip);
     if (block->office)
-        postbag_add_record(ledger->db, replay->keyset, block->office);
+        notices_add_record(ledger->db, replay->keyset, block->office);
     credit_holders(ledger->db, listed, streamed->holders, chain.tip.height);
     if (!db_commit(ledger->db, error))
         return false;
@@ -145,9 +146,9 @@ static bool apply_all(const struct replay *replay, struct reader *reader, struct
 
 bool replay_from_relays(const struct replay *replay, const struct link *link, struct error *error)
 {
-    OWNED(db) *scratch = abroad_scratch(error);
+    OWNED(db) *scratch = remote_scratch(error);
     OWNED(reader) *reader =
-        scratch ? abroad_reader(replay->setup, scratch, link, next_step(replay), error) : NULL;
+        scratch ? remote_reader(replay->setup, scratch, link, next_step(replay), error) : NULL;
     return reader && keyset_serves(replay->keyset, reader_office(reader), error) &&
            fetch_notices(replay, reader, error) && apply_all(replay, reader, error);
 }

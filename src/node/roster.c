@@ -3,7 +3,8 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/mirror.h"
-#include "node/mender.h"
+#include "node/progress.h"
+#include "node/repair.h"
 
 const struct office_relay *roster_find_relay(const struct office *office, const struct url *relay)
 {
@@ -63,28 +64,28 @@ bool roster_fill_relay(const struct node_setup *setup, struct db *db, const stru
                        struct cancel *cancel, struct error *error)
 {
     OWNED(mailbox) *mailbox = mailbox_new(setup->net, setup->allow_local);
-    struct mending mending = {
+    struct repair repair = {
         .db = db,
         .mailbox = mailbox,
         .relay = relay,
         .cancel = cancel,
         .repairs = true,
-        .last = {postbag_end(db, TRACK_BLOCKS), postbag_end(db, TRACK_NOTICES)},
+        .last = {track_end(db, TRACK_BLOCKS), track_end(db, TRACK_NOTICES)},
     };
-    struct mended mended = mend_relay(&mending);
-    if (mended.fault)
+    struct repair_result result = repair_relay(&repair);
+    if (result.fault)
         return failf(error, ERROR_NOT_PUBLISHED,
                      _("%s wasn't listed, since it can't be filled. %s Check its URL, and try "
                        "again."),
-                     relay->text, fault_text(mended.fault));
-    if (mended.blocks_lacking > 0)
+                     relay->text, fault_text(result.fault));
+    if (result.blocks_lacking > 0)
         return failf(error, ERROR_NOT_PUBLISHED,
                      _("%s wasn't listed, since it doesn't keep block %lld. Ask its operator "
                        "about its limits on size, age and kinds."),
-                     relay->text, (long long)mended.first_lacking);
+                     relay->text, (long long)result.first_lacking);
 
     struct relay_progress progress = {
-        .held = {mending.last[TRACK_BLOCKS], mending.last[TRACK_NOTICES]}};
-    postbag_store_progress(db, relay, &progress);
+        .held = {repair.last[TRACK_BLOCKS], repair.last[TRACK_NOTICES]}};
+    progress_store(db, relay, &progress);
     return db_check(db, error);
 }

@@ -2,8 +2,8 @@
 #include "node/rules.h"
 
 #include "base/memory.h"
-#include "node/inspector.h"
-#include "node/postbag.h"
+#include "node/leg_checker.h"
+#include "node/notices.h"
 
 static int64_t booked_at(const struct batch *batch, enum mark_kind kind, const struct note *note,
                          struct digest *booked_note)
@@ -36,8 +36,8 @@ static enum ruling book_note(struct batch *batch, struct errand *errand, enum en
     struct booking booking = booking_of(type, errand);
     enum ruling ruling = batch_book(batch, errand, &booking);
     if (was_booked(ruling, errand)) {
-        postbag_add_foreign(batch->db, errand->findings.block);
-        postbag_add_foreign(batch->db, errand->findings.quote);
+        notices_add_foreign(batch->db, errand->findings.block);
+        notices_add_foreign(batch->db, errand->findings.quote);
     }
     return ruling;
 }
@@ -87,7 +87,7 @@ static enum ruling inspect(struct batch *batch, struct errand *errand,
         errand->origin = xmalloc(sizeof *errand->origin);
         *errand->origin = partner->link;
     }
-    inspectors_submit(batch->node->inspectors, errand, partner != NULL);
+    leg_checkers_submit(batch->node->leg_checkers, errand, partner != NULL);
     return RULING_HANDED_ON;
 }
 

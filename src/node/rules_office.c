@@ -1,14 +1,14 @@
 /* Quotes, and changes of the office. */
 #include "node/rules.h"
 
-#include "node/postbag.h"
+#include "node/notices.h"
 #include "node/rates.h"
 #include "node/roster.h"
 
 /* The newest quote, if it is of this office and good for long enough. */
 static struct event *reusable_quote(const struct batch *batch, struct quote *quote, int64_t *number)
 {
-    OWNED(event) *event = postbag_newest(batch->db, KIND_QUOTE, number);
+    OWNED(event) *event = notices_newest(batch->db, KIND_QUOTE, number);
     if (event && quote_verify(quote, event, batch->office, NULL) &&
         quote->expires - batch->at >= QUOTE_REUSE_S)
         return TAKE(event);
@@ -26,7 +26,7 @@ static struct event *sign_quote(struct batch *batch, struct quote *quote, int64_
     quote->expires = batch->at + batch->office->params.quote_ttl_s;
     struct event *event = quote_to_event(quote, batch->office);
     signer_sign_event(keyset_proposer(&batch->node->keyset), event);
-    *number = postbag_add(batch->db, event);
+    *number = notices_add(batch->db, event);
     return event;
 }
 

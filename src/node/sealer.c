@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "core/snapshot.h"
-#include "node/postbag.h"
+#include "node/notices.h"
 
 enum {
     SNAPSHOTS_KEPT_S = 7 * SECONDS_PER_DAY
@@ -56,7 +56,7 @@ static size_t add_snapshot(const struct ledger *ledger, const struct keyset *key
         OWNED(event) *chunk = snapshot_chunk(ledger->office, seal->name.day, index, lines + done,
                                              count - done, &taken, seal->until);
         signer_sign_event(keyset_proposer(keyset), chunk);
-        postbag_add(ledger->db, chunk);
+        notices_add(ledger->db, chunk);
     }
     return index;
 }
@@ -69,8 +69,8 @@ static void add_seal_and_head(const struct ledger *ledger, const struct keyset *
     OWNED(event) *event = keyset_witness(keyset, &draft, &message);
     OWNED(event) *head = seal_to_head(event, seal, &ledger->office->pin.id);
     signer_sign_event(keyset_proposer(keyset), head);
-    postbag_add(ledger->db, event);
-    postbag_add(ledger->db, head);
+    notices_add(ledger->db, event);
+    notices_add(ledger->db, head);
 }
 
 /* The relays keep old snapshots; a new relay needs only the recent ones. */

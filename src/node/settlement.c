@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/query.h"
-#include "node/abroad.h"
+#include "node/remote.h"
 #include "reader/stream.h"
 
 enum {
@@ -75,7 +75,7 @@ static bool fetch_seals(const struct settlement *settlement, struct sealed_days 
         return false;
     for (size_t i = 0; i < found.count; i++) {
         struct seal seal;
-        if (abroad_seal(reader, found.items[i], &seal) && !take_seal(days, &seal, error))
+        if (remote_seal(reader, found.items[i], &seal) && !take_seal(days, &seal, error))
             return false;
     }
     return true;

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "operator/table.h"
+#include "operator/commands.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "operator/table.h"
+#include "operator/commands.h"
 
 enum {
     NAME_WIDTH = 26

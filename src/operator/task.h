@@ -63,9 +63,6 @@ struct task {
     enum outcome outcome; /* starts as OUTCOME_DONE */
 };
 
-/* Runs the command line, and gives the exit status. */
-int task_main(int count, char **words);
-
 /* The last value given for an option, or NULL. */
 const char *task_option(const struct task *task, const char *name);
 bool task_flag(const struct task *task, const char *name);

@@ -2,7 +2,7 @@
 
 #include "base/hex.h"
 #include "base/text.h"
-#include "node/copies.h"
+#include "node/parcel.h"
 
 #include <sodium.h>
 

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/amount_typed.h"
-#include "node/postbag.h"
+#include "node/track.h"
 
 #include <sodium.h>
 
@@ -14,9 +14,9 @@ enum {
     PAY_BACK_MS = 6000,
     UNASKED_AMOUNT = 250,
     REQUEST_MS = 1500,
-    SMALL_TALK_MS = 20000,
-    SMALL_TALK_STEP = 50,
-    SMALL_TALK_STEPS = 30,
+    OWN_PAYMENT_MS = 20000,
+    OWN_PAYMENT_STEP = 50,
+    OWN_PAYMENT_STEPS = 30,
     PLANS_MAX = 1000
 };
 
@@ -38,7 +38,7 @@ struct cast {
     struct plan *plans;
     size_t plan_count;
     int64_t read_to; /* the last block that they have seen */
-    int64_t next_small_talk;
+    int64_t next_own_payment;
 };
 
 static const struct actor *actor_of(const struct cast *cast, const struct key *key)
@@ -80,10 +80,10 @@ static void pay_each_other(struct cast *cast)
     struct plan plan = {
         .payer = &cast->actors[payer],
         .receiver = *signer_key(cast->actors[receiver].signer),
-        .amount = {(int64_t)SMALL_TALK_STEP * (1 + randombytes_uniform(SMALL_TALK_STEPS))},
+        .amount = {(int64_t)OWN_PAYMENT_STEP * (1 + randombytes_uniform(OWN_PAYMENT_STEPS))},
     };
     carry_out(cast, &plan);
-    cast->next_small_talk = clock_ms() + SMALL_TALK_MS;
+    cast->next_own_payment = clock_ms() + OWN_PAYMENT_MS;
 }
 
 static void react(struct cast *cast, const struct entry *entry)
@@ -105,7 +105,7 @@ static void react(struct cast *cast, const struct entry *entry)
 static void read_new_blocks(struct cast *cast)
 {
     SCOPED(parcel) parcel = {0};
-    postbag_load(&parcel, cast->db, TRACK_BLOCKS, cast->read_to, NEWEST);
+    track_load(&parcel, cast->db, TRACK_BLOCKS, cast->read_to, NEWEST);
     for (size_t i = 0; i < parcel.count; i++) {
         OWNED(block) *block = block_reopen(&cast->node->pin, parcel.events[i], 0);
         for (size_t entry = 0; block && entry < block->entry_count; entry++)
@@ -180,6 +180,6 @@ void cast_tick(struct cast *cast)
             cast->plans[kept++] = cast->plans[i];
     }
     cast->plan_count = kept;
-    if (cast->next_small_talk <= clock_ms())
+    if (cast->next_own_payment <= clock_ms())
         pay_each_other(cast);
 }

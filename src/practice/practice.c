@@ -63,7 +63,7 @@ static bool make_folder(struct practice *practice, struct error *error)
 }
 
 /* Stores the sample rates, and learns the link. */
-static bool furnish(struct stage *stage, struct error *error)
+static bool store_sample_rates(struct stage *stage, struct error *error)
 {
     struct quote rates = {.source_at = clock_now(), .rates = {{{"USD"}, 1085000}}, .rate_count = 1};
     OWNED(db) *db = node_home_open(stage->home, error);
@@ -84,7 +84,7 @@ static bool build_stage(struct practice *practice, size_t index, struct error *e
     return stage->endpoint &&
            local_circle_found(&scripts[index].circle, &practice->relays,
                               endpoint_port(stage->endpoint), stage->home, error) &&
-           furnish(stage, error);
+           store_sample_rates(stage, error);
 }
 
 static bool set_policy(const struct practice *practice, size_t index, struct error *error)

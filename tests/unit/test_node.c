@@ -90,8 +90,7 @@ static void add_block(struct ledger *ledger, const struct keyset *keyset,
     assert_int_equal(builder_add(builder, booking), BUILDER_ADDED);
     SCOPED(proposal) proposal = builder_close(builder);
     OWNED(event) *event = keyset_witness(keyset, &proposal.draft, &proposal.to_sign);
-    struct digest root = tree_root(proposal.tree);
-    books_add_block(ledger->db, event, &proposal.tip, &root, proposal.lines, proposal.line_count);
+    books_add_proposal(ledger->db, event, &proposal);
     ledger_advance(ledger, &proposal.tip, proposal.tree, NULL);
 }
 

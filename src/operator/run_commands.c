@@ -1,5 +1,5 @@
 /* The commands run and rates. */
-#include "operator/table.h"
+#include "operator/commands.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

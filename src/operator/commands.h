@@ -9,20 +9,22 @@ extern const struct task_option task_common_options[TASK_OPTIONS_MAX];
 
 typedef bool task_runner(struct task *task, struct error *error);
 
-/* founding.c */
+/* circle_commands.c */
 task_runner task_init;
 task_runner task_link;
 task_runner task_restore;
 
-/* running.c */
+/* run_commands.c */
 task_runner task_run;
 task_runner task_rates;
 
-/* examining.c */
+/* status_command.c */
 task_runner task_status;
+
+/* doctor_command.c */
 task_runner task_doctor;
 
-/* membership.c */
+/* member_commands.c */
 task_runner task_pending;
 task_runner task_members;
 task_runner task_admit;
@@ -30,17 +32,19 @@ task_runner task_limit;
 task_runner task_leave;
 task_runner task_admission;
 
-/* inviting.c */
+/* invitation_commands.c */
 task_runner task_invite;
 task_runner task_invitations;
 task_runner task_import;
 
-/* connecting.c */
+/* relay_commands.c */
 task_runner task_relay_add;
 task_runner task_relay_remove;
 task_runner task_api;
+
+/* partner_commands.c */
 task_runner task_partner_add;
 task_runner task_partner_remove;
 
-/* rehearsing.c */
+/* practice_command.c */
 task_runner task_practice;

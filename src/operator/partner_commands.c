@@ -1,82 +1,17 @@
-/* The commands relay, api and partner. */
-#include "operator/table.h"
+/* The commands partner add and partner remove. */
+#include "operator/commands.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/amount_typed.h"
-#include "node/abroad.h"
-#include "node/roster.h"
+#include "node/remote.h"
 #include "operator/typed.h"
 
 enum {
     DISCOVERY_MS = 30000,
     ID_PREFIX_MIN = 8
 };
-
-/* Refuses at once what the booker would, before a relay is filled for nothing. */
-static bool check_change(const struct task *task, const struct roster_change *change,
-                         struct error *error)
-{
-    OWNED(office) *next =
-        roster_changed(task->office, change, books_tip(task->db, NEWEST).height + 1, error);
-    return next != NULL;
-}
-
-static bool book_change(struct task *task, const struct roster_change *change, struct error *error)
-{
-    struct instruction instruction = {
-        .type = change->type, .url = change->url, .relay_operator = change->operator_name};
-    json_put_text(&task->out, "url", change->url->text);
-    return task_instruct(task, &instruction, error);
-}
-
-bool task_relay_add(struct task *task, struct error *error)
-{
-    struct typed_relay relay;
-    struct roster_change change = {ERRAND_RELAY, &relay.url, relay.operator_name};
-    if (!typed_relay(&relay, task, task->arguments[0], task->arguments[1], error) ||
-        !check_change(task, &change, error) ||
-        !roster_fill_relay(&task->setup, task->db, &relay.url, task->cancel, error) ||
-        !book_change(task, &change, error))
-        return false;
-    task_say(task, _("%s holds the ledger, and is listed."), relay.url.text);
-    return true;
-}
-
-bool task_relay_remove(struct task *task, struct error *error)
-{
-    /* It may be given as it was added, with its operator. */
-    struct typed_relay relay;
-    const char *text = task->arguments[0];
-    if ((!typed_relay(&relay, task, text, NULL, NULL) ||
-         !roster_find_relay(task->office, &relay.url)) &&
-        !url_parse(&relay.url, text, URL_RELAY, error))
-        return false;
-    if (!roster_find_relay(task->office, &relay.url))
-        return failf(error, ERROR_NOT_FOUND, _("%s isn't listed. See \"krog-node status\"."),
-                     relay.url.text);
-
-    struct roster_change change = {ERRAND_RELAY, &relay.url, NULL};
-    task->setup.excused = &relay.url;
-    bool removed = check_change(task, &change, error) && book_change(task, &change, error);
-    task->setup.excused = NULL;
-    if (removed)
-        task_say(task, _("%s is no longer listed. \"krog-node link\" gives a link without it."),
-                 relay.url.text);
-    return removed;
-}
-
-bool task_api(struct task *task, struct error *error)
-{
-    struct url url;
-    struct roster_change change = {ERRAND_API, &url, NULL};
-    if (!typed_url(&url, task, task->arguments[0], URL_API, error) ||
-        !check_change(task, &change, error) || !book_change(task, &change, error))
-        return false;
-    task_say(task, _("Wallets will call %s."), url.text);
-    return true;
-}
 
 static void add_partner(struct policy *policy, const void *partner)
 {
@@ -105,7 +40,7 @@ bool task_partner_add(struct task *task, struct error *error)
         !typed_limit(&partner.limit, task_option(task, "limit"), ours, error))
         return false;
     OWNED(db) *others = node_home_others(task->home, error);
-    OWNED(reader) *reader = others ? abroad_reader(&task->setup, others, &partner.link,
+    OWNED(reader) *reader = others ? remote_reader(&task->setup, others, &partner.link,
                                                    patience_for(DISCOVERY_MS, task->cancel), error)
                                    : NULL;
     if (!reader)

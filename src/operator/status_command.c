@@ -1,14 +1,13 @@
-/* The commands status and doctor. */
-#include "operator/table.h"
+/* The command status. */
+#include "operator/commands.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/amount_typed.h"
 #include "node/clerk.h"
-#include "node/doctor.h"
-#include "node/postbag.h"
+#include "node/invitations.h"
+#include "node/progress.h"
 #include "node/rates.h"
-#include "node/roll.h"
 
 static void show_process(struct task *task)
 {
@@ -51,7 +50,7 @@ static void show_blocks(struct task *task)
     const struct office *office = task->office;
     struct relay_progress progress[RELAYS_MAX];
     for (size_t i = 0; i < office->relay_count; i++)
-        progress[i] = postbag_progress(task->db, &office->relays[i].url);
+        progress[i] = progress_recall(task->db, &office->relays[i].url);
     int64_t height = books_tip(task->db, NEWEST).height;
     int64_t final = progress_final(office, progress, TRACK_BLOCKS);
     json_put_int(&task->out, "height", height);
@@ -133,7 +132,7 @@ static void show_remaining(struct task *task, const struct invitation *invitatio
 static void show_import(struct task *task)
 {
     size_t count;
-    AUTO_FREE struct invitation *invitations = roll_invitations(task->db, &count);
+    AUTO_FREE struct invitation *invitations = invitations_recall(task->db, &count);
     json_open_array(&task->out, "remaining");
     for (size_t i = 0; i < count; i++)
         if (invitations[i].is_imported &&
@@ -160,41 +159,4 @@ bool task_status(struct task *task, struct error *error)
     show_partners(task);
     show_import(task);
     return true;
-}
-
-static void show_diagnosis(void *context, const struct diagnosis *diagnosis)
-{
-    static const char *const levels[] = {
-        [LEVEL_OK] = N_("ok"), [LEVEL_WARNING] = N_("warning"), [LEVEL_PROBLEM] = N_("problem")};
-    struct task *task = context;
-    json_open_object(&task->out, NULL);
-    json_put_text(&task->out, "check", diagnosis->check);
-    json_put_text(&task->out, "url", diagnosis->subject);
-    json_put_text(&task->out, "level", levels[diagnosis->level]);
-    json_put_text(&task->out, "message", diagnosis->message);
-    json_close_object(&task->out);
-    task_say(task, "%-9s%s%s%s: %s", _(levels[diagnosis->level]), _(diagnosis->check),
-             diagnosis->subject ? " " : "", diagnosis->subject ? diagnosis->subject : "",
-             diagnosis->message);
-    fflush(stdout);
-    if (diagnosis->level == LEVEL_PROBLEM)
-        task->outcome = OUTCOME_FAILED;
-}
-
-bool task_doctor(struct task *task, struct error *error)
-{
-    struct doctor doctor = {
-        .setup = &task->setup,
-        .db = task->db,
-        .office = task->office,
-        .cancel = task->cancel,
-        .repairs = task_flag(task, "repair"),
-        .report = show_diagnosis,
-        .context = task,
-    };
-    json_open_array(&task->out, "checks");
-    doctor_examine(&doctor);
-    json_close_array(&task->out);
-    json_put_text(&task->out, "status", task->outcome == OUTCOME_DONE ? "ok" : "problem");
-    return !cancel_is_raised(task->cancel) || fail(error, ERROR_CANCELLED);
 }

@@ -1,9 +1,9 @@
-#include "node/inspector.h"
+#include "node/leg_checker.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "node/abroad.h"
 #include "node/queue.h"
+#include "node/remote.h"
 
 enum {
     PARTNER_THREADS = 4,
@@ -13,7 +13,7 @@ enum {
     INSPECTION_MS = 10000
 };
 
-struct inspectors {
+struct leg_checkers {
     struct node *node;
     struct queue *partners;
     struct queue *strangers;
@@ -25,11 +25,11 @@ static bool inspect_outward(struct node *node, struct db *db, struct errand *err
                             struct patience patience, struct error *error)
 {
     OWNED(office) *ours = ledger_share_office(node->ledger);
-    OWNED(reader) *theirs = abroad_reader(&node->setup, db, errand->origin, patience, error);
+    OWNED(reader) *theirs = remote_reader(&node->setup, db, errand->origin, patience, error);
     if (!theirs)
         return false;
     if (note_lives_within(&errand->note, reader_office(theirs)->params.note_ttl_s))
-        return abroad_judge_price(theirs, &errand->note, &ours->currency, patience,
+        return remote_judge_price(theirs, &errand->note, &ours->currency, patience,
                                   &errand->findings, error);
     errand->findings.reason = ERROR_BAD_NOTE;
     return true;
@@ -42,18 +42,18 @@ static bool judge_arriving_price(struct node *node, struct db *db, struct errand
 {
     OWNED(office) *office = ledger_share_office(node->ledger);
     struct link link = office_link(office);
-    OWNED(reader) *ours = abroad_reader(&node->setup, db, &link, patience, error);
+    OWNED(reader) *ours = remote_reader(&node->setup, db, &link, patience, error);
     return ours &&
-           abroad_judge_price(ours, &errand->note, paid_in, patience, &errand->findings, error);
+           remote_judge_price(ours, &errand->note, paid_in, patience, &errand->findings, error);
 }
 
 static bool inspect_arrival(struct node *node, struct db *db, struct errand *errand,
                             struct patience patience, struct error *error)
 {
     struct findings *findings = &errand->findings;
-    OWNED(reader) *theirs = abroad_reader(&node->setup, db, errand->origin, patience, error);
+    OWNED(reader) *theirs = remote_reader(&node->setup, db, errand->origin, patience, error);
     OWNED(block) *block =
-        theirs ? abroad_final_block(theirs, errand->origin_height, patience, error) : NULL;
+        theirs ? remote_final_block(theirs, errand->origin_height, patience, error) : NULL;
     if (!block)
         return false;
     if (!block_entry(block, ENTRY_XOUT, &errand->note.id))
@@ -97,10 +97,10 @@ static struct errand *await_errand(const struct node *node, struct queue *queue)
 
 static void *serve_partners(void *argument)
 {
-    struct inspectors *inspectors = argument;
-    struct node *node = inspectors->node;
+    struct leg_checkers *checkers = argument;
+    struct node *node = checkers->node;
     OWNED(db) *db = NULL;
-    for (struct errand *errand; (errand = await_errand(node, inspectors->partners));) {
+    for (struct errand *errand; (errand = await_errand(node, checkers->partners));) {
         if (!db)
             db = node_home_others(node->setup.home, NULL);
         if (db)
@@ -117,15 +117,15 @@ static void *serve_partners(void *argument)
  */
 static void *serve_strangers(void *argument)
 {
-    struct inspectors *inspectors = argument;
-    struct node *node = inspectors->node;
+    struct leg_checkers *checkers = argument;
+    struct node *node = checkers->node;
     int64_t day = 0;
     size_t rejections = 0;
-    for (struct errand *errand; (errand = await_errand(node, inspectors->strangers));) {
+    for (struct errand *errand; (errand = await_errand(node, checkers->strangers));) {
         if (day != clock_now() / SECONDS_PER_DAY)
             rejections = 0;
         day = clock_now() / SECONDS_PER_DAY;
-        OWNED(db) *db = rejections < STRANGER_REJECTIONS_A_DAY ? abroad_scratch(NULL) : NULL;
+        OWNED(db) *db = rejections < STRANGER_REJECTIONS_A_DAY ? remote_scratch(NULL) : NULL;
         if (db)
             rejections += inspect(node, db, errand);
         else
@@ -134,28 +134,28 @@ static void *serve_strangers(void *argument)
     return NULL;
 }
 
-struct inspectors *inspectors_new(struct node *node)
+struct leg_checkers *leg_checkers_new(struct node *node)
 {
-    struct inspectors *inspectors = xcalloc(1, sizeof *inspectors);
-    inspectors->node = node;
-    inspectors->partners = queue_new(PARTNER_QUEUE);
-    inspectors->strangers = queue_new(STRANGER_QUEUE);
-    return inspectors;
+    struct leg_checkers *checkers = xcalloc(1, sizeof *checkers);
+    checkers->node = node;
+    checkers->partners = queue_new(PARTNER_QUEUE);
+    checkers->strangers = queue_new(STRANGER_QUEUE);
+    return checkers;
 }
 
-void inspectors_free(struct inspectors *inspectors)
+void leg_checkers_free(struct leg_checkers *checkers)
 {
-    for (size_t i = 0; i < inspectors->thread_count; i++)
-        pthread_join(inspectors->threads[i], NULL);
-    queue_free(inspectors->partners);
-    queue_free(inspectors->strangers);
-    free(inspectors);
+    for (size_t i = 0; i < checkers->thread_count; i++)
+        pthread_join(checkers->threads[i], NULL);
+    queue_free(checkers->partners);
+    queue_free(checkers->strangers);
+    free(checkers);
 }
 
-void inspectors_submit(struct inspectors *inspectors, struct errand *errand, bool is_partner)
+void leg_checkers_submit(struct leg_checkers *checkers, struct errand *errand, bool is_partner)
 {
-    for (size_t i = inspectors->thread_count; i < ARRAY_LEN(inspectors->threads); i++)
-        inspectors->threads[inspectors->thread_count++] =
-            thread_start(i < PARTNER_THREADS ? serve_partners : serve_strangers, inspectors);
-    queue_put(is_partner ? inspectors->partners : inspectors->strangers, errand);
+    for (size_t i = checkers->thread_count; i < ARRAY_LEN(checkers->threads); i++)
+        checkers->threads[checkers->thread_count++] =
+            thread_start(i < PARTNER_THREADS ? serve_partners : serve_strangers, checkers);
+    queue_put(is_partner ? checkers->partners : checkers->strangers, errand);
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "node/node.h"
-#include "node/postbag.h"
 
-struct mending {
+struct repair {
     struct db *db;
     struct mailbox *mailbox;
     const struct url *relay;
@@ -14,7 +13,7 @@ struct mending {
     int64_t pause_ms;          /* between parcels, to leave the relay time for others */
 };
 
-struct mended {
+struct repair_result {
     enum fault fault;      /* that ended it early */
     size_t missing;        /* when it was first asked for */
     size_t blocks_lacking; /* in the end */
@@ -22,7 +21,7 @@ struct mended {
 };
 
 /* Reads every stored event back from one relay. */
-MUST_USE struct mended mend_relay(const struct mending *mending);
+MUST_USE struct repair_result repair_relay(const struct repair *repair);
 
-/* Takes the node, and mends each listed relay after the start and then once a day. */
-void *mender_run(void *argument);
+/* Takes the node, and repairs each listed relay after the start and then once a day. */
+void *repair_run(void *argument);

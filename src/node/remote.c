@@ -1,16 +1,16 @@
-#include "node/abroad.h"
+#include "node/remote.h"
 
 #include "core/query.h"
 #include "reader/blocks.h"
 #include "store/evidence.h"
 
-struct db *abroad_scratch(struct error *error)
+struct db *remote_scratch(struct error *error)
 {
     static const struct migration steps[] = {{1, evidence_schema_1}};
     return db_open(":memory:", steps, ARRAY_LEN(steps), error);
 }
 
-struct reader *abroad_reader(const struct node_setup *setup, struct db *db, const struct link *link,
+struct reader *remote_reader(const struct node_setup *setup, struct db *db, const struct link *link,
                              struct patience patience, struct error *error)
 {
     struct reader_setup reading = {
@@ -19,7 +19,7 @@ struct reader *abroad_reader(const struct node_setup *setup, struct db *db, cons
     return reader && reader_discover(reader, patience, error) ? TAKE(reader) : NULL;
 }
 
-struct block *abroad_final_block(struct reader *reader, int64_t height, struct patience patience,
+struct block *remote_final_block(struct reader *reader, int64_t height, struct patience patience,
                                  struct error *error)
 {
     if (!blocks_await_final(reader, height, patience, error))
@@ -68,7 +68,7 @@ static enum error_code judge_quote(struct reader *reader, const struct event *ev
     return ERROR_NONE;
 }
 
-bool abroad_judge_price(struct reader *reader, const struct note *note,
+bool remote_judge_price(struct reader *reader, const struct note *note,
                         const struct currency *paid_in, struct patience patience,
                         struct findings *findings, struct error *error)
 {
@@ -87,7 +87,7 @@ bool abroad_judge_price(struct reader *reader, const struct note *note,
     return true;
 }
 
-bool abroad_seal(struct reader *reader, const struct event *event, struct seal *seal)
+bool remote_seal(struct reader *reader, const struct event *event, struct seal *seal)
 {
     int64_t height = seal_claimed_height(event);
     return height > 0 && seal_verify(seal, event, reader_office_at(reader, height + 1));

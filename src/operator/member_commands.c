@@ -1,5 +1,5 @@
 /* The commands pending, members, admit, limit, leave and admission. */
-#include "operator/table.h"
+#include "operator/commands.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

@@ -1,11 +1,11 @@
-#include "node/found.h"
+#include "node/founding.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/act.h"
 #include "node/books.h"
-#include "node/postbag.h"
+#include "node/notices.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -84,18 +84,17 @@ static bool store_first_block(struct db *db, const struct keyset *keyset, const 
 {
     SCOPED(proposal) proposal = builder_close(builder);
     OWNED(event) *event = keyset_witness(keyset, &proposal.draft, &proposal.to_sign);
-    struct digest root = tree_root(proposal.tree);
 
     db_begin(db, DB_DURABLE);
     books_set_pin(db, &(struct pin){.id = act->id, .genesis = proposal.tip.digest});
-    books_add_block(db, event, &proposal.tip, &root, proposal.lines, proposal.line_count);
+    books_add_proposal(db, event, &proposal);
     OWNED(office) *office = books_office(db, error);
     if (!office) {
         db_rollback(db);
         return false;
     }
-    postbag_add(db, act);
-    postbag_add_record(db, keyset, office);
+    notices_add(db, act);
+    notices_add_record(db, keyset, office);
     return db_commit(db, error);
 }
 

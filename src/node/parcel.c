@@ -1,4 +1,4 @@
-#include "node/copies.h"
+#include "node/parcel.h"
 
 #include <string.h>
 

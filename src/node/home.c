@@ -1,11 +1,11 @@
-#include "node/folder.h"
+#include "node/home.h"
 
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "node/tables.h"
+#include "node/schema.h"
 #include "store/evidence.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* The commands invite, invitations and import. */
-#include "operator/table.h"
+#include "operator/commands.h"
 
 #include "base/file.h"
 #include "base/i18n.h"
@@ -12,28 +12,29 @@
 #include "operator/typed.h"
 
 /* Each is NULL where there is none, or none is needed any more. */
-struct letter {
+struct invitation_links {
     char *link;
     char *request;
 };
 
-static void letter_clear(struct letter *letter)
+static void invitation_links_clear(struct invitation_links *links)
 {
-    free(letter->link);
-    free(letter->request);
+    free(links->link);
+    free(links->request);
 }
 
-static struct letter write_letter(const struct task *task, const struct invitation *invitation)
+static struct invitation_links links_of(const struct task *task,
+                                        const struct invitation *invitation)
 {
-    struct letter letter = {0};
+    struct invitation_links links = {0};
     if (task_flag(task, "dry-run"))
-        return letter;
+        return links;
     struct link link = invitation_link(invitation, task->office);
     if (!invitation->is_used)
-        letter.link = link_text(&link);
+        links.link = link_text(&link);
     if (invitation_request(&link, invitation, task->db, task->office))
-        letter.request = link_text(&link);
-    return letter;
+        links.request = link_text(&link);
+    return links;
 }
 
 static struct amount limit_of(const struct task *task, const struct invitation *invitation)
@@ -42,7 +43,7 @@ static struct amount limit_of(const struct task *task, const struct invitation *
 }
 
 static void put_invitation(struct task *task, const struct invitation *invitation,
-                           const struct letter *letter)
+                           const struct invitation_links *links)
 {
     struct buf *out = &task->out;
     json_put_text(out, "name", *invitation->name ? invitation->name : NULL);
@@ -52,12 +53,12 @@ static void put_invitation(struct task *task, const struct invitation *invitatio
     }
     json_put_amount(out, "limit", limit_of(task, invitation));
     json_put_text(out, "key", invitation->is_used ? key_hex(&invitation->member).text : NULL);
-    json_put_text(out, "link", letter->link);
-    json_put_text(out, "request", letter->request);
+    json_put_text(out, "link", links->link);
+    json_put_text(out, "request", links->request);
 }
 
 static void say_invitation(const struct task *task, const struct invitation *invitation,
-                           const struct letter *letter)
+                           const struct invitation_links *links)
 {
     const char *name = *invitation->name ? invitation->name : _("(no name)");
     struct amount limit = limit_of(task, invitation);
@@ -70,10 +71,10 @@ static void say_invitation(const struct task *task, const struct invitation *inv
         task_say(task, _("  Joined as %s."), key_fingerprint(&invitation->member).text);
     else if (-invitation->balance.minor > limit.minor)
         task_say(task, _("  The debt is above the limit, so the limit will be raised to it."));
-    if (letter->link)
-        task_say(task, _("  To join: %s"), letter->link);
-    if (letter->request)
-        task_say(task, _("  To pay: %s"), letter->request);
+    if (links->link)
+        task_say(task, _("  To join: %s"), links->link);
+    if (links->request)
+        task_say(task, _("  To pay: %s"), links->request);
 }
 
 static void print_as_csv(struct task *task, const struct invitation *invitations, size_t count)
@@ -84,12 +85,12 @@ static void print_as_csv(struct task *task, const struct invitation *invitations
         csv_put_text(&csv, header[i]);
     csv_end_row(&csv);
     for (size_t i = 0; i < count; i++) {
-        SCOPED(letter) letter = write_letter(task, &invitations[i]);
+        SCOPED(invitation_links) links = links_of(task, &invitations[i]);
         csv_put_text(&csv, invitations[i].name);
         csv_put_amount(&csv, invitations[i].balance);
         csv_put_amount(&csv, limit_of(task, &invitations[i]));
-        csv_put_text(&csv, letter.link);
-        csv_put_text(&csv, letter.request);
+        csv_put_text(&csv, links.link);
+        csv_put_text(&csv, links.request);
         csv_end_row(&csv);
     }
     task_write(task, &csv.text);
@@ -99,11 +100,11 @@ static void show_list(struct task *task, const struct invitation *invitations, s
 {
     json_open_array(&task->out, "invitations");
     for (size_t i = 0; i < count; i++) {
-        SCOPED(letter) letter = write_letter(task, &invitations[i]);
+        SCOPED(invitation_links) links = links_of(task, &invitations[i]);
         json_open_object(&task->out, NULL);
-        put_invitation(task, &invitations[i], &letter);
+        put_invitation(task, &invitations[i], &links);
         json_close_object(&task->out);
-        say_invitation(task, &invitations[i], &letter);
+        say_invitation(task, &invitations[i], &links);
     }
     json_close_array(&task->out);
 }
@@ -116,13 +117,13 @@ bool task_invite(struct task *task, struct error *error)
     AUTO_FREE char *name = text_safe(task->argument_count > 0 ? task->arguments[0] : "");
     text_copy(invitation.name, sizeof invitation.name, name);
     db_begin(task->db, DB_DURABLE);
-    roll_invite(task->db, &invitation);
+    invitation_store(task->db, &invitation);
     if (!db_commit(task->db, error))
         return false;
 
-    SCOPED(letter) letter = write_letter(task, &invitation);
-    put_invitation(task, &invitation, &letter);
-    task_say(task, "%s", letter.link);
+    SCOPED(invitation_links) links = links_of(task, &invitation);
+    put_invitation(task, &invitation, &links);
+    task_say(task, "%s", links.link);
     return true;
 }
 
@@ -132,7 +133,7 @@ bool task_invitations(struct task *task, struct error *error)
     if (!typed_format(&as_csv, task, error))
         return false;
     size_t count;
-    AUTO_FREE struct invitation *invitations = roll_invitations(task->db, &count);
+    AUTO_FREE struct invitation *invitations = invitations_recall(task->db, &count);
     if (as_csv) {
         print_as_csv(task, invitations, count);
         return true;

@@ -1,12 +1,12 @@
 /* The commands init, link and restore. */
-#include "operator/table.h"
+#include "operator/commands.h"
 
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "node/catch_up.h"
-#include "node/found.h"
+#include "node/founding.h"
 #include "node/probe.h"
 #include "operator/typed.h"
 
@@ -16,7 +16,7 @@ enum {
 };
 
 /* What the founding's strings point into. */
-struct wishes {
+struct init_options {
     struct founding founding;
     struct url api;
     struct typed_relay relays[RELAYS_MAX];
@@ -59,13 +59,13 @@ static bool read_morning(int *morning, const char *typed, struct error *error)
     return true;
 }
 
-static bool add_relay(struct wishes *wishes, const struct task *task, const char *text,
+static bool add_relay(struct init_options *options, const struct task *task, const char *text,
                       struct error *error)
 {
-    struct roster *roster = &wishes->founding.roster;
+    struct roster *roster = &options->founding.roster;
     if (roster->relay_count == RELAYS_MAX)
         return failf(error, ERROR_USAGE, _("A circle lists at most %d relays."), RELAYS_MAX);
-    struct typed_relay *relay = &wishes->relays[roster->relay_count];
+    struct typed_relay *relay = &options->relays[roster->relay_count];
     if (!typed_relay(relay, task, text, NULL, error))
         return false;
     roster->relays[roster->relay_count++] =
@@ -74,26 +74,26 @@ static bool add_relay(struct wishes *wishes, const struct task *task, const char
 }
 
 /* One --relay may be followed by several. */
-static bool read_relays(struct wishes *wishes, const struct task *task, struct error *error)
+static bool read_relays(struct init_options *options, const struct task *task, struct error *error)
 {
     for (size_t i = 0; i < task->option_count; i++)
         if (text_equal(task->options[i].name, "relay") &&
-            !add_relay(wishes, task, task->options[i].value, error))
+            !add_relay(options, task, task->options[i].value, error))
             return false;
     for (size_t i = 0; i < task->argument_count; i++) {
         if (!strstr(task->arguments[i], "://"))
             return failf(error, ERROR_USAGE,
                          _("\"%s\" belongs to no option. Put a name with spaces in quotes."),
                          task->arguments[i]);
-        if (!add_relay(wishes, task, task->arguments[i], error))
+        if (!add_relay(options, task, task->arguments[i], error))
             return false;
     }
     return true;
 }
 
-static bool read_wishes(struct wishes *wishes, const struct task *task, struct error *error)
+static bool read_options(struct init_options *options, const struct task *task, struct error *error)
 {
-    struct founding *founding = &wishes->founding;
+    struct founding *founding = &options->founding;
     *founding = (struct founding){
         .name = task_option(task, "name"),
         .tz = task_flag(task, "tz") ? task_option(task, "tz") : "UTC",
@@ -101,7 +101,7 @@ static bool read_wishes(struct wishes *wishes, const struct task *task, struct e
         .rate_description = "ECB",
         .roster = {.signer_count = 1,
                    .bootstrap = task_flag(task, "bootstrap"),
-                   .api = wishes->api.text,
+                   .api = options->api.text,
                    .params = PARAMS_DEFAULT},
     };
     return require(task, "name", error) && require(task, "currency", error) &&
@@ -109,17 +109,18 @@ static bool read_wishes(struct wishes *wishes, const struct task *task, struct e
            read_name(founding->name, error) &&
            read_currency(&founding->currency, task_option(task, "currency"), error) &&
            read_morning(&founding->morning, task_option(task, "morning"), error) &&
-           typed_url(&wishes->api, task, task_option(task, "api"), URL_API, error) &&
-           read_relays(wishes, task, error) &&
+           typed_url(&options->api, task, task_option(task, "api"), URL_API, error) &&
+           read_relays(options, task, error) &&
            (founding_check(founding, error) || failf(error, ERROR_USAGE, "%s", error->message));
 }
 
 /* A mistyped relay would stand in block 1 for ever. */
-static bool reach_relays(const struct wishes *wishes, const struct task *task, struct error *error)
+static bool reach_relays(const struct init_options *options, const struct task *task,
+                         struct error *error)
 {
     OWNED(mailbox) *mailbox = mailbox_new(task->setup.net, task->setup.allow_local);
-    for (size_t i = 0; i < wishes->founding.roster.relay_count && !task->setup.force; i++) {
-        struct relay_probe probe = {mailbox, &wishes->relays[i].url, task->cancel};
+    for (size_t i = 0; i < options->founding.roster.relay_count && !task->setup.force; i++) {
+        struct relay_probe probe = {mailbox, &options->relays[i].url, task->cancel};
         enum fault fault = probe_reach(&probe, NULL);
         if (fault)
             return failf(error, ERROR_NOT_PUBLISHED,
@@ -162,16 +163,16 @@ bool task_link(struct task *task, struct error *error)
 
 bool task_init(struct task *task, struct error *error)
 {
-    AUTO_FREE struct wishes *wishes = xcalloc(1, sizeof *wishes);
+    AUTO_FREE struct init_options *options = xcalloc(1, sizeof *options);
     struct policy policy = {.open = task_flag(task, "open"),
                             .allow_local = task->setup.allow_local};
-    if (!read_wishes(wishes, task, error) ||
-        !typed_limit(&policy.limit, task_option(task, "limit"), &wishes->founding.currency,
+    if (!read_options(options, task, error) ||
+        !typed_limit(&policy.limit, task_option(task, "limit"), &options->founding.currency,
                      error) ||
-        !check_unused(task, error) || !reach_relays(wishes, task, error) ||
+        !check_unused(task, error) || !reach_relays(options, task, error) ||
         !folder_create(task->home->path, error) || !task_lock(task, error) ||
         !check_unused(task, error) ||
-        !founding_carry_out(&wishes->founding, &policy, task->home, error) ||
+        !founding_carry_out(&options->founding, &policy, task->home, error) ||
         !task_open_circle(task, error))
         return false;
 

@@ -1,4 +1,4 @@
-#include "operator/table.h"
+#include "operator/commands.h"
 
 #include "base/i18n.h"
 

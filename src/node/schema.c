@@ -1,4 +1,4 @@
-#include "node/tables.h"
+#include "node/schema.h"
 
 const char ledger_schema_1[] =
     "CREATE TABLE circle (id BLOB NOT NULL, genesis BLOB NOT NULL);"
@@ -39,7 +39,7 @@ const char ledger_schema_1[] =
     "CREATE TABLE rates ("
     "  currency TEXT PRIMARY KEY, ppm INTEGER NOT NULL, published_at INTEGER NOT NULL);"
 
-    /* The postbag: every event that is published and isn't one of our blocks. */
+    /* Every event that is published and isn't one of our blocks. */
     "CREATE TABLE notices ("
     "  number INTEGER PRIMARY KEY AUTOINCREMENT, id BLOB NOT NULL UNIQUE, kind INTEGER NOT NULL,"
     "  ours INTEGER NOT NULL, at INTEGER NOT NULL, event TEXT NOT NULL);"
