@@ -320,7 +320,6 @@ libwallet_a_SOURCES = \
 	src/tui/window_keys.c src/tui/window_keys.h
 
 libnode_a_SOURCES = \
-	src/node/abroad.c src/node/abroad.h \
 	src/node/batch.c src/node/batch.h \
 	src/node/booker.c src/node/booker.h \
 	src/node/books.c src/node/books.h \
@@ -328,29 +327,32 @@ libnode_a_SOURCES = \
 	src/node/clearing.c src/node/clearing.h \
 	src/node/clerk.c src/node/clerk.h \
 	src/node/collector.c src/node/collector.h \
-	src/node/copies.c src/node/copies.h \
-	src/node/courier.c src/node/courier.h \
 	src/node/doctor.c src/node/doctor.h \
 	src/node/ecb.c src/node/ecb.h \
 	src/node/endpoint.c src/node/endpoint.h \
 	src/node/errand.c src/node/errand.h \
 	src/node/feeder.c src/node/feeder.h \
-	src/node/folder.c src/node/folder.h \
-	src/node/found.c src/node/found.h \
+	src/node/founding.c src/node/founding.h \
+	src/node/home.c src/node/home.h \
 	src/node/import.c src/node/import.h \
-	src/node/inspector.c src/node/inspector.h \
 	src/node/instruction.c src/node/instruction.h \
+	src/node/invitations.c src/node/invitations.h \
 	src/node/keyset.c src/node/keyset.h \
 	src/node/ledger.c src/node/ledger.h \
-	src/node/mender.c src/node/mender.h \
+	src/node/leg_checker.c src/node/leg_checker.h \
+	src/node/leg_closer.c src/node/leg_closer.h \
 	src/node/node.c src/node/node.h \
+	src/node/notices.c src/node/notices.h \
+	src/node/parcel.c src/node/parcel.h \
 	src/node/policy.c src/node/policy.h \
-	src/node/postbag.c src/node/postbag.h \
 	src/node/probe.c src/node/probe.h \
+	src/node/progress.c src/node/progress.h \
 	src/node/publisher.c src/node/publisher.h \
 	src/node/queue.c src/node/queue.h \
 	src/node/rates.c src/node/rates.h \
 	src/node/recent.c src/node/recent.h \
+	src/node/remote.c src/node/remote.h \
+	src/node/repair.c src/node/repair.h \
 	src/node/replay.c src/node/replay.h \
 	src/node/roll.c src/node/roll.h \
 	src/node/roster.c src/node/roster.h \
@@ -358,9 +360,10 @@ libnode_a_SOURCES = \
 	src/node/rules_members.c \
 	src/node/rules_notes.c \
 	src/node/rules_office.c \
+	src/node/schema.c src/node/schema.h \
 	src/node/sealer.c src/node/sealer.h \
 	src/node/settlement.c src/node/settlement.h \
-	src/node/tables.c src/node/tables.h \
+	src/node/track.c src/node/track.h \
 	src/practice/actor.c src/practice/actor.h \
 	src/practice/cast.c src/practice/cast.h \
 	src/practice/local.c src/practice/local.h \
@@ -368,15 +371,18 @@ libnode_a_SOURCES = \
 	src/practice/relay.c src/practice/relay.h \
 	src/practice/relay_shelf.c src/practice/relay_shelf.h \
 	src/operator/arguments.c src/operator/arguments.h \
-	src/operator/connecting.c \
-	src/operator/examining.c \
-	src/operator/founding.c \
+	src/operator/circle_commands.c \
+	src/operator/commands.c src/operator/commands.h \
+	src/operator/dispatch.c src/operator/dispatch.h \
+	src/operator/doctor_command.c \
 	src/operator/help.c src/operator/help.h \
-	src/operator/inviting.c \
-	src/operator/membership.c \
-	src/operator/rehearsing.c \
-	src/operator/running.c \
-	src/operator/table.c src/operator/table.h \
+	src/operator/invitation_commands.c \
+	src/operator/member_commands.c \
+	src/operator/partner_commands.c \
+	src/operator/practice_command.c \
+	src/operator/relay_commands.c \
+	src/operator/run_commands.c \
+	src/operator/status_command.c \
 	src/operator/task.c src/operator/task.h \
 	src/operator/typed.c src/operator/typed.h
 

@@ -219,12 +219,3 @@ struct line books_line(const struct rows *rows)
     line_set_value(&line);
     return line;
 }
-
-struct link office_link(const struct office *office)
-{
-    struct link link = {.pin = office->pin};
-    link.hint_count = min_size(office->relay_count, LINK_HINTS_MAX);
-    for (size_t i = 0; i < link.hint_count; i++)
-        link.hints[i] = office->relays[i].url;
-    return link;
-}

@@ -36,6 +36,3 @@ struct amount books_trade(struct db *db, const struct digest *circle);
 /* For a query of `lines` whose first columns are these. */
 #define LINE_COLUMNS "account, height, prev, balance, was, credit, has_left"
 struct line books_line(const struct rows *rows);
-
-/* The link with the office's relays as its hints. */
-struct link office_link(const struct office *office);

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/links.h"
 #include "core/query.h"
 #include "node/replay.h"
 #include "node/sealer.h"
@@ -139,7 +140,7 @@ static bool check_reached(const struct ledger *ledger, int64_t height, struct er
 
 static bool replay_beyond_tip(struct node *node, int64_t highest, struct error *error)
 {
-    struct link link = office_link(node->ledger->office);
+    struct link link = link_of_office(node->ledger->office, LINK_HINTS_MAX);
     struct replay replay = {&node->setup, &node->keyset, node->ledger, node->stop};
     node_log(node, _("The relays hold block %lld, and this home only %lld: catching up."),
              (long long)highest, (long long)node->ledger->tip.height);

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/links.h"
 
 #include <sodium.h>
 
@@ -53,7 +54,7 @@ struct invitation *invitations_recall(struct db *db, size_t *count)
 
 struct link invitation_link(const struct invitation *invitation, const struct office *office)
 {
-    struct link link = office_link(office);
+    struct link link = link_of_office(office, LINK_HINTS_MAX);
     link.has_invite = true;
     link.invite = invitation->token;
     return link;
@@ -67,9 +68,9 @@ bool invitation_request(struct link *request, const struct invitation *invitatio
     SCOPED(rows) clearing = db_query(db, "SELECT key FROM clearing");
     if (!rows_next(&clearing))
         return false;
-    *request = office_link(office);
-    request->has_receiver = true;
-    request->receiver = rows_key(&clearing, 0);
+    struct link circle = link_of_office(office, LINK_HINTS_MAX);
+    struct key receiver = rows_key(&clearing, 0);
+    *request = link_to_member(&circle, &receiver);
     request->amount = amount_negated(invitation->remaining);
     request->ref = invitation->ref;
     text_copy(request->memo, sizeof request->memo, _("Old balance"));

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/links.h"
 #include "node/queue.h"
 #include "node/remote.h"
 
@@ -41,7 +42,7 @@ static bool judge_arriving_price(struct node *node, struct db *db, struct errand
                                  struct error *error)
 {
     OWNED(office) *office = ledger_share_office(node->ledger);
-    struct link link = office_link(office);
+    struct link link = link_of_office(office, LINK_HINTS_MAX);
     OWNED(reader) *ours = remote_reader(&node->setup, db, &link, patience, error);
     return ours &&
            remote_judge_price(ours, &errand->note, paid_in, patience, &errand->findings, error);
@@ -88,7 +89,7 @@ static bool inspect(struct node *node, struct db *db, struct errand *errand)
 /* NULL when the node stops. */
 static struct errand *await_errand(const struct node *node, struct queue *queue)
 {
-    struct patience patience = {.deadline = NEVER, .cancel = node->stop};
+    struct patience patience = node_lifetime(node);
     struct errand *errand = NULL;
     while (!errand && !patience_is_over(patience) && queue_wait(queue, patience))
         errand = queue_take(queue);

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/links.h"
 #include "node/policy.h"
 #include "node/publisher.h"
 #include "node/remote.h"
@@ -64,7 +65,7 @@ static bool next_leg(struct db *db, const struct digest *circle, struct open_leg
 /* Gives the height at which the other node says it has answered, or 0. */
 static int64_t hand_over(struct pass *pass, const struct open_leg *leg)
 {
-    struct link link = office_link(pass->ours);
+    struct link link = link_of_office(pass->ours, LINK_HINTS_MAX);
     AUTO_FREE char *link_as_text = link_text(&link);
     struct api_request request = {
         .call = API_LEG, .height = leg->height, .event = leg->errand->event, .link = link_as_text};
@@ -158,10 +159,7 @@ static struct link link_to(const struct node *node, const struct note *note)
                                         : NULL;
     if (partner && pin_equal(&partner->link.pin, &note->to_circle))
         return partner->link;
-    struct link link = {.pin = note->to_circle, .hint_count = note->hint_count};
-    for (size_t i = 0; i < note->hint_count; i++)
-        link.hints[i] = note->hints[i];
-    return link;
+    return link_of_note(note);
 }
 
 /* True if no leg stays open. */
@@ -204,7 +202,7 @@ static void *run(void *argument)
             node_log(node, _("Payments to circle %s are held, and will be tried again: %s"),
                      scope_hex(&closer->circle).text, error.message);
 
-        struct patience pause = {.deadline = NEVER, .cancel = node->stop};
+        struct patience pause = node_lifetime(node);
         int64_t most_ms = failures < RETRIES_SOON ? RETRY_SOON_MS : RETRY_LATER_MS;
         if (failures > 0)
             pause = patience_within(pause, backoff_ms(failures, RETRY_FIRST_MS, most_ms));

@@ -174,7 +174,7 @@ bool node_is_signing(struct node *node, struct error *trouble)
 
 bool node_await_signing(struct node *node)
 {
-    struct patience patience = {.deadline = NEVER, .cancel = node->stop};
+    struct patience patience = node_lifetime(node);
     while (!node_is_signing(node, NULL))
         if (!patience_sleep(patience, SIGNING_POLL_MS))
             return false;
@@ -213,6 +213,11 @@ void node_log(const struct node *node, const char *format, ...)
 struct patience node_patience(const struct node *node, int64_t ms)
 {
     return patience_for(ms, node->stop);
+}
+
+struct patience node_lifetime(const struct node *node)
+{
+    return (struct patience){.deadline = NEVER, .cancel = node->stop};
 }
 
 struct db *node_connect(const struct node *node)

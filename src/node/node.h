@@ -99,5 +99,8 @@ void node_log(const struct node *node, const char *format, ...) PRINTF_LIKE(2, 3
 /* For `ms`, or until the node stops. */
 struct patience node_patience(const struct node *node, int64_t ms);
 
+/* Until the node stops. */
+struct patience node_lifetime(const struct node *node);
+
 /* A connection for one of its threads; NULL, and a line in the log, if it can't be opened. */
 MUST_USE struct db *node_connect(const struct node *node);

@@ -107,7 +107,7 @@ void *rates_run(void *argument)
 {
     struct node *node = argument;
     OWNED(db) *db = node_connect(node);
-    struct patience patience = {.deadline = NEVER, .cancel = node->stop};
+    struct patience patience = node_lifetime(node);
     int64_t every_ms = rates_come_by_url(node->setup.rates) ? URL_EVERY_MS : FILE_EVERY_MS;
     for (size_t failures = 0; db && !patience_is_over(patience);) {
         struct error error;

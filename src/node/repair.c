@@ -95,7 +95,7 @@ void *repair_run(void *argument)
 {
     struct node *node = argument;
     OWNED(db) *db = node_connect(node);
-    struct patience patience = {.deadline = NEVER, .cancel = node->stop};
+    struct patience patience = node_lifetime(node);
     int64_t pause_ms = FIRST_CHECK_MS;
     while (db && patience_sleep(patience, pause_ms) && node_await_signing(node))
         pause_ms = repair_all(node, db) ? CHECK_EVERY_MS : RETRY_MS;

@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/links.h"
 #include "node/catch_up.h"
 #include "node/founding.h"
 #include "node/probe.h"
@@ -145,7 +146,7 @@ static bool check_unused(const struct task *task, struct error *error)
 static void show_circle(struct task *task)
 {
     const struct office *office = task->office;
-    struct link link = office_link(office);
+    struct link link = link_of_office(office, LINK_HINTS_MAX);
     json_put_text(&task->out, "circle", digest_hex(&office->pin.id).text);
     json_put_text(&task->out, "genesis", digest_hex(&office->pin.genesis).text);
     json_put_text(&task->out, "name", office->name);

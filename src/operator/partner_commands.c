@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/amount_typed.h"
+#include "core/links.h"
 #include "node/remote.h"
 #include "operator/typed.h"
 
@@ -48,7 +49,8 @@ bool task_partner_add(struct task *task, struct error *error)
 
     const struct office *theirs = reader_office(reader);
     AUTO_FREE char *name = xstrdup(theirs->name);
-    partner = (struct partner){office_link(theirs), name, theirs->currency, partner.limit};
+    partner = (struct partner){link_of_office(theirs, LINK_HINTS_MAX), name, theirs->currency,
+                               partner.limit};
     if (!policy_change(&task->policy, task->home, task->db, add_partner, &partner, error))
         return false;
     task_put_partner(task, &partner);

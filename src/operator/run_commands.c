@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/links.h"
 #include "node/endpoint.h"
 #include "node/rates.h"
 
@@ -67,7 +68,7 @@ bool task_run(struct task *task, struct error *error)
 
     AUTO_FREE char *listening = xasprintf(strchr(address.host, ':') ? "[%s]:%d" : "%s:%d",
                                           address.host, endpoint_port(endpoint));
-    struct link link = office_link(task->office);
+    struct link link = link_of_office(task->office, LINK_HINTS_MAX);
     json_put_text(&task->out, "listening", listening);
     free(task_put_link(task, "link", &link));
     node_log(node, _("Serving %s on %s."), task->office->name, listening);

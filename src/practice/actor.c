@@ -2,6 +2,7 @@
 
 #include "base/hex.h"
 #include "base/text.h"
+#include "core/links.h"
 #include "node/parcel.h"
 
 #include <sodium.h>
@@ -85,9 +86,8 @@ bool actor_pay(const struct actor *actor, struct node *node, const struct link *
 
 struct link actor_link(const struct actor *actor, const struct office *office, bool asks)
 {
-    struct link link = office_link(office);
-    link.has_receiver = true;
-    link.receiver = *signer_key(actor->signer);
+    struct link circle = link_of_office(office, LINK_HINTS_MAX);
+    struct link link = link_to_member(&circle, signer_key(actor->signer));
     if (asks && actor->part->price > 0) {
         link.amount.minor = actor->part->price;
         hex_encode(link.ref.text, link.receiver.bytes, REF_BYTES);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/links.h"
 #include "node/endpoint.h"
 #include "node/rates.h"
 #include "practice/cast.h"
@@ -70,7 +71,7 @@ static bool store_sample_rates(struct stage *stage, struct error *error)
     OWNED(office) *office = db ? books_office(db, error) : NULL;
     if (!office)
         return false;
-    stage->link = office_link(office);
+    stage->link = link_of_office(office, LINK_HINTS_MAX);
     return rates_store(db, &rates, error);
 }
 
