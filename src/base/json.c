@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/character.h"
 #include "base/hex.h"
 #include "base/memory.h"
 #include "base/scan.h"
@@ -34,11 +35,6 @@ static const char *skip_string(const char *cursor, const char *end)
     return NULL;
 }
 
-static bool is_space(char c)
-{
-    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
-}
-
 static bool is_safe_for_cjson(const char *text, const char *end)
 {
     int depth = 0;
@@ -46,7 +42,7 @@ static bool is_safe_for_cjson(const char *text, const char *end)
         if (*cursor == '"' && !(cursor = skip_string(cursor + 1, end)))
             return false;
         depth += (*cursor == '[' || *cursor == '{') - (*cursor == ']' || *cursor == '}');
-        if (depth > JSON_DEPTH_MAX || ((uint8_t)*cursor < ' ' && !is_space(*cursor)))
+        if (depth > JSON_DEPTH_MAX || ((uint8_t)*cursor < ' ' && !is_json_space(*cursor)))
             return false;
     }
     return true;
@@ -96,7 +92,7 @@ cJSON *json_parse(const char *text, size_t length)
     OWNED(cJSON) *json = cJSON_ParseWithLengthOpts(text, length, &rest, false);
     if (!json)
         return NULL;
-    while (rest < text + length && is_space(*rest))
+    while (rest < text + length && is_json_space(*rest))
         rest++;
     return rest == text + length && !is_ambiguous(json) ? TAKE(json) : NULL;
 }

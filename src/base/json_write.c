@@ -107,3 +107,21 @@ void json_put_raw(struct buf *out, const char *key, const char *json)
     begin_value(out, key);
     buf_add_text(out, json);
 }
+
+static bool is_escaped(char c)
+{
+    return ((uint8_t)c < ' ') | (c == '"') | (c == '\\');
+}
+
+static bool is_escaped_by_number(char c)
+{
+    bool has_letter = (c == '\b') | (c == '\t') | (c == '\n') | (c == '\f') | (c == '\r');
+    return ((uint8_t)c < ' ') & !has_letter;
+}
+
+size_t json_text_size(const char *text)
+{
+    size_t length = strlen(text);
+    return length + strlen("\"\"") + scan_count(text, length, is_escaped) +
+           strlen("0000") * scan_count(text, length, is_escaped_by_number);
+}

@@ -21,3 +21,6 @@ void json_put_null(struct buf *out, const char *key);
 
 /* `json` must be a JSON value already. */
 void json_put_raw(struct buf *out, const char *key, const char *json);
+
+/* The bytes that json_put_text() writes for the text, with its quotes. */
+size_t json_text_size(const char *text);

@@ -1,6 +1,7 @@
 /* The files are TZif (RFC 8536): a list of changes, and then a POSIX rule for all later years. */
 #include "base/zone.h"
 
+#include "base/character.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/i18n.h"
@@ -11,7 +12,6 @@
 
 #define ZONE_FOLDER "/usr/share/zoneinfo/"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define DIGITS "0123456789"
 
 enum {
     FILE_SIZE_MAX = 1 << 20,
@@ -85,7 +85,7 @@ static void skip_name(const char **rule)
 static int take_number(const char **rule)
 {
     int number = 0;
-    for (; **rule >= '0' && **rule <= '9' && number <= RULE_NUMBER_MAX; (*rule)++)
+    for (; is_digit(**rule) && number <= RULE_NUMBER_MAX; (*rule)++)
         number = number * 10 + (**rule - '0');
     return number;
 }

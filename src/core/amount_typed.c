@@ -1,10 +1,9 @@
 #include "core/amount_typed.h"
 
+#include "base/character.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-#define DIGITS "0123456789"
 
 enum {
     TYPED_LENGTH_MAX = 200,
@@ -78,7 +77,7 @@ static int64_t value_of_digits(const char *text, size_t length)
 {
     int64_t value = 0;
     for (size_t i = 0; i < length; i++)
-        if (text[i] >= '0' && text[i] <= '9')
+        if (is_digit(text[i]))
             value = min_int64(value * 10 + (text[i] - '0'), AMOUNT_MAX + 1);
     return value;
 }

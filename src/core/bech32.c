@@ -1,5 +1,7 @@
 #include "core/bech32.h"
 
+#include "base/character.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -70,7 +72,7 @@ bool bech32_decode(uint8_t *bytes, size_t length, const char *prefix, const char
     uint32_t pending = 0;
     for (size_t i = start + 1, given = 0, bits = 0; text[i]; i++) {
         char c = text[i];
-        const char *found = strchr(alphabet, c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+        const char *found = strchr(alphabet, to_lower_case(c));
         if (!found)
             return false;
         uint32_t symbol = (uint32_t)(found - alphabet);

@@ -204,7 +204,7 @@ enum builder_result builder_add(struct builder *builder, const struct booking *b
         return BUILDER_OVERFLOW;
     SCOPED(buf) json = {0};
     put_entry(&json, booking, move);
-    size_t size = builder->size + escaped_size(json.data);
+    size_t size = builder->size + json_text_size(json.data);
     size += entry_has_note(booking->type) ? NOTE_TAG_SIZE : 0;
     if (size + (builder->line_count + LINES_PER_ENTRY) * LINE_SIZE >= EVENT_WRITTEN_MAX ||
         must_wait(builder, booking))

@@ -1,5 +1,6 @@
 #include "core/canonical.h"
 
+#include "base/character.h"
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/scan.h"
@@ -23,7 +24,7 @@ struct parser {
 
 static bool is_simple_key(const char *key)
 {
-    while ((*key >= 'a' && *key <= 'z') || (*key >= '0' && *key <= '9') || *key == '_')
+    while (is_lower_case(*key) || is_digit(*key) || *key == '_')
         key++;
     return *key == '\0';
 }
@@ -131,7 +132,7 @@ static bool read_number(struct parser *parser, cJSON *json)
     if (*parser->cursor < '1' || *parser->cursor > '9')
         return false;
     int64_t size = 0;
-    while (*parser->cursor >= '0' && *parser->cursor <= '9' && size <= JSON_INT_MAX)
+    while (is_digit(*parser->cursor) && size <= JSON_INT_MAX)
         size = size * 10 + (*parser->cursor++ - '0');
     json->valuedouble = (double)(negative ? -size : size);
     return size <= JSON_INT_MAX;

@@ -1,11 +1,10 @@
 #include "core/encoding.h"
 
+#include "base/character.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <iconv.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     GROWTH_MAX = 3, /* bytes of UTF-8 for one of any other encoding */
@@ -41,11 +40,6 @@ static const char *wide_encoding(const char *bytes, size_t length)
 static bool is_one_of(char c, const char *set)
 {
     return c && strchr(set, c);
-}
-
-static bool is_letter(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 /* Above 0 if the first byte of `text` looks Central European, and below if Western. */

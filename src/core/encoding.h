@@ -3,6 +3,8 @@
 
 #include "base/lang.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /*
  * The text in UTF-8 without a byte order mark, from UTF-8, UTF-16 or Windows-1250 or 1252; NULL if
  * it is no text. The last two don't say which they are, so the letters around each accent decide.

@@ -2,8 +2,7 @@
 
 #include "base/json_write.h"
 #include "base/text.h"
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
+#include "core/encoding.h"
 
 void envelope_open(struct buf *out, struct envelope envelope)
 {
@@ -20,8 +19,8 @@ void envelope_close(struct buf *out)
 
 cJSON *envelope_parse(const char *text, size_t length)
 {
-    size_t mark = strlen(byte_order_mark);
-    if (length >= mark && memcmp(text, byte_order_mark, mark) == 0)
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if (length >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0)
         return json_parse(text + mark, length - mark);
     return json_parse(text, length);
 }

@@ -160,7 +160,7 @@ size_t event_size(const struct event *event)
         "{'content':,'created_at':,'id':'','kind':,'pubkey':'','sig':'','tags':}";
     size_t hex_size = 2 * (sizeof event->id + sizeof event->author + sizeof event->signature);
     return strlen(frame) + hex_size + digit_count(event->created_at) + digit_count(event->kind) +
-           escaped_size(event->content) + tags_size(event_tags(event));
+           json_text_size(event->content) + tags_size(event_tags(event));
 }
 
 static void put_event(struct buf *out, const char *key, const struct event *event, bool is_signed)

@@ -1,6 +1,7 @@
 #include "core/key_text.h"
 
 #include "base/buf.h"
+#include "base/character.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -24,7 +25,7 @@ static char *bare_copy(const char *text)
     bool is_uri = strncasecmp(trimmed, URI_SCHEME, strlen(URI_SCHEME)) == 0;
     for (const char *c = trimmed + (is_uri ? strlen(URI_SCHEME) : 0); *c; c++)
         if (!strchr(" \"'<>", *c))
-            buf_add_char(&bare, (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c));
+            buf_add_char(&bare, to_lower_case(*c));
     return buf_take(&bare);
 }
 

@@ -1,5 +1,6 @@
 #include "core/parameters.h"
 
+#include "base/character.h"
 #include "base/hex.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -70,7 +71,7 @@ const char *parameters_get(const struct parameters *parameters, const char *name
 /* At the end of a link, a dot or a colon would be taken for part of the sentence. */
 static bool needs_escape(char c, bool is_last)
 {
-    bool alphanumeric = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+    bool alphanumeric = is_letter(c) || is_digit(c);
     return !alphanumeric && !strchr(is_last ? "-_~/" : "-_~/.:", c);
 }
 

@@ -1,13 +1,13 @@
 #include "core/sheet.h"
 
 #include "base/buf.h"
+#include "base/character.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/encoding.h"
 
 #define NO_COLUMN SIZE_MAX
-#define DIGITS "0123456789"
 
 enum {
     HEADER_ROW_MAX = 100,
@@ -65,11 +65,6 @@ static void read_quoted(struct scanner *scanner, struct buf *cell)
             return;
         buf_add_char(cell, *scanner->cursor++);
     }
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 static void read_cell(struct scanner *scanner)

@@ -36,7 +36,7 @@ static size_t put_lines(struct buf *out, const struct line *const *lines, size_t
     for (size_t size = FRAME_SIZE; taken < count; taken++) {
         size_t start = out->length;
         json_put_line(out, NULL, lines[taken]);
-        size += escaped_size(out->data + start);
+        size += json_text_size(out->data + start);
         if (size >= EVENT_WRITTEN_MAX) {
             buf_truncate(out, start);
             break;

@@ -2,7 +2,6 @@
 
 #include "base/json_write.h"
 #include "base/memory.h"
-#include "base/scan.h"
 #include "base/text.h"
 
 enum {
@@ -188,25 +187,7 @@ size_t tags_size(struct tags tags)
     for (size_t i = 0; i < tags.count; i++) {
         size += array_frame_size(tags.items[i].count);
         for (size_t j = 0; j < tags.items[i].count; j++)
-            size += escaped_size(tags.items[i].values[j]);
+            size += json_text_size(tags.items[i].values[j]);
     }
     return size;
-}
-
-static bool is_escaped(char c)
-{
-    return ((uint8_t)c < ' ') | (c == '"') | (c == '\\');
-}
-
-static bool is_escaped_by_number(char c)
-{
-    bool has_letter = (c == '\b') | (c == '\t') | (c == '\n') | (c == '\f') | (c == '\r');
-    return ((uint8_t)c < ' ') & !has_letter;
-}
-
-size_t escaped_size(const char *text)
-{
-    size_t length = strlen(text);
-    return length + strlen("\"\"") + scan_count(text, length, is_escaped) +
-           strlen("0000") * scan_count(text, length, is_escaped_by_number);
 }

@@ -45,6 +45,5 @@ MUST_USE struct tag *tags_copy(struct tags tags);
 void json_put_tag(struct buf *out, const char *key, const struct tag *tag);
 void json_put_tags(struct buf *out, const char *key, struct tags tags);
 
-/* The bytes that json_put_tags() writes, and that json_put_text() does for a text. */
+/* The bytes that json_put_tags() writes. */
 size_t tags_size(struct tags tags);
-size_t escaped_size(const char *text);

@@ -1,5 +1,6 @@
 #include "core/url.h"
 
+#include "base/character.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -46,7 +47,7 @@ static const char *read_host(struct url *url, const char *text)
     text += bracketed;
     size_t length = strcspn(text, bracketed ? "]" : ":/?");
     for (size_t i = 0; i < length; i++)
-        url->host[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
+        url->host[i] = to_lower_case(text[i]);
     if (bracketed) {
         struct in6_addr address;
         bool holds = text[length] == ']' && inet_pton(AF_INET6, url->host, &address) == 1;
@@ -134,7 +135,7 @@ static bool is_loopback(const char *host)
 static bool is_public_name(const char *host)
 {
     const char *top = last_label(host);
-    return top != host && *top >= 'a' && *top <= 'z' && !strchr(host, ':');
+    return top != host && is_lower_case(*top) && !strchr(host, ':');
 }
 
 bool url_is_allowed(const struct url *url, bool allow_local, struct error *error)

@@ -1,4 +1,4 @@
-/* Keys that were parsed lately: parsing one costs an eighth of checking a signature. */
+/* Keys that were parsed lately: parsing one costs about a tenth of checking a signature. */
 #pragma once
 
 #include "core/values.h"

@@ -5,12 +5,12 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/envelope.h"
 #include "keys/guarded.h"
 
-#define FORMAT "krog-key"
+static const struct envelope envelope = {.format = "krog-key", .version = 1};
 
 enum {
-    VERSION_WRITTEN = 1,
     FILE_SIZE_MAX = 65536
 };
 
@@ -55,12 +55,8 @@ struct signer *key_file_unlock(const struct key_file *file, const struct secret 
 
 bool key_file_from_json(struct key_file *file, const cJSON *json, struct error *error)
 {
-    int64_t version;
-    if (!text_equal(json_text(json_get(json, "format")), FORMAT) ||
-        !json_int(json_get(json, "version"), &version) || version == 0)
-        return fail(error, ERROR_BAD_FILE);
-    if (version > VERSION_WRITTEN)
-        return fail(error, ERROR_NEWER_FORMAT);
+    if (!envelope_check(json, envelope, error))
+        return false;
     const cJSON *locked = json_get(json, "ncryptsec");
     *file = (struct key_file){.can_sign = !cJSON_IsNull(locked)};
     if (!key_from_hex(&file->key, json_text(json_get(json, "key"))))
@@ -68,15 +64,14 @@ bool key_file_from_json(struct key_file *file, const cJSON *json, struct error *
     struct error why;
     if (!file->can_sign || ncryptsec_parse(&file->locked, json_text(locked), &why))
         return true;
-    return why.code == ERROR_TOO_LARGE ? failf(error, why.code, "%s", why.message)
-                                       : fail(error, ERROR_BAD_FILE);
+    return why.code == ERROR_TOO_LARGE ? fail_as(error, &why) : fail(error, ERROR_BAD_FILE);
 }
 
 void json_put_key_file(struct buf *out, const char *key, const struct key_file *file)
 {
     json_open_object(out, key);
-    json_put_text(out, "format", FORMAT);
-    json_put_int(out, "version", VERSION_WRITTEN);
+    json_put_text(out, "format", envelope.format);
+    json_put_int(out, "version", envelope.version);
     json_put_hex(out, "key", file->key.bytes, KEY_SIZE);
     json_put_text(out, "ncryptsec", file->can_sign ? file->locked.text : NULL);
     json_close_object(out);

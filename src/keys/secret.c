@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/encoding.h"
 #include "keys/guarded.h"
 
 #include <errno.h>
@@ -10,8 +11,6 @@
 #include <sodium.h>
 #include <unistd.h>
 #include <utf8proc.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     CHARACTER_BYTES_MAX = 4

@@ -1,6 +1,7 @@
 /* Secret keys as text: as people paste them, and as a node stores them. */
 #include "keys/signer.h"
 
+#include "base/character.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -20,10 +21,8 @@ struct secret *secret_bare_key(const struct secret *pasted)
     for (const char *c = pasted->text; *c; c++) {
         if (*c == ':' && text_equal(bare->text, "nostr"))
             secret_erase_all(bare);
-        else if (*c >= 'A' && *c <= 'Z')
-            secret_append(bare, *c - 'A' + 'a');
-        else if ((*c >= 'a' && *c <= 'z') || (*c >= '0' && *c <= '9'))
-            secret_append(bare, *c);
+        else if (is_letter(*c) || is_digit(*c))
+            secret_append(bare, to_lower_case(*c));
     }
     return bare;
 }

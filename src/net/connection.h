@@ -1,5 +1,4 @@
-/* Connections to relays, each shared by all requests of one URL and rights. For the net's thread.
- */
+/* Connections to relays, shared by the requests of one URL and rights. For the net's thread. */
 #pragma once
 
 #include "net/hub.h"

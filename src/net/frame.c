@@ -1,5 +1,6 @@
 #include "net/frame.h"
 
+#include "base/character.h"
 #include "base/text.h"
 
 /* The part of a frame that is still unread. */
@@ -8,16 +9,11 @@ struct span {
     const char *end;
 };
 
-static bool is_space(char c)
-{
-    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
-}
-
 static void trim(struct span *span)
 {
-    while (span->start < span->end && is_space(*span->start))
+    while (span->start < span->end && is_json_space(*span->start))
         span->start++;
-    while (span->start < span->end && is_space(span->end[-1]))
+    while (span->start < span->end && is_json_space(span->end[-1]))
         span->end--;
 }
 

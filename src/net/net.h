@@ -31,8 +31,7 @@ MUST_USE struct mailbox *mailbox_new(struct net *net, bool allow_local);
 void mailbox_free(struct mailbox *mailbox);
 DEFINE_OWNED(mailbox)
 
-/* From now on an event comes as unread text in `body`, for a caller that parses on other threads.
- */
+/* From now on an event comes as unread text in `body`, to be parsed on other threads. */
 void mailbox_keep_text(struct mailbox *mailbox);
 
 /* Why a request got no answer, in our own words. The values are stored: only append. */

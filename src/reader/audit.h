@@ -1,5 +1,4 @@
-/* Replaying a circle from block 1 with every check, and comparing its seals and copies with that.
- */
+/* Replaying a circle from block 1 with every check, and comparing its seals and copies. */
 #pragma once
 
 #include "core/day.h"

@@ -79,10 +79,10 @@ struct audit_file *audit_file_open(const char *folder, struct error *error)
     if (!take_lock(file, folder, error))
         return NULL;
     struct error why;
-    if (open_database(file, &why) || (why.code != ERROR_NEWER_FORMAT && start_afresh(file, &why)))
-        return TAKE(file);
-    error_setf(error, why.code, "%s", why.message);
-    return NULL;
+    bool is_open =
+        open_database(file, &why) ||
+        (why.code != ERROR_NEWER_FORMAT ? start_afresh(file, error) : fail_as(error, &why));
+    return is_open ? TAKE(file) : NULL;
 }
 
 void audit_file_free(struct audit_file *file)

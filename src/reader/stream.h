@@ -9,8 +9,7 @@
 
 struct stream;
 
-/* Follows the office and finds the tip, which is where the stream will end. `from` may be past it.
- */
+/* Follows the office and finds the tip, where the stream will end. `from` may be past it. */
 MUST_USE struct stream *stream_new(struct reader *reader, int64_t from, struct patience patience,
                                    struct error *error);
 void stream_free(struct stream *stream);

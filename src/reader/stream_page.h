@@ -1,5 +1,4 @@
-/* A run of heights under one office, and what the relays sent for it. One thread has it at a time.
- */
+/* A run of heights under one office, and what the relays sent for it. For one thread at a time. */
 #pragma once
 
 #include "core/block.h"

@@ -1,5 +1,4 @@
-/* Keeps some pages of blocks on their way from every listed relay, and gives them judged, in order.
- */
+/* Keeps pages of blocks on their way from every listed relay, and gives them judged, in order. */
 #pragma once
 
 #include "reader/reader.h"

@@ -1,10 +1,12 @@
 /* Events, notes, filters, acts and statements. */
 #include "base/hex.h"
+#include "base/json_write.h"
 #include "base/memory.h"
 #include "core/act.h"
 #include "core/canonical.h"
 #include "core/query.h"
 #include "core/statement.h"
+#include "core/verifiers.h"
 #include "support/verdicts.h"
 
 TEST(ids_and_salts_match_the_vectors)
@@ -98,6 +100,52 @@ TEST(json_is_canonical_to_the_byte)
     assert_string_equal(again.data, text);
 }
 
+TEST(both_readers_of_events_agree)
+{
+    SCOPED(replay) valley = replay_of("valley");
+    for (size_t i = 0; i < valley.block_count; i++) {
+        SCOPED(buf) text = {0};
+        json_put_event(&text, NULL, valley.blocks[i]->event);
+        size_t length = text.length;
+        SCOPED(canonical) canonical = canonical_parse(text.data);
+        assert_non_null(canonical.root);
+        buf_add_char(&text, ' ');
+
+        OWNED(event) *exact = event_parse(text.data, length);
+        OWNED(event) *spaced = event_parse(text.data, length + 1);
+        assert_true(event_is_authentic(exact) && event_is_authentic(spaced));
+        assert_same(exact->id, spaced->id);
+        assert_null(event_parse(text.data, length - 1));
+        text.data[length] = '\0';
+        assert_null(event_parse(text.data, length + 1));
+    }
+}
+
+TEST(the_size_of_a_text_is_what_is_written)
+{
+    SCOPED(buf) text = {0};
+    for (int i = 0; i < 2 * UINT8_MAX; i++) {
+        buf_add_char(&text, (char)(i % UINT8_MAX + 1));
+        SCOPED(buf) json = {0};
+        json_put_text(&json, NULL, text.data);
+        assert_int_equal(json_text_size(text.data), json.length);
+    }
+}
+
+TEST(keys_that_share_a_slot_keep_their_own_verifiers)
+{
+    SCOPED(verifiers) verifiers = {0};
+    size_t valid = 0;
+    for (uint8_t i = 0; i < 100; i++) {
+        struct key key = {{i / 2}};
+        struct verifier remembered = verifiers_get(&verifiers, &key);
+        struct verifier parsed = verifier_of(&key);
+        assert_same(remembered, parsed);
+        valid += parsed.valid;
+    }
+    assert_in_range(valid, 10, 90);
+}
+
 static bool matches(const char *text, const struct event *event)
 {
     OWNED(cJSON) *json = json_parse(text, strlen(text));
@@ -178,6 +226,9 @@ int main(void)
         cmocka_unit_test(notes_match_the_vectors),
         cmocka_unit_test(the_largest_note_is_within_the_limit),
         cmocka_unit_test(json_is_canonical_to_the_byte),
+        cmocka_unit_test(both_readers_of_events_agree),
+        cmocka_unit_test(the_size_of_a_text_is_what_is_written),
+        cmocka_unit_test(keys_that_share_a_slot_keep_their_own_verifiers),
         cmocka_unit_test(filters_are_read_written_and_matched),
         cmocka_unit_test(queries_find_their_blocks),
         cmocka_unit_test(acts_and_statements_hold_only_in_their_circle),
