@@ -22,6 +22,7 @@ krog_node_LDADD = libnode.a $(common_libs) $(NODE_LIBS)
 libkrog_a_SOURCES = \
 	src/base/ascii.c src/base/ascii.h \
 	src/base/buf.c src/base/buf.h \
+	src/base/character.h \
 	src/base/clock.c src/base/clock.h \
 	src/base/environment.c src/base/environment.h \
 	src/base/error.c src/base/error.h \

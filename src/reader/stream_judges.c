@@ -3,6 +3,11 @@
 #include "base/memory.h"
 #include "base/thread.h"
 
+enum {
+    AWAIT_NS = 10000000,
+    NS_PER_SECOND = 1000000000
+};
+
 struct task {
     struct stream_page *page; /* NULL for a free place */
     bool is_taken;
@@ -104,9 +109,20 @@ void judges_submit(struct judges *judges, struct stream_page *page)
     pthread_cond_signal(&judges->submitted);
 }
 
-void judges_await(struct judges *judges, const struct stream_page *page)
+static struct timespec soon(void)
 {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long ns = now.tv_nsec + AWAIT_NS;
+    return (struct timespec){.tv_sec = now.tv_sec + ns / NS_PER_SECOND,
+                             .tv_nsec = ns % NS_PER_SECOND};
+}
+
+bool judges_await(struct judges *judges, const struct stream_page *page)
+{
+    struct timespec until = soon();
     LOCKED(&judges->lock);
-    while (task_of(judges, page))
-        pthread_cond_wait(&judges->finished, &judges->lock);
+    if (task_of(judges, page))
+        pthread_cond_clockwait(&judges->finished, &judges->lock, CLOCK_MONOTONIC, &until);
+    return !task_of(judges, page);
 }

@@ -15,6 +15,8 @@ MUST_USE struct judges *judges_new(void);
 /* Waits for the pages that are being judged, and leaves the rest. */
 void judges_free(struct judges *judges);
 
-/* The page is theirs until judges_await() has returned. They hold at most PAGES_AT_ONCE. */
+/* The page is theirs until judges_await() is true. They hold at most PAGES_AT_ONCE. */
 void judges_submit(struct judges *judges, struct stream_page *page);
-void judges_await(struct judges *judges, const struct stream_page *page);
+
+/* Whether the page has been judged. It waits for that, but for a few milliseconds at most. */
+MUST_USE bool judges_await(struct judges *judges, const struct stream_page *page);

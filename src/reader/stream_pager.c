@@ -261,7 +261,9 @@ bool pager_next(struct pager *pager, struct patience patience, struct stream_pag
                 return false;
             continue;
         }
-        judges_await(pager->judges, &front->page);
+        /* The mailbox is read meanwhile, or the relays would stall and a core stand idle. */
+        if (!judges_await(pager->judges, &front->page))
+            continue;
         front->is_with_judges = false;
         if (reopen_if_cut(pager, front))
             continue;
