@@ -85,7 +85,8 @@ def bash_parts(grammar: Grammar, _program: str) -> dict[str, str]:
     def steps(place: Place) -> list[str]:
         words = " ".join(place.words)
         options = " ".join(f"--{name}" for name in place.options)
-        return [words and f"words='{words}'", options and f"own='{options}'", value(place.arguments)]
+        lists = [words and f"words='{words}'", options and f"own='{options}'"]
+        return [*lists, value(place.arguments)]
 
     return {
         "common": " ".join(f"--{option.name}" for option in grammar.common),
