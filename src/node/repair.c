@@ -7,7 +7,8 @@ enum {
     FIRST_CHECK_MS = 2000,
     CHECK_EVERY_MS = SECONDS_PER_DAY * MS_PER_SECOND,
     RETRY_MS = SECONDS_PER_HOUR * MS_PER_SECOND,
-    PAUSE_MS = 250
+    PAUSE_MS = 250,
+    RUSH_ENTRIES = 50 /* within one pause */
 };
 
 static void repair_parcel(const struct repair *repair, enum track track, struct parcel *parcel,
@@ -24,10 +25,20 @@ static void repair_parcel(const struct repair *repair, enum track track, struct 
             result->first_lacking = parcel->positions[i];
 }
 
+/* Reading back costs as much as booking, so it also waits for a rush of payments to end. */
+static void give_way(const struct repair *repair)
+{
+    struct patience patience = {.deadline = NEVER, .cancel = repair->cancel};
+    int64_t before;
+    do
+        before = books_tip(repair->db, NEWEST).entries;
+    while (patience_sleep(patience, PAUSE_MS) &&
+           books_tip(repair->db, NEWEST).entries - before > RUSH_ENTRIES);
+}
+
 static void repair_track(const struct repair *repair, enum track track,
                          struct repair_result *result)
 {
-    struct patience patience = {.deadline = NEVER, .cancel = repair->cancel};
     for (int64_t after = 0; !result->fault;) {
         SCOPED(parcel) parcel = {0};
         track_load(&parcel, repair->db, track, after, repair->last[track]);
@@ -35,8 +46,8 @@ static void repair_track(const struct repair *repair, enum track track,
             return;
         repair_parcel(repair, track, &parcel, result);
         after = parcel.positions[parcel.count - 1];
-        if (parcel.count == PARCEL_MAX)
-            patience_sleep(patience, repair->pause_ms);
+        if (parcel.count == PARCEL_MAX && repair->gives_way)
+            give_way(repair);
     }
 }
 
@@ -80,7 +91,7 @@ static bool repair_all(struct node *node, struct db *db)
             .cancel = node->stop,
             .repairs = true,
             .last = {progress.held[TRACK_BLOCKS], progress.held[TRACK_NOTICES]},
-            .pause_ms = PAUSE_MS,
+            .gives_way = true,
         };
         struct repair_result result = repair_relay(&repair);
         if (cancel_is_raised(node->stop))

@@ -10,7 +10,7 @@ struct repair {
     struct cancel *cancel;
     bool repairs;              /* or only counts */
     int64_t last[TRACK_COUNT]; /* how far to look */
-    int64_t pause_ms;          /* between parcels, to leave the relay time for others */
+    bool gives_way;            /* pauses between parcels, to leave time for payments */
 };
 
 struct repair_result {
