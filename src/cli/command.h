@@ -84,7 +84,8 @@ struct call {
 const char *call_option(const struct call *call, const char *name);
 bool call_flag(const struct call *call, const char *name);
 
-/* The first `count` arguments as one text, since a name or a message may be given without quotes.
+/*
+ * The first `count` arguments as one text, since a name or a message may be given without quotes.
  */
 MUST_USE char *call_joined_arguments(const struct call *call, size_t count);
 

@@ -93,7 +93,8 @@ void pay_follow(struct call *call, struct payment *payment)
     say(call, _("Note %s"), digest_hex(&payment->note.id).text);
 }
 
-/* A script that has said yes gets only the warnings, and waits for a name only to guard a contact.
+/*
+ * A script that has said yes gets only the warnings, and waits for a name only to guard a contact.
  */
 static void show_review(struct call *call, const struct plan *plan)
 {

@@ -4,7 +4,6 @@
 #include "cli/pay.h"
 #include "cli/pay_options.h"
 #include "cli/prompt.h"
-#include "keys/signer.h"
 #include "wallet/keyring.h"
 
 static bool review_and_pay(struct call *call, struct batch *batch, struct error *error)

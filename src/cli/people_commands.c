@@ -7,7 +7,6 @@
 #include "cli/json_values.h"
 #include "cli/output.h"
 #include "cli/prompt.h"
-#include "keys/signer.h"
 #include "wallet/contacts.h"
 #include "wallet/keyring.h"
 #include "wallet/members.h"

@@ -8,7 +8,6 @@
 #include "cli/output.h"
 #include "cli/pay_options.h"
 #include "cli/prompt.h"
-#include "keys/signer.h"
 #include "wallet/keyring.h"
 #include "wallet/signing_log.h"
 

@@ -1,4 +1,5 @@
-/* The first screen of a home that is set up: the balance, what has happened lately, and the keys.
+/*
+ * The first screen of a home that is set up: the balance, what has happened lately, and the keys.
  */
 #pragma once
 

@@ -56,7 +56,8 @@ static bool wants_input(const struct view *view)
     return loop.source != INPUT_SCRIPT || !(view->holds_script || jobs_are_awaited());
 }
 
-/* A paste may open the screen that takes it, and what Enter does may depend on the text before it.
+/*
+ * A paste may open the screen that takes it, and what Enter does may depend on the text before it.
  */
 static bool prepare_for_paste(struct view *view, struct press press)
 {

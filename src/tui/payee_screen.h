@@ -6,7 +6,9 @@
 /* With a link, a key or a contact's name in `text`, it goes straight on. `text` may be NULL. */
 void payee_open(const char *text);
 
-/* For a paste that has begun. Unless that is a link or a key, the screen closes before it is shown.
+/*
+ * For a paste that has begun. Unless that is a link or a key, the screen closes before it is
+ * shown.
  */
 void payee_open_for_paste(void);
 

@@ -1,10 +1,10 @@
 #include "tui/plain_menu.h"
 
+#include "base/ascii.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/qr.h"
 #include "base/text.h"
-#include "tui/glyphs.h"
 #include "tui/terminal.h"
 
 enum {

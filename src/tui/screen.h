@@ -1,4 +1,5 @@
-/* The stack of screens, of which the top one is shown. All but screen_wake() is the main thread's.
+/*
+ * The stack of screens, of which the top one is shown. All but screen_wake() is the main thread's.
  */
 #pragma once
 

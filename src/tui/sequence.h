@@ -1,4 +1,5 @@
-/* The bytes that terminals send for keys: xterm's and its heirs', rxvt's and the Linux console's.
+/*
+ * The bytes that terminals send for keys: xterm's and its heirs', rxvt's and the Linux console's.
  */
 #pragma once
 

@@ -1,4 +1,6 @@
-/* The terminal's modes and the signals that bear on them. However the program ends, it is restored.
+/*
+ * The terminal's modes and the signals that bear on them. However the program ends, it is
+ * restored.
  */
 #pragma once
 

@@ -1,7 +1,6 @@
 /* Storing a batch's notes, and signing them here. */
 #include "wallet/batch.h"
 
-#include "base/i18n.h"
 #include "base/memory.h"
 
 #include <string.h>

@@ -29,7 +29,8 @@ MUST_USE bool members_update(struct wallet *wallet, int64_t after, struct patien
 MUST_USE bool members_update_contacts(struct wallet *wallet, struct patience patience,
                                       struct error *error);
 
-/* Adds the profiles and home records of at most FILTER_VALUES_MAX keys. The office must be known.
+/*
+ * Adds the profiles and home records of at most FILTER_VALUES_MAX keys. The office must be known.
  */
 MUST_USE bool members_fetch_events(struct reader *reader, const struct key *keys, size_t count,
                                    struct patience patience, struct event_list *events,

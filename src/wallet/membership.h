@@ -18,7 +18,9 @@ MUST_USE bool membership_prove(struct wallet *wallet, struct patience patience,
 /* Whether the last stored proof showed the key to be no member. It needs no network. */
 bool membership_was_denied(struct wallet *wallet);
 
-/* Whether there is an act to sign: an invitation may bring even a member an older ledger's balance.
+/*
+ * Whether there is an act to sign: an invitation may bring even a member an older ledger's
+ * balance.
  */
 bool membership_needs_act(struct wallet *wallet, enum membership membership);
 

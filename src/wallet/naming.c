@@ -2,11 +2,12 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "keys/signer.h"
 #include "reader/call.h"
 #include "wallet/members.h"
 #include "wallet/name_forms.h"
+
+#include <string.h>
 
 enum {
     READ_BACKS = 5,

@@ -30,7 +30,8 @@ struct payment {
 /* How a command that shows this payment ends. */
 enum outcome payment_outcome(const struct payment *payment);
 
-/* The same for a failure where a note may be on disk: the home's own trouble then proves nothing.
+/*
+ * The same for a failure where a note may be on disk: the home's own trouble then proves nothing.
  */
 enum outcome payment_doubt(enum error_code code);
 

@@ -72,7 +72,8 @@ bool plan_needs_new_quote(const struct plan *plan, int64_t now);
 bool plan_fail_unless_token_is_unread(const struct plan *plan, struct reader *from,
                                       struct error *error);
 
-/* The unsigned note, starting at `start` and living at most `life_s`. Each call is a new payment.
+/*
+ * The unsigned note, starting at `start` and living at most `life_s`. Each call is a new payment.
  */
 MUST_USE struct event *plan_note(const struct plan *plan, int64_t start, int64_t life_s,
                                  struct error *error);

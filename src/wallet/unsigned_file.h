@@ -34,7 +34,8 @@ bool unsigned_file_needs_key(const struct unsigned_file *unsigned_file);
 MUST_USE bool unsigned_file_sign(struct unsigned_file *unsigned_file, struct wallet *wallet,
                                  const struct signer *signer, struct buf *out, struct error *error);
 
-/* A step of unsigned_file_read(): verifies the evidence for the rows, and fills in what it proves.
+/*
+ * A step of unsigned_file_read(): verifies the evidence for the rows, and fills in what it proves.
  */
 MUST_USE bool unsigned_file_check_circles(struct unsigned_file *unsigned_file,
                                           struct wallet *wallet, struct error *error);

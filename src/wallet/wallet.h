@@ -6,7 +6,8 @@
 
 #include "reader/balance.h"
 
-/* How long one step of a longer flow may take before it is tried anew: well over a relay's stall.
+/*
+ * How long one step of a longer flow may take before it is tried anew: well over a relay's stall.
  */
 enum {
     STEP_MS = 10000,
