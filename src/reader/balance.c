@@ -269,10 +269,8 @@ struct balance balance_prove(struct reader *reader, const struct key *key, struc
     SCOPED(climb) climb = {.reader = reader, .key = key, .account = account_of_key(key)};
     struct error why = {0};
     bool proven = prove(&climb, patience, &why);
-    if (proven) {
+    if (proven)
         climb.standing.checked_at = clock_now();
-        climb.standing.answered = climb.tip.answered;
-    }
     /* What was reached is kept even if it isn't the present, so that the next try starts there. */
     proven &= keep(&climb, proven ? &why : NULL);
 

@@ -60,7 +60,7 @@ const char evidence_schema_1[] =
     /* The newest proven state of an account. `line` is JSON, or NULL for no member. */
     "CREATE TABLE standings ("
     "  circle INTEGER NOT NULL, key BLOB NOT NULL, height INTEGER NOT NULL, line TEXT,"
-    "  method INTEGER NOT NULL, checked_at INTEGER NOT NULL, answered INTEGER NOT NULL,"
+    "  method INTEGER NOT NULL, checked_at INTEGER NOT NULL,"
     "  PRIMARY KEY (circle, key)) WITHOUT ROWID;"
 
     /* `kept` is the block that was verified first, and `rival` the one that contradicts it. */

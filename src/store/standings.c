@@ -5,7 +5,7 @@
 struct standing standings_recall(struct evidence *evidence, const struct key *key)
 {
     SCOPED(rows) rows = db_query(evidence->db,
-                                 "SELECT height, line, method, checked_at, answered FROM standings"
+                                 "SELECT height, line, method, checked_at FROM standings"
                                  " WHERE circle = ?1 AND key = ?2",
                                  db_int(evidence->circle), db_key(key));
     if (!rows_next(&rows))
@@ -15,7 +15,6 @@ struct standing standings_recall(struct evidence *evidence, const struct key *ke
         .has_line = !rows_is_null(&rows, 1),
         .method = (enum balance_method)rows_int(&rows, 2),
         .checked_at = rows_int(&rows, 3),
-        .answered = (size_t)rows_int(&rows, 4),
     };
     const char *text = rows_text(&rows, 1);
     OWNED(cJSON) *line = json_parse(text, strlen(text));
@@ -31,11 +30,10 @@ void standings_store(struct evidence *evidence, const struct key *key,
     if (standing->has_line)
         json_put_line(&line, NULL, &standing->line);
     db_run(evidence->db,
-           "INSERT INTO standings SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7"
+           "INSERT INTO standings SELECT ?1, ?2, ?3, ?4, ?5, ?6"
            " WHERE EXISTS (SELECT 1 FROM blocks WHERE circle = ?1 AND height = ?3)"
            " ON CONFLICT (circle, key) DO UPDATE SET height = ?3, line = ?4, method = ?5,"
-           " checked_at = ?6, answered = ?7 WHERE height <= ?3",
+           " checked_at = ?6 WHERE height <= ?3",
            db_int(evidence->circle), db_key(key), db_int(standing->height), db_text(line.data),
-           db_int(standing->method), db_int(standing->checked_at),
-           db_int((int64_t)standing->answered));
+           db_int(standing->method), db_int(standing->checked_at));
 }

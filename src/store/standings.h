@@ -19,7 +19,6 @@ struct standing {
     struct line line;
     enum balance_method method;
     int64_t checked_at; /* when it was last known to be the present, or 0 */
-    size_t answered;    /* by how many relays */
 };
 
 struct standing standings_recall(struct evidence *evidence, const struct key *key);
