@@ -62,7 +62,7 @@ static bool put_present_alarm(struct call *call, struct error *error)
 
 static bool run_export(struct call *call, struct error *error)
 {
-    const char *path = call->arguments[0];
+    const char *path = call->line.arguments[0];
     SCOPED(buf) file = {0};
     if (!alarm_export(call->wallet, &file, error))
         return false;
@@ -79,7 +79,7 @@ static bool run_check(struct call *call, struct error *error)
 {
     SCOPED(buf) file = {0};
     SCOPED(alarm) alarm = {0};
-    if (!file_read(call->arguments[0], ALARM_FILE_MAX, &file, error) ||
+    if (!file_read(call->line.arguments[0], ALARM_FILE_MAX, &file, error) ||
         !alarm_check(call->wallet, &file, call->patience, &alarm, error))
         return false;
     say(call, _("The evidence holds, for the circle %s."), digest_hex(&alarm.circle).text);

@@ -1,10 +1,7 @@
-/* Reading the command line into a call. Options may stand anywhere, up to a "--". */
+/* Finding a call's command, and checking what it is given. */
 #pragma once
 
 #include "cli/command.h"
-
-/* Sorts the words into options and arguments. It sets `json` even if it fails. */
-MUST_USE bool arguments_split(struct call *call, int count, char **words, struct error *error);
 
 /* Finds the command that the first arguments name, and takes those away. */
 MUST_USE bool arguments_find_command(struct call *call, struct error *error);

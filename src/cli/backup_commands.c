@@ -40,7 +40,7 @@ static bool run_passwd(struct call *call, struct error *error)
 
 static bool run_backup(struct call *call, struct error *error)
 {
-    const char *path = call->arguments[0];
+    const char *path = call->line.arguments[0];
     if (!call->wallet->has_key)
         return fail(error, ERROR_NO_KEY);
     OWNED(secret) *passphrase =
@@ -57,7 +57,7 @@ static bool run_backup(struct call *call, struct error *error)
 static bool run_restore(struct call *call, struct error *error)
 {
     SCOPED(buf) file = {0};
-    if (!backup_load(&file, call->arguments[0], error))
+    if (!backup_load(&file, call->line.arguments[0], error))
         return false;
     OWNED(secret) *passphrase =
         prompt_passphrase(call, "passphrase-file", _("The backup's passphrase:"), error);

@@ -51,9 +51,9 @@ static void say_added(const struct call *call, const struct office *office)
 /* A whole message may come on standard input, or unquoted as several words. */
 static bool read_pasted(const struct call *call, struct buf *text, struct error *error)
 {
-    if (text_equal(call->arguments[0], "-"))
+    if (text_equal(call->line.arguments[0], "-"))
         return file_read("-", LINK_PASTE_MAX, text, error);
-    AUTO_FREE char *words = call_joined_arguments(call, call->argument_count);
+    AUTO_FREE char *words = call_joined_arguments(call, call->line.argument_count);
     buf_add_text(text, words);
     return true;
 }
@@ -186,7 +186,7 @@ static const struct command commands[] = {
         .arguments = "LINK",
         .help = N_("verify a circle and pin it to this home"),
         .least = 1,
-        .most = CALL_ARGUMENTS_MAX,
+        .most = COMMAND_WORDS_MAX,
         .needs = NEEDS_NEW_HOME,
         .uses_network = true,
         .run = run_add,

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/arguments.h"
+#include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "core/key_text.h"
@@ -63,13 +64,14 @@ void call_renew_patience(struct call *call)
 static bool read_directory(struct call *call, struct error *error)
 {
     struct hints *relays = &call->directory.relays;
-    for (size_t i = 0; i < call->option_count; i++) {
-        if (!text_equal(call->options[i].name, "directory"))
+    for (size_t i = 0; i < call->line.option_count; i++) {
+        if (!text_equal(call->line.options[i].name, "directory"))
             continue;
         if (relays->count == ARRAY_LEN(relays->urls))
             return failf(error, ERROR_USAGE, _("Give --directory at most %d times."), RELAYS_MAX);
         struct error why = {0};
-        if (!url_parse(&relays->urls[relays->count++], call->options[i].value, URL_RELAY, &why))
+        if (!url_parse(&relays->urls[relays->count++], call->line.options[i].value, URL_RELAY,
+                       &why))
             return failf(error, ERROR_USAGE, "%s", why.message);
     }
     call->directory.root = directory_root_key();
@@ -148,9 +150,9 @@ static bool run_command(struct call *call, struct error *error)
 
 static bool run(struct call *call, struct error *error)
 {
-    const char *first = call->arguments[0];
+    const char *first = call->line.arguments[0];
     if (call_flag(call, "help") || text_equal(first, "help")) {
-        help_show(call, text_equal(first, "help") ? call->arguments[1] : first);
+        help_show(call, text_equal(first, "help") ? call->line.arguments[1] : first);
         return true;
     }
     if (call_flag(call, "version")) {
@@ -160,7 +162,7 @@ static bool run(struct call *call, struct error *error)
     }
     if (!read_directory(call, error))
         return false;
-    if (first && !(call->argument_count == 1 && link_is_meant(first)))
+    if (first && !(call->line.argument_count == 1 && link_is_meant(first)))
         return run_command(call, error);
     struct screen_request request = call_screen_request(call);
     request.link = first;
@@ -182,9 +184,13 @@ int cli_main(int count, char **arguments, screen_runner *screens)
     interrupted = cancel_new();
     handle_signals(on_signal);
 
-    SCOPED(call) call = {.screens = screens};
+    SCOPED(call) call = {
+        .line.grammar = &command_grammar,
+        .screens = screens,
+        .json = command_line_wants_json(count, arguments),
+    };
     json_open_object(&call.out, NULL);
     struct error error = {0};
-    bool done = arguments_split(&call, count, arguments, &error) && run(&call, &error);
+    bool done = command_line_split(&call.line, count, arguments, &error) && run(&call, &error);
     return (int)output_finish(&call, done ? NULL : &error);
 }

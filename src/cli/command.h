@@ -1,26 +1,15 @@
 /* A command: its row in a group's table, and the call that it is run with. */
 #pragma once
 
+#include "base/command_line.h"
 #include "base/json_write.h"
 #include "wallet/screens.h"
-
-/* Texts in these tables are marked with N_(). */
-struct option_spec {
-    const char *name;  /* "once", for --once */
-    const char *value; /* "TOKEN", or NULL if it takes none; a name means the same everywhere */
-    const char *help;
-};
 
 /* For naming a row that several commands have. */
 #define OPTION(name, value, help) \
     {                             \
         name, value, help         \
     }
-
-enum {
-    COMMAND_OPTIONS_MAX = 10,
-    CALL_ARGUMENTS_MAX = 64,
-};
 
 /* What is set up before a command runs. */
 enum command_needs {
@@ -34,10 +23,11 @@ enum command_needs {
 struct call;
 
 struct command {
-    const char *name;      /* "balance", "key new"; or "pay --batch", if that option is given */
-    const char *arguments; /* for the usage line: "TO [AMOUNT]"; or NULL */
+    /* As in struct syntax. */
+    const char *name;
+    const char *arguments;
     const char *help;
-    size_t least; /* arguments */
+    size_t least;
     size_t most;
     struct option_spec options[COMMAND_OPTIONS_MAX];
     enum command_needs needs;
@@ -55,17 +45,9 @@ struct command_group {
     size_t count;
 };
 
-struct given_option {
-    const char *name;
-    const char *value; /* "" if it takes none */
-};
-
 struct call {
     const struct command *command;
-    const char *arguments[CALL_ARGUMENTS_MAX]; /* after the command's name; NULL past the count */
-    size_t argument_count;
-    struct given_option options[CALL_ARGUMENTS_MAX];
-    size_t option_count;
+    struct command_line line; /* its arguments are those after the command's name */
 
     screen_runner *screens;
     struct directory directory;

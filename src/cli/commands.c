@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 
 #include "base/i18n.h"
-#include "base/text.h"
 
 const struct command_group *const command_groups[] = {
     &key_commands,     &backup_commands,  &circle_commands, &balance_commands, &pay_commands,
@@ -35,29 +34,10 @@ const struct command *command_at(size_t index)
     return NULL;
 }
 
-static const struct option_spec *find_option(const struct option_spec *options, size_t most,
-                                             const char *name)
+static struct syntax syntax_at(size_t index)
 {
-    for (size_t i = 0; i < most && options[i].name; i++)
-        if (text_equal(options[i].name, name))
-            return &options[i];
-    return NULL;
+    const struct command *command = command_at(index);
+    return command ? SYNTAX_OF(command) : (struct syntax){0};
 }
 
-const struct option_spec *option_of_command(const struct command *command, const char *name)
-{
-    return find_option(command->options, COMMAND_OPTIONS_MAX, name);
-}
-
-const struct option_spec *option_of_all(const char *name)
-{
-    return find_option(global_options, ARRAY_LEN(global_options), name);
-}
-
-const struct option_spec *option_of_any(const char *name)
-{
-    const struct option_spec *option = option_of_all(name);
-    for (size_t i = 0; !option && command_at(i); i++)
-        option = option_of_command(command_at(i), name);
-    return option;
-}
+const struct grammar command_grammar = {"krog", global_options, syntax_at};

@@ -26,9 +26,4 @@ extern const struct option_spec global_options[];
 /* All commands in turn, from 0; NULL past the last. */
 const struct command *command_at(size_t index);
 
-/* NULL if it isn't one. */
-const struct option_spec *option_of_command(const struct command *command, const char *name);
-const struct option_spec *option_of_all(const char *name);
-
-/* The first option of that name, whether global or any command's. */
-const struct option_spec *option_of_any(const char *name);
+extern const struct grammar command_grammar;

@@ -10,21 +10,6 @@ enum {
     NAME_COLUMNS = 24
 };
 
-char *help_usage(const struct command *command)
-{
-    if (!command->arguments)
-        return xstrdup(command->name);
-    return xasprintf("%s %s", command->name, command->arguments);
-}
-
-bool help_is_about(const struct command *command, const char *word)
-{
-    if (!word || !text_starts_with(command->name, word))
-        return false;
-    char next = command->name[strlen(word)];
-    return next == '\0' || next == ' ';
-}
-
 static void say_row(const struct call *call, const char *name, const char *help)
 {
     if (strlen(name) > NAME_COLUMNS) {
@@ -46,7 +31,7 @@ static void say_options(const struct call *call, const struct option_spec *optio
 
 static void say_command(const struct call *call, const struct command *command)
 {
-    AUTO_FREE char *usage = help_usage(command);
+    AUTO_FREE char *usage = syntax_usage(SYNTAX_OF(command));
     say(call, _("Usage: krog %s"), usage);
     say(call, "  %s", _(command->help));
     say_options(call, command->options, COMMAND_OPTIONS_MAX);
@@ -57,7 +42,7 @@ static void say_group(const struct call *call, const struct command_group *group
 {
     say(call, "\n%s", _(group->title));
     for (size_t i = 0; i < group->count; i++) {
-        AUTO_FREE char *usage = help_usage(&group->commands[i]);
+        AUTO_FREE char *usage = syntax_usage(SYNTAX_OF(&group->commands[i]));
         say_row(call, usage, group->commands[i].help);
     }
 }
@@ -77,41 +62,12 @@ static void say_everything(const struct call *call)
           "3 not known yet; 4 fork alarm."));
 }
 
-static void put_options(struct buf *out, const struct option_spec *options, size_t most)
-{
-    json_open_array(out, "options");
-    for (size_t i = 0; i < most && options[i].name; i++) {
-        json_open_object(out, NULL);
-        json_put_text(out, "name", options[i].name);
-        json_put_text(out, "value", options[i].value);
-        json_put_text(out, "help", options[i].help);
-        json_close_object(out);
-    }
-    json_close_array(out);
-}
-
-static void put_everything(struct buf *out)
-{
-    json_open_array(out, "commands");
-    for (size_t i = 0; command_at(i); i++) {
-        const struct command *command = command_at(i);
-        json_open_object(out, NULL);
-        json_put_text(out, "name", command->name);
-        json_put_text(out, "arguments", command->arguments);
-        json_put_text(out, "help", command->help);
-        put_options(out, command->options, COMMAND_OPTIONS_MAX);
-        json_close_object(out);
-    }
-    json_close_array(out);
-    put_options(out, global_options, SIZE_MAX);
-}
-
 void help_show(struct call *call, const char *word)
 {
-    put_everything(&call->out);
+    json_put_grammar(&call->out, &command_grammar);
     size_t shown = 0;
     for (size_t i = 0; command_at(i); i++) {
-        if (help_is_about(command_at(i), word)) {
+        if (syntax_starts_with(command_grammar.syntax_at(i), word)) {
             say_command(call, command_at(i));
             shown++;
         }

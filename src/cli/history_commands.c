@@ -62,11 +62,11 @@ static bool read_period(const struct call *call, struct period *period, struct e
     const char *from = call_option(call, "from");
     const char *to = call_option(call, "to");
     struct day today = calendar_today(call->wallet);
-    if (!call->arguments[0])
+    if (!call->line.arguments[0])
         return period_between(period, from, to, today, error);
     if (from || to)
         return failf(error, ERROR_USAGE, _("Give either a period, or --from and --to."));
-    return period_parse(period, call->arguments[0], today, error);
+    return period_parse(period, call->line.arguments[0], today, error);
 }
 
 static void put_summary(struct buf *out, const struct account_statement *statement)
@@ -242,7 +242,7 @@ static void show_details(struct call *call, const struct entry_details *details)
 static bool run_entry(struct call *call, struct error *error)
 {
     int64_t seq;
-    if (!lookup_entry(call->wallet, call->arguments[0], call->patience, &seq, error))
+    if (!lookup_entry(call->wallet, call->line.arguments[0], call->patience, &seq, error))
         return false;
     OWNED(event) *quote = entry_details_fetch(call->wallet, seq, call->patience);
     SCOPED(entry_details) details = {0};
@@ -257,8 +257,8 @@ static bool run_label(struct call *call, struct error *error)
 {
     struct digest note;
     char memo[MEMO_SIZE];
-    if (!memo_from_typed(memo, call->arguments[1], error) ||
-        !lookup_note(call->wallet, call->arguments[0], call->patience, &note, error) ||
+    if (!memo_from_typed(memo, call->line.arguments[1], error) ||
+        !lookup_note(call->wallet, call->line.arguments[0], call->patience, &note, error) ||
         !label_set(call->wallet, &note, memo, error))
         return false;
     json_put_digest(&call->out, "note", &note);

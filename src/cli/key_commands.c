@@ -75,7 +75,7 @@ static bool run_import(struct call *call, struct error *error)
 static bool run_watch(struct call *call, struct error *error)
 {
     struct key key;
-    return key_from_typed(&key, call->arguments[0], error) &&
+    return key_from_typed(&key, call->line.arguments[0], error) &&
            keyring_watch(call->wallet, &key, error) && run_show(call, error);
 }
 

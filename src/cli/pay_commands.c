@@ -10,7 +10,7 @@
 static bool run_pay(struct call *call, struct error *error)
 {
     struct order order = {0};
-    return pay_read_order(call, call->arguments[0], call->arguments[1], &order, error) &&
+    return pay_read_order(call, call->line.arguments[0], call->line.arguments[1], &order, error) &&
            pay_order(call, &order, error);
 }
 

@@ -71,8 +71,8 @@ static bool set_name(struct call *call, const char *name, struct error *error)
 
 static bool run_name(struct call *call, struct error *error)
 {
-    AUTO_FREE char *name = call_joined_arguments(call, call->argument_count);
-    if (call->argument_count > 0 && !set_name(call, name, error))
+    AUTO_FREE char *name = call_joined_arguments(call, call->line.argument_count);
+    if (call->line.argument_count > 0 && !set_name(call, name, error))
         return false;
     members_check_own(call->wallet, call->patience);
     show_name(call);
@@ -96,10 +96,10 @@ static void show_people(struct call *call, const char *key, const struct person_
 static bool run_find(struct call *call, struct error *error)
 {
     struct wallet *wallet = call->wallet;
-    AUTO_FREE char *typed = call_joined_arguments(call, call->argument_count);
+    AUTO_FREE char *typed = call_joined_arguments(call, call->line.argument_count);
     struct words words = {0};
     words_add(&words, typed);
-    if (call->argument_count > 0 && words.count == 0)
+    if (call->line.argument_count > 0 && words.count == 0)
         return failf(error, ERROR_BAD_NAME, _("Give a word of the name, such as Ana."));
     if (wallet->net && !members_search(wallet, &wallet->link, typed, call->patience, error))
         return false;
@@ -128,9 +128,10 @@ static bool run_contacts(struct call *call, struct error *error)
 
 static bool run_add(struct call *call, struct error *error)
 {
-    AUTO_FREE char *name = call_joined_arguments(call, call->argument_count - 1);
+    AUTO_FREE char *name = call_joined_arguments(call, call->line.argument_count - 1);
     struct order order = {0};
-    if (!order_address(&order, call->wallet, call->arguments[call->argument_count - 1], error))
+    if (!order_address(&order, call->wallet, call->line.arguments[call->line.argument_count - 1],
+                       error))
         return false;
     members_check(call->wallet, &order.to, call->patience);
     if (!contacts_add(call->wallet, name, &order.to, error))
@@ -143,7 +144,7 @@ static bool run_add(struct call *call, struct error *error)
 
 static bool run_remove(struct call *call, struct error *error)
 {
-    AUTO_FREE char *name = call_joined_arguments(call, call->argument_count);
+    AUTO_FREE char *name = call_joined_arguments(call, call->line.argument_count);
     if (!contacts_remove(call->wallet, name, error))
         return false;
     json_put_bool(&call->out, "removed", true);
@@ -156,7 +157,7 @@ static const struct command commands[] = {
         .name = "name",
         .arguments = "[NAME]",
         .help = N_("publish the name that members find you by"),
-        .most = CALL_ARGUMENTS_MAX,
+        .most = COMMAND_WORDS_MAX,
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_name,
@@ -165,7 +166,7 @@ static const struct command commands[] = {
         .name = "find",
         .arguments = "[WORDS]",
         .help = N_("find members by name"),
-        .most = CALL_ARGUMENTS_MAX,
+        .most = COMMAND_WORDS_MAX,
         .needs = NEEDS_CIRCLE,
         .uses_network = true,
         .run = run_find,
@@ -182,7 +183,7 @@ static const struct command commands[] = {
         .arguments = "NAME TO",
         .help = N_("save a key or a link under a name"),
         .least = 2,
-        .most = CALL_ARGUMENTS_MAX,
+        .most = COMMAND_WORDS_MAX,
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_add,
@@ -192,7 +193,7 @@ static const struct command commands[] = {
         .arguments = "NAME",
         .help = N_("forget a contact"),
         .least = 1,
-        .most = CALL_ARGUMENTS_MAX,
+        .most = COMMAND_WORDS_MAX,
         .needs = NEEDS_CIRCLE,
         .run = run_remove,
     },

@@ -37,7 +37,7 @@ static bool read_single(struct call *call, struct batch *batch, struct error *er
 {
     struct order order = {0};
     batch->is_single = true;
-    return pay_read_order(call, call->arguments[0], call->arguments[1], &order, error) &&
+    return pay_read_order(call, call->line.arguments[0], call->line.arguments[1], &order, error) &&
            batch_set_terms(batch, &order, error) &&
            batch_add(batch, call->wallet, &order, 1, error);
 }
@@ -63,7 +63,7 @@ static bool run_prepare_join(struct call *call, struct error *error)
 static bool run_prepare_name(struct call *call, struct error *error)
 {
     SCOPED(carried) carried = {0};
-    return prepare_name(&carried, call->wallet, call->arguments[0], call->patience, error) &&
+    return prepare_name(&carried, call->wallet, call->line.arguments[0], call->patience, error) &&
            print_carried(call, &carried, NULL, error);
 }
 
@@ -106,7 +106,7 @@ static bool run_send(struct call *call, struct error *error)
 {
     SCOPED(buf) file = {0};
     SCOPED(signed_file) signed_file = {0};
-    if (!carry_input_read(call, call->arguments[0], &file, error) ||
+    if (!carry_input_read(call, call->line.arguments[0], &file, error) ||
         !signed_file_read(&signed_file, call->wallet, &file, error))
         return false;
     if (!call->net)

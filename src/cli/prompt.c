@@ -89,11 +89,11 @@ static bool ask(const struct question_line *line, const char *text)
 
 static bool reads_standard_input(const struct call *call)
 {
-    for (size_t i = 0; i < call->argument_count; i++)
-        if (text_equal(call->arguments[i], "-"))
+    for (size_t i = 0; i < call->line.argument_count; i++)
+        if (text_equal(call->line.arguments[i], "-"))
             return true;
-    for (size_t i = 0; i < call->option_count; i++)
-        if (text_equal(call->options[i].value, "-"))
+    for (size_t i = 0; i < call->line.option_count; i++)
+        if (text_equal(call->line.options[i].value, "-"))
             return true;
     return false;
 }

@@ -12,7 +12,7 @@ static bool run_receipt(struct call *call, struct error *error)
 {
     struct digest note;
     SCOPED(buf) file = {0};
-    return lookup_note(call->wallet, call->arguments[0], call->patience, &note, error) &&
+    return lookup_note(call->wallet, call->line.arguments[0], call->patience, &note, error) &&
            receipt_issue(&file, call->wallet, &note, call->patience, error) &&
            output_write(call, file.data, file.length, error);
 }
@@ -92,7 +92,7 @@ static bool run_verify(struct call *call, struct error *error)
     SCOPED(checked_receipt) checked = {0};
     if (!open_home(call, error) || !choose_pin(call, &pin, error))
         return false;
-    if (!carry_input_read(call, call->arguments[0], &file, error) ||
+    if (!carry_input_read(call, call->line.arguments[0], &file, error) ||
         !receipt_check(&checked, &file, &pin, call->wallet, call->patience, error))
         return show_if_invalid(call, error);
     show_receipt(call, &checked);

@@ -125,7 +125,7 @@ static bool run_request(struct call *call, struct error *error)
     struct currency currency = wallet_currency(call->wallet);
     const char *memo = call_option(call, "memo");
     if (!can_wait(call, error) ||
-        !request_set_amount(&terms, call->arguments[0], &currency, error) ||
+        !request_set_amount(&terms, call->line.arguments[0], &currency, error) ||
         !request_set_expiry(&terms, call_option(call, "expires"), clock_now(), error) ||
         (memo && !memo_from_typed(terms.memo, memo, error)))
         return false;
@@ -179,7 +179,7 @@ static bool list_requests(struct call *call, struct error *error)
 
 static bool run_requests(struct call *call, struct error *error)
 {
-    const char *ref = call->arguments[0];
+    const char *ref = call->line.arguments[0];
     if (!ref && (call_flag(call, "wait") || call_flag(call, "qr")))
         return failf(error, ERROR_USAGE, _("--wait and --qr need the REF of one request."));
     if (!can_wait(call, error))
@@ -198,7 +198,7 @@ static bool run_requests(struct call *call, struct error *error)
 static bool run_refund(struct call *call, struct error *error)
 {
     struct refund_wish wish = {
-        .amount = call->arguments[1],
+        .amount = call->line.arguments[1],
         .link = call_option(call, "link"),
         .again = call_flag(call, "again"),
     };
@@ -208,7 +208,7 @@ static bool run_refund(struct call *call, struct error *error)
         return failf(error, ERROR_WATCH_ONLY,
                      _("This home only watches its key. Refund from the home that holds it."));
     if (!prompt_can_confirm(call, error) ||
-        !lookup_note(call->wallet, call->arguments[0], call->patience, &wish.note, error))
+        !lookup_note(call->wallet, call->line.arguments[0], call->patience, &wish.note, error))
         return false;
     if (refund_order(&order, call->wallet, &wish, call->patience, error))
         return (!memo || order_set_memo(&order, memo, error)) && pay_order(call, &order, error);

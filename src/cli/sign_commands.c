@@ -16,7 +16,7 @@ static bool run_sign(struct call *call, struct error *error)
     SCOPED(buf) file = {0};
     SCOPED(unsigned_file) unsigned_file = {0};
     if (!keyring_can_sign(call->wallet, error) || !prompt_can_confirm(call, error) ||
-        !carry_input_read(call, call->arguments[0], &file, error) ||
+        !carry_input_read(call, call->line.arguments[0], &file, error) ||
         !unsigned_file_read(&unsigned_file, call->wallet, &file, error))
         return false;
     SCOPED(summary) summary = {0};
@@ -39,14 +39,14 @@ static bool run_sign(struct call *call, struct error *error)
 static bool run_frames(struct call *call, struct error *error)
 {
     SCOPED(buf) file = {0};
-    return carry_input_read(call, call->arguments[0], &file, error) &&
+    return carry_input_read(call, call->line.arguments[0], &file, error) &&
            frames_show(call, &file, error);
 }
 
 static bool run_cap(struct call *call, struct error *error)
 {
     struct wallet *wallet = call->wallet;
-    if (call->arguments[0] && !signing_log_set_cap(wallet, call->arguments[0], error))
+    if (call->line.arguments[0] && !signing_log_set_cap(wallet, call->line.arguments[0], error))
         return false;
     struct amount cap = signing_log_cap(wallet);
     json_put_amount_if(&call->out, "cap", cap, cap.minor > 0);

@@ -77,16 +77,16 @@ static bool add_relay(struct init_options *options, const struct task *task, con
 /* One --relay may be followed by several. */
 static bool read_relays(struct init_options *options, const struct task *task, struct error *error)
 {
-    for (size_t i = 0; i < task->option_count; i++)
-        if (text_equal(task->options[i].name, "relay") &&
-            !add_relay(options, task, task->options[i].value, error))
+    for (size_t i = 0; i < task->line.option_count; i++)
+        if (text_equal(task->line.options[i].name, "relay") &&
+            !add_relay(options, task, task->line.options[i].value, error))
             return false;
-    for (size_t i = 0; i < task->argument_count; i++) {
-        if (!strstr(task->arguments[i], "://"))
+    for (size_t i = 0; i < task->line.argument_count; i++) {
+        if (!strstr(task->line.arguments[i], "://"))
             return failf(error, ERROR_USAGE,
                          _("\"%s\" belongs to no option. Put a name with spaces in quotes."),
-                         task->arguments[i]);
-        if (!add_relay(options, task, task->arguments[i], error))
+                         task->line.arguments[i]);
+        if (!add_relay(options, task, task->line.arguments[i], error))
             return false;
     }
     return true;
@@ -203,7 +203,7 @@ static bool restore(struct task *task, const struct link *link, struct error *er
 bool task_restore(struct task *task, struct error *error)
 {
     struct link link;
-    if (!link_parse(&link, task->arguments[0], task->setup.allow_local, error))
+    if (!link_parse(&link, task->line.arguments[0], task->setup.allow_local, error))
         return false;
     bool restored = restore(task, &link, error);
     if (!task_open_circle(task, restored ? error : NULL))

@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 
-const struct task_option task_common_options[TASK_OPTIONS_MAX] = {
+const struct option_spec task_common_options[COMMAND_OPTIONS_MAX] = {
     {"home", "DIR", N_("The node's folder; else $KROG_NODE_HOME")},
     {"json", NULL, N_("Print one JSON object")},
     {"allow-local", NULL, N_("Allow ws:, http: and loopback addresses")},
@@ -205,3 +205,10 @@ const struct task_kind task_kinds[] = {
     },
     {0},
 };
+
+static struct syntax syntax_at(size_t index)
+{
+    return SYNTAX_OF(&task_kinds[index]);
+}
+
+const struct grammar task_grammar = {"krog-node", task_common_options, syntax_at};

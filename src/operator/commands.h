@@ -5,7 +5,9 @@
 
 /* Both end with a row that has no name. */
 extern const struct task_kind task_kinds[];
-extern const struct task_option task_common_options[TASK_OPTIONS_MAX];
+extern const struct option_spec task_common_options[COMMAND_OPTIONS_MAX];
+
+extern const struct grammar task_grammar;
 
 typedef bool task_runner(struct task *task, struct error *error);
 

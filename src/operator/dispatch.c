@@ -1,7 +1,8 @@
 #include "operator/dispatch.h"
 
 #include "base/i18n.h"
-#include "operator/arguments.h"
+#include "base/text.h"
+#include "operator/commands.h"
 #include "operator/help.h"
 
 #include <signal.h>
@@ -51,14 +52,39 @@ static bool prepare(struct task *task, struct error *error)
     return needs < TASK_NEEDS_CIRCLE || task_open_circle(task, error);
 }
 
+static bool find_kind(struct task *task, struct error *error)
+{
+    size_t index = 0;
+    if (task->line.argument_count == 0)
+        return failf(error, ERROR_USAGE, _("Name a command. See \"krog-node --help\"."));
+    if (!command_line_find(&task->line, &index, error))
+        return false;
+    task->kind = &task_kinds[index];
+    return true;
+}
+
+/* "krog-node help admit" is "krog-node admit --help". */
+static bool take_help_word(struct command_line *line)
+{
+    if (!text_equal(line->arguments[0], "help"))
+        return false;
+    memmove(line->arguments, line->arguments + 1, line->argument_count-- * sizeof *line->arguments);
+    return true;
+}
+
 static bool carry_out(struct task *task, int count, char **words, struct error *error)
 {
-    if (!task_parse(task, count, words, error))
+    if (!command_line_split(&task->line, count, words, error))
         return false;
-    if (task_flag(task, "help") || task_flag(task, "version")) {
+    bool explains =
+        take_help_word(&task->line) || task_flag(task, "help") || task_flag(task, "version");
+    bool found = find_kind(task, error);
+    if (explains) {
         task_help(task);
         return true;
     }
+    if (!found || !command_line_check(&task->line, SYNTAX_OF(task->kind), error))
+        return false;
     return prepare(task, error) && task->kind->run(task, error) &&
            (!task->db || db_check(task->db, error));
 }
@@ -89,7 +115,11 @@ static void task_clear(struct task *task)
 int task_main(int count, char **words)
 {
     umask(S_IRWXG | S_IRWXO);
-    SCOPED(task) task = {.cancel = cancel_new()};
+    SCOPED(task) task = {
+        .line.grammar = &task_grammar,
+        .cancel = cancel_new(),
+        .json = command_line_wants_json(count, words),
+    };
     interrupted = task.cancel;
     handle_signals(on_signal);
     json_open_object(&task.out, NULL);

@@ -15,9 +15,9 @@ static void say_row(const struct task *task, const char *prefix, const char *nam
     task_say(task, "  %-*s %s", NAME_WIDTH, usage, _(help));
 }
 
-static void say_options(const struct task *task, const struct task_option *options)
+static void say_options(const struct task *task, const struct option_spec *options)
 {
-    for (size_t i = 0; i < TASK_OPTIONS_MAX && options[i].name; i++)
+    for (size_t i = 0; i < COMMAND_OPTIONS_MAX && options[i].name; i++)
         say_row(task, "--", options[i].name, options[i].value, options[i].help);
 }
 
@@ -39,40 +39,11 @@ static void say_commands(const struct task *task)
 static void say_command(const struct task *task)
 {
     const struct task_kind *kind = task->kind;
-    AUTO_FREE char *usage =
-        kind->arguments ? xasprintf("%s %s", kind->name, kind->arguments) : xstrdup(kind->name);
+    AUTO_FREE char *usage = syntax_usage(SYNTAX_OF(kind));
     task_say(task, _("Usage: krog-node [OPTIONS] %s"), usage);
     task_say(task, "%s\n\n%s", _(kind->help), _("Options:"));
     say_options(task, kind->options);
     say_options(task, task_common_options);
-}
-
-static void put_options(struct buf *out, const struct task_option *options)
-{
-    json_open_array(out, "options");
-    for (size_t i = 0; i < TASK_OPTIONS_MAX && options[i].name; i++) {
-        json_open_object(out, NULL);
-        json_put_text(out, "name", options[i].name);
-        json_put_text(out, "value", options[i].value);
-        json_put_text(out, "help", options[i].help);
-        json_close_object(out);
-    }
-    json_close_array(out);
-}
-
-static void put_table(struct buf *out)
-{
-    json_open_array(out, "commands");
-    for (const struct task_kind *kind = task_kinds; kind->name; kind++) {
-        json_open_object(out, NULL);
-        json_put_text(out, "name", kind->name);
-        json_put_text(out, "arguments", kind->arguments);
-        json_put_text(out, "help", kind->help);
-        put_options(out, kind->options);
-        json_close_object(out);
-    }
-    json_close_array(out);
-    put_options(out, task_common_options);
 }
 
 void task_help(struct task *task)
@@ -82,7 +53,7 @@ void task_help(struct task *task)
         task_say(task, "krog-node %s", PACKAGE_VERSION);
         return;
     }
-    put_table(&task->out);
+    json_put_grammar(&task->out, &task_grammar);
     if (task->kind)
         say_command(task);
     else

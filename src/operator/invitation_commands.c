@@ -114,7 +114,7 @@ bool task_invite(struct task *task, struct error *error)
     struct invitation invitation = {.has_limit = task_flag(task, "limit")};
     if (!typed_limit(&invitation.limit, task_option(task, "limit"), &task->office->currency, error))
         return false;
-    AUTO_FREE char *name = text_safe(task->argument_count > 0 ? task->arguments[0] : "");
+    AUTO_FREE char *name = text_safe(task->line.argument_count > 0 ? task->line.arguments[0] : "");
     text_copy(invitation.name, sizeof invitation.name, name);
     db_begin(task->db, DB_DURABLE);
     invitation_store(task->db, &invitation);
@@ -167,7 +167,7 @@ bool task_import(struct task *task, struct error *error)
     SCOPED(buf) file = {0};
     SCOPED(import) import = {0};
     bool is_repeat;
-    if (!file_read(task->arguments[0], SHEET_SIZE_MAX, &file, error) ||
+    if (!file_read(task->line.arguments[0], SHEET_SIZE_MAX, &file, error) ||
         !import_parse(&import, buf_text(&file), file.length, currency, error) ||
         !import_recall(&import, task->db, &is_repeat, error) ||
         (!is_dry && !is_repeat && !carry_out(task, &import, error)))

@@ -108,7 +108,7 @@ bool task_admit(struct task *task, struct error *error)
 {
     struct instruction admit = {.type = ERRAND_ADMIT, .has_limit = task_flag(task, "limit")};
     if (!typed_limit(&admit.limit, task_option(task, "limit"), &task->office->currency, error) ||
-        !roll_find_applicant(task->db, &task->office->pin.id, task->arguments[0], &admit.key,
+        !roll_find_applicant(task->db, &task->office->pin.id, task->line.arguments[0], &admit.key,
                              error) ||
         !instruct(task, &admit, error))
         return false;
@@ -127,8 +127,8 @@ bool task_limit(struct task *task, struct error *error)
 {
     const struct currency *currency = &task->office->currency;
     struct instruction limit = {.type = ERRAND_LIMIT, .has_limit = true};
-    if (!read_member(&limit.key, task->arguments[0], error) ||
-        !typed_limit(&limit.limit, task->arguments[1], currency, error) ||
+    if (!read_member(&limit.key, task->line.arguments[0], error) ||
+        !typed_limit(&limit.limit, task->line.arguments[1], currency, error) ||
         !instruct(task, &limit, error))
         return false;
     task_say(task, _("%s may owe up to %s %s."), key_fingerprint(&limit.key).text,
@@ -139,7 +139,7 @@ bool task_limit(struct task *task, struct error *error)
 bool task_leave(struct task *task, struct error *error)
 {
     struct instruction leave = {.type = ERRAND_LEAVE};
-    if (!read_member(&leave.key, task->arguments[0], error) || !instruct(task, &leave, error))
+    if (!read_member(&leave.key, task->line.arguments[0], error) || !instruct(task, &leave, error))
         return false;
     task_say(task, _("%s has left."), key_fingerprint(&leave.key).text);
     return true;

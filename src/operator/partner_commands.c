@@ -36,7 +36,7 @@ bool task_partner_add(struct task *task, struct error *error)
 {
     const struct currency *ours = &task->office->currency;
     struct partner partner = {0};
-    if (!link_parse(&partner.link, task->arguments[0], task->setup.allow_local, error) ||
+    if (!link_parse(&partner.link, task->line.arguments[0], task->setup.allow_local, error) ||
         !check_partner(task, &partner.link, error) ||
         !typed_limit(&partner.limit, task_option(task, "limit"), ours, error))
         return false;
@@ -84,7 +84,7 @@ bool task_partner_remove(struct task *task, struct error *error)
     struct digest circle;
     size_t matches = 0;
     for (size_t i = 0; i < task->policy.partner_count; i++) {
-        if (is_named(&task->policy.partners[i], task->arguments[0])) {
+        if (is_named(&task->policy.partners[i], task->line.arguments[0])) {
             circle = task->policy.partners[i].link.pin.id;
             matches++;
         }

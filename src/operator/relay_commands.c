@@ -26,7 +26,7 @@ bool task_relay_add(struct task *task, struct error *error)
 {
     struct typed_relay relay;
     struct roster_change change = {ERRAND_RELAY, &relay.url, relay.operator_name};
-    if (!typed_relay(&relay, task, task->arguments[0], task->arguments[1], error) ||
+    if (!typed_relay(&relay, task, task->line.arguments[0], task->line.arguments[1], error) ||
         !check_change(task, &change, error) ||
         !roster_fill_relay(&task->setup, task->db, &relay.url, task->cancel, error) ||
         !book_change(task, &change, error))
@@ -39,7 +39,7 @@ bool task_relay_remove(struct task *task, struct error *error)
 {
     /* It may be given as it was added, with its operator. */
     struct typed_relay relay;
-    const char *text = task->arguments[0];
+    const char *text = task->line.arguments[0];
     if ((!typed_relay(&relay, task, text, NULL, NULL) ||
          !roster_find_relay(task->office, &relay.url)) &&
         !url_parse(&relay.url, text, URL_RELAY, error))
@@ -62,7 +62,7 @@ bool task_api(struct task *task, struct error *error)
 {
     struct url url;
     struct roster_change change = {ERRAND_API, &url, NULL};
-    if (!typed_url(&url, task, task->arguments[0], URL_API, error) ||
+    if (!typed_url(&url, task, task->line.arguments[0], URL_API, error) ||
         !check_change(task, &change, error) || !book_change(task, &change, error))
         return false;
     task_say(task, _("Wallets will call %s."), url.text);

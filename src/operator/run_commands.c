@@ -82,7 +82,7 @@ bool task_run(struct task *task, struct error *error)
 bool task_rates(struct task *task, struct error *error)
 {
     struct quote rates = {0};
-    if (!rates_fetch(&rates, task->arguments[0], &task->setup, task->cancel, error))
+    if (!rates_fetch(&rates, task->line.arguments[0], &task->setup, task->cancel, error))
         return false;
     json_put_text(&task->out, "day", day_text(rates_day(&rates)).text);
     task_say(task, _("On %s, 1 EUR was:"), day_text(rates_day(&rates)).text);

@@ -11,10 +11,7 @@ enum {
 
 const char *task_option(const struct task *task, const char *name)
 {
-    for (size_t i = task->option_count; i-- > 0;)
-        if (text_equal(task->options[i].name, name))
-            return task->options[i].value;
-    return NULL;
+    return command_line_option(&task->line, name);
 }
 
 bool task_flag(const struct task *task, const char *name)

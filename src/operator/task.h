@@ -1,21 +1,10 @@
 /* A command of krog-node: its row in the table, and the task that it is run with. */
 #pragma once
 
+#include "base/command_line.h"
 #include "base/json_write.h"
 #include "node/instruction.h"
 #include "node/policy.h"
-
-/* Texts in these tables are marked with N_(). */
-struct task_option {
-    const char *name;  /* "limit", for --limit */
-    const char *value; /* "AMOUNT", or NULL if it takes none; a name means the same everywhere */
-    const char *help;
-};
-
-enum {
-    TASK_OPTIONS_MAX = 10,
-    TASK_WORDS_MAX = 64
-};
 
 enum task_needs {
     TASK_NEEDS_NOTHING,
@@ -26,29 +15,22 @@ enum task_needs {
 struct task;
 
 struct task_kind {
-    const char *name;      /* one word or two: "admit", "relay add" */
-    const char *arguments; /* for the usage line, or NULL */
+    /* As in struct syntax. */
+    const char *name;
+    const char *arguments;
     const char *help;
-    size_t least; /* arguments */
+    size_t least;
     size_t most;
-    struct task_option options[TASK_OPTIONS_MAX];
+    struct option_spec options[COMMAND_OPTIONS_MAX];
     enum task_needs needs;
 
     /* False is a failure, shown with the error's outcome. Otherwise it ends with task->outcome. */
     bool (*run)(struct task *task, struct error *error);
 };
 
-struct task_given {
-    const char *name;
-    const char *value; /* "" if it takes none */
-};
-
 struct task {
     const struct task_kind *kind;
-    const char *arguments[TASK_WORDS_MAX]; /* after the command's name; NULL past the count */
-    size_t argument_count;
-    struct task_given options[TASK_WORDS_MAX];
-    size_t option_count;
+    struct command_line line; /* its arguments are those after the command's name */
 
     struct cancel *cancel; /* raised by a signal */
     struct node_home *home;
