@@ -24,6 +24,7 @@ libkrog_a_SOURCES = \
 	src/base/buf.c src/base/buf.h \
 	src/base/character.h \
 	src/base/clock.c src/base/clock.h \
+	src/base/command_line.c src/base/command_line.h \
 	src/base/environment.c src/base/environment.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
@@ -371,7 +372,6 @@ libnode_a_SOURCES = \
 	src/practice/practice.c src/practice/practice.h \
 	src/practice/relay.c src/practice/relay.h \
 	src/practice/relay_shelf.c src/practice/relay_shelf.h \
-	src/operator/arguments.c src/operator/arguments.h \
 	src/operator/circle_commands.c \
 	src/operator/commands.c src/operator/commands.h \
 	src/operator/dispatch.c src/operator/dispatch.h \

@@ -139,10 +139,13 @@ static void note_fork(struct reader *reader, struct audit *audit)
     if (!forks_first(reader_evidence(reader), &fork))
         return;
     audit->height = min_int64(fork.blocks.heights[0], fork.blocks.heights[1]);
-    if (audit->why.code != ERROR_FORK)
+    if (audit->why.code == ERROR_NONE)
         error_setf(&audit->why, ERROR_FORK,
                    _("The ledger forked at block %lld. The branch that was kept is sound."),
                    (long long)audit->height);
+    else if (audit->why.code != ERROR_FORK)
+        error_setf(&audit->why, ERROR_FORK, _("The ledger forked at block %lld. %s"),
+                   (long long)audit->height, audit->why.message);
 }
 
 /* False if the error says nothing about the ledger, nor that its relays couldn't be read. */
@@ -186,7 +189,6 @@ bool audit_run(struct reader *reader, const struct audit_setup *setup, struct pa
         is_sound = false;
     if (!is_sound || !audit_seals(reader, replay.file, patience, audit, &why))
         audit->why = why;
-    if (audit->why.code == ERROR_NONE || audit->why.code == ERROR_FORK)
-        note_fork(reader, audit);
+    note_fork(reader, audit);
     return status_of(audit->why.code, &audit->status) || fail_as(error, &why);
 }

@@ -122,6 +122,16 @@ static struct candidate new_candidate(struct reader *reader, const struct arriva
     };
 }
 
+/* Of two rivals that come together, the one that more relays hold is stored, and so is kept. */
+static int compare_candidates(const void *first, const void *second)
+{
+    const struct candidate *a = first;
+    const struct candidate *b = second;
+    if (a->arrivals->height == b->arrivals->height && a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return compare_arrivals(a->arrivals, b->arrivals);
+}
+
 static void group_arrivals(struct batch *batch)
 {
     array_sort(batch->arrivals, batch->arrival_count, sizeof *batch->arrivals, compare_arrivals);
@@ -132,6 +142,8 @@ static void group_arrivals(struct batch *batch)
                        new_candidate(batch->reader, arrival));
         batch->candidates[batch->candidate_count - 1].count++;
     }
+    array_sort(batch->candidates, batch->candidate_count, sizeof *batch->candidates,
+               compare_candidates);
 }
 
 static void judge(void *context, size_t index)

@@ -147,6 +147,18 @@ def test_a_fork_deep_in_the_past_is_stored_and_stays_the_verdict(circle, members
     auditor.run("audit").expect(4, status="fork", height=block.height)
 
 
+def test_a_fork_stays_the_verdict_when_the_kept_branch_goes_no_further(circle, members, auditor):
+    block, _ = circle.fork()
+    for relay in circle.relays:
+        relay.fail(hide=hiding(block))
+    auditor.run("audit").expect(0, status="ok", height=block.height)
+    circle.world.heal()
+    circle.grow(3, members)
+    auditor.run("audit").expect(4, status="fork", height=block.height)
+    auditor.ok("alarm", "dismiss")
+    auditor.run("audit").expect(4, status="fork", height=block.height)
+
+
 def test_a_prev_that_contradicts_the_block_below_is_a_fork(circle, members, auditor):
     def other_prev(tags, _):
         next(tag for tag in tags if tag[0] == "prev")[2] = "1" * 64
