@@ -2,6 +2,8 @@
 
 #include "base/i18n.h"
 #include "core/query.h"
+#include "reader/intake.h"
+#include "reader/peers.h"
 #include "reader/survey.h"
 
 enum {
@@ -11,6 +13,8 @@ enum {
 
 struct walk {
     struct reader *reader;
+    const struct lines_progress *progress;
+    size_t stored_before; /* of the reader's own lines */
     int64_t since;
     int64_t gap;
     /* Paging by time can't pass a second that fills a page, and paging by height can. */
@@ -45,12 +49,56 @@ static void add_page(const struct walk *walk, struct survey *survey)
     survey_add(survey, mine, below.height + 1);
 }
 
-static bool was_full(const struct question *question)
+/* The time at which the page after this one starts, or 0 if this one wasn't full. */
+static int64_t page_end(const struct question *question, size_t filter)
 {
-    for (size_t i = 0; i < question->answer_count; i++)
-        if (question->answers[i].matched[1] >= PAGE_SIZE / 2)
+    int64_t end = 0;
+    for (size_t i = 0; i < question->answer_count; i++) {
+        const struct answer *answer = &question->answers[i];
+        if (answer->state == ANSWER_GIVEN && answer->matched[filter] >= PAGE_SIZE / 2)
+            end = max_int64(end, answer->oldest);
+    }
+    return end;
+}
+
+static void report(struct walk *walk, int64_t height)
+{
+    if (walk->progress)
+        walk->progress->report(walk->progress->context,
+                               walk->reader->own_lines_stored - walk->stored_before, height);
+}
+
+/*
+ * Pages on by time, asking for each page before the last is verified, so that the relays and the
+ * cores work at once. It only saves time: whatever it leaves out is found as a gap afterwards.
+ */
+static bool sweep(struct walk *walk, const struct filter *first, int64_t until,
+                  struct patience patience, struct error *error)
+{
+    struct reader *reader = walk->reader;
+    struct peers listed = peers_listed(reader);
+    size_t needed = office_answers_needed(reader_office(reader));
+    SCOPED(filter) mine = {0};
+    filter_copy(&mine, first);
+    mine.until = until;
+    OWNED(question) *next = question_new(reader, &listed, &mine, 1, 1);
+    for (size_t yield = POOR_YIELD; next && yield >= POOR_YIELD;) {
+        OWNED(question) *page = TAKE(next);
+        if (!question_await(page, needed, patience))
             return true;
-    return false;
+        until = page_end(page, 0);
+        if (until > 0 && until < mine.until) {
+            mine.until = until;
+            next = question_new(reader, &listed, &mine, 1, 1);
+        }
+        size_t before = reader->own_lines_stored;
+        page->use = USE_KNOWN;
+        if (!intake_answers(reader, error))
+            return false;
+        yield = reader->own_lines_stored - before;
+        report(walk, page->found[0]);
+    }
+    return true;
 }
 
 static bool fetch_page(struct walk *walk, struct patience patience, struct error *error)
@@ -62,8 +110,12 @@ static bool fetch_page(struct walk *walk, struct patience patience, struct error
     if (!survey_run(&survey, patience, error))
         return false;
     walk->yield = reader->own_lines_stored - before;
+    report(walk, walk->gap);
+    int64_t end = walk->by_height ? 0 : page_end(survey.question, 1);
     if (walk->yield < POOR_YIELD)
-        walk->by_height = !walk->by_height && was_full(survey.question);
+        walk->by_height = end > 0;
+    else if (end > 0 && !sweep(walk, &survey.question->filters[1], end, patience, error))
+        return false;
     return gap_is_filled(&survey, walk) || !patience_is_over(patience) ||
            fail_to_wait(patience, error);
 }
@@ -73,15 +125,16 @@ bool lines_fetch(struct reader *reader, int64_t height, int64_t since,
                  struct error *error)
 {
     struct evidence *evidence = reader_evidence(reader);
-    struct walk walk = {.reader = reader, .since = since};
-    size_t fetched = 0;
+    struct walk walk = {
+        .reader = reader,
+        .progress = progress,
+        .stored_before = reader->own_lines_stored,
+        .since = since,
+    };
     int64_t missing = 0;
     while (height > 0 && (walk.gap = evidence_line_gap(evidence, &reader->me, height, since))) {
         if (!fetch_page(&walk, patience, error))
             return false;
-        fetched += walk.yield;
-        if (progress)
-            progress->report(progress->context, fetched, walk.gap);
         if (evidence_line_gap(evidence, &reader->me, height, since) != walk.gap ||
             (walk.by_height && walk.yield < POOR_YIELD))
             continue;
