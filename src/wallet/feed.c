@@ -94,6 +94,11 @@ static void find_start(struct feed *feed, struct patience patience)
                            "SELECT prev FROM lines WHERE circle = ?1 AND key = ?2 AND height = ?3",
                            circle_row(feed), db_key(&feed->wallet->key), db_int(height));
     feed->height = height;
+    /* Entries are sought by their number, and from 0 that would pass over all of them each time. */
+    feed->seq = db_number(feed->wallet->db,
+                          "SELECT seq FROM entries WHERE circle = ?1 AND key = ?2 AND height <= ?3"
+                          " ORDER BY seq DESC LIMIT 1",
+                          circle_row(feed), db_key(&feed->wallet->key), db_int(height));
     feed->has_start = !patience_is_over(patience) && db_check(feed->wallet->db, NULL);
 }
 
