@@ -1,5 +1,6 @@
 """Balances, history and payments, against the test world's relays and the practice circles."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -102,6 +103,8 @@ def count_round_trips(programs: Programs) -> None:
 def compare_processes(programs: Programs) -> None:
     authority = Authority(programs.folder / "authority")
     programs.environment["SSL_CERT_FILE"] = str(authority.file)
+    if "OPENSSL_CONF" in os.environ:
+        programs.environment["OPENSSL_CONF"] = os.environ["OPENSSL_CONF"]
     programs.environment["NODE_EXTRA_CA_CERTS"] = str(authority.file)
     with World() as world:
         world.tls = authority.context()

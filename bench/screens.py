@@ -20,6 +20,7 @@ ENTRIES = 100_000
 ENTRIES_A_BLOCK = 10
 CUSTOMERS = 1000
 DAYS = 1000
+SETTLING_S = 20  # in which it fetches the customers' names and settles the requests
 IDLE_S = 130  # so that it holds two of the checks that a wallet makes each minute
 DOWN, PAGE_DOWN, CLEAR = b"\x1bOB", b"\x1b[6~", b"\x15"
 
@@ -143,7 +144,7 @@ def measure_home(wallet: Wallet, idle_s: float = IDLE_S) -> None:
     show("First screen", in_ms([first_screen(wallet) for _ in range(11)]))
     with closing(Screen(wallet)) as screen:
         screen.until(b"live on")
-        screen.idle(5)
+        screen.idle(SETTLING_S)
         before = screen.cpu_s()
         screen.idle(idle_s)
         show(f"CPU time in {idle_s} idle seconds, live", f"{screen.cpu_s() - before:.2f} s")

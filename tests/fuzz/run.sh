@@ -21,7 +21,7 @@ compile() {
     # shellcheck disable=SC2086 # lists of words
     ${FUZZ_CC:-clang} -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all $cflags \
         -Isrc -Itests -D_GNU_SOURCE -DPACKAGE='"krog"' -DPACKAGE_VERSION='""' -DLOCALEDIR='""' \
-        -DBINDIR='""' "$@"
+        "$@"
 }
 
 mkdir -p "$out/objects"
