@@ -6,11 +6,16 @@
         screen.press("?").expect("On the home screen")
 
 A test file gets the fixture with `from terminal import terminals`.
+
+However slow the machine, a look gives a whole frame, and a key returns once the program has acted on
+it. What the program then does on another thread is the test's to wait for, by a text that only its
+end brings.
 """
 
 import fcntl
 import os
 import re
+import select
 import shlex
 import shutil
 import signal
@@ -25,7 +30,7 @@ import pytest
 
 from world.programs import PASSPHRASE, PATIENCE_S, wait_for
 
-_AFTER_PASTE_S = 0.06  # a key that follows a paste sooner counts as part of it
+_GAP_S = 0.03  # longer than the program waits for more of a paste or an escape sequence
 _AFTER_END_S = 10  # for the last words of a program that has ended
 _HALVES = {" ": (0, 0), "▄": (0, 1), "▀": (1, 0), "█": (1, 1)}
 
@@ -54,7 +59,7 @@ class Terminal:
     # Looking
 
     def lines(self, *options):
-        return self._tmux("capture-pane", "-p", *options).splitlines()
+        return self._whole_frame(self._capture(*options), *options).splitlines()
 
     def text(self):
         """What is on the screen."""
@@ -62,7 +67,7 @@ class Terminal:
 
     def words(self):
         """The same on one line, so that wrapping doesn't matter."""
-        return " ".join(self.text().split())
+        return _one_line(self.text())
 
     def transcript(self):
         """All that was printed, with wrapped lines joined as selecting joins them."""
@@ -101,7 +106,7 @@ class Terminal:
         """Presses each key by its tmux name: "p", "Enter", "Escape", "Down", "C-u"."""
         for key in keys:
             self._tmux("send-keys", key)
-            self._settle(_AFTER_PASTE_S if key == "Escape" else 0)
+            self._settle(gaps=key == "Escape")
         return self
 
     def type(self, text):
@@ -131,8 +136,9 @@ class Terminal:
     def survives_resizing(self, *wanted):
         """Shrinks to 20 by 5 and back, and expects the texts before and after."""
         self.expect(*wanted).resize(20, 5)
-        self._await(lambda _: self.lines()[0].startswith(("Krog", "FORK")), "a narrow layout")
-        self.resize(80, 24)._await(lambda _: self.lines()[-1].strip(), "the keys at the bottom")
+        wait_for(lambda: self.lines()[0].startswith(("Krog", "FORK")), "a narrow layout")
+        self.resize(80, 24)
+        wait_for(lambda: self.lines()[-1].strip(), "the keys at the bottom")
         return self.expect(*wanted)
 
     # Ending
@@ -178,29 +184,61 @@ class Terminal:
     def _send(self, text, *options):
         (self._folder / "text").write_text(text)
         self._tmux("load-buffer", self._folder / "text", ";", "paste-buffer", "-d", *options)
-        self._settle(_AFTER_PASTE_S)
+        self._settle(gaps=2)  # it looks for more, and then takes a quick key as pasted too
         return self
 
-    def _settle(self, seconds):
-        """Waits until the program has read all, so that two keys never arrive as one paste."""
-        time.sleep(0.002)
-        wait_for(lambda: fcntl.ioctl(self._tty, termios.FIONREAD, bytes(4)) == bytes(4), "a read")
-        time.sleep(seconds)
+    def _is_asleep(self):
+        """Whether the thread that reads keys and draws is waiting for something, or gone."""
+        try:
+            status = Path(f"/proc/{self.pid}/status").read_text()
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+        return not re.search(r"^State:\s+[RD]", status, re.M)
+
+    def _settle(self, gaps):
+        """Waits until the program has acted on all input, and then outlasts its short waits."""
+        # Unlike FIONREAD, select() also sees what the kernel has yet to hand to the terminal.
+        wait_for(lambda: not select.select([self._tty], [], [], 0)[0], "a read")
+        wait_for(self._is_asleep, "the program to rest")
+        for _ in range(gaps):
+            time.sleep(_GAP_S)
+            wait_for(self._is_asleep, "the program to rest")
+
+    def _capture(self, *options):
+        return self._tmux("capture-pane", "-p", *options)
+
+    def _whole_frame(self, seen, *options):
+        """A capture that is the same before and after a moment when nothing was being drawn."""
+
+        def is_whole():
+            nonlocal seen
+            was_asleep, before = self._is_asleep(), seen
+            seen = self._capture(*options)
+            return was_asleep and seen == before
+
+        wait_for(is_whole, "a whole frame")
+        return seen
 
     def _await(self, holds, what):
         __tracebackhide__ = True
         deadline, pause = time.monotonic() + PATIENCE_S, 0.005
-        while not holds(self.words()):
-            assert time.monotonic() < deadline, f"gave up waiting for {what}:\n{self.text()}"
+        while True:
+            seen = self._capture()
+            if holds(_one_line(seen)) and holds(_one_line(self._whole_frame(seen))):
+                return self
+            assert time.monotonic() < deadline, f"gave up waiting for {what}:\n{seen}"
             if self.pid and not self.is_running():
                 deadline = min(deadline, time.monotonic() + _AFTER_END_S)
             time.sleep(pause)
             pause = min(pause * 2, 0.25)
-        return self
+
+
+def _one_line(text):
+    return " ".join(text.split())
 
 
 def _has(words, wanted):
-    return " ".join(wanted.split()) in words if isinstance(wanted, str) else wanted.search(words)
+    return _one_line(wanted) in words if isinstance(wanted, str) else wanted.search(words)
 
 
 def scan_picture(path):
@@ -220,7 +258,8 @@ class Terminals:
     def wallet(self, wallet, *arguments, **how):
         """`krog` on this home, once it has drawn. It asks for the passphrase: see unlock()."""
         terminal = self.start(self._programs.krog, "--home", wallet.home, *arguments, **how)
-        return terminal._await(lambda _: "Krog" in terminal.transcript(), "the first screen")
+        wait_for(lambda: "Krog" in terminal.transcript(), "the first screen")
+        return terminal
 
     def close(self):
         for terminal in self._open:

@@ -30,6 +30,7 @@ def amounts(result):
 
 
 def blocks_sent(circle):
+    circle.world.drain()
     return sum(relay.bytes_out for relay in circle.relays)
 
 

@@ -8,10 +8,6 @@ from world import entries, wait_for
 from world.circle import hiding
 
 
-def listened_to(circle):
-    return [relay for relay in circle.relays if relay.listeners]
-
-
 class Watcher:
     """A running `krog watch`, and the payments that it still owes."""
 
@@ -22,7 +18,7 @@ class Watcher:
         self.wait_until_live()
 
     def wait_until_live(self):
-        wait_for(lambda: len(listened_to(self.circle)) == 2, "two live subscriptions")
+        wait_for(lambda: len(self.circle.listened_to) == 2, "two live subscriptions")
 
     def pay(self, times=1):
         for _ in range(times):
@@ -95,7 +91,7 @@ def test_a_change_of_witnesses_and_relays_is_followed(world, circle, watcher):
 
 
 def test_an_entry_waits_until_it_is_final_and_so_do_later_ones(circle, watcher):
-    circle.copies = listened_to(circle)
+    circle.copies = circle.listened_to
     watcher.pay()
     waiting = circle.tip
     circle.copies = None
@@ -144,12 +140,12 @@ def test_a_failing_relay_is_replaced_by_one_of_another_operator(programs, world)
         relay.operator = operator
     circle = world.circle(relays=relays)
     watcher = Watcher(programs.wallet(circle), circle, circle.member())
-    assert len({relay.operator for relay in listened_to(circle)}) == 2
-    failing = listened_to(circle)[-1]
+    assert len({relay.operator for relay in circle.listened_to}) == 2
+    failing = circle.listened_to[-1]
     failing.fail(down=True)
     wait_for(lambda: not failing.listeners)
     watcher.wait_until_live()
-    assert len({relay.operator for relay in listened_to(circle)}) == 2
+    assert len({relay.operator for relay in circle.listened_to}) == 2
     failing.heal()
     watcher.finish()
 
@@ -163,7 +159,7 @@ def test_a_relay_that_failed_before_is_not_listened_to_first(world, wallet, circ
     for relay in circle.relays[:2]:
         relay.fail(closed=False, stall=0.3)
     watcher = Watcher(wallet, circle, bor)
-    assert listened_to(circle) == circle.relays[2:]
+    assert circle.listened_to == circle.relays[2:]
     watcher.finish()
 
 
@@ -178,7 +174,7 @@ def test_reconnects_back_off(circle, watcher):
 
 
 def test_pings_are_answered(circle, watcher):
-    for relay in listened_to(circle):
+    for relay in circle.listened_to:
         relay.ping()
         wait_for(lambda: relay.pongs, "a pong")
 
@@ -194,10 +190,10 @@ def test_after_resumes_within_a_block_and_no_after_gives_only_news(wallet, circl
     resumed = wallet.start("watch", "--after", first)
     assert [resumed.json()["balance"], resumed.json()["balance"]] == ["3", "6"]
     resumed.stop()
-    wait_for(lambda: not listened_to(circle))
+    wait_for(lambda: not circle.listened_to)
 
     fresh = wallet.start("watch")
-    wait_for(lambda: listened_to(circle))
+    wait_for(lambda: circle.listened_to)
     circle.pay(bor, wallet.key, 4)
     assert fresh.json()["amount"] == "4"
 

@@ -104,6 +104,7 @@ def test_nothing_is_never_a_balance_of_zero(programs, circle, fault):
 
 def test_a_stall_is_outlasted(wallet, circle, bor):
     move_on(circle, wallet, bor)
+    circle.world.drain()
     for relay in circle.relays:
         # Only the first answer stalls.
         relay.on_message = lambda _, relay=relay: relay.fail(
@@ -306,10 +307,12 @@ def test_a_broken_tip_is_reported_and_stops_payments(wallet, circle, bor):
 def test_offline_gives_the_last_figure_as_stale(wallet, circle, bor):
     move_on(circle, wallet, bor)
     known = assert_proven(wallet, circle)
+    circle.world.drain()
     connections = [len(relay.accepted) for relay in circle.relays]
     wallet.run("balance", "--offline").expect(
         3, status="stale", balance="100", height=known["height"]
     )
+    circle.world.drain()
     assert connections == [len(relay.accepted) for relay in circle.relays]
 
 
@@ -323,6 +326,7 @@ def test_a_time_out_keeps_the_progress(wallet, circle, bor):
     patiently(wallet, "balance", until=lambda _: last_asked in str(circle.relays[0].log)).expect(
         3, status="stale"
     )
+    circle.world.drain()
     for relay in circle.relays:
         relay.heal()
         relay.log.clear()

@@ -28,12 +28,14 @@ def test_a_receipt_needs_only_the_link(verify, wallet, programs, circle, harbour
     verify(receipt, "--online", home=receiver).expect(0, office_confirmed=True)
     assert receiver.ok("receipt", paid["note"]).out == receipt
 
+    circle.world.drain()
     requests = sum(len(relay.log) for relay in circle.relays)
     verify(receipt, "--link", circle.link).expect(
         0, valid=True, height=paid["height"], office_confirmed=False, **facts
     )
     said = programs.run(programs.krog, "verify", "-", "--link", circle.link, stdin=receipt).out
     assert "change of witnesses" in said and "number of copies" in said
+    circle.world.drain()
     assert sum(len(relay.log) for relay in circle.relays) == requests
     verify(receipt, "--link", harbour.link).expect(1, valid=False, error="wrong_circle")
     verify(receipt).expect(2)

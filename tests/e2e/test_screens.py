@@ -21,7 +21,8 @@ def test_a_newcomer_in_the_demo(terminals, programs):
     screen = terminals.start(programs.krog, "demo").expect("Practice Valley", "made up", "accept")
     screen.press("Enter").expect("Make a new key").press("Enter").expect("Once more")
     screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
-    screen.expect("Balance 0.00 EUR", "answered 4 of 4", "live on 2")
+    # A practice member's welcome may have come already.
+    screen.expect(re.compile(r"Balance (0\.00|1\.11) EUR"), "answered 4 of 4", "live on 2")
     screen.press("p").expect("Bakery", "Bike Shop").type("bak").expect_gone("Bike Shop")
     screen.press("Enter").expect("Amount in EUR").enter("3").unlock().expect(PAID).press("Enter")
     screen.press("p").type("bike").expect_gone("Bakery").press("Enter").expect("Amount in USD")
@@ -59,7 +60,7 @@ def test_a_half_made_home_goes_on_where_it_stopped(terminals, programs, circle):
 @pytest.mark.threads
 def test_paying_twice_takes_a_second_yes(terminals, wallet, circle, bor):
     screen = review(terminals.wallet(wallet), bor.hex, "1,234").expect("could mean")
-    screen.press("C-u").enter("600").expect("limit").press("C-u").enter("12,50")
+    screen.press("C-u").enter("600").expect("nothing was signed").press("C-u").enter("12,50")
     screen.survives_resizing("You pay 12.50 EUR", "Leaves -12.50 EUR", "a member, proven at block")
     screen.enter("wrong").expect("passphrase is wrong").unlock().survives_resizing(PAID)
     screen.press("Enter").expect("Balance -12.50 EUR", "-12.50 Paid")

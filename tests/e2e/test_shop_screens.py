@@ -68,7 +68,8 @@ def test_a_request(terminals, programs, circle, wallet, bor):
     screen = terminals.wallet(wallet).expect("Proven at").press("r")
     screen.survives_resizing("Ask for a payment").enter("1,234").expect("1,234").press("C-u")
     screen.type("4").press("Tab").type("firewood").press("Tab", "Enter")
-    screen.survives_resizing("Request for 4.00 EUR", "needs a window of", "request.png")
+    screen.survives_resizing("Request for 4.00 EUR", "needs a window of", "is also in")
+    assert str(wallet.home / "request.png") in "".join(screen.words().split())
     link = wallet.ok("requests")["requests"][0]["link"]
     assert scan_picture(wallet.home / "request.png") == link
     assert screen.resize(130, 50).expect_gone("needs a window").expect("▀").scan() == link
@@ -91,7 +92,7 @@ def test_the_till_on_a_watched_key(terminals, programs, circle):
     screen.resize(80, 24)
     assert "amount=350" in link
 
-    circle.copies = circle.relays[:2]
+    circle.copies = circle.listened_to[:2]
     circle.pay(ana, baker, 300, ref=ref_of(link))
     screen.expect("isn't final yet", "Today: 0.00")
     circle.spread()

@@ -65,6 +65,8 @@ def test_amounts_and_dates_follow_the_locale_and_json_does_not(wallet, circle, s
     details = wallet.text("entry", entry, env=slovene).expect(0).out
     assert re.search(rf"Kdaj\W+\d+\. {MONTH} \d{{4}}", details), details
 
+    for relay in circle.relays[2:]:
+        relay.fail(down=True)  # so that each balance counts the same answers
     for command in (["balance"], ["history"], ["link"], ["history", "--format", "csv"]):
         assert wallet.ok(*command, env=slovene).out == wallet.ok(*command).out
 

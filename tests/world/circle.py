@@ -12,6 +12,7 @@ from .ledger import Ledger
 from .loop import on_loop
 from .node import Node
 from .office import Office
+from .programs import wait_for
 from .relay import Relay
 from .shelf import Item
 
@@ -72,6 +73,10 @@ class World:
     def heal(self):
         for server in self.servers:
             server.heal()
+
+    def drain(self):
+        """Waits until the servers have taken the last words of programs that have ended."""
+        wait_for(lambda: not any(each.has_clients for each in self.servers), "clients to leave")
 
     def close(self):
         """Stops the servers. Fails if one crashed, or a client broke the limits of section 7."""
@@ -137,6 +142,11 @@ class Circle:
         ]
 
     # Links
+
+    @property
+    def listened_to(self):
+        """The relays with a live subscription. A wallet picks the quickest, so they vary."""
+        return [relay for relay in self.relays if relay.listeners]
 
     @property
     def hints(self):

@@ -4,6 +4,7 @@ import asyncio
 import collections
 import contextlib
 import dataclasses
+import select
 import socket
 import time
 
@@ -109,7 +110,7 @@ class Server:
         self.url = (
             f"{scheme}s://localhost:{self.port}" if tls else f"{scheme}://127.0.0.1:{self.port}"
         )
-        self._listeners = []
+        self._listeners, self._arriving = [], set()
         self.fail()
 
     @on_loop
@@ -136,6 +137,11 @@ class Server:
         for connection in list(self.connections):
             connection.drop()
 
+    @property
+    @on_loop
+    def has_clients(self):
+        return bool(self.connections or self._arriving or select.select(self._listeners, [], [], 0)[0])
+
     @on_loop
     def close(self):
         self.fail(down=True)
@@ -159,4 +165,6 @@ class Server:
         with contextlib.suppress(BlockingIOError):
             client, _ = listener.accept()
             self.accepted.append(time.monotonic())
-            loop.create_task(loop.connect_accepted_socket(self.connect, client, ssl=self.tls))
+            task = loop.create_task(loop.connect_accepted_socket(self.connect, client, ssl=self.tls))
+            self._arriving.add(task)
+            task.add_done_callback(self._arriving.discard)
