@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "reader/blocks.h"
 #include "reader/call.h"
+#include "reader/intake.h"
 #include "reader/peers.h"
 #include "reader/snapshot.h"
 #include "reader/tip.h"
@@ -284,6 +285,22 @@ struct balance balance_prove(struct reader *reader, const struct key *key, struc
     if (balance.why.code == ERROR_BROKEN)
         balance.status = BALANCE_BROKEN;
     return balance;
+}
+
+bool balance_is_counting(const struct reader *reader, const struct balance *balance)
+{
+    const struct roll_call *roll_call = &reader->roll_call;
+    return roll_call->answered > balance->answered ||
+           (roll_call->question && question_count(roll_call->question, ANSWER_OWED) > 0);
+}
+
+bool balance_recount(struct reader *reader, struct balance *balance)
+{
+    int64_t tip = evidence_tip(&reader->evidence);
+    questions_drain(reader);
+    balance->answered = reader->roll_call.answered;
+    return intake_answers(reader, NULL) && !reader->succession.event &&
+           evidence_tip(&reader->evidence) == tip;
 }
 
 bool balance_fetch_proof(struct reader *reader, const struct key *key, int64_t height,

@@ -35,6 +35,15 @@ const char *balance_status_name(enum balance_status status);
 MUST_USE struct balance balance_prove(struct reader *reader, const struct key *key,
                                       struct patience patience);
 
+/* Whether balance_recount() may yet find more answers than the last proven balance has. */
+bool balance_is_counting(const struct reader *reader, const struct balance *balance);
+
+/*
+ * Adds the answers that have come since, and waits for none. False if they bring a fork or a newer
+ * block, so that the balance must be proven again.
+ */
+MUST_USE bool balance_recount(struct reader *reader, struct balance *balance);
+
 /* What the store alone knows: at best stale. */
 MUST_USE struct balance balance_recall(struct reader *reader, const struct key *key);
 

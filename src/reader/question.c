@@ -46,6 +46,8 @@ static void destroy(struct question *question)
     }
     for (size_t i = 0; i < question->filter_count; i++)
         filter_clear(&question->filters[i]);
+    if (question->reader->roll_call.question == question)
+        question->reader->roll_call.question = NULL;
     free(question);
 }
 
@@ -150,6 +152,7 @@ static void end_part(struct question *question, struct answer *answer, size_t pa
     if (answer->tickets[0] || answer->tickets[1])
         return;
     answer->state = ANSWER_GIVEN;
+    question->reader->roll_call.answered += question->reader->roll_call.question == question;
     /* A late answer may have sat in the mailbox, and says nothing of the relay's speed. */
     peer_answered(answer->peer, question->left ? answer->peer->health.round_trip_ms
                                                : answer->heard_ms - question->asked_ms);
@@ -215,6 +218,12 @@ void questions_give_up(struct reader *reader)
     give_up_on_due(reader, clock_ms() + SILENCE_MS - SLOW_MS);
 }
 
+static void note_drained(struct reader *reader)
+{
+    reader->drained_ms = clock_ms();
+    give_up_on_due(reader, reader->drained_ms);
+}
+
 bool questions_advance(struct reader *reader, struct patience patience)
 {
     if (patience_is_over(patience))
@@ -222,13 +231,18 @@ bool questions_advance(struct reader *reader, struct patience patience)
     SCOPED(message) message = {0};
     struct patience until_due = {min_int64(patience.deadline, next_due_ms(reader)),
                                  patience.cancel};
-    if (net_poll(reader->mailbox, &message) || net_wait(reader->mailbox, until_due, &message)) {
+    if (net_poll(reader->mailbox, &message) || net_wait(reader->mailbox, until_due, &message))
         deliver(reader, &message);
-    } else {
-        reader->drained_ms = clock_ms();
-        give_up_on_due(reader, reader->drained_ms);
-    }
+    else
+        note_drained(reader);
     return true;
+}
+
+void questions_drain(struct reader *reader)
+{
+    for (struct message message; net_poll(reader->mailbox, &message); message_clear(&message))
+        deliver(reader, &message);
+    note_drained(reader);
 }
 
 bool question_await(struct question *question, size_t needed, struct patience patience)

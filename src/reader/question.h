@@ -67,6 +67,9 @@ size_t question_count(const struct question *question, enum answer_state state);
 /* Waits for one thing to happen to any of the reader's questions; false if the patience ends. */
 MUST_USE bool questions_advance(struct reader *reader, struct patience patience);
 
+/* Takes what has come for them, and waits for nothing. */
+void questions_drain(struct reader *reader);
+
 /* Waits until so many have answered (true), or no more can. */
 MUST_USE bool question_await(struct question *question, size_t needed, struct patience patience);
 

@@ -25,6 +25,12 @@ struct succession {
         witnessed_by; /* the relays that were asked for it, unless they are the listed ones */
 };
 
+/* The answers to the last question for the tip, which are counted on after its asker has left. */
+struct roll_call {
+    const struct question *question; /* NULL once it is gone */
+    size_t answered;
+};
+
 struct reader {
     struct net *net;
     struct mailbox *mailbox; /* NULL without a net */
@@ -44,6 +50,7 @@ struct reader {
     size_t peer_count;
     struct question *questions; /* that are open, newest first */
     int64_t drained_ms;         /* when the mailbox was last found empty */
+    struct roll_call roll_call;
 };
 
 /* Takes up the offices that were applied since, also by other readers. True if there were any. */

@@ -90,6 +90,7 @@ static bool fly(struct reader *reader, const struct key *key, struct patience pa
 
     bool answered = survey_run(&survey, patience, error);
     sighting->answered = survey_answered(&survey);
+    reader->roll_call = (struct roll_call){survey.question, sighting->answered};
     if (!answered)
         return false;
     if (count_current(&survey, verified) == 0)

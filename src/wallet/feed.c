@@ -12,6 +12,8 @@ enum {
     FIRST_RETRY_MS = 250,
     ENTRY_RETRY_MS = 2000,
     BALANCE_RETRY_MS = 30000,
+    RECOUNT_MS_FIRST = 50,
+    RECOUNT_MS_MAX = 1000,
 };
 
 struct feed {
@@ -66,11 +68,6 @@ void feed_refresh(struct feed *feed)
     feed->is_due = true;
 }
 
-static struct db_value circle_row(struct feed *feed)
-{
-    return db_int(reader_evidence(feed->reader)->circle);
-}
-
 static int64_t time_of_block(struct feed *feed, int64_t height)
 {
     struct stored_block block;
@@ -90,25 +87,27 @@ static void find_start(struct feed *feed, struct patience patience)
 {
     int64_t height = feed->balance.has_line ? feed->balance.line.height : 0;
     while (height > 0 && is_news(feed, height, patience))
-        height = db_number(feed->wallet->db,
-                           "SELECT prev FROM lines WHERE circle = ?1 AND key = ?2 AND height = ?3",
-                           circle_row(feed), db_key(&feed->wallet->key), db_int(height));
+        height =
+            db_number(feed->wallet->db,
+                      "SELECT prev FROM lines WHERE circle = ?1 AND key = ?2 AND height = ?3",
+                      own_circle_row(feed->wallet), db_key(&feed->wallet->key), db_int(height));
     feed->height = height;
     /* Entries are sought by their number, and from 0 that would pass over all of them each time. */
     feed->seq = db_number(feed->wallet->db,
                           "SELECT seq FROM entries WHERE circle = ?1 AND key = ?2 AND height <= ?3"
                           " ORDER BY seq DESC LIMIT 1",
-                          circle_row(feed), db_key(&feed->wallet->key), db_int(height));
+                          own_circle_row(feed->wallet), db_key(&feed->wallet->key), db_int(height));
     feed->has_start = !patience_is_over(patience) && db_check(feed->wallet->db, NULL);
 }
 
 /* No block at or below this height can hold an entry that is still to be told, unless stored. */
 static int64_t told_height(struct feed *feed)
 {
-    int64_t height = db_number(feed->wallet->db,
-                               "SELECT height FROM entries WHERE circle = ?1 AND key = ?2"
-                               " AND seq <= ?3 ORDER BY seq DESC LIMIT 1",
-                               circle_row(feed), db_key(&feed->wallet->key), db_int(feed->seq));
+    int64_t height =
+        db_number(feed->wallet->db,
+                  "SELECT height FROM entries WHERE circle = ?1 AND key = ?2"
+                  " AND seq <= ?3 ORDER BY seq DESC LIMIT 1",
+                  own_circle_row(feed->wallet), db_key(&feed->wallet->key), db_int(feed->seq));
     return max_int64(height, feed->height);
 }
 
@@ -119,7 +118,7 @@ static int64_t first_missing(struct feed *feed)
     int64_t gap = db_number(
         feed->wallet->db,
         "SELECT min(height) FROM line_gaps WHERE circle = ?1 AND key = ?2 AND height > ?3",
-        circle_row(feed), db_key(&feed->wallet->key), db_int(told));
+        own_circle_row(feed->wallet), db_key(&feed->wallet->key), db_int(told));
     int64_t newest = feed->balance.has_line ? feed->balance.line.height : 0;
     bool lacks_newest = newest > told && time_of_block(feed, newest) == 0;
     return lacks_newest && (gap == 0 || newest < gap) ? newest : gap;
@@ -151,8 +150,8 @@ static bool read_next_posting(struct feed *feed, struct posting *posting)
     SCOPED(rows) rows = db_query(feed->wallet->db,
                                  SELECT_POSTINGS "WHERE e.circle = ?1 AND e.key = ?2 AND e.seq > ?3"
                                                  " AND e.height > ?4 ORDER BY e.seq LIMIT 1",
-                                 circle_row(feed), db_key(&feed->wallet->key), db_int(feed->seq),
-                                 db_int(feed->height));
+                                 own_circle_row(feed->wallet), db_key(&feed->wallet->key),
+                                 db_int(feed->seq), db_int(feed->height));
     if (!rows_next(&rows))
         return false;
     *posting = posting_from_row(feed->wallet, &rows);
@@ -183,6 +182,20 @@ static bool take_posting(struct feed *feed, struct patience patience, struct pos
     return true;
 }
 
+/* Listens while slower relays still owe their answers. True as soon as there is news of either. */
+static bool count_on(struct feed *feed, struct patience patience)
+{
+    size_t answered = feed->balance.answered;
+    for (size_t looks = 1; balance_is_counting(feed->reader, &feed->balance); looks++) {
+        int64_t pause_ms = backoff_ms(looks, RECOUNT_MS_FIRST, RECOUNT_MS_MAX);
+        feed->is_due = listener_wait(feed->listener, patience_within(patience, pause_ms)) ||
+                       !balance_recount(feed->reader, &feed->balance);
+        if (feed->is_due || feed->balance.answered != answered || patience_is_over(patience))
+            return true;
+    }
+    return false;
+}
+
 static void await_cause(struct feed *feed, struct patience patience)
 {
     struct patience wait = patience;
@@ -191,6 +204,8 @@ static void await_cause(struct feed *feed, struct patience patience)
         wait = patience_within(patience, backoff_ms(++feed->failures, FIRST_RETRY_MS, most_ms));
     } else {
         feed->failures = 0;
+        if (count_on(feed, patience))
+            return;
     }
     feed->is_due = listener_wait(feed->listener, wait) || !patience_is_over(patience);
 }
@@ -204,7 +219,8 @@ bool feed_next(struct feed *feed, struct patience patience, struct feed_news *ne
             await_cause(feed, patience);
         if (patience_is_over(patience))
             return false;
-        read_balance(feed, patience);
+        if (feed->is_due)
+            read_balance(feed, patience);
         if (feed->is_due)
             return false;
         news->type = NEWS_STATE;

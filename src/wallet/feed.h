@@ -15,7 +15,7 @@ DEFINE_OWNED(feed)
 
 struct feed_news {
     enum {
-        NEWS_STATE, /* after each reading of the balance, and before the entries that it brought */
+        NEWS_STATE, /* after each reading or late answer, and before the entries that it brought */
         NEWS_ENTRY,
     } type;
     struct balance balance; /* the newest, with either type */

@@ -154,6 +154,18 @@ def test_a_long_name_does_not_crowd_out_the_warning_of_one_witness(terminals, pr
     assert header.endswith("… · EUR  one witness · not yet decentralised")
 
 
+@pytest.mark.threads
+def test_a_slow_relay_is_counted_when_it_answers(terminals, wallet, circle):
+    circle.relays[3].delay = 1.5
+    terminals.wallet(wallet).expect("answered 4 of 4", "live on 2")
+
+
+def test_a_fork_that_only_a_slow_relay_holds_raises_the_alarm(terminals, wallet, circle):
+    circle.fork(relays=circle.relays[3:])
+    circle.relays[3].delay = 1.5
+    terminals.wallet(wallet).expect("FORK ALARM")
+
+
 def test_the_network_screen_names_a_failing_relay(terminals, wallet, circle):
     circle.relays[0].fail(down=True)
     screen = terminals.wallet(wallet).expect("answered 3 of 4", "live on 2").press("n")
