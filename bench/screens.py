@@ -131,7 +131,11 @@ def time_keys(screen: Screen) -> None:
     screen.press(b"\x1b", 0.5)
     screen.press(b"t", 0.5)
     show("A digit at the till", in_ms([screen.press(bytes([c]))[0] for c in b"123.50"]))
-    show("Enter at the till, which stores the sale", in_ms([screen.press(b"\r")[0]]))
+    sales = []
+    for _ in range(11):
+        sales.append(screen.press(b"\r")[0])
+        screen.press(b"4")
+    show("Enter at the till, which stores the sale", in_ms(sales))
 
 
 def time_screens(programs: Programs) -> None:

@@ -72,7 +72,7 @@ static bool write_all(int fd, const char *bytes, size_t length)
         bytes += written;
         length -= (size_t)written;
     }
-    return fsync(fd) == 0;
+    return true;
 }
 
 /* Makes a new name durable. Some file systems can't, and the file is in place either way. */
@@ -95,21 +95,27 @@ static int rename_unless_taken(const char *from, const char *to)
     return link(from, to) == 0 ? unlink(from) : -1;
 }
 
+struct placing {
+    int (*move)(const char *from, const char *to);
+    bool is_durable;
+};
+
 static bool write_and_move(const char *path, const void *bytes, size_t length,
-                           int (*move)(const char *, const char *), struct error *error)
+                           struct placing placing, struct error *error)
 {
     AUTO_FREE char *draft = xasprintf("%s.XXXXXX", path);
     int fd = mkostemp(draft, O_CLOEXEC);
     if (fd < 0)
         return fail_to_write(path, error);
-    bool done = write_all(fd, bytes, length) && move(draft, path) == 0;
-    if (done)
-        sync_parent(path);
-    else if (errno == EEXIST)
+    bool done = write_all(fd, bytes, length) && (!placing.is_durable || fsync(fd) == 0) &&
+                placing.move(draft, path) == 0;
+    if (!done && errno == EEXIST)
         failf(error, ERROR_EXISTS, _("%s exists, and was left untouched. Choose another name."),
               path);
-    else
+    else if (!done)
         fail_to_write(path, error);
+    else if (placing.is_durable)
+        sync_parent(path);
     close(fd);
     if (!done)
         unlink(draft);
@@ -118,7 +124,8 @@ static bool write_and_move(const char *path, const void *bytes, size_t length,
 
 bool file_create(const char *path, const void *bytes, size_t length, struct error *error)
 {
-    return write_and_move(path, bytes, length, rename_unless_taken, error);
+    struct placing placing = {rename_unless_taken, .is_durable = true};
+    return write_and_move(path, bytes, length, placing, error);
 }
 
 bool file_replace(const char *path, const void *bytes, size_t length, struct error *error)
@@ -129,7 +136,13 @@ bool file_replace(const char *path, const void *bytes, size_t length, struct err
                      path);
     /* A symbolic link stays one, and the file behind it is replaced. */
     AUTO_FREE char *target = realpath(path, NULL);
-    return write_and_move(target ? target : path, bytes, length, rename, error);
+    struct placing placing = {rename, .is_durable = true};
+    return write_and_move(target ? target : path, bytes, length, placing, error);
+}
+
+bool file_jot(const char *path, const void *bytes, size_t length, struct error *error)
+{
+    return write_and_move(path, bytes, length, (struct placing){.move = rename}, error);
 }
 
 bool folder_create(const char *path, struct error *error)

@@ -15,6 +15,9 @@ MUST_USE bool file_create(const char *path, const void *bytes, size_t length, st
 /* The same, in the place of any file that is there. */
 MUST_USE bool file_replace(const char *path, const void *bytes, size_t length, struct error *error);
 
+/* The same without waiting for the disk, for a file that a power cut may as well lose. */
+MUST_USE bool file_jot(const char *path, const void *bytes, size_t length, struct error *error);
+
 /* Makes a folder that only its owner can enter, and its parents. One that exists is fine. */
 MUST_USE bool folder_create(const char *path, struct error *error);
 

@@ -30,6 +30,12 @@ bool qr_encode(struct qr *qr, const char *text, struct error *error)
     return true;
 }
 
+struct qr qr_copy(const struct qr *qr)
+{
+    size_t count = qr->size * qr->size;
+    return (struct qr){qr->size, count > 0 ? memcpy(xmalloc(count), qr->modules, count) : NULL};
+}
+
 void qr_clear(struct qr *qr)
 {
     free(qr->modules);

@@ -72,12 +72,12 @@ static void add_pixels(struct buf *out, const struct qr *qr)
     }
     uLongf length = compressBound(pixels.length);
     AUTO_FREE Bytef *packed = xmalloc(length);
-    if (compress(packed, &length, (const Bytef *)pixels.data, pixels.length) != Z_OK)
+    if (compress2(packed, &length, (const Bytef *)pixels.data, pixels.length, Z_BEST_SPEED) != Z_OK)
         fatal(error_text(ERROR_SYSTEM));
     add_chunk(out, "IDAT", packed, length);
 }
 
-static void add_png(struct buf *out, const struct qr *qr)
+void qr_add_png(struct buf *out, const struct qr *qr)
 {
     buf_add_text(out, "\x89PNG\r\n\x1a\n");
     add_header(out, qr);
@@ -104,6 +104,6 @@ bool qr_save(const char *path, const char *text, struct error *error)
     if (is_svg)
         qr_add_svg(&picture, &qr);
     else
-        add_png(&picture, &qr);
+        qr_add_png(&picture, &qr);
     return file_replace(path, picture.data, picture.length, error);
 }

@@ -63,7 +63,7 @@ static void say_code(const struct call *call, const char *link)
         return;
     }
     say(call, _("The QR code needs a UTF-8 window of %zu by %zu."), width, height);
-    AUTO_FREE char *path = call_option(call, "qr") ? NULL : request_picture(call->wallet, link);
+    AUTO_FREE char *path = call_option(call, "qr") ? NULL : request_picture(call->wallet, &qr);
     if (path)
         say(call, _("It is in %s; --qr FILE puts it elsewhere."), path);
 }

@@ -14,7 +14,7 @@ struct dialog {
     char *title;
     char *text;
     char *link;
-    char *qr_text;
+    struct qr qr;
     char *label;
     char *verb;
     struct field answer;
@@ -29,7 +29,7 @@ static void dialog_free(void *state)
     free(dialog->title);
     free(dialog->text);
     free(dialog->link);
-    free(dialog->qr_text);
+    qr_clear(&dialog->qr);
     free(dialog->label);
     free(dialog->verb);
     field_clear(&dialog->answer);
@@ -68,8 +68,8 @@ static void describe(void *state, struct view *view)
     describe_paragraphs(view, dialog->text);
     if (dialog->link)
         view_link(view, dialog->link);
-    if (dialog->qr_text)
-        view_qr(view, dialog->qr_text);
+    if (dialog->qr.size > 0)
+        view_qr(view, &dialog->qr);
     if (dialog->label)
         view_field(view, dialog->label, &dialog->answer);
     view_error(view, &dialog->error);
@@ -131,7 +131,12 @@ void dialog_copy(const char *title, const char *text)
 
 void dialog_qr(const char *title, const char *text)
 {
-    dialog_open(title, NULL, NULL)->qr_text = xstrdup(text);
+    struct qr qr;
+    struct error error;
+    if (qr_encode(&qr, text, &error))
+        dialog_open(title, NULL, NULL)->qr = qr;
+    else
+        dialog_error(&error);
 }
 
 char *dialog_path(const char *typed)

@@ -52,7 +52,9 @@ static void describe_frames(void *state, struct view *view)
     view_text(view, STYLE_STRONG, _("Frame %zu of %zu"), index + 1, frames->series.count);
     view_text(view, STYLE_QUIET,
               _("They repeat, and can be scanned in any order. A larger window needs fewer."));
-    view_qr(view, frames->series.frames[index]);
+    SCOPED(qr) qr = {0};
+    if (qr_encode(&qr, frames->series.frames[index], NULL))
+        view_qr(view, &qr);
     view_tick(view, FRAME_MS - elapsed_ms % FRAME_MS);
     view_action(view, PRESS_ENTER, _("next frame"), skip_frame);
 }

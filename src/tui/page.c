@@ -216,20 +216,19 @@ static char *scroll_note(const struct view *view, const struct body *body, size_
 
 struct page page_lay_out(const struct view *view)
 {
-    SCOPED(qr) qr = {0};
-    bool has_qr = view->qr_text && qr_encode(&qr, view->qr_text, NULL);
-    bool is_beside = has_qr && qr.size <= view_qr_room(view);
-    struct extent beside = is_beside ? qr_extent(&qr) : (struct extent){0};
+    const struct qr *qr = view->qr.size > 0 ? &view->qr : NULL;
+    bool is_beside = qr && qr->size <= view_qr_room(view);
+    struct extent beside = is_beside ? qr_extent(qr) : (struct extent){0};
     SCOPED(frame) frame = choose_frame(view, beside.height);
     struct extent room = {view->width - beside.width, frame_leaves(&frame)};
-    SCOPED(body) body = body_lay_out(view, room, has_qr && !is_beside ? &qr : NULL);
+    SCOPED(body) body = body_lay_out(view, room, is_beside ? NULL : qr);
 
     struct page page = {0};
     lines_append(&page.lines, &frame.above);
     size_t top = page.lines.count;
     add_body(&page, view, &body, room.height);
     if (is_beside)
-        add_qr_beside(&page, &qr, top, room.width);
+        add_qr_beside(&page, qr, top, room.width);
     if (!frame.is_tight) {
         AUTO_FREE char *note = scroll_note(view, &body, room.height);
         set_rule(&frame.below.items[0], view->width, note);

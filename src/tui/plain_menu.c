@@ -78,7 +78,7 @@ struct menu menu_of(const struct view *view)
     const struct part *part;
     for (size_t i = 0; (part = view_find_field(view, i)); i++)
         row_add(&add_pick(&menu, PICK_FIELD, i)->label, STYLE_PLAIN, _("change: %s"), part->label);
-    if (view->qr_text && locale_is_unicode())
+    if (view->qr.size > 0 && locale_is_unicode())
         row_add(&add_pick(&menu, PICK_QR, 0)->label, STYLE_PLAIN, _("draw the QR code"));
     add_actions(&menu, view, true);
     return menu;
@@ -96,12 +96,10 @@ const struct pick *menu_find(const struct menu *menu, const char *answer)
     return NULL;
 }
 
-static void draw_qr(const char *text)
+static void draw_qr(const struct qr *qr)
 {
-    SCOPED(qr) qr = {0};
     SCOPED(buf) blocks = {0};
-    if (qr_encode(&qr, text, NULL))
-        qr_add_blocks(&blocks, &qr);
+    qr_add_blocks(&blocks, qr);
     terminal_write(buf_text(&blocks));
 }
 
@@ -114,5 +112,5 @@ void pick_take(const struct view *view, const struct pick *pick)
     else if (pick->kind == PICK_ACTION)
         view->actions[pick->index].run(view->actions[pick->index].argument);
     else if (pick->kind == PICK_QR)
-        draw_qr(view->qr_text);
+        draw_qr(&view->qr);
 }

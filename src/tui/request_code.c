@@ -2,13 +2,13 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "base/qr.h"
 #include "base/text.h"
 #include "tui/session.h"
 
 void request_code_clear(struct request_code *code)
 {
     free(code->link);
+    qr_clear(&code->qr);
     free(code->picture);
     *code = (struct request_code){0};
 }
@@ -22,9 +22,8 @@ void request_code_update(struct request_code *code, const struct payment_request
     request_code_clear(code);
     if (!link)
         return;
-    SCOPED(qr) qr = {0};
-    code->size = qr_encode(&qr, link, NULL) ? qr.size : SIZE_MAX;
-    code->picture = request_picture(session_wallet(), link);
+    if (qr_encode(&code->qr, link, NULL))
+        code->picture = request_picture(session_wallet(), &code->qr);
     code->link = TAKE(link);
 }
 
@@ -33,8 +32,8 @@ void request_code_describe(struct view *view, const struct request_code *code)
     if (!code->link)
         return;
     view_gap(view);
-    view_qr(view, code->link);
-    if (code->size <= view_qr_room(view) && !view_is_plain(view))
+    view_qr(view, &code->qr);
+    if (code->qr.size > 0 && code->qr.size <= view_qr_room(view) && !view_is_plain(view))
         return;
     if (code->picture)
         view_text(view, STYLE_QUIET, _("The code is also in %s"), code->picture);

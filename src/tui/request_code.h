@@ -7,8 +7,8 @@
 /* Starts as `{0}`. */
 struct request_code {
     char *link;
+    struct qr qr;  /* none if the link is too long for one */
     char *picture; /* the file with the same code, or NULL */
-    size_t size;   /* in modules across */
 };
 
 void request_code_clear(struct request_code *code);

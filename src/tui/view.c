@@ -25,7 +25,7 @@ void view_clear(struct view *view)
     for (size_t i = 0; i < view->action_count; i++)
         free(view->actions[i].label);
     free(view->actions);
-    free(view->qr_text);
+    qr_clear(&view->qr);
     *view = (struct view){0};
 }
 
@@ -104,11 +104,11 @@ void view_large(struct view *view, enum style style, const char *text)
     row_add(&add_part(view, PART_LARGE, NULL)->row, style, "%s", text);
 }
 
-void view_qr(struct view *view, const char *text)
+void view_qr(struct view *view, const struct qr *qr)
 {
     add_part(view, PART_QR, NULL);
-    free(view->qr_text);
-    view->qr_text = xstrdup(text);
+    qr_clear(&view->qr);
+    view->qr = qr_copy(qr);
 }
 
 void view_link(struct view *view, const char *link)

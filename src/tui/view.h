@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/qr.h"
 #include "tui/field.h"
 #include "tui/row.h"
 #include "wallet/phrase.h"
@@ -45,7 +46,7 @@ struct row *view_status(struct view *view);
 void view_large(struct view *view, enum style style, const char *text);
 
 /* A QR code, beside the text or below it; or the size of window that it needs. One a view. */
-void view_qr(struct view *view, const char *text);
+void view_qr(struct view *view, const struct qr *qr);
 
 /* The most modules across that a QR code can have and be shown beside a narrow text. */
 size_t view_qr_room(const struct view *view);

@@ -55,7 +55,7 @@ struct view {
     size_t action_count;
     struct list *list; /* or NULL */
     size_t list_count;
-    char *qr_text; /* or NULL */
+    struct qr qr;
     bool holds_script;
     bool is_busy;    /* it only shows a job's progress */
     int64_t tick_ms; /* or 0 */

@@ -1,9 +1,9 @@
 #include "wallet/requests.h"
 
+#include "base/file.h"
 #include "base/hex.h"
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "base/qr.h"
 #include "base/text.h"
 #include "core/amount_typed.h"
 #include "wallet/circle.h"
@@ -207,10 +207,12 @@ char *request_link(struct wallet *wallet, const struct payment_request *request)
     return link_text(&link);
 }
 
-char *request_picture(const struct wallet *wallet, const char *link)
+char *request_picture(const struct wallet *wallet, const struct qr *qr)
 {
+    SCOPED(buf) png = {0};
+    qr_add_png(&png, qr);
     AUTO_FREE char *path = xasprintf("%s/request.png", wallet->folder);
-    return qr_save(path, link, NULL) ? TAKE(path) : NULL;
+    return file_jot(path, png.data, png.length, NULL) ? TAKE(path) : NULL;
 }
 
 struct phrase request_asked(const struct payment_request *request, const struct currency *currency)

@@ -1,6 +1,7 @@
 /* This home's requests for payment. A payment belongs to one by its `ref` alone. */
 #pragma once
 
+#include "base/qr.h"
 #include "wallet/history.h"
 
 /* A step of the home's schema. */
@@ -69,8 +70,8 @@ struct amount request_excess(const struct payment_request *request);
 /* The link that pays it, or what is left of it. NULL if the wallet isn't ready. */
 MUST_USE char *request_link(struct wallet *wallet, const struct payment_request *request);
 
-/* Writes a link's QR code over the last one in the home, and gives its path; or NULL. */
-MUST_USE char *request_picture(const struct wallet *wallet, const char *link);
+/* Writes a QR code over the last one in the home, and gives its path; or NULL. */
+MUST_USE char *request_picture(const struct wallet *wallet, const struct qr *qr);
 
 /* "3.50 EUR", or "any amount". */
 struct phrase request_asked(const struct payment_request *request, const struct currency *currency);

@@ -116,7 +116,9 @@ static void describe_everything(struct view *view, struct field *field, struct l
     view_title(view, HOSTILE);
     view_large(view, STYLE_GOOD, "PAID 3.50");
     view_pair(view, HOSTILE, STYLE_PLAIN, HOSTILE HOSTILE HOSTILE);
-    view_qr(view, "lb:pay");
+    SCOPED(qr) qr = {0};
+    assert_true(qr_encode(&qr, "lb:pay", NULL));
+    view_qr(view, &qr);
     view_field(view, "Field", field);
     view_list(view, list, 100000);
     view_action(view, 'x', HOSTILE, NULL);
