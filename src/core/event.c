@@ -72,6 +72,17 @@ void event_free(struct event *event)
     free(event);
 }
 
+bool event_equal(const struct event *a, const struct event *b)
+{
+    bool equal = digest_equal(&a->id, &b->id) && key_equal(&a->author, &b->author) &&
+                 memcmp(&a->signature, &b->signature, sizeof a->signature) == 0 &&
+                 a->created_at == b->created_at && a->kind == b->kind &&
+                 a->tag_count == b->tag_count && text_equal(a->content, b->content);
+    for (size_t i = 0; equal && i < a->tag_count; i++)
+        equal = tag_equal(&a->tags[i], &b->tags[i]);
+    return equal;
+}
+
 struct tags event_tags(const struct event *event)
 {
     return (struct tags){event->tags, event->tag_count};

@@ -50,6 +50,9 @@ MUST_USE struct event *event_copy(const struct event *event);
 void event_free(struct event *event);
 DEFINE_OWNED(event)
 
+/* In every field, and so much cheaper than a hash. */
+bool event_equal(const struct event *a, const struct event *b);
+
 struct tags event_tags(const struct event *event);
 
 /* The NIP-01 hash, without the tags named `left_out` unless that is NULL. */

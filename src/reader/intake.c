@@ -13,7 +13,6 @@ struct arrival {
     int64_t height;
     struct question *question; /* NULL if no relay sent it */
     size_t answer;
-    bool id_holds;
 };
 
 /* The arrivals of one event, which is judged once. */
@@ -65,27 +64,6 @@ static void add_arrival(struct batch *batch, const struct event *event, struct q
         question->saw_noise = true;
 }
 
-static void check_id(void *arrivals, size_t index)
-{
-    struct arrival *arrival = (struct arrival *)arrivals + index;
-    arrival->id_holds = event_id_holds(arrival->event);
-}
-
-/* The id is checked on every copy: a relay holds only what it has really sent. */
-static void drop_false_copies(struct batch *batch)
-{
-    thread_spread(batch->arrival_count, check_id, batch->arrivals);
-    size_t kept = 0;
-    for (size_t i = 0; i < batch->arrival_count; i++) {
-        const struct arrival *arrival = &batch->arrivals[i];
-        if (arrival->id_holds)
-            batch->arrivals[kept++] = *arrival;
-        else if (arrival->question)
-            arrival->question->saw_noise = true;
-    }
-    batch->arrival_count = kept;
-}
-
 static int compare_arrivals(const void *first, const void *second)
 {
     const struct arrival *a = first;
@@ -95,6 +73,22 @@ static int compare_arrivals(const void *first, const void *second)
     int order = memcmp(&a->event->id, &b->event->id, sizeof(struct digest));
     return order ? order
                  : memcmp(&a->event->signature, &b->event->signature, sizeof(struct signature));
+}
+
+/* Every copy must bear out its id, as a relay holds only what it has really sent. It sorts them. */
+static void drop_false_copies(struct batch *batch)
+{
+    array_sort(batch->arrivals, batch->arrival_count, sizeof *batch->arrivals, compare_arrivals);
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->arrival_count; i++) {
+        const struct arrival *arrival = &batch->arrivals[i];
+        if ((kept > 0 && event_equal(arrival->event, batch->arrivals[kept - 1].event)) ||
+            event_id_holds(arrival->event))
+            batch->arrivals[kept++] = *arrival;
+        else if (arrival->question)
+            arrival->question->saw_noise = true;
+    }
+    batch->arrival_count = kept;
 }
 
 /* A roles block is stored without being applied when it is the kept side of a fork. */
@@ -134,7 +128,6 @@ static int compare_candidates(const void *first, const void *second)
 
 static void group_arrivals(struct batch *batch)
 {
-    array_sort(batch->arrivals, batch->arrival_count, sizeof *batch->arrivals, compare_arrivals);
     for (size_t i = 0; i < batch->arrival_count; i++) {
         const struct arrival *arrival = &batch->arrivals[i];
         if (i == 0 || compare_arrivals(arrival - 1, arrival) != 0)

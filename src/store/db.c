@@ -11,7 +11,10 @@
 
 enum {
     BUSY_TIMEOUT_MS = 20000,
-    BUSY_PAUSE_MS = 5
+    BUSY_PAUSE_MS = 5,
+    /* With SQLite's 1,000, a bulk fetch would wait for the disk after every other page of blocks.
+     */
+    LOG_PAGES_MAX = 8000,
 };
 
 struct statement_slot {
@@ -185,6 +188,7 @@ struct db *db_open(const char *path, const struct migration *migrations, size_t 
     sqlite3_create_function(db->sqlite, "folded", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             call_folded, NULL, NULL);
     sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
+    sqlite3_wal_autocheckpoint(db->sqlite, LOG_PAGES_MAX);
     execute(db, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY");
     return migrate(db, migrations, count, error) ? TAKE(db) : NULL;
 }

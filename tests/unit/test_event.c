@@ -121,6 +121,27 @@ TEST(both_readers_of_events_agree)
     }
 }
 
+TEST(events_that_differ_in_any_field_are_unequal)
+{
+    SCOPED(replay) valley = replay_of("valley");
+    const struct event *event = valley.blocks[1]->event;
+    OWNED(event) *copy = event_copy(event);
+    assert_true(event_equal(event, copy));
+
+    struct event changed[] = {*event, *event, *event, *event, *event, *event, *event};
+    changed[0].id.bytes[0] ^= 1;
+    changed[1].author.bytes[0] ^= 1;
+    changed[2].signature.bytes[0] ^= 1;
+    changed[3].created_at++;
+    changed[4].kind++;
+    changed[5].tag_count--;
+    changed[6].content = "{}";
+    for (size_t i = 0; i < ARRAY_LEN(changed); i++)
+        assert_false(event_equal(event, &changed[i]));
+    copy->tags[copy->tag_count - 1].values[1] = "";
+    assert_false(event_equal(event, copy));
+}
+
 TEST(the_size_of_a_text_is_what_is_written)
 {
     SCOPED(buf) text = {0};
@@ -227,6 +248,7 @@ int main(void)
         cmocka_unit_test(the_largest_note_is_within_the_limit),
         cmocka_unit_test(json_is_canonical_to_the_byte),
         cmocka_unit_test(both_readers_of_events_agree),
+        cmocka_unit_test(events_that_differ_in_any_field_are_unequal),
         cmocka_unit_test(the_size_of_a_text_is_what_is_written),
         cmocka_unit_test(keys_that_share_a_slot_keep_their_own_verifiers),
         cmocka_unit_test(filters_are_read_written_and_matched),
