@@ -14,7 +14,7 @@ static const char option_mark[] = "--";
 static const struct option_spec *find_option(const struct option_spec *options, size_t most,
                                              const char *name)
 {
-    for (size_t i = 0; options && i < most && options[i].name; i++)
+    for (size_t i = 0; i < most && options[i].name; i++)
         if (text_equal(options[i].name, name))
             return &options[i];
     return NULL;
@@ -28,8 +28,8 @@ const struct option_spec *grammar_common_option(const struct grammar *grammar, c
 static const struct option_spec *find_anywhere(const struct grammar *grammar, const char *name)
 {
     const struct option_spec *option = grammar_common_option(grammar, name);
-    for (size_t i = 0; !option && grammar->syntax_at(i).name; i++)
-        option = find_option(grammar->syntax_at(i).options, COMMAND_OPTIONS_MAX, name);
+    for (size_t i = 0; !option && grammar->syntax_at(i); i++)
+        option = find_option(grammar->syntax_at(i)->options, COMMAND_OPTIONS_MAX, name);
     return option;
 }
 
@@ -49,31 +49,31 @@ static void put_options(struct buf *out, const struct option_spec *options, size
 void json_put_grammar(struct buf *out, const struct grammar *grammar)
 {
     json_open_array(out, "commands");
-    for (size_t i = 0; grammar->syntax_at(i).name; i++) {
-        struct syntax syntax = grammar->syntax_at(i);
+    for (size_t i = 0; grammar->syntax_at(i); i++) {
+        const struct syntax *syntax = grammar->syntax_at(i);
         json_open_object(out, NULL);
-        json_put_text(out, "name", syntax.name);
-        json_put_text(out, "arguments", syntax.arguments);
-        json_put_text(out, "help", syntax.help);
-        put_options(out, syntax.options, COMMAND_OPTIONS_MAX);
+        json_put_text(out, "name", syntax->name);
+        json_put_text(out, "arguments", syntax->arguments);
+        json_put_text(out, "help", syntax->help);
+        put_options(out, syntax->options, COMMAND_OPTIONS_MAX);
         json_close_object(out);
     }
     json_close_array(out);
     put_options(out, grammar->options, SIZE_MAX);
 }
 
-char *syntax_usage(struct syntax syntax)
+char *syntax_usage(const struct syntax *syntax)
 {
-    if (!syntax.arguments)
-        return xstrdup(syntax.name);
-    return xasprintf("%s %s", syntax.name, syntax.arguments);
+    if (!syntax->arguments)
+        return xstrdup(syntax->name);
+    return xasprintf("%s %s", syntax->name, syntax->arguments);
 }
 
-bool syntax_starts_with(struct syntax syntax, const char *word)
+bool syntax_starts_with(const struct syntax *syntax, const char *word)
 {
-    if (!word || !text_starts_with(syntax.name, word))
+    if (!word || !text_starts_with(syntax->name, word))
         return false;
-    char next = syntax.name[strlen(word)];
+    char next = syntax->name[strlen(word)];
     return next == '\0' || next == ' ';
 }
 
@@ -160,9 +160,9 @@ static struct name_match match_name(const struct command_line *line, const char 
 static bool fail_as_unknown(const struct grammar *grammar, const char *word, struct error *error)
 {
     SCOPED(buf) family = {0};
-    for (size_t i = 0; grammar->syntax_at(i).name; i++)
+    for (size_t i = 0; grammar->syntax_at(i); i++)
         if (syntax_starts_with(grammar->syntax_at(i), word))
-            buf_addf(&family, "%s\"%s\"", family.length ? ", " : "", grammar->syntax_at(i).name);
+            buf_addf(&family, "%s\"%s\"", family.length ? ", " : "", grammar->syntax_at(i)->name);
     if (family.length > 0)
         return failf(error, ERROR_USAGE, _("That command needs another word. Choose from %s."),
                      buf_text(&family));
@@ -173,8 +173,8 @@ static bool fail_as_unknown(const struct grammar *grammar, const char *word, str
 bool command_line_find(struct command_line *line, size_t *index, struct error *error)
 {
     struct name_match best = {0};
-    for (size_t i = 0; line->grammar->syntax_at(i).name; i++) {
-        struct name_match match = match_name(line, line->grammar->syntax_at(i).name);
+    for (size_t i = 0; line->grammar->syntax_at(i); i++) {
+        struct name_match match = match_name(line, line->grammar->syntax_at(i)->name);
         if (match.words > best.words) {
             best = match;
             *index = i;
@@ -188,21 +188,21 @@ bool command_line_find(struct command_line *line, size_t *index, struct error *e
     return true;
 }
 
-bool command_line_check(const struct command_line *line, struct syntax syntax, struct error *error)
+bool command_line_check(const struct command_line *line, const struct syntax *syntax,
+                        struct error *error)
 {
     const char *program = line->grammar->program;
     for (size_t i = 0; i < line->option_count; i++) {
         const char *name = line->options[i].name;
         if (!grammar_common_option(line->grammar, name) &&
-            !find_option(syntax.options, COMMAND_OPTIONS_MAX, name))
+            !(syntax && find_option(syntax->options, COMMAND_OPTIONS_MAX, name)))
             return failf(error, ERROR_USAGE,
                          _("--%s doesn't go with this command. See \"%s --help\"."), name, program);
     }
-    if (!syntax.name ||
-        (line->argument_count >= syntax.least && line->argument_count <= syntax.most))
+    if (!syntax || (line->argument_count >= syntax->least && line->argument_count <= syntax->most))
         return true;
     AUTO_FREE char *usage = syntax_usage(syntax);
-    if (line->argument_count < syntax.least)
+    if (line->argument_count < syntax->least)
         return failf(error, ERROR_USAGE, _("Something is missing. Type it as \"%s %s\"."), program,
                      usage);
     return failf(error, ERROR_USAGE,

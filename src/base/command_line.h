@@ -23,18 +23,13 @@ struct syntax {
     const char *help;
     size_t least; /* arguments */
     size_t most;
-    const struct option_spec *options; /* COMMAND_OPTIONS_MAX, of which the last have no name */
+    struct option_spec options[COMMAND_OPTIONS_MAX]; /* of which the last have no name */
 };
-
-/* The syntax of a row of a program's table, which has these fields among its own. */
-#define SYNTAX_OF(row)                                                                      \
-    ((struct syntax){(row)->name, (row)->arguments, (row)->help, (row)->least, (row)->most, \
-                     (row)->options})
 
 struct grammar {
     const char *program;
-    const struct option_spec *options;        /* of every command; the last has no name */
-    struct syntax (*syntax_at)(size_t index); /* from 0; past the last it has no name */
+    const struct option_spec *options;               /* of every command; the last has no name */
+    const struct syntax *(*syntax_at)(size_t index); /* from 0; NULL past the last */
 };
 
 /* NULL unless every command takes an option of this name. */
@@ -44,10 +39,10 @@ const struct option_spec *grammar_common_option(const struct grammar *grammar, c
 void json_put_grammar(struct buf *out, const struct grammar *grammar);
 
 /* "pay TO [AMOUNT]". */
-MUST_USE char *syntax_usage(struct syntax syntax);
+MUST_USE char *syntax_usage(const struct syntax *syntax);
 
 /* Whether the command's name starts with this word, which may be NULL. */
-bool syntax_starts_with(struct syntax syntax, const char *word);
+bool syntax_starts_with(const struct syntax *syntax, const char *word);
 
 struct given_option {
     const char *name;
@@ -73,8 +68,8 @@ MUST_USE bool command_line_split(struct command_line *line, int count, char **wo
 /* Finds the command that the first arguments name, and takes those away. There must be one. */
 MUST_USE bool command_line_find(struct command_line *line, size_t *index, struct error *error);
 
-/* Whether the command can take what is left. One with no name takes any arguments. */
-MUST_USE bool command_line_check(const struct command_line *line, struct syntax syntax,
+/* Whether the command can take what is left. No command, a NULL, takes any arguments. */
+MUST_USE bool command_line_check(const struct command_line *line, const struct syntax *syntax,
                                  struct error *error);
 
 /* The last value given for an option, or NULL. */

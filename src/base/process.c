@@ -34,3 +34,37 @@ void process_init(void)
     if (setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0 || sodium_init() < 0)
         fatal(error_text(ERROR_SYSTEM));
 }
+
+/* A signal's handler has no argument to bring it. */
+static struct cancel *interrupted;
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    cancel_raise(interrupted);
+}
+
+static void handle_interrupts(void (*handler)(int))
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
+        struct sigaction before;
+        sigaction(numbers[i], NULL, &before);
+        bool under_nohup = numbers[i] == SIGHUP && before.sa_handler == SIG_IGN;
+        if (!under_nohup)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = handler}, NULL);
+    }
+}
+
+struct cancel *process_catch_interrupts(void)
+{
+    if (!interrupted)
+        interrupted = cancel_new();
+    handle_interrupts(on_interrupt);
+    return interrupted;
+}
+
+void process_release_interrupts(void)
+{
+    handle_interrupts(SIG_DFL);
+}

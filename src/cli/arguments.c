@@ -45,6 +45,5 @@ bool arguments_check(const struct call *call, struct error *error)
             return failf(error, ERROR_USAGE, _("--%s is given twice. Give it only once."),
                          option->name);
     }
-    struct syntax syntax = call->command ? SYNTAX_OF(call->command) : (struct syntax){0};
-    return command_line_check(&call->line, syntax, error);
+    return command_line_check(&call->line, call->command ? &call->command->syntax : NULL, error);
 }

@@ -105,9 +105,9 @@ static bool run_audit(struct call *call, struct error *error)
 
 static const struct command commands[] = {
     {
-        .name = "audit",
-        .help = N_("check the whole ledger, going on from the last audit"),
-        .options = {{"full", NULL, N_("start again from block 1")}},
+        .syntax.name = "audit",
+        .syntax.help = N_("check the whole ledger, going on from the last audit"),
+        .syntax.options = {{"full", NULL, N_("start again from block 1")}},
         .needs = NEEDS_CIRCLE,
         .uses_network = true,
         .is_endless = true,

@@ -233,24 +233,24 @@ static bool run_network(struct call *call, struct error *error)
 
 static const struct command commands[] = {
     {
-        .name = "balance",
-        .help = N_("prove your balance"),
+        .syntax.name = "balance",
+        .syntax.help = N_("prove your balance"),
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_balance,
     },
     {
-        .name = "watch",
-        .help = N_("print each entry of yours as it becomes final"),
-        .options = {{"after", "SEQ", N_("start with the entries numbered above SEQ")}},
+        .syntax.name = "watch",
+        .syntax.help = N_("print each entry of yours as it becomes final"),
+        .syntax.options = {{"after", "SEQ", N_("start with the entries numbered above SEQ")}},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .is_endless = true,
         .run = run_watch,
     },
     {
-        .name = "network",
-        .help = N_("show the relays, the witnesses and the proof"),
+        .syntax.name = "network",
+        .syntax.help = N_("show the relays, the witnesses and the proof"),
         .needs = NEEDS_CIRCLE,
         .uses_network = true,
         .run = run_network,

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -9,33 +10,10 @@
 #include "cli/output.h"
 #include "core/key_text.h"
 
-#include <signal.h>
-
 enum {
     DEFAULT_TIMEOUT_S = 30,
     TIMEOUT_MAX_S = 366 * SECONDS_PER_DAY
 };
-
-static struct cancel *interrupted;
-
-static void on_signal(int number)
-{
-    (void)number;
-    cancel_raise(interrupted);
-}
-
-/* A signal only ends the waiting, so that the command still says what it knows. */
-static void handle_signals(void (*handler)(int))
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
-        struct sigaction before;
-        sigaction(numbers[i], NULL, &before);
-        bool under_nohup = numbers[i] == SIGHUP && before.sa_handler == SIG_IGN;
-        if (!under_nohup)
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = handler}, NULL);
-    }
-}
 
 static bool set_deadline(struct call *call, struct error *error)
 {
@@ -50,15 +28,16 @@ static bool set_deadline(struct call *call, struct error *error)
                 _("--timeout takes seconds, above 0 and up to a year, as in --timeout 30."));
     }
     bool is_endless = !typed && (call->command->is_endless || call_flag(call, "wait"));
-    call->patience =
-        patience_for(is_endless ? NEVER : (int64_t)(seconds * MS_PER_SECOND), interrupted);
+    call->patience = patience_for(is_endless ? NEVER : (int64_t)(seconds * MS_PER_SECOND),
+                                  call->patience.cancel);
     return true;
 }
 
 void call_renew_patience(struct call *call)
 {
     if (!call_flag(call, "timeout") && call->patience.deadline != NEVER)
-        call->patience = patience_for((int64_t)DEFAULT_TIMEOUT_S * MS_PER_SECOND, interrupted);
+        call->patience =
+            patience_for((int64_t)DEFAULT_TIMEOUT_S * MS_PER_SECOND, call->patience.cancel);
 }
 
 static bool read_directory(struct call *call, struct error *error)
@@ -101,9 +80,9 @@ bool call_screens(struct call *call, const struct screen_request *request, struc
     if (call->json)
         return failf(error, ERROR_USAGE,
                      _("The screens have no JSON form. Name a command; see \"krog --help\"."));
-    handle_signals(SIG_DFL);
+    process_release_interrupts();
     call->outcome = (enum outcome)call->screens(request);
-    handle_signals(on_signal);
+    process_catch_interrupts();
     call->has_printed = true;
     return true;
 }
@@ -180,13 +159,11 @@ static void call_clear(struct call *call)
 
 int cli_main(int count, char **arguments, screen_runner *screens)
 {
-    /* Never freed, since a signal may come until the process ends. */
-    interrupted = cancel_new();
-    handle_signals(on_signal);
-
     SCOPED(call) call = {
         .line.grammar = &command_grammar,
         .screens = screens,
+        /* A signal only ends the waiting, so that the command still says what it knows. */
+        .patience.cancel = process_catch_interrupts(),
         .json = command_line_wants_json(count, arguments),
     };
     json_open_object(&call.out, NULL);

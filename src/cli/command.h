@@ -23,13 +23,7 @@ enum command_needs {
 struct call;
 
 struct command {
-    /* As in struct syntax. */
-    const char *name;
-    const char *arguments;
-    const char *help;
-    size_t least;
-    size_t most;
-    struct option_spec options[COMMAND_OPTIONS_MAX];
+    struct syntax syntax;
     enum command_needs needs;
     bool uses_network; /* otherwise, and with --offline, the wallet has no net */
     bool is_endless;   /* it has no time-out by default; nor has any command given --wait */

@@ -34,10 +34,10 @@ const struct command *command_at(size_t index)
     return NULL;
 }
 
-static struct syntax syntax_at(size_t index)
+static const struct syntax *syntax_at(size_t index)
 {
     const struct command *command = command_at(index);
-    return command ? SYNTAX_OF(command) : (struct syntax){0};
+    return command ? &command->syntax : NULL;
 }
 
 const struct grammar command_grammar = {"krog", global_options, syntax_at};

@@ -29,12 +29,12 @@ static void say_options(const struct call *call, const struct option_spec *optio
     }
 }
 
-static void say_command(const struct call *call, const struct command *command)
+static void say_command(const struct call *call, const struct syntax *syntax)
 {
-    AUTO_FREE char *usage = syntax_usage(SYNTAX_OF(command));
+    AUTO_FREE char *usage = syntax_usage(syntax);
     say(call, _("Usage: krog %s"), usage);
-    say(call, "  %s", _(command->help));
-    say_options(call, command->options, COMMAND_OPTIONS_MAX);
+    say(call, "  %s", _(syntax->help));
+    say_options(call, syntax->options, COMMAND_OPTIONS_MAX);
     say(call, "%s", "");
 }
 
@@ -42,8 +42,8 @@ static void say_group(const struct call *call, const struct command_group *group
 {
     say(call, "\n%s", _(group->title));
     for (size_t i = 0; i < group->count; i++) {
-        AUTO_FREE char *usage = syntax_usage(SYNTAX_OF(&group->commands[i]));
-        say_row(call, usage, group->commands[i].help);
+        AUTO_FREE char *usage = syntax_usage(&group->commands[i].syntax);
+        say_row(call, usage, group->commands[i].syntax.help);
     }
 }
 
@@ -67,8 +67,8 @@ void help_show(struct call *call, const char *word)
     json_put_grammar(&call->out, &command_grammar);
     size_t shown = 0;
     for (size_t i = 0; command_at(i); i++) {
-        if (syntax_starts_with(command_grammar.syntax_at(i), word)) {
-            say_command(call, command_at(i));
+        if (syntax_starts_with(&command_at(i)->syntax, word)) {
+            say_command(call, &command_at(i)->syntax);
             shown++;
         }
     }

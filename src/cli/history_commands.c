@@ -269,11 +269,11 @@ static bool run_label(struct call *call, struct error *error)
 
 static const struct command commands[] = {
     {
-        .name = "history",
-        .arguments = "[PERIOD]",
-        .help = N_("list your entries, or those of 2026-Q4, say"),
-        .most = 1,
-        .options =
+        .syntax.name = "history",
+        .syntax.arguments = "[PERIOD]",
+        .syntax.help = N_("list your entries, or those of 2026-Q4, say"),
+        .syntax.most = 1,
+        .syntax.options =
             {
                 {"from", "DAY", N_("start with this day of the circle")},
                 {"to", "DAY", N_("end with this one")},
@@ -285,21 +285,21 @@ static const struct command commands[] = {
         .run = run_history,
     },
     {
-        .name = "entry",
-        .arguments = "NOTE",
-        .help = N_("show one entry's evidence, by note or number"),
-        .least = 1,
-        .most = 1,
+        .syntax.name = "entry",
+        .syntax.arguments = "NOTE",
+        .syntax.help = N_("show one entry's evidence, by note or number"),
+        .syntax.least = 1,
+        .syntax.most = 1,
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_entry,
     },
     {
-        .name = "label",
-        .arguments = "NOTE TEXT",
-        .help = N_("keep words with a payment, by note or number"),
-        .least = 2,
-        .most = 2,
+        .syntax.name = "label",
+        .syntax.arguments = "NOTE TEXT",
+        .syntax.help = N_("keep words with a payment, by note or number"),
+        .syntax.least = 2,
+        .syntax.most = 2,
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_label,

@@ -54,19 +54,19 @@ static bool run_payments(struct call *call, struct error *error)
 
 static const struct command commands[] = {
     {
-        .name = "pay",
-        .arguments = "TO [AMOUNT]",
-        .help = N_("pay a key, a link or a contact, in their currency"),
-        .least = 1,
-        .most = 2,
-        .options = {YES_OPTION, ONCE_OPTION, AGAIN_OPTION, MAX_OPTION, MEMO_OPTION},
+        .syntax.name = "pay",
+        .syntax.arguments = "TO [AMOUNT]",
+        .syntax.help = N_("pay a key, a link or a contact, in their currency"),
+        .syntax.least = 1,
+        .syntax.most = 2,
+        .syntax.options = {YES_OPTION, ONCE_OPTION, AGAIN_OPTION, MAX_OPTION, MEMO_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_pay,
     },
     {
-        .name = "payments",
-        .help = N_("move open payments on, and list them all"),
+        .syntax.name = "payments",
+        .syntax.help = N_("move open payments on, and list them all"),
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_payments,

@@ -40,9 +40,10 @@ static bool run_payroll(struct call *call, struct error *error)
 
 static const struct command commands[] = {
     {
-        .name = "pay --batch",
-        .help = N_("pay each row of a CSV with to, amount and memo"),
-        .options = {BATCH_OPTION, YES_OPTION, BATCH_ONCE_OPTION, AGAIN_OPTION, BATCH_MAX_OPTION},
+        .syntax.name = "pay --batch",
+        .syntax.help = N_("pay each row of a CSV with to, amount and memo"),
+        .syntax.options = {BATCH_OPTION, YES_OPTION, BATCH_ONCE_OPTION, AGAIN_OPTION,
+                           BATCH_MAX_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_payroll,

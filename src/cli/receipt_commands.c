@@ -101,22 +101,22 @@ static bool run_verify(struct call *call, struct error *error)
 
 static const struct command commands[] = {
     {
-        .name = "receipt",
-        .arguments = "NOTE",
-        .help = N_("print the proof of a payment, made or received"),
-        .least = 1,
-        .most = 1,
+        .syntax.name = "receipt",
+        .syntax.arguments = "NOTE",
+        .syntax.help = N_("print the proof of a payment, made or received"),
+        .syntax.least = 1,
+        .syntax.most = 1,
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_receipt,
     },
     {
-        .name = "verify",
-        .arguments = "FILE",
-        .help = N_("check a receipt, without a network"),
-        .least = 1,
-        .most = 1,
-        .options =
+        .syntax.name = "verify",
+        .syntax.arguments = "FILE",
+        .syntax.help = N_("check a receipt, without a network"),
+        .syntax.least = 1,
+        .syntax.most = 1,
+        .syntax.options =
             {
                 {"link", "LINK", N_("the circle to check it against, if not the home's")},
                 {"online", NULL, N_("also ask the relays for witnesses and copies")},

@@ -227,11 +227,11 @@ static bool run_till(struct call *call, struct error *error)
 
 static const struct command commands[] = {
     {
-        .name = "request",
-        .arguments = "[AMOUNT]",
-        .help = N_("ask for a payment, with a link and a QR code"),
-        .most = 1,
-        .options =
+        .syntax.name = "request",
+        .syntax.arguments = "[AMOUNT]",
+        .syntax.help = N_("ask for a payment, with a link and a QR code"),
+        .syntax.most = 1,
+        .syntax.options =
             {
                 {"memo", "TEXT", N_("say what it is for, in the link only")},
                 {"expires", "TIME", N_("let it expire after 90s, 15m, 2h or 7d, say")},
@@ -243,28 +243,28 @@ static const struct command commands[] = {
         .run = run_request,
     },
     {
-        .name = "requests",
-        .arguments = "[REF]",
-        .help = N_("see which requests are paid, or show one again"),
-        .most = 1,
-        .options = {WAIT_OPTION, QR_OPTION},
+        .syntax.name = "requests",
+        .syntax.arguments = "[REF]",
+        .syntax.help = N_("see which requests are paid, or show one again"),
+        .syntax.most = 1,
+        .syntax.options = {WAIT_OPTION, QR_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_requests,
     },
     {
-        .name = "till",
-        .help = N_("open the shop's till; a watched key is enough"),
+        .syntax.name = "till",
+        .syntax.help = N_("open the shop's till; a watched key is enough"),
         .needs = NEEDS_MEMBER,
         .run = run_till,
     },
     {
-        .name = "refund",
-        .arguments = "NOTE [AMOUNT]",
-        .help = N_("pay back what you received, or part of it"),
-        .least = 1,
-        .most = 2,
-        .options =
+        .syntax.name = "refund",
+        .syntax.arguments = "NOTE [AMOUNT]",
+        .syntax.help = N_("pay back what you received, or part of it"),
+        .syntax.least = 1,
+        .syntax.most = 2,
+        .syntax.options =
             {
                 YES_OPTION,
                 {"again", NULL, N_("refund although the same was just refunded")},

@@ -3,7 +3,7 @@
 
 #include "operator/task.h"
 
-/* Both end with a row that has no name. */
+/* Both end with an empty row. */
 extern const struct task_kind task_kinds[];
 extern const struct option_spec task_common_options[COMMAND_OPTIONS_MAX];
 

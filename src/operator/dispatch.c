@@ -1,34 +1,12 @@
 #include "operator/dispatch.h"
 
 #include "base/i18n.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "operator/commands.h"
 #include "operator/help.h"
 
-#include <signal.h>
 #include <sys/stat.h>
-
-/* A signal's handler has no argument to bring it. */
-static struct cancel *interrupted;
-
-static void on_signal(int number)
-{
-    (void)number;
-    cancel_raise(interrupted);
-}
-
-static void handle_signals(void (*handler)(int))
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = handler};
-    for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
-        /* Under nohup the hang-up stays ignored. */
-        struct sigaction before;
-        sigaction(numbers[i], &action, &before);
-        if (numbers[i] == SIGHUP && before.sa_handler == SIG_IGN)
-            sigaction(SIGHUP, &before, NULL);
-    }
-}
 
 static bool open_home(struct task *task, struct error *error)
 {
@@ -83,7 +61,7 @@ static bool carry_out(struct task *task, int count, char **words, struct error *
         task_help(task);
         return true;
     }
-    if (!found || !command_line_check(&task->line, SYNTAX_OF(task->kind), error))
+    if (!found || !command_line_check(&task->line, &task->kind->syntax, error))
         return false;
     return prepare(task, error) && task->kind->run(task, error) &&
            (!task->db || db_check(task->db, error));
@@ -108,8 +86,6 @@ static void task_clear(struct task *task)
     policy_clear(&task->policy);
     node_home_release(&task->home);
     buf_clear(&task->out);
-    handle_signals(SIG_IGN);
-    cancel_free(task->cancel);
 }
 
 int task_main(int count, char **words)
@@ -117,11 +93,9 @@ int task_main(int count, char **words)
     umask(S_IRWXG | S_IRWXO);
     SCOPED(task) task = {
         .line.grammar = &task_grammar,
-        .cancel = cancel_new(),
+        .cancel = process_catch_interrupts(),
         .json = command_line_wants_json(count, words),
     };
-    interrupted = task.cancel;
-    handle_signals(on_signal);
     json_open_object(&task.out, NULL);
 
     struct error error;

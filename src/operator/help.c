@@ -26,8 +26,8 @@ static void say_commands(const struct task *task)
     task_say(task, _("Usage: krog-node [OPTIONS] COMMAND"));
     task_say(task, _("Runs a mutual-credit circle whose ledger lives on Nostr relays."));
     task_say(task, "\n%s", _("Commands:"));
-    for (const struct task_kind *kind = task_kinds; kind->name; kind++)
-        say_row(task, "", kind->name, kind->arguments, kind->help);
+    for (const struct task_kind *kind = task_kinds; kind->run; kind++)
+        say_row(task, "", kind->syntax.name, kind->syntax.arguments, kind->syntax.help);
     task_say(task, "\n%s", _("Options:"));
     say_options(task, task_common_options);
     task_say(task, "\n%s", _("\"krog-node COMMAND --help\" shows a command's own options."));
@@ -38,11 +38,11 @@ static void say_commands(const struct task *task)
 
 static void say_command(const struct task *task)
 {
-    const struct task_kind *kind = task->kind;
-    AUTO_FREE char *usage = syntax_usage(SYNTAX_OF(kind));
+    const struct syntax *syntax = &task->kind->syntax;
+    AUTO_FREE char *usage = syntax_usage(syntax);
     task_say(task, _("Usage: krog-node [OPTIONS] %s"), usage);
-    task_say(task, "%s\n\n%s", _(kind->help), _("Options:"));
-    say_options(task, kind->options);
+    task_say(task, "%s\n\n%s", _(syntax->help), _("Options:"));
+    say_options(task, syntax->options);
     say_options(task, task_common_options);
 }
 

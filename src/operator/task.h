@@ -15,13 +15,7 @@ enum task_needs {
 struct task;
 
 struct task_kind {
-    /* As in struct syntax. */
-    const char *name;
-    const char *arguments;
-    const char *help;
-    size_t least;
-    size_t most;
-    struct option_spec options[COMMAND_OPTIONS_MAX];
+    struct syntax syntax;
     enum task_needs needs;
 
     /* False is a failure, shown with the error's outcome. Otherwise it ends with task->outcome. */
