@@ -20,7 +20,7 @@ static bool run_receipt(struct call *call, struct error *error)
 static void show_receipt(struct call *call, const struct checked_receipt *checked)
 {
     const struct receipt_facts *facts = &checked->facts;
-    const struct booking *side = receipt_pinned_side(facts);
+    const struct receipt_side *side = receipt_pinned_side(facts);
     const struct office *paid = facts->paid.office;
     const struct office *arrived = facts->note.crosses ? facts->arrived.office : paid;
     struct buf *out = &call->out;

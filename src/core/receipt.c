@@ -73,18 +73,18 @@ static const struct entry *find_entry(const struct block *block, const struct di
 }
 
 /* `leg` is set by an xin. */
-static bool verify_side(const struct lineage *side, const struct digest *note,
+static bool verify_side(const struct lineage *lineage, const struct digest *note,
                         struct receipt_facts *facts, struct leg *leg)
 {
     OWNED(office) *office = NULL;
-    OWNED(block) *block = lineage_verify(side, &office);
+    OWNED(block) *block = lineage_verify(lineage, &office);
     const struct entry *entry = block ? find_entry(block, note) : NULL;
     if (!entry)
         return false;
-    struct booking *booking = entry->type == ENTRY_XIN ? &facts->arrived : &facts->paid;
-    if (booking->office)
+    struct receipt_side *side = entry->type == ENTRY_XIN ? &facts->arrived : &facts->paid;
+    if (side->office)
         return false;
-    *booking = (struct booking){block->head, block->at, TAKE(office)};
+    *side = (struct receipt_side){block->head, block->at, TAKE(office)};
     facts->note = *entry->note;
     if (entry->type == ENTRY_XIN)
         *leg = entry->leg;
@@ -102,9 +102,9 @@ static bool sides_agree(const struct receipt_facts *facts, const struct leg *leg
                                    digest_equal(&facts->paid.head.digest, &leg->digest));
 }
 
-static bool is_of(const struct booking *booking, const struct pin *pin)
+static bool is_of(const struct receipt_side *side, const struct pin *pin)
 {
-    return booking->office && pin_equal(&booking->office->pin, pin);
+    return side->office && pin_equal(&side->office->pin, pin);
 }
 
 bool receipt_verify(const struct receipt *receipt, const struct pin *pin,
@@ -124,7 +124,7 @@ bool receipt_verify(const struct receipt *receipt, const struct pin *pin,
     return true;
 }
 
-const struct booking *receipt_pinned_side(const struct receipt_facts *facts)
+const struct receipt_side *receipt_pinned_side(const struct receipt_facts *facts)
 {
     return facts->is_payers_pin ? &facts->paid : &facts->arrived;
 }

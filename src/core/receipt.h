@@ -25,7 +25,7 @@ MUST_USE bool receipt_parse(struct receipt *receipt, const char *text, size_t le
                             struct error *error);
 
 /* One side, verified. */
-struct booking {
+struct receipt_side {
     struct block_head head;
     int64_t at;
     struct office *office; /* that judged it; NULL if the receipt lacks this side */
@@ -34,9 +34,9 @@ struct booking {
 /* What a receipt proves. Starts as `{0}`. */
 struct receipt_facts {
     struct note note;
-    struct booking paid;    /* the pay or xout */
-    struct booking arrived; /* the xin */
-    bool is_payers_pin;     /* it was checked against the circle of `paid`, else of `arrived` */
+    struct receipt_side paid;    /* the pay or xout */
+    struct receipt_side arrived; /* the xin */
+    bool is_payers_pin; /* it was checked against the circle of `paid`, else of `arrived` */
 };
 
 void receipt_facts_clear(struct receipt_facts *facts);
@@ -46,4 +46,4 @@ MUST_USE bool receipt_verify(const struct receipt *receipt, const struct pin *pi
                              struct receipt_facts *facts, struct error *error);
 
 /* The side of the circle that it was checked against. */
-const struct booking *receipt_pinned_side(const struct receipt_facts *facts);
+const struct receipt_side *receipt_pinned_side(const struct receipt_facts *facts);

@@ -62,7 +62,7 @@ void checked_receipt_clear(struct checked_receipt *checked)
 }
 
 /* Retired witnesses can sign anything, and a receipt can leave out the block that retired them. */
-static bool contradicts_home(const struct booking *side, struct reader *reader)
+static bool contradicts_home(const struct receipt_side *side, struct reader *reader)
 {
     const struct office *office = reader_office_at(reader, side->head.height);
     struct stored_block stored;
@@ -72,7 +72,7 @@ static bool contradicts_home(const struct booking *side, struct reader *reader)
 }
 
 /* Whether the home has followed the office as far as that height, and found the receipt's. */
-static bool knows_office(const struct booking *side, struct reader *reader)
+static bool knows_office(const struct receipt_side *side, struct reader *reader)
 {
     struct evidence *evidence = reader_evidence(reader);
     int64_t final = db_number(evidence->db,
@@ -89,7 +89,7 @@ static bool knows_office(const struct booking *side, struct reader *reader)
 static bool check_at_home(struct checked_receipt *checked, struct wallet *wallet,
                           struct patience patience, struct error *error)
 {
-    const struct booking *side = receipt_pinned_side(&checked->facts);
+    const struct receipt_side *side = receipt_pinned_side(&checked->facts);
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader)
         return false;

@@ -168,14 +168,14 @@ void summary_of_signed(struct summary *summary, const struct unsigned_file *unsi
                 _("Carry this back to the online machine, and send it there. It holds no secret."));
 }
 
-static void add_booking(struct summary *summary, const char *label, const struct booking *booking)
+static void add_side(struct summary *summary, const char *label, const struct receipt_side *side)
 {
-    const struct office *office = booking->office;
+    const struct office *office = side->office;
     if (!office)
         return;
     summary_add(summary, TONE_FACT, label, _("%s, block %lld, %s · confirmed by %zu of %zu"),
-                office->name, (long long)booking->head.height, moment_phrase(booking->at).text,
-                booking->head.confirmed, office->signer_count);
+                office->name, (long long)side->head.height, moment_phrase(side->at).text,
+                side->head.confirmed, office->signer_count);
     if (office->signer_count == 1)
         summary_add(summary, TONE_WARNING, "", "%s", phrase_witnesses(office).text);
 }
@@ -215,7 +215,7 @@ void summary_of_receipt(struct summary *summary, const struct checked_receipt *c
     if (*note->ref.text)
         summary_add(summary, TONE_FACT, _("Request"), "%s", note->ref.text);
     summary_add(summary, TONE_FACT, _("Note"), "%s", digest_hex(&note->id).text);
-    add_booking(summary, _("Paid in"), &facts->paid);
-    add_booking(summary, _("Arrived in"), &facts->arrived);
+    add_side(summary, _("Paid in"), &facts->paid);
+    add_side(summary, _("Arrived in"), &facts->arrived);
     add_doubts(summary, checked);
 }
