@@ -57,6 +57,15 @@ static void put_offices(struct buf *file, struct evidence *evidence, const struc
     json_close_array(file);
 }
 
+static void put_evidence(struct buf *out, struct wallet *wallet, const struct fork *fork)
+{
+    put_offices(out, reader_evidence(wallet->own_reader), &fork->blocks);
+    json_open_array(out, "blocks");
+    for (size_t i = 0; i < ARRAY_LEN(fork->events); i++)
+        json_put_event(out, NULL, fork->events[i]);
+    json_close_array(out);
+}
+
 bool alarm_export(struct wallet *wallet, struct buf *file, struct error *error)
 {
     SCOPED(alarm) alarm = {0};
@@ -66,13 +75,22 @@ bool alarm_export(struct wallet *wallet, struct buf *file, struct error *error)
     AUTO_FREE char *text = link_text(&link);
     envelope_open(file, fork_file);
     json_put_text(file, "link", text);
-    put_offices(file, reader_evidence(wallet->own_reader), &alarm.fork.blocks);
-    json_open_array(file, "blocks");
-    for (size_t i = 0; i < ARRAY_LEN(alarm.fork.events); i++)
-        json_put_event(file, NULL, alarm.fork.events[i]);
-    json_close_array(file);
+    put_evidence(file, wallet, &alarm.fork);
     envelope_close(file);
     return db_check(wallet->db, error);
+}
+
+bool alarm_back_up(struct wallet *wallet, struct buf *out, const char *key, struct error *error)
+{
+    SCOPED(alarm) alarm = {0};
+    if (!alarm_read(wallet, &alarm, error))
+        return false;
+    if (alarm.state == ALARM_NONE)
+        return true;
+    json_open_object(out, key);
+    put_evidence(out, wallet, &alarm.fork);
+    json_close_object(out);
+    return true;
 }
 
 static bool read_header(const cJSON *json, struct link *link, struct error *error)
@@ -112,13 +130,24 @@ static bool take_evidence(struct reader *reader, const cJSON *json, struct alarm
     return true;
 }
 
+static bool take_into(struct db *db, const struct link *link, const cJSON *json,
+                      struct alarm *alarm, struct error *error)
+{
+    OWNED(reader) *reader = reader_new(&(struct reader_setup){.db = db, .link = link}, error);
+    return reader && take_evidence(reader, json, alarm, error);
+}
+
+bool alarm_restore(struct db *db, const struct link *link, const cJSON *json, struct error *error)
+{
+    SCOPED(alarm) alarm = {0};
+    return take_into(db, link, json, &alarm, error);
+}
+
 static bool check_alone(const struct link *link, const cJSON *json, struct alarm *alarm,
                         struct error *error)
 {
     OWNED(db) *scratch = schema_open(":memory:", error);
-    struct reader_setup setup = {.db = scratch, .link = link};
-    OWNED(reader) *reader = scratch ? reader_new(&setup, error) : NULL;
-    return reader && take_evidence(reader, json, alarm, error);
+    return scratch && take_into(scratch, link, json, alarm, error);
 }
 
 /* Retired witnesses can sign anything, and a file can leave out the block that retired them. */

@@ -30,6 +30,14 @@ MUST_USE bool alarm_export(struct wallet *wallet, struct buf *file, struct error
 MUST_USE bool alarm_check(struct wallet *wallet, const struct buf *file, struct patience patience,
                           struct alarm *alarm, struct error *error);
 
+/* Writes the evidence of a fork on record under `key`, or nothing if there is none. */
+MUST_USE bool alarm_back_up(struct wallet *wallet, struct buf *out, const char *key,
+                            struct error *error);
+
+/* Raises the alarm from that, unless this home has dismissed it. */
+MUST_USE bool alarm_restore(struct db *db, const struct link *link, const cJSON *json,
+                            struct error *error);
+
 /*
  * Publishes both blocks and a statement. Anyone may make one, so it is signed by a key made for
  * the purpose, and needs no passphrase. Gives the number of relays that took the statement.

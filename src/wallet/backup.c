@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "core/envelope.h"
 #include "keys/vault.h"
+#include "wallet/alarm.h"
 #include "wallet/backup_tables.h"
 #include "wallet/circle.h"
 #include "wallet/keyring.h"
@@ -59,6 +60,8 @@ static bool write_contents(struct buf *out, struct wallet *wallet, struct error 
         struct link link = circle_link(wallet);
         AUTO_FREE char *text = link_text(&link);
         json_put_text(out, "link", text);
+        if (!alarm_back_up(wallet, out, "fork", error))
+            return false;
     }
     json_open_object(out, "tables");
     backup_tables_write(out, wallet->db);
@@ -156,8 +159,10 @@ bool backup_restore(struct wallet *wallet, const struct buf *file, const struct 
     }
     freshen_link(wallet, &contents);
     wallet_set_setting(wallet, backup_setting, "1");
-    /* After a crash between these two steps, restoring again finishes the work. */
-    if (!db_commit(wallet->db, error))
+    /* After a crash between these steps, restoring again finishes the work. */
+    const cJSON *fork = json_get(contents.json, "fork");
+    if (!db_commit(wallet->db, error) ||
+        (fork && !alarm_restore(wallet->db, &contents.link, fork, error)))
         return false;
     return wallet->has_key ? wallet_reload(wallet, error)
                            : keyring_install(wallet, &contents.key, error);

@@ -40,6 +40,25 @@ def test_the_alarm_is_stored_and_stops_payments(wallet, circle, bor):
     assert not circle.node.notes
 
 
+def test_a_backup_keeps_the_alarm_that_the_relays_have_lost(programs, wallet, circle, bor):
+    circle.change_office(witnesses=4)
+    block, rival = fork_below_the_verified_tip(wallet, circle)
+    circle.publish(rival.event)
+    assert_alarm(wallet, block, rival)
+    wallet.ok("backup", "file")
+    for relay in circle.relays:
+        relay.delete(rival.event)
+    circle.pay(bor, wallet.key, 700)
+
+    restored = programs.wallet()
+    restored.ok("restore", "file")
+    assert_alarm(restored, block, rival)
+    restored.pay(bor, "1").expect(4)
+    restored.ok("alarm", "dismiss")
+    restored.ok("restore", "file")
+    restored.run("balance").expect(0, status="proven", balance="700", alarm=True)
+
+
 def test_each_half_of_the_relays_has_its_own_branch(wallet, circle):
     circle.copies = circle.relays[::2]
     blocks = circle.fork(relays=circle.relays[1::2])
