@@ -11,7 +11,8 @@ enum {
     DATE_WIDTH = -16, /* of both */
     PARTY_WIDTH_MIN = 8,
     PARTY_WIDTH_MAX = 40,
-    PARTY_PERCENT = 29,
+    PARTY_PERCENT = 34,
+    BESIDE_PARTY_WIDTH = 32, /* the marker, the date, the amount and their gaps */
     AMOUNT_WIDTH = 9,
     DATED_FROM_WIDTH = 60,
     BALANCED_FROM_WIDTH = 100,
@@ -36,32 +37,52 @@ static void add_when(struct row *row, int64_t at)
         row_column(row, TIME_WIDTH, STYLE_QUIET, "%s", phrase_time(at).text);
 }
 
-/* A narrow window keeps who and how much. */
-static void add_columns(struct row *row, int64_t at, const struct account *account,
-                        const char *name, struct amount change, size_t width)
+/* A name gives way to a long status, which may be a warning. A narrow window cuts the status. */
+static size_t party_width(const char *status, size_t width)
+{
+    size_t wanted = min_size(width * PARTY_PERCENT / 100, PARTY_WIDTH_MAX);
+    size_t others = BESIDE_PARTY_WIDTH + text_width(status);
+    if (width >= others + PARTY_WIDTH_MIN)
+        wanted = min_size(wanted, width - others);
+    return max_size(wanted, PARTY_WIDTH_MIN);
+}
+
+struct movement {
+    int64_t at;
+    const struct account *account;
+    const char *name;
+    struct amount change;
+    const char *status;
+    enum style status_style;
+    const char *memo;
+};
+
+static void add_movement(struct row *row, const struct movement *movement, size_t width)
 {
     struct currency currency = session_currency();
     if (width >= DATED_FROM_WIDTH)
-        add_when(row, at);
-    size_t party_width =
-        min_size(max_size(width * PARTY_PERCENT / 100, PARTY_WIDTH_MIN), PARTY_WIDTH_MAX);
-    ledger_add_party(row, account, name, party_width);
-    row_column(row, AMOUNT_WIDTH, change.minor > 0 ? STYLE_GOOD : STYLE_PLAIN, "%s",
-               phrase_change(change, &currency).text);
-}
-
-static void add_memo(struct row *row, const char *memo)
-{
-    if (memo[0])
-        row_add(row, STYLE_QUIET, " · %s", memo);
+        add_when(row, movement->at);
+    ledger_add_party(row, movement->account, movement->name, party_width(movement->status, width));
+    row_column(row, AMOUNT_WIDTH, movement->change.minor > 0 ? STYLE_GOOD : STYLE_PLAIN, "%s",
+               phrase_change(movement->change, &currency).text);
+    row_add(row, movement->status_style, "%s", movement->status);
+    if (movement->memo[0])
+        row_add(row, STYLE_QUIET, " · %s", movement->memo);
 }
 
 void ledger_row_of_posting(struct row *row, const struct posting *posting, size_t width)
 {
     struct currency currency = session_currency();
-    add_columns(row, posting->at, &posting->other, posting->name, posting->amount, width);
-    row_add(row, posting->is_unsigned ? STYLE_BAD : STYLE_PLAIN, "%s", phrase_posting(posting));
-    add_memo(row, posting->memo);
+    struct movement movement = {
+        .at = posting->at,
+        .account = &posting->other,
+        .name = posting->name,
+        .change = posting->amount,
+        .status = phrase_posting(posting),
+        .status_style = posting->is_unsigned ? STYLE_BAD : STYLE_PLAIN,
+        .memo = posting->memo,
+    };
+    add_movement(row, &movement, width);
     if (width >= BALANCED_FROM_WIDTH)
         row_right(row, STYLE_QUIET, "%s", phrase_money(posting->balance, &currency).text);
 }
@@ -88,8 +109,15 @@ struct phrase ledger_receiver(const struct payment *payment)
 void ledger_row_of_payment(struct row *row, const struct payment *payment, size_t width)
 {
     struct account account = account_of_key(&payment->note.receiver);
-    add_columns(row, payment->stored_at, &account, receiver_name(payment).text,
-                amount_negated(payment->note.amount), width);
-    row_add(row, style_of_status(payment->status), "%s", phrase_status(payment->status));
-    add_memo(row, payment->memo);
+    struct phrase name = receiver_name(payment);
+    struct movement movement = {
+        .at = payment->stored_at,
+        .account = &account,
+        .name = name.text,
+        .change = amount_negated(payment->note.amount),
+        .status = phrase_status(payment->status),
+        .status_style = style_of_status(payment->status),
+        .memo = payment->memo,
+    };
+    add_movement(row, &movement, width);
 }

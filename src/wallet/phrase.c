@@ -172,6 +172,6 @@ const char *phrase_posting(const struct posting *posting)
         return _("Returned");
     /* Whether it arrived is the payment's status to say. */
     if (text_equal(posting->type, "xout"))
-        return _("Sent to another circle");
+        return _("To another circle");
     return posting->amount.minor < 0 ? _("Paid") : _("Received");
 }
