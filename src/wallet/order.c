@@ -5,6 +5,7 @@
 #include "core/amount_typed.h"
 #include "core/key_text.h"
 #include "core/links.h"
+#include "core/quote.h"
 #include "wallet/contacts.h"
 #include "wallet/label.h"
 
@@ -108,9 +109,9 @@ bool order_set_memo(struct order *order, const char *memo, struct error *error)
 /* Whether, at the note's own rate, it delivers the price and one minor unit less wouldn't. */
 static bool was_written_for(const struct note *note, struct amount price)
 {
-    __int128 paid = note->amount.minor;
-    return price.minor <= note->to_amount.minor &&
-           price.minor * paid > (paid - 1) * note->to_amount.minor;
+    struct exchange own = {.from_ppm = note->amount.minor, .to_ppm = note->to_amount.minor};
+    struct amount cost;
+    return exchange_cost(&cost, own, price) && cost.minor == note->amount.minor;
 }
 
 bool order_matches(const struct order *order, const struct note *note, struct amount price)

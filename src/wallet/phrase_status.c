@@ -169,9 +169,10 @@ static struct phrase exchange_phrase(const struct plan *plan)
 {
     struct exchange exchange = plan->rate.exchange;
     bool from_first = exchange.to_ppm >= exchange.from_ppm;
-    __int128 more = max_int64(exchange.from_ppm, exchange.to_ppm);
-    __int128 less = min_int64(exchange.from_ppm, exchange.to_ppm);
-    __int128 scaled = (more * RATE_SCALE + less / 2) / less;
+    /* A rate has at most 15 digits, so with four more it just fits when unsigned. */
+    uint64_t more = (uint64_t)max_int64(exchange.from_ppm, exchange.to_ppm);
+    uint64_t less = (uint64_t)min_int64(exchange.from_ppm, exchange.to_ppm);
+    uint64_t scaled = (more * RATE_SCALE + less / 2) / less;
     return phrase_format(
         "1 %s = %lld%s%0*d %s", (from_first ? plan->from : plan->to)->currency.code,
         (long long)(scaled / RATE_SCALE), phrase_number_style().decimal, RATE_DIGITS,
