@@ -133,6 +133,12 @@ static enum ruling rule_new_note(struct batch *batch, struct errand *errand)
     return ruling;
 }
 
+static int64_t time_of_block(const struct batch *batch, int64_t height)
+{
+    return height == batch->height ? batch->at : books_tip(batch->db, height).at;
+}
+
+/* A note keeps the answer that it first had, so a salt that is booked later is no `duplicate`. */
 enum ruling rule_note(struct batch *batch, struct errand *errand)
 {
     const struct note *note = &errand->note;
@@ -144,15 +150,14 @@ enum ruling rule_note(struct batch *batch, struct errand *errand)
     if (height > 0 && digest_equal(&booked_note, &note->id))
         return answer_booked(errand, height);
 
-    bool has_expired = batch->at > note->expires;
-    enum error_code refusal = has_expired ? ERROR_NONE : earlier_refusal(batch, note);
-    if (refusal)
-        return answer_refused(errand, refusal);
-    if (height > 0) {
+    enum error_code refusal = earlier_refusal(batch, note);
+    if (height > 0 && !refusal && time_of_block(batch, height) <= note->expires) {
         error_set(&errand->answer.error, ERROR_DUPLICATE);
         return answer_booked(errand, height);
     }
-    return has_expired ? answer_expired(batch, errand) : rule_new_note(batch, errand);
+    if (batch->at > note->expires)
+        return answer_expired(batch, errand);
+    return refusal ? answer_refused(errand, refusal) : rule_new_note(batch, errand);
 }
 
 static enum error_code arrival_fault(const struct batch *batch, const struct errand *errand,

@@ -40,6 +40,14 @@ def test_each_fault_of_a_note_has_its_refusal(node):
     assert node.chain().balance(ana) == -50000
 
 
+def test_an_expired_note_stays_so_when_its_salt_is_booked_later(node):
+    ana, bor, now = node.member(), node.member(), int(time.time())
+    dead = node.note(ana, bor, 1, at=now - 300, salt="22" * 16)
+    assert node.refusal(dead) == "expired"
+    node.pay(ana, bor, 1, salt="22" * 16)
+    assert node.refusal(dead) == "expired"
+
+
 def test_bad_requests_are_refused_and_no_route_administers(node):
     for path, body in [
         ("/note", b"{"),
