@@ -242,7 +242,8 @@ def _has(words, wanted):
 
 
 def scan_picture(path):
-    command = ["zbarimg", "--quiet", "--raw", "--nodbus", str(path)]
+    # Left to seek every kind of code, it now and then finds a bar code among the modules too.
+    command = ["zbarimg", "--quiet", "--raw", "--nodbus", "-Sdisable", "-Sqrcode.enable", str(path)]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.rstrip("\n")
 
 
