@@ -7,9 +7,9 @@
 
 A test file gets the fixture with `from terminal import terminals`.
 
-However slow the machine, a look gives a whole frame, and a key returns once the program has acted on
-it. What the program then does on another thread is the test's to wait for, by a text that only its
-end brings.
+However slow the machine, `lines()` gives a whole frame, and a key returns once the program has
+acted on it. What the program then does on another thread is the test's to wait for, by a text that
+only its end brings.
 """
 
 import fcntl
@@ -59,7 +59,16 @@ class Terminal:
     # Looking
 
     def lines(self, *options):
-        return self._whole_frame(self._capture(*options), *options).splitlines()
+        """A whole frame: the same before and after a moment when nothing was being drawn."""
+        seen = [self._capture(*options)]
+
+        def is_whole():
+            was_asleep = self._is_asleep()
+            seen.append(self._capture(*options))
+            return was_asleep and seen[-1] == seen[-2]
+
+        wait_for(is_whole, "a whole frame")
+        return seen[-1].splitlines()
 
     def text(self):
         """What is on the screen."""
@@ -75,10 +84,10 @@ class Terminal:
 
     def expect(self, *wanted):
         """Waits until the screen has all of these texts or compiled patterns, however wrapped."""
-        return self._await(lambda words: all(_has(words, one) for one in wanted), wanted)
+        return self._await(self._capture, lambda seen: all(_has(seen, one) for one in wanted), wanted)
 
     def expect_gone(self, text):
-        return self._await(lambda words: not _has(words, text), f"{text!r} to go")
+        return self._await(self.text, lambda seen: not _has(seen, text), f"{text!r} to go")
 
     def ask(self, variable):
         """One of tmux's format variables, such as window_bell_flag."""
@@ -136,9 +145,9 @@ class Terminal:
     def survives_resizing(self, *wanted):
         """Shrinks to 20 by 5 and back, and expects the texts before and after."""
         self.expect(*wanted).resize(20, 5)
-        wait_for(lambda: self.lines()[0].startswith(("Krog", "FORK")), "a narrow layout")
+        self._await(self._capture, lambda seen: seen.startswith(("Krog", "FORK")), "a narrow layout")
         self.resize(80, 24)
-        wait_for(lambda: self.lines()[-1].strip(), "the keys at the bottom")
+        self._await(self._capture, lambda seen: seen.splitlines()[-1].strip(), "the keys' line")
         return self.expect(*wanted)
 
     # Ending
@@ -207,37 +216,24 @@ class Terminal:
     def _capture(self, *options):
         return self._tmux("capture-pane", "-p", *options)
 
-    def _whole_frame(self, seen, *options):
-        """A capture that is the same before and after a moment when nothing was being drawn."""
-
-        def is_whole():
-            nonlocal seen
-            was_asleep, before = self._is_asleep(), seen
-            seen = self._capture(*options)
-            return was_asleep and seen == before
-
-        wait_for(is_whole, "a whole frame")
-        return seen
-
-    def _await(self, holds, what):
+    def _await(self, look, holds, what):
         __tracebackhide__ = True
         deadline, pause = time.monotonic() + PATIENCE_S, 0.005
-        while True:
-            seen = self._capture()
-            if holds(_one_line(seen)) and holds(_one_line(self._whole_frame(seen))):
-                return self
+        while not holds(seen := look()):
             assert time.monotonic() < deadline, f"gave up waiting for {what}:\n{seen}"
             if self.pid and not self.is_running():
                 deadline = min(deadline, time.monotonic() + _AFTER_END_S)
             time.sleep(pause)
             pause = min(pause * 2, 0.25)
+        return self
 
 
 def _one_line(text):
     return " ".join(text.split())
 
 
-def _has(words, wanted):
+def _has(text, wanted):
+    words = _one_line(text)
     return _one_line(wanted) in words if isinstance(wanted, str) else wanted.search(words)
 
 
