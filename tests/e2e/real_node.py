@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import random
 import signal
 import socket
 import time
@@ -13,21 +12,19 @@ import wsproto.events as ws
 
 from world import Key, events, notes, wait_for
 from world.programs import PATIENCE_S, SOURCE
+from world.server import bound
 from world.tree import Tree
 
 RATES = SOURCE / "data" / "sample-rates.xml"
 
 
+_port_holders = []
+
+
 def free_port():
-    """Below the ports that the kernel hands out, so that it stays free while a node restarts."""
-    while True:
-        port = random.SystemRandom().randrange(15000, 32000)
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port))
-                return port
-            except OSError:
-                continue
+    """Stays bound, though not listened on, so that nothing else takes it while a node restarts."""
+    _port_holders.append(bound("127.0.0.1", 0))
+    return _port_holders[-1].getsockname()[1]
 
 
 def talk(url, request, last):

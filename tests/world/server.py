@@ -11,16 +11,16 @@ import time
 from .loop import loop, on_loop
 
 
-def _bound(address, port):
-    bound = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
-    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+def bound(address, port):
+    made = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
+    made.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
-        bound.bind((address, port))
+        made.bind((address, port))
     except OSError:
-        bound.close()
+        made.close()
         raise
-    bound.setblocking(False)
-    return bound
+    made.setblocking(False)
+    return made
 
 
 class Connection(asyncio.Protocol):
@@ -102,11 +102,11 @@ class Server:
         self.accepted = []  # the monotonic time of each connection
         self.tls = tls
         # These stay bound while the server is down, so that no other program gets the port.
-        self._holders = [_bound("127.0.0.1", 0)]
+        self._holders = [bound("127.0.0.1", 0)]
         self.port = self._holders[0].getsockname()[1]
         if tls:
             with contextlib.suppress(OSError):
-                self._holders.append(_bound("::1", self.port))
+                self._holders.append(bound("::1", self.port))
         self.url = (
             f"{scheme}s://localhost:{self.port}" if tls else f"{scheme}://127.0.0.1:{self.port}"
         )
@@ -150,7 +150,7 @@ class Server:
 
     def _listen(self):
         for holder in self._holders:
-            listener = _bound(holder.getsockname()[0], self.port)
+            listener = bound(holder.getsockname()[0], self.port)
             listener.listen(256)
             loop.add_reader(listener, self._accept, listener)
             self._listeners.append(listener)
