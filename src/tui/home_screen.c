@@ -21,7 +21,7 @@ enum {
     PLAIN_ROWS = 5,
     PLOT_DAYS = 30,
     PLOT_STRIDE = 3, /* days a column, unless the window is wide */
-    PLOTTED_FROM = 76,
+    PLOTTED_FROM = 40,
     WIDE_FROM = 104,
     NEWS_FOR_S = 10 * SECONDS_PER_MINUTE,
 };
@@ -138,28 +138,33 @@ static enum style style_of_balance(enum balance_status status)
     return status == BALANCE_PROVEN ? STYLE_CLOCK : STYLE_WARNING;
 }
 
-static struct row *describe_proof(struct view *view, const struct balance *balance)
+static void describe_proof(struct view *view, const struct balance *balance)
 {
     struct row *row =
         view_text(view, style_of_balance(balance->status), "%s", phrase_balance(balance).text);
     if (balance->checked_at == 0)
-        return row;
+        return;
     int64_t now = clock_now();
     row_add(row, STYLE_CLOCK, " · ");
     row_add(row, STYLE_CLOCK, _("checked %s"), phrase_ago(balance->checked_at, now).text);
     view_tick(view, MS_PER_SECOND * phrase_ago_lasts(balance->checked_at, now));
-    return row;
 }
 
-static void describe_plot(struct row *row, const struct home_screen *home)
+/* It stands in the gap above the rows, since the proof's line leaves no room for it. */
+static void describe_plot(struct view *view, const struct home_screen *home)
 {
+    if (!home->has_plot || home->width < PLOTTED_FROM || view_is_plain(view)) {
+        view_gap(view);
+        return;
+    }
     AUTO_FREE char *plot =
         glyphs_plot(home->plot, PLOT_DAYS, home->width >= WIDE_FROM ? 1 : PLOT_STRIDE);
+    struct row *row = view_text(view, STYLE_PLAIN, "%s", "");
     row_right(row, STYLE_ORNAMENT, "%s ", plot);
     row_right(row, STYLE_ORNAMENT, _("%d days"), PLOT_DAYS);
 }
 
-static void describe_balance(struct view *view, const struct home_screen *home)
+static void describe_balance(struct view *view)
 {
     struct live_state live = live_state();
     const struct balance *balance = &live.balance;
@@ -172,9 +177,7 @@ static void describe_balance(struct view *view, const struct home_screen *home)
                                     : _("Asking the relays…"));
         return;
     }
-    struct row *proof = describe_proof(view, balance);
-    if (home->has_plot && home->width >= PLOTTED_FROM)
-        describe_plot(proof, home);
+    describe_proof(view, balance);
     if (balance->status != BALANCE_PROVEN && balance->status != BALANCE_NOT_MEMBER &&
         balance->why.code != ERROR_NONE && balance->why.code != ERROR_OFFLINE)
         view_text(view, STYLE_PLAIN, "%s", balance->why.message);
@@ -213,9 +216,9 @@ static void describe(void *state, struct view *view)
 {
     struct home_screen *home = state;
     home->width = view_width(view);
-    describe_balance(view, home);
+    describe_balance(view);
     backup_describe_reminder(view);
-    view_gap(view);
+    describe_plot(view, home);
     describe_rows(view, home);
     if (clock_now() - home->newest.stored_at < NEWS_FOR_S)
         row_add(view_status(view), style_of_status(home->newest.status), "%s",

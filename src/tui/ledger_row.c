@@ -11,8 +11,8 @@ enum {
     DATE_WIDTH = -16, /* of both */
     PARTY_WIDTH_MIN = 8,
     PARTY_WIDTH_MAX = 40,
-    PARTY_PERCENT = 34,
-    BESIDE_PARTY_WIDTH = 32, /* the marker, the date, the amount and their gaps */
+    PARTY_PERCENT = 35,
+    BESIDE_PARTY_WIDTH = 31, /* the date, the amount and their gaps */
     AMOUNT_WIDTH = 9,
     DATED_FROM_WIDTH = 60,
     BALANCED_FROM_WIDTH = 100,
