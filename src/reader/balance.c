@@ -296,11 +296,9 @@ bool balance_is_counting(const struct reader *reader, const struct balance *bala
 
 bool balance_recount(struct reader *reader, struct balance *balance)
 {
-    int64_t tip = evidence_tip(&reader->evidence);
     questions_drain(reader);
     balance->answered = reader->roll_call.answered;
-    return intake_answers(reader, NULL) && !reader->succession.event &&
-           evidence_tip(&reader->evidence) == tip;
+    return intake_answers(reader, NULL) && !reader->succession.event;
 }
 
 bool balance_fetch_proof(struct reader *reader, const struct key *key, int64_t height,

@@ -39,8 +39,9 @@ MUST_USE struct balance balance_prove(struct reader *reader, const struct key *k
 bool balance_is_counting(const struct reader *reader, const struct balance *balance);
 
 /*
- * Adds the answers that have come since, and waits for none. False if they bring a fork or a newer
- * block, so that the balance must be proven again.
+ * Adds the answers that have come since, and waits for none. False if they bring a fork or a change
+ * of office, so that the balance must be proven again. A newer block is no such reason: in a busy
+ * circle every late answer has one.
  */
 MUST_USE bool balance_recount(struct reader *reader, struct balance *balance);
 

@@ -1,11 +1,13 @@
 """`krog watch` gives every entry once, in order, and only when it is final."""
 
 import signal
+import time
 
 import pytest
 
 from world import entries, wait_for
 from world.circle import hiding
+from world.loop import loop
 
 
 class Watcher:
@@ -171,6 +173,28 @@ def test_reconnects_back_off(circle, watcher):
     wait_for(lambda: max(len(relay.accepted) for relay in circle.relays) >= 5, "five attempts")
     attempts = max((relay.accepted for relay in circle.relays), key=len)
     assert attempts[4] - attempts[0] > 1
+
+
+def test_a_late_answer_with_a_newer_block_starts_no_new_reading(wallet, circle, bor):
+    slow, tip_filter = circle.relays[3], f"'#c': ['{circle.id}']"
+
+    def book_ahead(message):
+        if tip_filter in str(message):
+            circle.copies = [slow]
+            circle.book()
+            loop.call_later(slow.delay / 2, circle.spread)
+
+    def readings():
+        return sum(tip_filter in str(message) for message in list(circle.relays[0].log))
+
+    def has_come_to_rest():
+        before = readings()
+        time.sleep(4 * slow.delay)
+        return readings() == before
+
+    slow.delay, slow.on_message = 0.5, book_ahead
+    Watcher(wallet, circle, bor)
+    wait_for(has_come_to_rest, "the readings to stop")
 
 
 def test_pings_are_answered(circle, watcher):
