@@ -51,8 +51,8 @@ class Terminal:
             *("env", "PS1=$ ", "dash", "-i"),
         )
         self._tty = os.open(self.ask("pane_tty"), os.O_RDONLY | os.O_NOCTTY)
-        self._modes = termios.tcgetattr(self._tty)
         self.expect("$")
+        self._modes = termios.tcgetattr(self._tty)  # only now has tmux set its own
         self.shell(f"clear; sh {self._folder}/run")
         self.pid = int(wait_for(lambda: self._read("pid"), "the program to start"))
 
