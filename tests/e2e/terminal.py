@@ -169,8 +169,11 @@ class Terminal:
         """Lets the program end in order, so that a leak checker has its say."""
         try:
             if self.is_running():
+                # A needless SIGCONT can cancel the stop that the leak checker waits for.
+                is_stopped = self._state() == "T"
                 os.kill(self.pid, signal.SIGTERM)
-                os.kill(self.pid, signal.SIGCONT)
+                if is_stopped:
+                    os.kill(self.pid, signal.SIGCONT)
                 wait_for(lambda: not self.is_running(), "the program to end")
         except ProcessLookupError:
             pass
@@ -196,13 +199,15 @@ class Terminal:
         self._settle(gaps=2)  # it looks for more, and then takes a quick key as pasted too
         return self
 
-    def _is_asleep(self):
-        """Whether the thread that reads keys and draws is waiting for something, or gone."""
+    def _state(self):
+        """The kernel's letter for the thread that reads keys and draws; X if it is gone."""
         try:
-            status = Path(f"/proc/{self.pid}/status").read_text()
+            return re.search(r"^State:\s+(\w)", Path(f"/proc/{self.pid}/status").read_text(), re.M)[1]
         except (FileNotFoundError, ProcessLookupError):
-            return True
-        return not re.search(r"^State:\s+[RD]", status, re.M)
+            return "X"
+
+    def _is_asleep(self):
+        return self._state() not in "RD"
 
     def _settle(self, gaps):
         """Waits until the program has acted on all input, and then outlasts its short waits."""

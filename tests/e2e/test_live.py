@@ -6,7 +6,6 @@ import time
 import pytest
 
 from world import entries, wait_for
-from world.circle import hiding
 from world.loop import loop
 
 
@@ -109,12 +108,11 @@ def test_an_entry_waits_until_it_is_final_and_so_do_later_ones(circle, watcher):
 
 
 def test_a_hidden_entry_is_never_skipped(world, circle, watcher):
+    next_height = ["h", f"{circle.ledger.scope}:{circle.tip.height + 1}"]
     for relay in circle.relays:
-        relay.fail(mute_live=True)
+        relay.fail(hide=lambda event: next_height in event["tags"])
     watcher.pay()
     hidden = circle.tip
-    for relay in circle.relays:
-        relay.fail(mute_live=False, hide=hiding(hidden))
     watcher.pay()
     wait_for(lambda: times_asked_for(circle, hidden) >= 3, "the missing block to be asked for")
     assert watcher.process.is_quiet()
