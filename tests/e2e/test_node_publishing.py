@@ -279,7 +279,8 @@ def test_a_clock_that_jumps_stops_the_signing(node, tmp_path):
     clock = {**faked_clock(0), "FAKETIME_TIMESTAMP_FILE": str(offset), "FAKETIME_NO_CACHE": "1"}
     del clock["FAKETIME"]
     node.start(env=clock)
-    offset.write_text("+100")
+    (tmp_path / "jump").write_text("+100")
+    (tmp_path / "jump").replace(offset)  # so that the node never reads it empty
     node.await_log("clock has jumped")
     assert node.refusal(node.note(ana, bor, 1)) == "busy"
     node.stop()
