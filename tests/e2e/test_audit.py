@@ -129,6 +129,15 @@ def test_two_bad_relays_of_four_change_no_verdict(circle, auditor, fault):
     assert result["relays"][3]["held"] == circle.tip.height
 
 
+def test_two_quick_relays_that_lag_do_not_shorten_the_audit(circle, members, auditor):
+    for relay in circle.relays[:2]:
+        relay.fail(lagging=True)
+    for relay in circle.relays[2:]:
+        relay.delay = 0.3
+    circle.grow(3, members)
+    auditor.run("audit").expect(0, status="ok", height=circle.tip.height)
+
+
 def test_noise_and_other_signatures_are_no_fork(circle, members, auditor):
     signers = circle.ledger.office.signers
     noise = circle.ledger.branch().append([], circle.now(), signers=signers[:1])
