@@ -214,6 +214,13 @@ static int64_t next_chore_ms(const struct listener *listener, int64_t now)
     return next;
 }
 
+static bool is_stored_as_final(struct reader *reader, const struct block_head *head)
+{
+    struct stored_block stored;
+    return evidence_find(&reader->evidence, head->height, &stored) && stored.final &&
+           digest_equal(&stored.head.digest, &head->digest);
+}
+
 /* Noise, and what a relay sends against the filters, must not make the wallet ask again. */
 static void hear_event(struct listener *listener, const struct event *event)
 {
@@ -225,14 +232,14 @@ static void hear_event(struct listener *listener, const struct event *event)
         height <= listener->office->height)
         return;
     SCOPED(judgement) judgement = block_verify(listener->office, event, &reader->me);
-    struct stored_block stored;
-    if (judgement.verdict == BLOCK_NOISE ||
-        (evidence_find(&reader->evidence, height, &stored) && stored.final &&
-         digest_equal(&stored.head.digest, &judgement.head.digest)))
+    if (judgement.verdict == BLOCK_NOISE)
         return;
+    /* A block that is heard for the first time is news even if another reader has stored it. */
     if (height > listener->heard_height) {
         listener->heard_height = height;
         listener->chases = 0;
+    } else if (is_stored_as_final(reader, &judgement.head)) {
+        return;
     }
     announce(listener, 0);
 }

@@ -1,7 +1,10 @@
 """`krog watch` gives every entry once, in order, and only when it is final."""
 
+import os
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -48,6 +51,19 @@ def watcher(wallet, circle, bor):
     return Watcher(wallet, circle, bor)
 
 
+def stop_between_transactions(process, wallet):
+    """False, and the process runs on, if it was stopped with the home locked."""
+    process.send(signal.SIGSTOP)
+    os.waitid(os.P_PID, process.pid, os.WSTOPPED)
+    try:
+        with closing(sqlite3.connect(wallet.home / "wallet.db", timeout=0)) as db:
+            db.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError:
+        process.send(signal.SIGCONT)
+        return False
+    return True
+
+
 def times_asked_for(circle, block):
     name = f"'{circle.ledger.scope}:{block.height}'"
     return max(sum(name in str(message) for message in list(relay.log)) for relay in circle.relays)
@@ -74,6 +90,17 @@ def test_a_suspended_laptop_catches_up(circle, watcher):
     watcher.process.send(signal.SIGCONT)
     watcher.collect()
     watcher.finish()
+
+
+def test_a_block_that_another_process_stored_first_is_still_news(wallet, watcher):
+    watcher.pay()
+    watcher.collect()
+    for _ in range(2):  # the first may still meet a reading that was due anyway
+        wait_for(lambda: stop_between_transactions(watcher.process, wallet), "a free home")
+        watcher.pay()
+        wallet.ok("history")
+        watcher.process.send(signal.SIGCONT)
+        watcher.collect(timeout=30)
 
 
 @pytest.mark.threads
