@@ -6,6 +6,8 @@ AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+m4_syscmd([scripts/list-sources])
+
 AC_PROG_CC
 AC_PROG_RANLIB
 AM_PROG_AR
@@ -16,7 +18,8 @@ AM_GNU_GETTEXT([external])
 AM_GNU_GETTEXT_REQUIRE_VERSION([0.19.8])
 
 PKG_CHECK_MODULES([COMMON], [libsecp256k1 >= 0.2.0 libwebsockets >= 4.1 openssl >= 3.0
-                             libcjson >= 1.7.15 libsodium sqlite3 >= 3.37 libutf8proc zlib])
+                             libcjson >= 1.7.15 libsodium sqlite3 >= 3.37 libutf8proc zlib
+                             uchardet])
 PKG_CHECK_MODULES([WALLET], [ncursesw libqrencode])
 PKG_CHECK_MODULES([NODE], [expat])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],

@@ -1,8 +1,8 @@
 /* What a net costs to make, and how many parked POSTs the server carries. Takes no arguments. */
-#include "net/net.h"
+#include "net/client/net.h"
 #include "base/memory.h"
 #include "base/process.h"
-#include "net/server.h"
+#include "net/server/server.h"
 #include "support/puppet.h"
 
 #include <stdio.h>

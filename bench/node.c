@@ -7,7 +7,7 @@
  * comes from another member, over one of 256 connections that stay open as a reverse proxy's do,
  * and counts when the node answers 200. It prints one JSON object.
  */
-#include "node/node.h"
+#include "node/serve/node.h"
 #include "base/file.h"
 #include "base/json_write.h"
 #include "base/memory.h"

@@ -6,6 +6,7 @@ test_files = \
 	bench/*.py \
 	tests/README.md \
 	tests/e2e/*.py \
+	tests/e2e/*/*.py \
 	tests/fixtures/*.py \
 	tests/fixtures/README.md \
 	tests/fixtures/[0-9]* \

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "core/key_text.h"
+#include "core/nostr/key_text.h"
 
 const char *call_option(const struct call *call, const char *name)
 {

@@ -1,7 +1,7 @@
 /* Finding a call's command, and checking what it is given. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/io/command.h"
 
 /* Finds the command that the first arguments name, and takes those away. */
 MUST_USE bool arguments_find_command(struct call *call, struct error *error);

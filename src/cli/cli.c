@@ -7,8 +7,8 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/help.h"
-#include "cli/output.h"
-#include "core/key_text.h"
+#include "cli/io/output.h"
+#include "core/nostr/key_text.h"
 
 enum {
     DEFAULT_TIMEOUT_S = 30,

@@ -1,7 +1,7 @@
 /* The table of all commands and options, from which parsing and --help both come. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/io/command.h"
 
 /* Each is defined in the file of its name. */
 extern const struct command_group key_commands;

@@ -1,7 +1,7 @@
 /* --help, written from the table of commands. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/io/command.h"
 
 /*
  * Describes the commands that start with the word, or everything if none does or it is NULL. The

@@ -5,7 +5,7 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/envelope.h"
+#include "core/wire/envelope.h"
 #include "keys/guarded.h"
 
 static const struct envelope envelope = {.format = "krog-key", .version = 1};

@@ -1,7 +1,7 @@
 #include "keys/ncryptsec.h"
 
 #include "base/i18n.h"
-#include "core/bech32.h"
+#include "core/nostr/bech32.h"
 #include "keys/cipher.h"
 #include "keys/guarded.h"
 

@@ -1,9 +1,9 @@
 #include "keys/secret.h"
 
+#include "base/encoding.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/encoding.h"
 #include "keys/guarded.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* A secret key that signs. It never changes, so threads may share one. */
 #pragma once
 
-#include "core/event.h"
+#include "core/nostr/event.h"
 #include "keys/secret.h"
 
 struct signer;

@@ -6,7 +6,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/bech32.h"
+#include "core/nostr/bech32.h"
 #include "keys/guarded.h"
 #include "keys/ncryptsec.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/values.h"
+#include "core/nostr/values.h"
 #include "keys/cipher.h"
 
 #include <string.h>

@@ -5,10 +5,10 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/links.h"
-#include "node/catch_up.h"
-#include "node/founding.h"
-#include "node/probe.h"
+#include "core/ledger/links.h"
+#include "node/admin/founding.h"
+#include "node/sync/catch_up.h"
+#include "node/sync/probe.h"
 #include "operator/typed.h"
 
 enum {

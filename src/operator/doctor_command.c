@@ -2,7 +2,7 @@
 #include "operator/commands.h"
 
 #include "base/i18n.h"
-#include "node/doctor.h"
+#include "node/admin/doctor.h"
 
 static void show_diagnosis(void *context, const struct diagnosis *diagnosis)
 {

@@ -5,10 +5,10 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/amount_typed.h"
-#include "core/csv.h"
-#include "core/sheet.h"
-#include "node/import.h"
+#include "formats/amount_typed.h"
+#include "formats/csv.h"
+#include "formats/sheet.h"
+#include "node/admin/import.h"
 #include "operator/typed.h"
 
 /* Each is NULL where there is none, or none is needed any more. */

@@ -3,10 +3,10 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/amount_typed.h"
-#include "core/csv.h"
-#include "core/key_text.h"
-#include "node/roll.h"
+#include "core/nostr/key_text.h"
+#include "formats/amount_typed.h"
+#include "formats/csv.h"
+#include "node/admin/roll.h"
 #include "operator/typed.h"
 
 bool task_pending(struct task *task, struct error *error)

@@ -4,9 +4,9 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/amount_typed.h"
-#include "core/links.h"
-#include "node/remote.h"
+#include "core/ledger/links.h"
+#include "formats/amount_typed.h"
+#include "node/trade/remote.h"
 #include "operator/typed.h"
 
 enum {

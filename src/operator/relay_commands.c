@@ -2,7 +2,7 @@
 #include "operator/commands.h"
 
 #include "base/i18n.h"
-#include "node/roster.h"
+#include "node/admin/roster.h"
 #include "operator/typed.h"
 
 /* Refuses at once what the booker would, before a relay is filled for nothing. */

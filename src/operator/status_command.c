@@ -3,11 +3,11 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/amount_typed.h"
-#include "node/clerk.h"
-#include "node/invitations.h"
-#include "node/progress.h"
-#include "node/rates.h"
+#include "formats/amount_typed.h"
+#include "node/admin/clerk.h"
+#include "node/admin/invitations.h"
+#include "node/sync/progress.h"
+#include "node/trade/rates.h"
 
 static void show_process(struct task *task)
 {

@@ -3,8 +3,8 @@
 
 #include "base/command_line.h"
 #include "base/json_write.h"
-#include "node/instruction.h"
-#include "node/policy.h"
+#include "node/admin/instruction.h"
+#include "node/home/policy.h"
 
 enum task_needs {
     TASK_NEEDS_NOTHING,

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/amount_typed.h"
+#include "formats/amount_typed.h"
 
 bool typed_url(struct url *url, const struct task *task, const char *text, enum url_use use,
                struct error *error)

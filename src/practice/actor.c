@@ -2,8 +2,8 @@
 
 #include "base/hex.h"
 #include "base/text.h"
-#include "core/links.h"
-#include "node/parcel.h"
+#include "core/ledger/links.h"
+#include "node/sync/parcel.h"
 
 #include <sodium.h>
 

@@ -1,7 +1,7 @@
 /* A made-up member, who signs real notes and has a real attested name. */
 #pragma once
 
-#include "node/node.h"
+#include "node/serve/node.h"
 
 struct part {
     const char *name;

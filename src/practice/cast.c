@@ -2,8 +2,8 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/amount_typed.h"
-#include "node/track.h"
+#include "formats/amount_typed.h"
+#include "node/sync/track.h"
 
 #include <sodium.h>
 

@@ -1,7 +1,7 @@
 /* Founding a circle on built-in relays, for practice, tests and benchmarks. */
 #pragma once
 
-#include "node/founding.h"
+#include "node/admin/founding.h"
 #include "practice/relay.h"
 
 enum {

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/links.h"
-#include "node/endpoint.h"
-#include "node/rates.h"
+#include "core/ledger/links.h"
+#include "node/serve/endpoint.h"
+#include "node/trade/rates.h"
 #include "practice/cast.h"
 #include "practice/local.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "core/link.h"
+#include "core/ledger/link.h"
 
 #include <stdio.h>
 

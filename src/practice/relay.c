@@ -5,7 +5,7 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "net/server.h"
+#include "net/server/server.h"
 #include "practice/relay_shelf.h"
 
 #include <sys/queue.h>

@@ -1,7 +1,7 @@
 /* A Nostr relay on loopback that keeps its events in memory, for practice and for benchmarks. */
 #pragma once
 
-#include "core/url.h"
+#include "core/nostr/url.h"
 
 struct relay;
 

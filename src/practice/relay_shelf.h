@@ -1,7 +1,7 @@
 /* The built-in relay's events, indexed by id, author, kind and one-letter tags. */
 #pragma once
 
-#include "core/filter.h"
+#include "core/nostr/filter.h"
 
 struct shelf;
 

@@ -10,8 +10,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "core/amount.h"
-#include "core/event.h"
+#include "core/ledger/amount.h"
+#include "core/nostr/event.h"
 
 struct db;
 

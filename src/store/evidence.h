@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/block.h"
+#include "core/ledger/block.h"
 #include "store/db.h"
 
 /* A step of any schema that holds evidence. */

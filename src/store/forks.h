@@ -1,7 +1,7 @@
 /* Forks on record: the alarm and its evidence. */
 #pragma once
 
-#include "core/statement.h"
+#include "core/wire/statement.h"
 #include "store/evidence.h"
 
 enum alarm_state {

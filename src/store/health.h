@@ -1,7 +1,7 @@
 /* How each relay has behaved, remembered between runs. */
 #pragma once
 
-#include "net/net.h"
+#include "net/client/net.h"
 #include "store/evidence.h"
 
 struct relay_health {

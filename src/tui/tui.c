@@ -2,14 +2,14 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "tui/glyphs.h"
-#include "tui/header.h"
-#include "tui/jobs.h"
-#include "tui/loop.h"
-#include "tui/session.h"
-#include "tui/stack.h"
-#include "tui/start.h"
-#include "wallet/payment.h"
+#include "tui/app/header.h"
+#include "tui/app/jobs.h"
+#include "tui/app/loop.h"
+#include "tui/app/session.h"
+#include "tui/app/stack.h"
+#include "tui/screens/home/start.h"
+#include "tui/term/glyphs.h"
+#include "wallet/pay/payment.h"
 
 #include <errno.h>
 #include <stdio.h>

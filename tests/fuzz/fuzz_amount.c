@@ -1,6 +1,6 @@
 /* An amount as it is typed, and as it stands on the wire. */
-#include "core/amount_typed.h"
-#include "core/tags.h"
+#include "core/nostr/tags.h"
+#include "formats/amount_typed.h"
 #include "fuzz/fuzz.h"
 
 static void read_typed(const char *text, const struct currency *currency)

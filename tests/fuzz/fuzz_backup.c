@@ -2,8 +2,8 @@
 #include "base/json.h"
 #include "base/json_write.h"
 #include "fuzz/fuzz.h"
-#include "wallet/backup_tables.h"
-#include "wallet/schema.h"
+#include "wallet/home/backup_tables.h"
+#include "wallet/home/schema.h"
 
 /* Restores the text and writes what the tables then hold; false if it is refused. */
 static bool pass_through(struct db *db, const char *text, size_t length, struct buf *out)

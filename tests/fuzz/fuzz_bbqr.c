@@ -1,5 +1,5 @@
 /* Lines from a scanner, and a file that goes through frames and back. */
-#include "core/bbqr.h"
+#include "formats/bbqr.h"
 #include "fuzz/fuzz.h"
 
 static void scan(char *lines)

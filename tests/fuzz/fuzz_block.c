@@ -1,5 +1,5 @@
 /* A block's tags on one line and its content on the next, which a quorum then signs. */
-#include "core/canonical.h"
+#include "core/nostr/canonical.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/valley.h"
 

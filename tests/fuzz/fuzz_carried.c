@@ -1,8 +1,8 @@
 /* A carried file, as a box with that file's own circle and key checks it; and signed events. */
-#include "core/tags.h"
+#include "core/nostr/tags.h"
 #include "fuzz/fuzz.h"
-#include "wallet/summary.h"
-#include "wallet/transport.h"
+#include "wallet/airgap/summary.h"
+#include "wallet/airgap/transport.h"
 
 static void check_rewritten(const struct carried *carried)
 {

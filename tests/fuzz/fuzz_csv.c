@@ -1,6 +1,6 @@
 /* A spreadsheet's file, whose cells are then written out and read again. */
-#include "core/csv.h"
-#include "core/sheet.h"
+#include "formats/csv.h"
+#include "formats/sheet.h"
 #include "fuzz/fuzz.h"
 
 static const struct sheet_column wanted[] = {

@@ -1,11 +1,11 @@
 /* An event, which is then signed anew and given to the reader of every kind but the block. */
-#include "core/act.h"
-#include "core/directory.h"
-#include "core/home_record.h"
-#include "core/quote.h"
-#include "core/record.h"
-#include "core/snapshot.h"
-#include "core/statement.h"
+#include "core/ledger/act.h"
+#include "core/ledger/quote.h"
+#include "core/ledger/snapshot.h"
+#include "core/wire/directory.h"
+#include "core/wire/home_record.h"
+#include "core/wire/record.h"
+#include "core/wire/statement.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/valley.h"
 

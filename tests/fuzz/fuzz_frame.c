@@ -1,6 +1,6 @@
 /* What a relay sends, and the event in it. */
 #include "fuzz/fuzz.h"
-#include "net/frame.h"
+#include "net/client/frame.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* A LETS spreadsheet. Whatever is taken sums to zero, and has names that are safe to show. */
-#include "core/tags.h"
+#include "core/nostr/tags.h"
 #include "fuzz/fuzz.h"
-#include "node/import.h"
+#include "node/admin/import.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* A key file, a pasted secret key, and a backup's envelope. */
-#include "core/bech32.h"
+#include "core/nostr/bech32.h"
 #include "fuzz/fuzz.h"
 #include "keys/key_file.h"
 #include "keys/vault.h"

@@ -1,7 +1,7 @@
 /* Pasted text as a link, an address or a public key. Nothing is ever connected to. */
-#include "core/key_text.h"
-#include "core/link.h"
-#include "core/tags.h"
+#include "core/ledger/link.h"
+#include "core/nostr/key_text.h"
+#include "core/nostr/tags.h"
 #include "fuzz/fuzz.h"
 
 static void read_link(const char *text, bool allow_local)

@@ -1,6 +1,6 @@
 /* What is typed after --at. */
 #include "fuzz/fuzz.h"
-#include "wallet/moment.h"
+#include "wallet/text/moment.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

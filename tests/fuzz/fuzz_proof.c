@@ -1,5 +1,5 @@
 /* A proof, which must never prove a falsehood, and every other body of the node's API. */
-#include "core/api.h"
+#include "core/wire/api.h"
 #include "fuzz/fuzz.h"
 #include "support/vectors.h"
 

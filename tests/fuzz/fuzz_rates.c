@@ -1,6 +1,6 @@
 /* The ECB's XML. Whatever is taken must be fit for a quote. */
 #include "fuzz/fuzz.h"
-#include "node/ecb.h"
+#include "node/trade/ecb.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* A receipt, checked against the circle that it names itself. */
-#include "core/receipt.h"
+#include "core/wire/receipt.h"
 #include "fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -13,7 +13,7 @@ export srcdir=.
 targets=${*:-$(basename -s .c tests/fuzz/fuzz_*.c)}
 
 packages="libsecp256k1 libwebsockets openssl libcjson libsodium sqlite3 libutf8proc"
-packages="$packages libqrencode expat zlib"
+packages="$packages libqrencode expat zlib uchardet"
 cflags=$(pkg-config --cflags "$packages")
 libs=$(pkg-config --libs "$packages")
 
@@ -25,7 +25,7 @@ compile() {
 }
 
 mkdir -p "$out/objects"
-for source in src/*/*.c tests/support/vectors.c; do
+for source in $(find src/*/ -name '*.c') tests/support/vectors.c; do
     case $source in src/cli/* | src/tui/* | src/practice/*) continue ;; esac
     compile -fsanitize=fuzzer-no-link -c "$source" -o "$out/objects/$(echo "$source" | tr / -).o"
 done

@@ -1,7 +1,7 @@
 /* The vectors' circle with its witnesses' secrets, so that a target can sign what it is fed. */
 #pragma once
 
-#include "core/witness.h"
+#include "core/ledger/witness.h"
 #include "support/vectors.h"
 
 struct valley {

@@ -1,10 +1,10 @@
 #include "support/big_circle.h"
 
 #include "base/memory.h"
-#include "core/act.h"
-#include "core/builder.h"
-#include "core/mirror.h"
-#include "net/net.h"
+#include "core/ledger/act.h"
+#include "core/ledger/builder.h"
+#include "core/ledger/mirror.h"
+#include "net/client/net.h"
 #include "practice/relay.h"
 
 #include <secp256k1_schnorrsig.h>

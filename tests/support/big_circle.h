@@ -1,7 +1,7 @@
 /* A circle of any size on four built-in relays, for benchmarks. Any failure is fatal. */
 #pragma once
 
-#include "core/link.h"
+#include "core/ledger/link.h"
 
 struct big_circle;
 

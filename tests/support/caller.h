@@ -1,7 +1,7 @@
 /* A net with a mailbox, for tests that talk to servers of their own on loopback. */
 #pragma once
 
-#include "net/setup.h"
+#include "net/socket/setup.h"
 
 struct caller {
     struct net *net;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "core/url.h"
+#include "core/nostr/url.h"
 
 #include <openssl/ssl.h>
 

@@ -1,7 +1,7 @@
 /* The protocol's test vectors, as typed values. Whatever is missing in them is fatal. */
 #pragma once
 
-#include "core/chain.h"
+#include "core/ledger/chain.h"
 #include "keys/signer.h"
 
 /* Loads tests/vectors/NAME.json. */

@@ -1,6 +1,6 @@
 /* Amounts as they are typed, shown and exchanged, and quotes. */
-#include "core/amount_typed.h"
-#include "core/quote.h"
+#include "core/ledger/quote.h"
+#include "formats/amount_typed.h"
 #include "support/seeded.h"
 #include "support/verdicts.h"
 

@@ -1,7 +1,7 @@
 /* The bodies of the node's API, as section 8 of the protocol spells them. */
 #include "base/memory.h"
-#include "core/act.h"
-#include "core/api.h"
+#include "core/ledger/act.h"
+#include "core/wire/api.h"
 #include "support/verdicts.h"
 
 #define ZEROS "0000000000000000000000000000000000000000000000000000000000000000"

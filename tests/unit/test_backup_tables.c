@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "support/unit.h"
-#include "wallet/backup_tables.h"
-#include "wallet/schema.h"
+#include "wallet/home/backup_tables.h"
+#include "wallet/home/schema.h"
 
 /* Tables that the relays give back, row numbers, and verdicts, which are proven anew. */
 static const char left_out[] =

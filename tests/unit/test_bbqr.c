@@ -1,6 +1,6 @@
 /* Files as series of QR codes. */
 #include "base/text.h"
-#include "core/bbqr.h"
+#include "formats/bbqr.h"
 #include "support/seeded.h"
 #include "support/unit.h"
 

@@ -1,7 +1,7 @@
 /* Blocks and chains against the vectors. */
 #include "base/memory.h"
-#include "core/directory.h"
-#include "core/record.h"
+#include "core/wire/directory.h"
+#include "core/wire/record.h"
 #include "support/verdicts.h"
 
 static void assert_circle(const cJSON *vectors, const char *name, const char *blocks)

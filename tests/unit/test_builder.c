@@ -1,8 +1,8 @@
 /* Writing blocks: against the vectors' digests, and against the verifier. */
 #include "base/memory.h"
-#include "core/act.h"
-#include "core/builder.h"
-#include "core/mirror.h"
+#include "core/ledger/act.h"
+#include "core/ledger/builder.h"
+#include "core/ledger/mirror.h"
 #include "support/seeded.h"
 #include "support/verdicts.h"
 

@@ -2,11 +2,11 @@
 #include "base/hex.h"
 #include "base/json_write.h"
 #include "base/memory.h"
-#include "core/act.h"
-#include "core/canonical.h"
-#include "core/query.h"
-#include "core/statement.h"
-#include "core/verifiers.h"
+#include "core/ledger/act.h"
+#include "core/nostr/canonical.h"
+#include "core/nostr/verifiers.h"
+#include "core/wire/query.h"
+#include "core/wire/statement.h"
 #include "support/verdicts.h"
 
 TEST(ids_and_salts_match_the_vectors)

@@ -1,7 +1,7 @@
 /* Secrets, signers and the files that hold them. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "core/bech32.h"
+#include "core/nostr/bech32.h"
 #include "keys/key_file.h"
 #include "keys/vault.h"
 #include "support/verdicts.h"

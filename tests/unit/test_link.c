@@ -1,6 +1,6 @@
 /* Links, addresses and keys, as people paste them. */
 #include "base/memory.h"
-#include "core/key_text.h"
+#include "core/nostr/key_text.h"
 #include "support/verdicts.h"
 
 static void assert_link(const struct link *link, const cJSON *expected)

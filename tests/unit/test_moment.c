@@ -1,5 +1,5 @@
 #include "support/unit.h"
-#include "wallet/moment.h"
+#include "wallet/text/moment.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "net/call.h"
+#include "net/client/call.h"
 #include "support/caller.h"
 #include "support/puppet.h"
 #include "support/unit.h"

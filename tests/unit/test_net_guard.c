@@ -1,7 +1,7 @@
 /* The pure parts of the net: the guard, the frame parser and the throttle. No socket is opened. */
 #include "base/text.h"
-#include "net/frame.h"
-#include "net/throttle.h"
+#include "net/client/frame.h"
+#include "net/server/throttle.h"
 #include "support/unit.h"
 #include "support/vectors.h"
 

@@ -3,7 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "net/connection.h"
+#include "net/client/connection.h"
 #include "support/caller.h"
 #include "support/puppet.h"
 #include "support/unit.h"

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "net/server.h"
+#include "net/server/server.h"
 #include "support/puppet.h"
 #include "support/unit.h"
 

@@ -2,9 +2,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "node/ecb.h"
-#include "node/keyset.h"
-#include "node/ledger.h"
+#include "node/home/keyset.h"
+#include "node/ledger/ledger.h"
+#include "node/trade/ecb.h"
 #include "practice/local.h"
 
 #include "support/unit.h"

@@ -1,6 +1,6 @@
 /* The rules that turn an order into a note, and that tell whether two payments are the same. */
-#include "wallet/phrase.h"
-#include "wallet/plan.h"
+#include "wallet/pay/plan.h"
+#include "wallet/text/phrase.h"
 
 #include "support/unit.h"
 

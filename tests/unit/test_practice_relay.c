@@ -1,7 +1,7 @@
 /* The built-in relay, through the net. */
 #include "base/memory.h"
 #include "base/process.h"
-#include "core/draft.h"
+#include "core/nostr/draft.h"
 #include "keys/signer.h"
 #include "practice/relay.h"
 #include "support/caller.h"

@@ -1,9 +1,9 @@
 /* Days, seals, snapshots and the directory. */
 #include "base/clock.h"
 #include "base/memory.h"
-#include "core/directory.h"
-#include "core/query.h"
-#include "core/snapshot.h"
+#include "core/ledger/snapshot.h"
+#include "core/wire/directory.h"
+#include "core/wire/query.h"
 #include "support/seeded.h"
 #include "support/verdicts.h"
 

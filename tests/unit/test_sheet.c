@@ -1,9 +1,9 @@
 /* Tables in and out. */
 #include "base/buf.h"
+#include "base/encoding.h"
 #include "base/text.h"
-#include "core/csv.h"
-#include "core/encoding.h"
-#include "core/sheet.h"
+#include "formats/csv.h"
+#include "formats/sheet.h"
 #include "support/unit.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "support/unit.h"
-#include "wallet/name_forms.h"
-#include "wallet/takings.h"
+#include "wallet/people/name_forms.h"
+#include "wallet/shop/takings.h"
 
 static const struct currency euro = {"EUR"};
 

@@ -2,8 +2,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "support/unit.h"
-#include "tui/page.h"
-#include "tui/sequence.h"
+#include "tui/term/sequence.h"
+#include "tui/view/page.h"
 
 #include <locale.h>
 

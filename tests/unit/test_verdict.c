@@ -1,5 +1,5 @@
 /* A payment's status, over every combination of what can be known. */
-#include "wallet/verdict.h"
+#include "wallet/pay/verdict.h"
 
 #include "support/unit.h"
 

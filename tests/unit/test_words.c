@@ -1,7 +1,7 @@
 /* Names: their words, profiles and homes. */
 #include "base/memory.h"
-#include "core/home_record.h"
-#include "core/query.h"
+#include "core/wire/home_record.h"
+#include "core/wire/query.h"
 #include "support/verdicts.h"
 
 static struct event *profile_saying(const char *content)

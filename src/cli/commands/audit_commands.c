@@ -1,0 +1,118 @@
+#include "base/i18n.h"
+#include "cli/commands.h"
+#include "cli/io/json_values.h"
+#include "cli/io/output.h"
+#include "wallet/text/phrase_audit.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    LOG_MS = 10000
+};
+
+/* A terminal gets one line that changes, and a log or a screen reader a new one now and then. */
+struct meter {
+    bool rewrites;
+    int width;
+    int64_t logged_ms;
+};
+
+static void show_progress(void *context, const struct audit_progress *progress)
+{
+    struct meter *meter = context;
+    struct phrase line = phrase_audit_progress(progress);
+    if (meter->rewrites) {
+        meter->width = fprintf(stderr, "\r%-*s", meter->width, line.text) - 1;
+    } else if (clock_ms() - meter->logged_ms >= LOG_MS) {
+        meter->logged_ms = clock_ms();
+        remark("%s", line.text);
+    }
+}
+
+static void meter_clear(struct meter *meter)
+{
+    if (meter->width > 0)
+        fprintf(stderr, "\r%*s\r", meter->width, "");
+}
+
+static void put_relays(struct buf *out, const struct audit *audit)
+{
+    json_open_array(out, "relays");
+    for (size_t i = 0; i < audit->relay_count; i++) {
+        const struct audit_relay *relay = &audit->relays[i];
+        json_open_object(out, NULL);
+        json_put_text(out, "url", relay->url.text);
+        json_put_int(out, "held", relay->held);
+        json_put_int(out, "lacking", relay->lacking.count);
+        json_put_height(out, "first_lacking", relay->lacking.first);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+static void put_audit(struct buf *out, const struct audit *audit)
+{
+    json_put_text(out, "status", audit_status_name(audit->status));
+    json_put_int(out, "height", audit->height);
+    json_put_int(out, "blocks", audit->blocks);
+    json_put_int(out, "resumed", audit->resumed);
+    json_put_int(out, "entries", audit->entries);
+    json_put_int(out, "seals", audit->seals);
+    json_put_int(out, "unsealed_days", audit->unsealed_days);
+    json_put_int(out, "not_final", audit->thin.count);
+    json_put_height(out, "first_not_final", audit->thin.first);
+    put_relays(out, audit);
+    if (audit->status != AUDIT_OK)
+        json_put_error(out, &audit->why);
+}
+
+static void say_audit(const struct call *call, const struct audit *audit)
+{
+    struct phrases verdict = phrase_audit(audit);
+    struct phrases warnings = phrase_audit_warnings(audit);
+    say_lines(call, &verdict);
+    for (size_t i = 0; audit->blocks > 0 && i < audit->relay_count; i++)
+        say(call, "  %s  %s", audit->relays[i].url.text,
+            phrase_audit_relay(audit, &audit->relays[i]).text);
+    say_lines(call, &warnings);
+}
+
+static bool audit_with_meter(struct call *call, struct audit *audit, struct error *error)
+{
+    struct reader *reader = wallet_reader(call->wallet, error);
+    SCOPED(meter) meter = {.rewrites = isatty(STDERR_FILENO) && !call_flag(call, "plain"),
+                           .logged_ms = clock_ms()};
+    struct audit_setup setup = {call->wallet->folder, call_flag(call, "full"), show_progress,
+                                &meter};
+    return reader && audit_run(reader, &setup, call->patience, audit, error);
+}
+
+static bool run_audit(struct call *call, struct error *error)
+{
+    static const enum outcome outcomes[] = {[AUDIT_INCOMPLETE] = OUTCOME_UNKNOWN,
+                                            [AUDIT_BROKEN] = OUTCOME_FAILED,
+                                            [AUDIT_FORK] = OUTCOME_FORK,
+                                            [AUDIT_OK] = OUTCOME_DONE};
+    struct audit audit;
+    if (!audit_with_meter(call, &audit, error))
+        return false;
+    put_audit(&call->out, &audit);
+    say_audit(call, &audit);
+    call->outcome = outcomes[audit.status];
+    return true;
+}
+
+static const struct command commands[] = {
+    {
+        .syntax.name = "audit",
+        .syntax.help = N_("check the whole ledger, going on from the last audit"),
+        .syntax.options = {{"full", NULL, N_("start again from block 1")}},
+        .needs = NEEDS_CIRCLE,
+        .uses_network = true,
+        .is_endless = true,
+        .run = run_audit,
+    },
+};
+
+const struct command_group audit_commands = {N_("Auditing"), commands, ARRAY_LEN(commands)};

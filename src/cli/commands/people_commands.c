@@ -1,0 +1,202 @@
+#include "cli/commands/people_commands.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/io/json_values.h"
+#include "cli/io/output.h"
+#include "cli/io/prompt.h"
+#include "wallet/home/keyring.h"
+#include "wallet/pay/order.h"
+#include "wallet/people/contacts.h"
+#include "wallet/people/members.h"
+#include "wallet/people/naming.h"
+
+static void put_person(struct buf *out, const struct person *person, const char *name)
+{
+    struct phrases warnings = person_warnings(person);
+    json_put_key(out, "key", &person->key);
+    json_put_optional(out, "name", name);
+    json_put_digest(out, "circle", &person->circle);
+    json_put_optional(out, "contact", person->is_contact ? person->name : NULL);
+    json_put_optional(out, "attested", person->attested);
+    json_open_array(out, "warnings");
+    for (size_t i = 0; i < warnings.count; i++)
+        json_put_text(out, NULL, warnings.lines[i].text);
+    json_close_array(out);
+}
+
+static void say_person(const struct call *call, const struct person *person)
+{
+    struct phrases warnings = person_warnings(person);
+    say(call, "%s", person_label(person).text);
+    if (*person->attested && !text_equal(person->attested, person->name))
+        say(call, _("  Goes by %s"), person->attested);
+    if (!digest_equal(&person->circle, &call->wallet->link.pin.id))
+        say(call, _("  In %s"), circle_label(call->wallet, &person->circle).text);
+    say(call, _("  Key %s"), key_hex(&person->key).text);
+    for (size_t i = 0; i < warnings.count; i++)
+        say(call, _("  Warning: %s"), warnings.lines[i].text);
+}
+
+void show_name(struct call *call)
+{
+    struct wallet *wallet = call->wallet;
+    struct person me = person_recall(wallet, &wallet->link.pin.id, &wallet->key);
+    put_person(&call->out, &me, me.attested);
+    if (!*me.attested) {
+        say(call, "%s", _("You have no name here yet. Set one with \"krog name NAME\"."));
+        return;
+    }
+    say(call, _("Members find you as %s."), person_label(&me).text);
+    if (me.has_namesake)
+        say(call, "%s", _("Someone else has a similar name, so those who pay you are warned."));
+}
+
+static bool set_name(struct call *call, const char *name, struct error *error)
+{
+    SCOPED(naming) naming = {0};
+    if (!keyring_can_sign(call->wallet, error) ||
+        !naming_prepare(&naming, call->wallet, name, clock_now(), call->patience, error))
+        return false;
+    if (!call->json)
+        remark("%s", naming_caution());
+    OWNED(signer) *signer = prompt_signer(call, error);
+    if (!signer)
+        return false;
+    naming_sign(&naming, signer);
+    return naming_publish(&naming, call->wallet, call->patience, error);
+}
+
+static bool run_name(struct call *call, struct error *error)
+{
+    AUTO_FREE char *name = call_joined_arguments(call, call->line.argument_count);
+    if (call->line.argument_count > 0 && !set_name(call, name, error))
+        return false;
+    members_check_own(call->wallet, call->patience);
+    show_name(call);
+    return db_check(call->wallet->db, error);
+}
+
+static void show_people(struct call *call, const char *key, const struct person_list *people,
+                        bool by_attested_name)
+{
+    json_open_array(&call->out, key);
+    for (size_t i = 0; i < people->count; i++) {
+        const struct person *person = &people->items[i];
+        json_open_object(&call->out, NULL);
+        put_person(&call->out, person, by_attested_name ? person->attested : person->name);
+        json_close_object(&call->out);
+        say_person(call, person);
+    }
+    json_close_array(&call->out);
+}
+
+static bool run_find(struct call *call, struct error *error)
+{
+    struct wallet *wallet = call->wallet;
+    AUTO_FREE char *typed = call_joined_arguments(call, call->line.argument_count);
+    struct words words = {0};
+    words_add(&words, typed);
+    if (call->line.argument_count > 0 && words.count == 0)
+        return failf(error, ERROR_BAD_NAME, _("Give a word of the name, such as Ana."));
+    if (wallet->net && !members_search(wallet, &wallet->link, typed, call->patience, error))
+        return false;
+    SCOPED(person_list) found = {0};
+    people_match_members(wallet, &wallet->link.pin.id, typed, &found);
+    show_people(call, "members", &found, true);
+    if (found.count == 0)
+        say(call, "%s", _("No member was found. Try a whole word of their name."));
+    else if (found.count == PEOPLE_LISTED_MAX)
+        say(call, "%s", _("There may be more. Add a word to narrow the search."));
+    return db_check(wallet->db, error);
+}
+
+static bool run_contacts(struct call *call, struct error *error)
+{
+    struct error why;
+    if (call->wallet->net && !members_update_contacts(call->wallet, call->patience, &why))
+        remark("%s", _("The relays didn't answer, so changes of name may have been missed."));
+    SCOPED(person_list) contacts = {0};
+    contacts_list(call->wallet, &contacts);
+    show_people(call, "contacts", &contacts, false);
+    if (contacts.count == 0)
+        say(call, "%s", _("No contacts yet. Save one with \"krog contacts add NAME TO\"."));
+    return db_check(call->wallet->db, error);
+}
+
+static bool run_add(struct call *call, struct error *error)
+{
+    AUTO_FREE char *name = call_joined_arguments(call, call->line.argument_count - 1);
+    struct order order = {0};
+    if (!order_address(&order, call->wallet, call->line.arguments[call->line.argument_count - 1],
+                       error))
+        return false;
+    members_check(call->wallet, &order.to, call->patience);
+    if (!contacts_add(call->wallet, name, &order.to, error))
+        return false;
+    struct person contact = person_recall(call->wallet, &order.to.pin.id, &order.to.receiver);
+    put_person(&call->out, &contact, contact.name);
+    say_person(call, &contact);
+    return true;
+}
+
+static bool run_remove(struct call *call, struct error *error)
+{
+    AUTO_FREE char *name = call_joined_arguments(call, call->line.argument_count);
+    if (!contacts_remove(call->wallet, name, error))
+        return false;
+    json_put_bool(&call->out, "removed", true);
+    say(call, "%s", _("The contact is removed."));
+    return true;
+}
+
+static const struct command commands[] = {
+    {
+        .syntax.name = "name",
+        .syntax.arguments = "[NAME]",
+        .syntax.help = N_("publish the name that members find you by"),
+        .syntax.most = COMMAND_WORDS_MAX,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_name,
+    },
+    {
+        .syntax.name = "find",
+        .syntax.arguments = "[WORDS]",
+        .syntax.help = N_("find members by name"),
+        .syntax.most = COMMAND_WORDS_MAX,
+        .needs = NEEDS_CIRCLE,
+        .uses_network = true,
+        .run = run_find,
+    },
+    {
+        .syntax.name = "contacts",
+        .syntax.help = N_("list your own names for people"),
+        .needs = NEEDS_CIRCLE,
+        .uses_network = true,
+        .run = run_contacts,
+    },
+    {
+        .syntax.name = "contacts add",
+        .syntax.arguments = "NAME TO",
+        .syntax.help = N_("save a key or a link under a name"),
+        .syntax.least = 2,
+        .syntax.most = COMMAND_WORDS_MAX,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_add,
+    },
+    {
+        .syntax.name = "contacts remove",
+        .syntax.arguments = "NAME",
+        .syntax.help = N_("forget a contact"),
+        .syntax.least = 1,
+        .syntax.most = COMMAND_WORDS_MAX,
+        .needs = NEEDS_CIRCLE,
+        .run = run_remove,
+    },
+};
+
+const struct command_group people_commands = {N_("People"), commands, ARRAY_LEN(commands)};

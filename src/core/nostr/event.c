@@ -1,0 +1,199 @@
+#include "core/nostr/event.h"
+
+#include "base/json_write.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/nostr/canonical.h"
+
+/* A new event with the fields and content of `model`, which takes over `tags`. */
+static struct event *event_new(const struct event *model, struct tag *tags)
+{
+    size_t content_size = strlen(model->content) + 1;
+    struct event *event = xmalloc(sizeof *event + content_size);
+    *event = *model;
+    event->tags = tags;
+    event->content = memcpy(event + 1, model->content, content_size);
+    return event;
+}
+
+/* Reads what the id covers. The rest is as in `model`. */
+static struct event *read_hashed_part(struct event model, const cJSON *json)
+{
+    int64_t kind;
+    model.content = json_text(json_get(json, "content"));
+    if (!model.content || !key_from_hex(&model.author, json_text(json_get(json, "pubkey"))) ||
+        !json_int(json_get(json, "created_at"), &model.created_at) ||
+        !json_int(json_get(json, "kind"), &kind) || kind > KIND_MAX)
+        return NULL;
+    model.kind = (int)kind;
+    struct tag *tags = tags_from_json(json_get(json, "tags"), &model.tag_count);
+    return tags ? event_new(&model, tags) : NULL;
+}
+
+struct event *event_from_json(const cJSON *json)
+{
+    struct event model = {0};
+    if (!digest_from_hex(&model.id, json_text(json_get(json, "id"))) ||
+        !signature_from_hex(&model.signature, json_text(json_get(json, "sig"))))
+        return NULL;
+    return read_hashed_part(model, json);
+}
+
+struct event *event_from_unsigned_json(const cJSON *json)
+{
+    struct event *event = event_from_json(json);
+    if (event)
+        return event;
+    event = read_hashed_part((struct event){0}, json);
+    if (event && !digest_from_hex(&event->id, json_text(json_get(json, "id"))))
+        event->id = event_hash(event, NULL);
+    return event;
+}
+
+/* strfry sends events in canonical form, whose reader is the faster. */
+struct event *event_parse(const char *text, size_t length)
+{
+    SCOPED(canonical) canonical = canonical_parse_bytes(text, length);
+    if (canonical.root)
+        return event_from_json(canonical.root);
+    OWNED(cJSON) *json = json_parse(text, length);
+    return event_from_json(json);
+}
+
+struct event *event_copy(const struct event *event)
+{
+    return event_new(event, tags_copy(event_tags(event)));
+}
+
+void event_free(struct event *event)
+{
+    if (event)
+        free(event->tags);
+    free(event);
+}
+
+bool event_equal(const struct event *a, const struct event *b)
+{
+    bool equal = digest_equal(&a->id, &b->id) && key_equal(&a->author, &b->author) &&
+                 memcmp(&a->signature, &b->signature, sizeof a->signature) == 0 &&
+                 a->created_at == b->created_at && a->kind == b->kind &&
+                 a->tag_count == b->tag_count && text_equal(a->content, b->content);
+    for (size_t i = 0; equal && i < a->tag_count; i++)
+        equal = tag_equal(&a->tags[i], &b->tags[i]);
+    return equal;
+}
+
+struct tags event_tags(const struct event *event)
+{
+    return (struct tags){event->tags, event->tag_count};
+}
+
+/* The hashed text up to the comma before the content. */
+static void put_before_content(struct buf *text, const struct event *event, const char *left_out)
+{
+    json_open_array(text, NULL);
+    json_put_int(text, NULL, 0);
+    json_put_hex(text, NULL, event->author.bytes, KEY_SIZE);
+    json_put_int(text, NULL, event->created_at);
+    json_put_int(text, NULL, event->kind);
+    json_open_array(text, NULL);
+    for (size_t i = 0; i < event->tag_count; i++)
+        if (!left_out || !tag_is(&event->tags[i], left_out))
+            json_put_tag(text, NULL, &event->tags[i]);
+    json_close_array(text);
+}
+
+static struct digest finish_hash(struct buf *text, const struct event *event)
+{
+    json_put_text(text, NULL, event->content);
+    json_close_array(text);
+    return digest_of(text->data, text->length);
+}
+
+struct digest event_hash(const struct event *event, const char *left_out)
+{
+    SCOPED(buf) text = {0};
+    put_before_content(&text, event, left_out);
+    return finish_hash(&text, event);
+}
+
+struct event_hashes event_hashes(const struct event *event, const char *left_out)
+{
+    SCOPED(buf) whole = {0};
+    put_before_content(&whole, event, NULL);
+    size_t before_content = whole.length;
+    struct digest hash = finish_hash(&whole, event);
+
+    SCOPED(buf) part = {0};
+    put_before_content(&part, event, left_out);
+    buf_add(&part, whole.data + before_content, whole.length - before_content);
+    return (struct event_hashes){hash, digest_of(part.data, part.length)};
+}
+
+bool event_id_holds(const struct event *event)
+{
+    struct digest hash = event_hash(event, NULL);
+    return digest_equal(&hash, &event->id);
+}
+
+bool event_is_authentic(const struct event *event)
+{
+    return event_id_holds(event) && signature_holds(&event->signature, &event->author, &event->id);
+}
+
+bool event_keeps_rules(const struct event *event, enum kind kind)
+{
+    struct tags tags = event_tags(event);
+    return event->kind == (int)kind && tags.count <= EVENT_TAGS_MAX &&
+           text_equal(tags_text(tags, "v"), PROTOCOL_VERSION) &&
+           tags_count(tags, "expiration") == 0 && tags_count(tags, "-") == 0 &&
+           tags_are_plain(tags) && event_size(event) <= EVENT_SIZE_MAX;
+}
+
+bool event_replaces(const struct event *event, const struct event *other)
+{
+    if (event->created_at != other->created_at)
+        return event->created_at > other->created_at;
+    return memcmp(event->id.bytes, other->id.bytes, DIGEST_SIZE) < 0;
+}
+
+static size_t digit_count(int64_t value)
+{
+    size_t count = 1;
+    while ((value /= 10) > 0)
+        count++;
+    return count;
+}
+
+size_t event_size(const struct event *event)
+{
+    static const char frame[] =
+        "{'content':,'created_at':,'id':'','kind':,'pubkey':'','sig':'','tags':}";
+    size_t hex_size = 2 * (sizeof event->id + sizeof event->author + sizeof event->signature);
+    return strlen(frame) + hex_size + digit_count(event->created_at) + digit_count(event->kind) +
+           json_text_size(event->content) + tags_size(event_tags(event));
+}
+
+static void put_event(struct buf *out, const char *key, const struct event *event, bool is_signed)
+{
+    json_open_object(out, key);
+    json_put_text(out, "content", event->content);
+    json_put_int(out, "created_at", event->created_at);
+    json_put_hex(out, "id", event->id.bytes, DIGEST_SIZE);
+    json_put_int(out, "kind", event->kind);
+    json_put_hex(out, "pubkey", event->author.bytes, KEY_SIZE);
+    if (is_signed)
+        json_put_hex(out, "sig", event->signature.bytes, SIGNATURE_SIZE);
+    json_put_tags(out, "tags", event_tags(event));
+    json_close_object(out);
+}
+
+void json_put_event(struct buf *out, const char *key, const struct event *event)
+{
+    put_event(out, key, event, true);
+}
+
+void json_put_unsigned_event(struct buf *out, const char *key, const struct event *event)
+{
+    put_event(out, key, event, false);
+}

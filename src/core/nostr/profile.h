@@ -1,0 +1,23 @@
+/* A member's kind 0, the only place where a name is written. */
+#pragma once
+
+#include "core/nostr/event.h"
+#include "core/nostr/words.h"
+
+enum {
+    PROFILE_NAME_SIZE = 256,
+    PROFILE_SIZE_MAX = 32768 /* of its content */
+};
+
+struct profile {
+    struct key key;
+    char name[PROFILE_NAME_SIZE]; /* its `name`, else `display_name`; safe to show */
+    struct words words;
+};
+
+/* Judges the form, but neither the id nor the signature. */
+MUST_USE bool profile_from_event(struct profile *profile, const struct event *event);
+
+/* The unsigned kind 0 with this name. It keeps the rest of `old`, if any, and is later than it. */
+MUST_USE struct event *profile_to_event(const struct key *author, const char *name,
+                                        const struct event *old, int64_t now);

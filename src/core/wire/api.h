@@ -1,0 +1,81 @@
+/* The node's API: every request and answer, read and written. Nothing in them is proven. */
+#pragma once
+
+#include "core/ledger/link.h"
+#include "core/ledger/proof.h"
+#include "core/wire/home_record.h"
+
+enum {
+    API_BODY_MAX = 65536,
+    API_PROOF_HEIGHTS = 1024
+};
+
+enum api_status {
+    API_OK = 200,
+    API_ACCEPTED = 202,
+    API_REFUSED = 400,
+    API_GONE = 410,
+    API_BUSY = 429,
+};
+
+enum api_call {
+    API_PROOF, /* the one GET */
+    API_NOTE,
+    API_QUOTE,
+    API_ACT,
+    API_ATTEST,
+    API_LEG,
+};
+
+/* To write one, borrow what it points to and don't clear it. */
+struct api_request {
+    enum api_call call;
+    struct account account;    /* of proof */
+    int64_t height;            /* of proof and leg */
+    const struct event *event; /* the note of note and leg, the act, or the profile of attest */
+    struct currency from;      /* of quote */
+    bool has_invite;           /* of act */
+    struct invite invite;
+    const char *link; /* of leg: the payer's circle, for link_parse() */
+};
+
+void api_request_clear(struct api_request *request);
+
+/* What follows the mirror's `api`, such as "/note" or "/proof?acct=…". The caller frees both. */
+MUST_USE char *api_request_path(const struct api_request *request);
+MUST_USE char *api_request_body(const struct api_request *request); /* NULL for a GET */
+
+/* False for a bad_request; clear it either way. `path` has its query, and may have a prefix. */
+MUST_USE bool api_request_parse(struct api_request *request, bool is_post, const char *path,
+                                const char *body, size_t length);
+
+enum api_answer_type {
+    ANSWER_NONE, /* unreadable, or not one to this call */
+    ANSWER_REFUSAL,
+    ANSWER_BOOKED, /* to note, act and leg */
+    ANSWER_WAITING,
+    ANSWER_PROOF,
+    ANSWER_QUOTE,
+    ANSWER_ATTESTATION,
+};
+
+/* To write one, borrow what it points to and don't clear it. */
+struct api_answer {
+    enum api_answer_type type;
+    enum error_code refusal;
+    int64_t height; /* of a booking, and of a refusal as duplicate */
+    struct digest digest;
+    bool final;                     /* as the node claims */
+    const char *relays[RELAYS_MAX]; /* that hold the booking: written, but never read */
+    size_t relay_count;
+    const struct proof *proof;
+    const struct event *quote;
+    struct attestation attestation;
+};
+
+void api_answer_clear(struct api_answer *answer);
+
+enum api_status api_answer_status(const struct api_answer *answer);
+MUST_USE char *api_answer_body(const struct api_answer *answer);
+MUST_USE struct api_answer api_answer_parse(enum api_call call, int status, const char *body,
+                                            size_t length);

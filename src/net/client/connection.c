@@ -1,0 +1,386 @@
+#include "net/client/connection.h"
+
+#include "base/memory.h"
+#include "net/client/dial.h"
+#include "net/client/frame.h"
+
+enum {
+    STATUS_SWITCHING = 101,
+    STATUS_BUSY = 429,
+    /* What a skipped frame counts for beyond its bytes, so that empty ones add up too. */
+    STRAY_FRAME_COST = 256,
+    /* What an answer may hold beyond its filters' limits, since some relays ignore them. */
+    SLACK_BYTES = 16 << 20,
+};
+
+struct connection {
+    LIST_ENTRY(connection) link;
+    struct url url;
+    struct dial dial;
+    struct outbox outbox;
+
+    struct request_list unsent;
+    struct request_list publications; /* that wait for their OK */
+    struct request_list subscriptions;
+    size_t subscription_count;
+    int64_t last_subscription;
+
+    struct buf frame;
+    bool frame_is_huge;
+    size_t stray_bytes;
+
+    bool has_filled_mailbox;
+    bool is_paused;
+    int64_t paused_at;
+    int64_t idle_deadline;
+};
+
+static void send_text(struct connection *connection, const struct buf *text)
+{
+    if (connection->dial.wsi)
+        outbox_add(&connection->outbox, connection->dial.wsi, text->data, text->length);
+}
+
+static void subscribe(struct connection *connection, struct request *request)
+{
+    SCOPED(buf) text = {0};
+    request->subscription = ++connection->last_subscription;
+    buf_addf(&text, "[\"REQ\",\"%lld\",%s]", (long long)request->subscription,
+             buf_text(&request->payload));
+    send_text(connection, &text);
+    TAILQ_INSERT_TAIL(&connection->subscriptions, request, link);
+    connection->subscription_count++;
+}
+
+/* The caller still has to end the request. */
+static void unsubscribe(struct connection *connection, struct request *request)
+{
+    SCOPED(buf) text = {0};
+    buf_addf(&text, "[\"CLOSE\",\"%lld\"]", (long long)request->subscription);
+    send_text(connection, &text);
+    TAILQ_REMOVE(&connection->subscriptions, request, link);
+    connection->subscription_count--;
+}
+
+static void fail_subscription(struct connection *connection, struct request *request,
+                              enum fault fault)
+{
+    unsubscribe(connection, request);
+    request_fail(request, fault);
+}
+
+static void send_unsent(struct connection *connection)
+{
+    struct request *next;
+    for (struct request *request = TAILQ_FIRST(&connection->unsent); request; request = next) {
+        next = TAILQ_NEXT(request, link);
+        if (request->type == REQUEST_PUBLICATION) {
+            TAILQ_REMOVE(&connection->unsent, request, link);
+            TAILQ_INSERT_TAIL(&connection->publications, request, link);
+            send_text(connection, &request->payload);
+        } else if (connection->subscription_count < SUBSCRIPTIONS_MAX) {
+            TAILQ_REMOVE(&connection->unsent, request, link);
+            subscribe(connection, request);
+        }
+    }
+}
+
+static bool is_past_limits(const struct request *request)
+{
+    return request->events > request->expected + request->filter_count * FILTER_LIMIT_MAX ||
+           request->bytes > request->expected * EVENT_SIZE_MAX + SLACK_BYTES;
+}
+
+static void route_event(struct connection *connection, struct request *request,
+                        const struct frame *frame)
+{
+    request->events++;
+    request->bytes += frame->event_length;
+    if (!request->is_live && is_past_limits(request)) {
+        fail_subscription(connection, request, FAULT_FLOOD);
+        return;
+    }
+    struct message message = {.type = MESSAGE_EVENT};
+    buf_add(&message.body, frame->event, frame->event_length);
+    if (request_deliver(request, message))
+        connection->has_filled_mailbox = true;
+}
+
+static bool route_end_of_stored(struct connection *connection, struct request *request)
+{
+    if (request->is_live)
+        return false;
+    request->is_live = true;
+    if (request->type == REQUEST_QUERY) {
+        unsubscribe(connection, request);
+        request_end(request, (struct message){.type = MESSAGE_EOSE});
+    } else {
+        request_deliver(request, (struct message){.type = MESSAGE_EOSE});
+    }
+    return true;
+}
+
+static bool route_verdict(struct connection *connection, const struct frame *frame)
+{
+    struct request *request;
+    TAILQ_FOREACH (request, &connection->publications, link)
+        if (digest_equal(&request->event_id, &frame->id))
+            break;
+    if (!request)
+        return false;
+    TAILQ_REMOVE(&connection->publications, request, link);
+    request_end(request, (struct message){.type = MESSAGE_OK, .accepted = frame->accepted});
+    return true;
+}
+
+static struct request *find_subscription(struct connection *connection, int64_t number)
+{
+    struct request *request;
+    TAILQ_FOREACH (request, &connection->subscriptions, link)
+        if (request->subscription == number)
+            return request;
+    return NULL;
+}
+
+/* False if the frame is for nobody. */
+static bool route(struct connection *connection, const char *text, size_t length)
+{
+    struct frame frame = frame_parse(text, length);
+    if (frame.type == FRAME_OK)
+        return route_verdict(connection, &frame);
+    struct request *request = find_subscription(connection, frame.subscription);
+    if (frame.type == FRAME_OTHER || !request)
+        return false;
+    request->may_resend = false;
+    if (frame.type == FRAME_EOSE)
+        return route_end_of_stored(connection, request);
+    if (frame.type == FRAME_EVENT)
+        route_event(connection, request, &frame);
+    else
+        fail_subscription(connection, request, FAULT_CLOSED);
+    return true;
+}
+
+static void receive(struct connection *connection, const char *piece, size_t length)
+{
+    struct buf *frame = &connection->frame;
+    connection->stray_bytes += length + STRAY_FRAME_COST;
+    if (frame->length + length > FRAME_SIZE_MAX)
+        connection->frame_is_huge = true;
+    else if (length > 0)
+        buf_add(frame, piece, length);
+
+    if (lws_is_final_fragment(connection->dial.wsi)) {
+        if (!connection->frame_is_huge && route(connection, buf_text(frame), frame->length))
+            connection->stray_bytes = 0;
+        buf_truncate(frame, 0);
+        connection->frame_is_huge = false;
+    }
+    if (connection->stray_bytes > STRAY_BYTES_MAX)
+        connection->dial.fault = FAULT_FLOOD;
+}
+
+static void note_upgrade(struct connection *connection)
+{
+    unsigned int status = lws_http_client_http_response(connection->dial.wsi);
+    if (status != STATUS_SWITCHING)
+        connection->dial.fault = status == STATUS_BUSY ? FAULT_BUSY : FAULT_PROTOCOL;
+}
+
+static bool handle(void *owner, enum lws_callback_reasons reason, void *in, size_t length)
+{
+    struct connection *connection = owner;
+    switch (reason) {
+    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
+        note_upgrade(connection);
+        return !connection->dial.fault;
+    case LWS_CALLBACK_CLIENT_ESTABLISHED:
+        connection->dial.stage = DIAL_OPEN;
+        connection->dial.deadline = NEVER;
+        return true;
+    case LWS_CALLBACK_CLIENT_WRITEABLE:
+        return outbox_flush(&connection->outbox, connection->dial.wsi);
+    case LWS_CALLBACK_CLIENT_RECEIVE:
+        receive(connection, in, length);
+        return true;
+    default:
+        return true;
+    }
+}
+
+static struct connection *connection_new(struct net *net, const struct request *request)
+{
+    struct connection *connection = xcalloc(1, sizeof *connection);
+    connection->url = request->url;
+    connection->dial = (struct dial){.net = net,
+                                     .url = &connection->url,
+                                     .allow_local = request->allow_local,
+                                     .target = connection->url.path,
+                                     .deadline = clock_ms() + net->setup.connect_ms,
+                                     .handle = handle,
+                                     .owner = connection};
+    outbox_init(&connection->outbox);
+    TAILQ_INIT(&connection->unsent);
+    TAILQ_INIT(&connection->publications);
+    TAILQ_INIT(&connection->subscriptions);
+    LIST_INSERT_HEAD(&net->connections, connection, link);
+    return connection;
+}
+
+/* The rights must be the same, or a request could ride on a connection that it may not open. */
+static struct connection *find_connection(struct net *net, const struct request *request)
+{
+    struct connection *connection;
+    LIST_FOREACH (connection, &net->connections, link)
+        if (connection->dial.allow_local == request->allow_local &&
+            url_equal(&connection->url, &request->url))
+            return connection;
+    return NULL;
+}
+
+static void enqueue(struct net *net, struct request *request)
+{
+    struct connection *connection = find_connection(net, request);
+    if (!connection)
+        connection = connection_new(net, request);
+    request->may_resend = connection->dial.stage == DIAL_OPEN;
+    connection->idle_deadline = NEVER;
+    TAILQ_INSERT_TAIL(&connection->unsent, request, link);
+}
+
+static void connection_end(struct connection *connection, enum fault fault)
+{
+    struct request_list *requests = &connection->publications;
+    TAILQ_CONCAT(requests, &connection->subscriptions, link);
+    TAILQ_CONCAT(requests, &connection->unsent, link);
+    LIST_REMOVE(connection, link);
+    dial_clear(&connection->dial);
+
+    struct request *next;
+    for (struct request *request = TAILQ_FIRST(requests); request; request = next) {
+        next = TAILQ_NEXT(request, link);
+        if (fault == FAULT_DROPPED && request->may_resend && request_is_wanted(request))
+            enqueue(connection->dial.net, request);
+        else
+            request_fail(request, fault);
+    }
+    outbox_clear(&connection->outbox);
+    buf_clear(&connection->frame);
+    free(connection);
+}
+
+void connections_add(struct net *net, struct request *request)
+{
+    if (request->type != REQUEST_HANG_UP) {
+        enqueue(net, request);
+        return;
+    }
+    struct connection *connection = find_connection(net, request);
+    if (connection)
+        connection_end(connection, FAULT_DROPPED);
+    request_drop(request);
+}
+
+static void drop_unwanted(struct connection *connection, struct request_list *requests)
+{
+    struct request *next;
+    for (struct request *request = TAILQ_FIRST(requests); request; request = next) {
+        next = TAILQ_NEXT(request, link);
+        if (request_is_wanted(request))
+            continue;
+        if (requests == &connection->subscriptions)
+            unsubscribe(connection, request);
+        else
+            TAILQ_REMOVE(requests, request, link);
+        request_drop(request);
+    }
+}
+
+static struct request *find_clogged(struct connection *connection)
+{
+    struct request *request;
+    TAILQ_FOREACH (request, &connection->subscriptions, link)
+        if (request_is_clogged(request))
+            return request;
+    return NULL;
+}
+
+static bool serves_other_mailbox(struct connection *connection, const struct mailbox *mailbox)
+{
+    struct request_list *lists[] = {&connection->subscriptions, &connection->publications,
+                                    &connection->unsent};
+    struct request *request;
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        TAILQ_FOREACH (request, lists[i], link)
+            if (request->mailbox != mailbox)
+                return true;
+    return false;
+}
+
+/*
+ * Stops reading while a mailbox is full, so that TCP slows the relay down. A mailbox that nobody
+ * empties mustn't starve the others, and loses its subscriptions then.
+ */
+static int64_t regulate(struct connection *connection)
+{
+    if (!connection->has_filled_mailbox)
+        return NEVER;
+    struct request *clogged = find_clogged(connection);
+    if (!connection->is_paused)
+        connection->paused_at = clock_ms();
+    connection->is_paused = connection->has_filled_mailbox = clogged != NULL;
+    wire_set_reading(connection->dial.wsi, !clogged);
+    if (!clogged || !serves_other_mailbox(connection, clogged->mailbox))
+        return NEVER;
+    int64_t deadline = connection->paused_at + connection->dial.net->setup.clogged_ms;
+    if (clock_ms() >= deadline)
+        fail_subscription(connection, clogged, FAULT_FLOOD);
+    return deadline;
+}
+
+static bool is_idle(const struct connection *connection)
+{
+    return TAILQ_EMPTY(&connection->unsent) && TAILQ_EMPTY(&connection->publications) &&
+           TAILQ_EMPTY(&connection->subscriptions);
+}
+
+static int64_t tend(struct connection *connection)
+{
+    int64_t due = dial_tend(&connection->dial);
+    if (is_idle(connection) && connection->idle_deadline == NEVER)
+        connection->idle_deadline = clock_ms() + connection->dial.net->setup.idle_ms;
+    if (connection->dial.fault || clock_ms() >= connection->idle_deadline) {
+        connection_end(connection, connection->dial.fault);
+        return 0; /* at once, since its requests may have opened another */
+    }
+    if (connection->dial.stage == DIAL_OPEN) {
+        due = regulate(connection);
+        send_unsent(connection);
+    }
+    return min_int64(due, connection->idle_deadline);
+}
+
+int64_t connections_tend(struct net *net, bool has_closures)
+{
+    int64_t due = NEVER;
+    struct connection *next;
+    for (struct connection *each = LIST_FIRST(&net->connections); each; each = next) {
+        next = LIST_NEXT(each, link);
+        if (has_closures) {
+            drop_unwanted(each, &each->unsent);
+            drop_unwanted(each, &each->publications);
+            drop_unwanted(each, &each->subscriptions);
+        }
+        due = min_int64(due, tend(each));
+    }
+    return due;
+}
+
+void connections_close(struct net *net)
+{
+    struct connection *next;
+    for (struct connection *each = LIST_FIRST(&net->connections); each; each = next) {
+        next = LIST_NEXT(each, link);
+        connection_end(each, FAULT_NONE);
+    }
+}

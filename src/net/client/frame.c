@@ -1,0 +1,106 @@
+#include "net/client/frame.h"
+
+#include "base/character.h"
+#include "base/text.h"
+
+/* The part of a frame that is still unread. */
+struct span {
+    const char *start;
+    const char *end;
+};
+
+static void trim(struct span *span)
+{
+    while (span->start < span->end && is_json_space(*span->start))
+        span->start++;
+    while (span->start < span->end && is_json_space(span->end[-1]))
+        span->end--;
+}
+
+static size_t span_length(const struct span *span)
+{
+    return (size_t)(span->end - span->start);
+}
+
+static bool take(struct span *span, const char *word)
+{
+    size_t length = strlen(word);
+    trim(span);
+    if (span_length(span) < length || memcmp(span->start, word, length) != 0)
+        return false;
+    span->start += length;
+    return true;
+}
+
+/* Escapes stay as they are: none of the strings that we look for has one. */
+static bool take_string(struct span *span, struct hex_text *string)
+{
+    if (!take(span, "\""))
+        return false;
+    const char *quote = memchr(span->start, '"', min_size(span_length(span), sizeof string->text));
+    if (!quote)
+        return false;
+    size_t length = (size_t)(quote - span->start);
+    memcpy(string->text, span->start, length);
+    string->text[length] = '\0';
+    span->start = quote + 1;
+    return strlen(string->text) == length;
+}
+
+static bool take_brackets(struct span *span)
+{
+    if (!take(span, "[") || span_length(span) == 0 || span->end[-1] != ']')
+        return false;
+    span->end--;
+    return true;
+}
+
+/* Whatever follows a comma is a message for people, which we never read. */
+static bool ends_item(struct span *span)
+{
+    return take(span, ",") || span_length(span) == 0;
+}
+
+static enum frame_type read_verdict(struct frame *frame, const char *id, struct span *rest)
+{
+    if (!digest_from_hex(&frame->id, id) || !take(rest, ","))
+        return FRAME_OTHER;
+    frame->accepted = take(rest, "true");
+    return (frame->accepted || take(rest, "false")) && ends_item(rest) ? FRAME_OK : FRAME_OTHER;
+}
+
+static enum frame_type read_event(struct frame *frame, struct span *rest)
+{
+    if (!take(rest, ","))
+        return FRAME_OTHER;
+    frame->event = rest->start;
+    frame->event_length = span_length(rest);
+    return FRAME_EVENT;
+}
+
+static enum frame_type read_frame(struct frame *frame, struct span *rest)
+{
+    struct hex_text type;
+    struct hex_text subject;
+    if (!take_brackets(rest) || !take_string(rest, &type) || !take(rest, ",") ||
+        !take_string(rest, &subject))
+        return FRAME_OTHER;
+    if (text_equal(type.text, "OK"))
+        return read_verdict(frame, subject.text, rest);
+    if (!text_to_int(subject.text, JSON_INT_MAX, &frame->subscription))
+        return FRAME_OTHER;
+    if (text_equal(type.text, "EVENT"))
+        return read_event(frame, rest);
+    if (!ends_item(rest))
+        return FRAME_OTHER;
+    if (text_equal(type.text, "EOSE"))
+        return FRAME_EOSE;
+    return text_equal(type.text, "CLOSED") ? FRAME_CLOSED : FRAME_OTHER;
+}
+
+struct frame frame_parse(const char *text, size_t length)
+{
+    struct frame frame = {0};
+    frame.type = read_frame(&frame, &(struct span){text, text + length});
+    return frame;
+}

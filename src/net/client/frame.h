@@ -1,0 +1,24 @@
+/* What a relay sends, read only as far as is needed to route it. Pure. */
+#pragma once
+
+#include "core/nostr/event.h"
+
+enum frame_type {
+    FRAME_OTHER, /* a NOTICE, a message that we don't use, or rubbish */
+    FRAME_EVENT,
+    FRAME_EOSE,
+    FRAME_CLOSED,
+    FRAME_OK,
+};
+
+struct frame {
+    enum frame_type type;
+    int64_t subscription; /* of EVENT, EOSE and CLOSED: we name them by number */
+    const char *event;    /* of EVENT: unread text within the frame, for event_parse() */
+    size_t event_length;
+    struct digest id; /* of OK */
+    bool accepted;
+};
+
+/* Takes any bytes. */
+struct frame frame_parse(const char *text, size_t length);

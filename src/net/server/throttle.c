@@ -1,0 +1,85 @@
+#include "net/server/throttle.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <sodium.h>
+
+enum {
+    IPV6_NETWORK_SIZE = 8,
+    US_PER_MS = 1000,
+    US_PER_SECOND = 1000000
+};
+
+struct client {
+    size_t connections;
+    int64_t paid_until_us; /* each request moves it on by its share of a second */
+};
+
+/* Clients that hash alike share their limits. The key is secret, so nobody can aim at that. */
+struct throttle {
+    struct server_limits limits;
+    uint8_t key[crypto_shorthash_KEYBYTES];
+    struct client clients[UINT16_MAX + 1];
+};
+
+struct throttle *throttle_new(const struct server_limits *limits)
+{
+    struct throttle *throttle = xcalloc(1, sizeof *throttle);
+    throttle->limits = *limits;
+    crypto_shorthash_keygen(throttle->key);
+    return throttle;
+}
+
+void throttle_free(struct throttle *throttle)
+{
+    free(throttle);
+}
+
+struct client *throttle_client(struct throttle *throttle, const struct address *address)
+{
+    uint8_t hash[crypto_shorthash_BYTES];
+    crypto_shorthash(hash, address->bytes,
+                     address_is_ipv4(address) ? ADDRESS_SIZE : IPV6_NETWORK_SIZE, throttle->key);
+    uint16_t slot;
+    memcpy(&slot, hash, sizeof slot);
+    return &throttle->clients[slot];
+}
+
+struct client *throttle_forwarded_client(struct throttle *throttle, const char *header)
+{
+    const char *comma = strrchr(header, ',');
+    AUTO_FREE char *last = text_trimmed(comma ? comma + 1 : header);
+    struct address address;
+    if (!address_parse(&address, last))
+        address = (struct address){0};
+    return throttle_client(throttle, &address);
+}
+
+bool throttle_enter(const struct throttle *throttle, struct client *client)
+{
+    size_t most = throttle->limits.client_connections_max;
+    if (most > 0 && client->connections >= most)
+        return false;
+    client->connections++;
+    return true;
+}
+
+void throttle_leave(struct client *client)
+{
+    client->connections--;
+}
+
+bool throttle_request(const struct throttle *throttle, struct client *client, int64_t now_ms)
+{
+    const struct server_limits *limits = &throttle->limits;
+    if (limits->client_requests_per_s == 0)
+        return true;
+    int64_t share_us = US_PER_SECOND / (int64_t)limits->client_requests_per_s;
+    int64_t now_us = now_ms * US_PER_MS;
+    int64_t paid_until_us = max_int64(client->paid_until_us, now_us) + share_us;
+    if (paid_until_us - now_us > share_us * (int64_t)max_size(limits->client_burst, 1))
+        return false;
+    client->paid_until_us = paid_until_us;
+    return true;
+}

@@ -1,0 +1,150 @@
+#include "node/admin/instruction.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "node/admin/clerk.h"
+#include "node/sync/publisher.h"
+
+enum {
+    INSTRUCTION_MS = 30000,
+    POLL_MS = 10
+};
+
+static int64_t place(struct db *db, const struct instruction *instruction, struct error *error)
+{
+    db_begin(db, DB_DURABLE);
+    int64_t number = db_number(
+        db,
+        "INSERT INTO instructions (type, key, credit, url, operator) VALUES (?1, ?2, ?3, ?4, ?5)"
+        "  RETURNING number",
+        db_int(instruction->type), db_key(&instruction->key),
+        instruction->has_limit ? db_amount(instruction->limit) : db_text(NULL),
+        db_text(instruction->url ? instruction->url->text : NULL),
+        db_text(instruction->relay_operator));
+    return db_commit(db, error) ? number : 0;
+}
+
+/* False while it isn't done. */
+static bool read_outcome(struct db *db, int64_t number, int64_t *height, struct error *outcome)
+{
+    SCOPED(rows) rows = db_query(db,
+                                 "SELECT outcome, message, height, final FROM instructions"
+                                 "  WHERE number = ?1 AND outcome IS NOT NULL",
+                                 db_int(number));
+    if (!rows_next(&rows))
+        return false;
+    *height = rows_int(&rows, 2);
+    error_setf(outcome, error_from_name(rows_text(&rows, 0)), "%s", rows_text(&rows, 1));
+    if (!outcome->code && !rows_int(&rows, 3))
+        error_setf(outcome, ERROR_NOT_FINAL,
+                   _("It is booked in block %lld, which too few relays hold yet. The node sends it "
+                     "on while it runs: see \"krog-node status\"."),
+                   (long long)*height);
+    return true;
+}
+
+/* An instruction that nobody has taken is withdrawn, so that it can't surprise anyone later. */
+static bool give_up(struct db *db, int64_t number, const struct error *why, struct error *error)
+{
+    if (db_run(db, "DELETE FROM instructions WHERE number = ?1 AND NOT taken", db_int(number)))
+        return failf(error, why->code, _("Nothing was booked. %s"), why->message);
+    return failf(error, ERROR_TIMEOUT,
+                 _("The node has the instruction, but hasn't finished it. Run this again to see."));
+}
+
+struct waiting {
+    struct node_home *home;
+    const struct node_setup *setup;
+    struct db *db;
+    struct node *own; /* started for this instruction */
+};
+
+/* False if no node will take the instruction. */
+static bool see_to_node(struct waiting *waiting, struct error *why)
+{
+    if (waiting->own)
+        return node_is_signing(waiting->own, why) || !why->code;
+    if (node_home_lock(waiting->home, patience_for(0, NULL), NULL)) {
+        waiting->own = node_start(waiting->setup, why);
+        return waiting->own != NULL;
+    }
+    return !node_home_ring(waiting->home) || clerk_recall_health(waiting->db, why) || !why->code;
+}
+
+static bool await_outcome(struct waiting *waiting, int64_t number, struct cancel *cancel,
+                          int64_t *height, struct error *error)
+{
+    struct patience patience = patience_for(INSTRUCTION_MS, cancel);
+    struct error why;
+    while (!read_outcome(waiting->db, number, height, &why)) {
+        if (!see_to_node(waiting, &why))
+            return give_up(waiting->db, number, &why, error);
+        if (!patience_sleep(patience, POLL_MS)) {
+            error_set(&why, cancel_is_raised(cancel) ? ERROR_CANCELLED : ERROR_TIMEOUT);
+            return give_up(waiting->db, number, &why, error);
+        }
+    }
+    db_run(waiting->db, "DELETE FROM instructions WHERE number = ?1", db_int(number));
+    return !why.code || fail_as(error, &why);
+}
+
+bool instruction_carry_out(const struct instruction *instruction, struct node_home *home,
+                           struct db *db, const struct node_setup *setup, struct cancel *cancel,
+                           int64_t *height, struct error *error)
+{
+    int64_t number = place(db, instruction, error);
+    if (number == 0)
+        return false;
+    struct waiting waiting = {.home = home, .setup = setup, .db = db};
+    bool done = await_outcome(&waiting, number, cancel, height, error);
+    if (waiting.own) {
+        publisher_linger(waiting.own->publisher, patience_for(LINGER_MS, cancel));
+        node_free(waiting.own);
+    }
+    node_home_unlock(home);
+    return done;
+}
+
+static struct errand *take_oldest(struct db *db, int64_t *number)
+{
+    *number = db_number(db, "SELECT min(number) FROM instructions WHERE outcome IS NULL");
+    if (*number == 0 ||
+        !db_run(db, "UPDATE instructions SET taken = 1 WHERE number = ?1", db_int(*number)))
+        return NULL;
+    SCOPED(rows) rows =
+        db_query(db, "SELECT type, key, credit, url, operator FROM instructions WHERE number = ?1",
+                 db_int(*number));
+    if (!rows_next(&rows))
+        return NULL;
+
+    OWNED(errand) *errand = errand_new((enum errand_type)rows_int(&rows, 0));
+    errand->key = rows_key(&rows, 1);
+    errand->has_limit = !rows_is_null(&rows, 2);
+    errand->limit = rows_amount(&rows, 2);
+    errand->relay_operator = rows_is_null(&rows, 4) ? NULL : xstrdup(rows_text(&rows, 4));
+    enum url_use use = errand->type == ERRAND_API ? URL_API : URL_RELAY;
+    if (!rows_is_null(&rows, 3) && !url_parse(&errand->url, rows_text(&rows, 3), use, NULL))
+        return NULL;
+    return TAKE(errand);
+}
+
+bool instructions_serve_one(struct node *node, struct db *db)
+{
+    int64_t number;
+    struct errand *errand = take_oldest(db, &number);
+    if (!errand)
+        return false;
+    struct answer answer = node_ask(node, errand);
+
+    /* If this node's stopping cut it short, the next node finishes it. */
+    if (cancel_is_raised(node->stop))
+        return false;
+    publisher_store_progress(node->publisher, db);
+    db_run(db,
+           "UPDATE instructions SET outcome = ?2, message = ?3, height = ?4, final = ?5"
+           "  WHERE number = ?1",
+           db_int(number), db_text(error_name(answer.error.code)), db_text(answer.error.message),
+           db_int(answer.height), db_int(answer.final));
+    return db_check(db, NULL);
+}

@@ -1,0 +1,94 @@
+#include "node/admin/roll.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/nostr/key_text.h"
+
+#define NEWEST_LINES "SELECT " LINE_COLUMNS ", max(height) FROM lines GROUP BY account"
+
+static void name_member(struct db *db, struct member *member)
+{
+    SCOPED(rows) rows =
+        db_query(db, "SELECT name FROM invitations WHERE key = ?1", db_key(&member->key));
+    if (rows_next(&rows))
+        text_copy(member->name, sizeof member->name, rows_text(&rows, 0));
+    member->is_clearing =
+        db_number(db, "SELECT count(*) FROM clearing WHERE key = ?1", db_key(&member->key));
+}
+
+struct member *roll_members(struct db *db, size_t *count)
+{
+    struct member *members = NULL;
+    *count = 0;
+    SCOPED(rows) rows = db_query(db, NEWEST_LINES);
+    while (rows_next(&rows)) {
+        struct member member = {.line = books_line(&rows)};
+        if (!account_key(&member.line.account, &member.key))
+            continue;
+        name_member(db, &member);
+        ARRAY_PUSH(members, *count, member);
+    }
+    return members;
+}
+
+struct amount roll_sum(struct db *db, size_t *members)
+{
+    SCOPED(rows) rows = db_query(
+        db,
+        "SELECT sum(balance), sum(length(account) = ?1 AND NOT has_left) FROM (" NEWEST_LINES ")",
+        db_int((int64_t)KEY_SIZE * 2));
+    bool has_row = rows_next(&rows);
+    *members = has_row ? (size_t)rows_int(&rows, 1) : 0;
+    return has_row ? rows_amount(&rows, 0) : (struct amount){0};
+}
+
+struct applicant *roll_applicants(struct db *db, const struct digest *circle, size_t *count)
+{
+    struct applicant *applicants = NULL;
+    *count = 0;
+    SCOPED(rows) rows = db_query(db, "SELECT key, asked_at FROM applicants ORDER BY rowid");
+    while (rows_next(&rows)) {
+        struct applicant applicant = {.key = rows_key(&rows, 0), .asked_at = rows_int(&rows, 1)};
+        applicant.code = act_waiting_code(circle, &applicant.key);
+        ARRAY_PUSH(applicants, *count, applicant);
+    }
+    return applicants;
+}
+
+/* Whether they have the same letters and digits, whatever stands between. */
+static bool codes_match(const char *a, const char *b)
+{
+    static const char between[] = " -";
+    for (;; a++, b++) {
+        a += strspn(a, between);
+        b += strspn(b, between);
+        if (*a != *b || *a == '\0')
+            return *a == *b;
+    }
+}
+
+bool roll_find_applicant(struct db *db, const struct digest *circle, const char *typed,
+                         struct key *key, struct error *error)
+{
+    if (key_is_meant(typed) || typed[strspn(typed, "0123456789 -")] != '\0')
+        return key_from_typed(key, typed, error);
+
+    size_t count;
+    AUTO_FREE struct applicant *applicants = roll_applicants(db, circle, &count);
+    size_t matches = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (codes_match(applicants[i].code.text, typed)) {
+            *key = applicants[i].key;
+            matches++;
+        }
+    }
+    if (matches == 0)
+        return failf(error, ERROR_NOT_FOUND,
+                     _("Nobody waits with the code %s. See \"krog-node pending\"."), typed);
+    return matches == 1 ||
+           failf(error, ERROR_USAGE,
+                 _("Several applicants have the code %s, so one may be posing as another. Ask "
+                   "for the whole key, and admit that."),
+                 typed);
+}

@@ -1,0 +1,35 @@
+/* The operator's lists of members and applicants. Names stay in them, off the ledger. */
+#pragma once
+
+#include "core/ledger/act.h"
+#include "node/ledger/books.h"
+
+enum {
+    ROLL_NAME_SIZE = 256
+};
+
+struct member {
+    struct key key;
+    struct line line;
+    char name[ROLL_NAME_SIZE]; /* of their invitation, or empty */
+    bool is_clearing;
+};
+
+/* Each list is for the caller to free. This one has former members too, by key. */
+MUST_USE struct member *roll_members(struct db *db, size_t *count);
+
+/* What every account holds together, which must be 0, and how many are members now. */
+struct amount roll_sum(struct db *db, size_t *members);
+
+struct applicant {
+    struct key key;
+    struct waiting_code code;
+    int64_t asked_at;
+};
+
+MUST_USE struct applicant *roll_applicants(struct db *db, const struct digest *circle,
+                                           size_t *count);
+
+/* Takes a key, or the code of exactly one applicant. */
+MUST_USE bool roll_find_applicant(struct db *db, const struct digest *circle, const char *typed,
+                                  struct key *key, struct error *error);

@@ -1,0 +1,91 @@
+#include "node/admin/roster.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "core/ledger/mirror.h"
+#include "node/sync/progress.h"
+#include "node/sync/repair.h"
+
+const struct office_relay *roster_find_relay(const struct office *office, const struct url *relay)
+{
+    for (size_t i = 0; i < office->relay_count; i++)
+        if (url_equal(&office->relays[i].url, relay))
+            return &office->relays[i];
+    return NULL;
+}
+
+bool roster_has_change(const struct office *office, const struct roster_change *change)
+{
+    if (change->type == ERRAND_API)
+        return text_equal(office->api.text, change->url->text);
+    const struct office_relay *listed = roster_find_relay(office, change->url);
+    return listed ? text_equal(listed->operator_name, change->operator_name)
+                  : !change->operator_name;
+}
+
+static bool change_relay(struct roster *roster, const struct office *office,
+                         const struct roster_change *change, struct error *error)
+{
+    const struct office_relay *listed = roster_find_relay(office, change->url);
+    size_t index = listed ? (size_t)(listed - office->relays) : office->relay_count;
+    if (index == RELAYS_MAX)
+        return failf(error, ERROR_USAGE, _("A circle lists at most %d relays. Remove one first."),
+                     RELAYS_MAX);
+    if (change->operator_name) {
+        roster->relays[index] = (struct roster_relay){change->url->text, change->operator_name};
+        roster->relay_count += !listed;
+    } else if (listed) {
+        roster->relay_count--;
+        memmove(&roster->relays[index], &roster->relays[index + 1],
+                (roster->relay_count - index) * sizeof *roster->relays);
+    }
+    return true;
+}
+
+struct office *roster_changed(const struct office *office, const struct roster_change *change,
+                              int64_t height, struct error *error)
+{
+    struct roster roster = mirror_roster(office);
+    if (change->type == ERRAND_API)
+        roster.api = change->url->text;
+    else if (!change_relay(&roster, office, change, error))
+        return NULL;
+    struct office *next = mirror_amend(office, &roster, height, error);
+    if (!next && roster.relay_count < office->relay_count)
+        error_setf(error, ERROR_DECLINED,
+                   _("That would break a rule: %s Add another with \"krog-node relay add\" first."),
+                   error->message);
+    else if (!next)
+        error_setf(error, ERROR_DECLINED, _("That would break a rule: %s"), error->message);
+    return next;
+}
+
+bool roster_fill_relay(const struct node_setup *setup, struct db *db, const struct url *relay,
+                       struct cancel *cancel, struct error *error)
+{
+    OWNED(mailbox) *mailbox = mailbox_new(setup->net, setup->allow_local);
+    struct repair repair = {
+        .db = db,
+        .mailbox = mailbox,
+        .relay = relay,
+        .cancel = cancel,
+        .repairs = true,
+        .last = {track_end(db, TRACK_BLOCKS), track_end(db, TRACK_NOTICES)},
+    };
+    struct repair_result result = repair_relay(&repair);
+    if (result.fault)
+        return failf(error, ERROR_NOT_PUBLISHED,
+                     _("%s wasn't listed, since it can't be filled. %s Check its URL, and try "
+                       "again."),
+                     relay->text, fault_text(result.fault));
+    if (result.blocks_lacking > 0)
+        return failf(error, ERROR_NOT_PUBLISHED,
+                     _("%s wasn't listed, since it doesn't keep block %lld. Ask its operator "
+                       "about its limits on size, age and kinds."),
+                     relay->text, (long long)result.first_lacking);
+
+    struct relay_progress progress = {
+        .held = {repair.last[TRACK_BLOCKS], repair.last[TRACK_NOTICES]}};
+    progress_store(db, relay, &progress);
+    return db_check(db, error);
+}

@@ -1,0 +1,47 @@
+/*
+ * The circle's present state in memory. One thread at a time moves it on and reads its fields;
+ * the others use the last two functions.
+ */
+#pragma once
+
+#include "base/thread.h"
+#include "core/wire/api.h"
+#include "node/ledger/books.h"
+
+enum {
+    LEDGER_VERSIONS = API_PROOF_HEIGHTS + 1
+};
+
+struct ledger {
+    struct db *db; /* its thread's connection */
+    struct chain_tip tip;
+    struct office *office; /* of the next block; NULL before block 1 */
+    struct zone *zone;     /* likewise */
+
+    pthread_mutex_t lock;
+    struct tree *versions[LEDGER_VERSIONS]; /* by height, going round */
+};
+
+/* Takes over the connection, even if it fails, and checks the lines against the tip's root. */
+MUST_USE struct ledger *ledger_open(struct db *db, struct error *error);
+void ledger_free(struct ledger *ledger);
+DEFINE_OWNED(ledger)
+
+/* The state at the tip. */
+const struct tree *ledger_tree(const struct ledger *ledger);
+
+struct day ledger_day(const struct ledger *ledger, int64_t at);
+
+/* Stores the pin and loads the zone, within the transaction that stores block 1. */
+MUST_USE bool ledger_begin_circle(struct ledger *ledger, const struct office *office,
+                                  struct error *error);
+
+/* Moves on to a block that is committed. `office` is what it books, or NULL. */
+void ledger_advance(struct ledger *ledger, const struct chain_tip *tip, const struct tree *tree,
+                    const struct office *office);
+
+MUST_USE struct office *ledger_share_office(struct ledger *ledger);
+
+/* ERROR_TOO_OLD for a height that isn't kept, and ERROR_BAD_REQUEST for one above the tip. */
+MUST_USE bool ledger_prove(struct ledger *ledger, const struct account *account, int64_t height,
+                           struct proof *proof, struct error *error);

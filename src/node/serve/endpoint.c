@@ -1,0 +1,217 @@
+#include "node/serve/endpoint.h"
+
+#include "base/memory.h"
+#include "core/ledger/act.h"
+#include "net/server/server.h"
+
+#include <stdatomic.h>
+
+struct endpoint {
+    struct server *server;
+    struct node *_Atomic node;
+};
+
+/* A request whose errand is on its way. */
+struct open_call {
+    struct node *node;
+    struct reply *reply;
+};
+
+static void send_answer(struct reply *reply, const struct api_answer *answer)
+{
+    AUTO_FREE char *body = api_answer_body(answer);
+    reply_send(reply, (int)api_answer_status(answer), body);
+}
+
+static void send_refusal(struct reply *reply, enum error_code code, int64_t height)
+{
+    struct api_answer answer = {
+        .type = ANSWER_REFUSAL,
+        .refusal = error_is_refusal(code) ? code : ERROR_BUSY,
+        .height = height,
+    };
+    send_answer(reply, &answer);
+}
+
+static void send_booking(const struct open_call *call, const struct answer *answer)
+{
+    OWNED(office) *office = ledger_share_office(call->node->ledger);
+    struct api_answer booked = {
+        .type = ANSWER_BOOKED,
+        .height = answer->height,
+        .digest = answer->digest,
+        .final = answer->final,
+    };
+    for (size_t i = 0; i < office->relay_count; i++)
+        if (answer->holders & (1U << i))
+            booked.relays[booked.relay_count++] = office->relays[i].url.text;
+    send_answer(call->reply, &booked);
+}
+
+/* Neither `expired` nor a quote may be given before what stands behind it is out. */
+static bool is_premature(const struct errand *errand)
+{
+    const struct answer *answer = &errand->answer;
+    return !answer->final && (answer->error.code == ERROR_EXPIRED || errand->type == ERRAND_QUOTE);
+}
+
+static void report(void *context, const struct errand *errand)
+{
+    AUTO_FREE struct open_call *call = context;
+    const struct answer *answer = &errand->answer;
+    if (is_premature(errand))
+        send_refusal(call->reply, ERROR_BUSY, 0);
+    else if (answer->error.code)
+        send_refusal(call->reply, answer->error.code, answer->height);
+    else if (answer->waiting)
+        send_answer(call->reply, &(struct api_answer){.type = ANSWER_WAITING});
+    else if (errand->type == ERRAND_QUOTE)
+        send_answer(call->reply,
+                    &(struct api_answer){.type = ANSWER_QUOTE, .quote = errand->event});
+    else if (errand->type == ERRAND_ATTEST)
+        send_answer(call->reply, &(struct api_answer){.type = ANSWER_ATTESTATION,
+                                                      .attestation = answer->attestation});
+    else
+        send_booking(call, answer);
+}
+
+static struct errand *errand_of_act(const struct node *node, const struct api_request *request,
+                                    struct error *error)
+{
+    const struct event *act = request->event;
+    if (!event_is_authentic(act) || !event_keeps_rules(act, KIND_ACT))
+        return NULL;
+    if (!act_is_join(act, &node->pin.id)) {
+        if (!tags_name_digest(event_tags(act), "c", &node->pin.id))
+            error_set(error, ERROR_WRONG_CIRCLE);
+        return NULL;
+    }
+    struct errand *errand = errand_new(ERRAND_JOIN);
+    errand->key = act->author;
+    errand->has_invite = request->has_invite;
+    errand->invite = request->invite;
+    return errand;
+}
+
+static struct errand *errand_of_leg(const struct node *node, const struct api_request *request,
+                                    struct error *error)
+{
+    AUTO_FREE struct link *origin = xmalloc(sizeof *origin);
+    if (!link_parse(origin, request->link, node->setup.allow_local, NULL))
+        return NULL;
+    struct errand *errand = errand_of_note(ERRAND_ARRIVAL, request->event, error);
+    if (errand) {
+        errand->origin = TAKE(origin);
+        errand->origin_height = request->height;
+    }
+    return errand;
+}
+
+/* NULL if it is refused; `error` is then left alone for a bad_request. */
+static struct errand *errand_of_request(const struct node *node, const struct api_request *request,
+                                        struct error *error)
+{
+    struct errand *errand = NULL;
+    switch (request->call) {
+    case API_NOTE:
+        return errand_of_note(ERRAND_NOTE, request->event, error);
+    case API_ACT:
+        return errand_of_act(node, request, error);
+    case API_LEG:
+        return errand_of_leg(node, request, error);
+    case API_QUOTE:
+        errand = errand_new(ERRAND_QUOTE);
+        errand->currency = request->from;
+        break;
+    case API_ATTEST:
+        errand = errand_new(ERRAND_ATTEST);
+        errand->event = event_copy(request->event);
+        break;
+    case API_PROOF:
+        break;
+    }
+    return errand;
+}
+
+static void submit(struct node *node, const struct api_request *request, struct reply *reply)
+{
+    struct error error = {.code = ERROR_BAD_REQUEST};
+    struct errand *errand = errand_of_request(node, request, &error);
+    if (!errand) {
+        send_refusal(reply, error.code, 0);
+        return;
+    }
+    struct open_call *call = xmalloc(sizeof *call);
+    *call = (struct open_call){.node = node, .reply = reply};
+    errand->report = report;
+    errand->context = call;
+    node_submit(node, errand);
+}
+
+static void prove(struct node *node, const struct api_request *request, struct reply *reply)
+{
+    struct proof proof;
+    struct error error;
+    if (ledger_prove(node->ledger, &request->account, request->height, &proof, &error))
+        send_answer(reply, &(struct api_answer){.type = ANSWER_PROOF, .proof = &proof});
+    else
+        send_refusal(reply, error.code, 0);
+}
+
+/* The path with the two parameters that the API has, if both are given once. */
+static char *path_of(const struct http_request *http)
+{
+    char account[ACCOUNT_SIZE];
+    char height[ACCOUNT_SIZE];
+    if (http_parameter(http, "acct", account, sizeof account) &&
+        http_parameter(http, "height", height, sizeof height))
+        return xasprintf("%s?acct=%s&height=%s", http->path, account, height);
+    return xstrdup(http->path);
+}
+
+static void handle(void *context, const struct http_request *http, struct reply *reply)
+{
+    struct endpoint *endpoint = context;
+    struct node *node = endpoint->node;
+    AUTO_FREE char *path = path_of(http);
+    SCOPED(api_request) request = {0};
+    if (!api_request_parse(&request, http->method == HTTP_POST, path, http->body,
+                           http->body_length))
+        send_refusal(reply, ERROR_BAD_REQUEST, 0);
+    else if (!node)
+        send_refusal(reply, ERROR_BUSY, 0);
+    else if (request.call == API_PROOF)
+        prove(node, &request, reply);
+    else
+        submit(node, &request, reply);
+}
+
+struct endpoint *endpoint_new(const char *address, uint16_t port, struct error *error)
+{
+    AUTO_FREE struct endpoint *endpoint = xcalloc(1, sizeof *endpoint);
+    struct server_setup setup = {
+        .address = address,
+        .port = port,
+        .limits = server_usual_limits(),
+        .handlers = {.request = handle},
+        .context = endpoint,
+    };
+    endpoint->server = server_new(&setup, error);
+    return endpoint->server ? TAKE(endpoint) : NULL;
+}
+
+void endpoint_free(struct endpoint *endpoint)
+{
+    server_free(endpoint->server);
+    free(endpoint);
+}
+
+uint16_t endpoint_port(const struct endpoint *endpoint)
+{
+    return server_port(endpoint->server);
+}
+
+void endpoint_serve(struct endpoint *endpoint, struct node *node)
+{
+    endpoint->node = node;
+}

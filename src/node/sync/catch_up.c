@@ -1,0 +1,181 @@
+#include "node/sync/catch_up.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "core/ledger/links.h"
+#include "core/wire/query.h"
+#include "node/ledger/sealer.h"
+#include "node/sync/replay.h"
+
+enum {
+    ANSWER_MS = 6000,
+    NEWEST_ASKED = 5,
+    HEIGHTS_LIMIT = 20
+};
+
+/* What the relays have shown beside our own tip. */
+struct relay_view {
+    relay_set answered;
+    enum fault faults[RELAYS_MAX];
+    int64_t highest; /* that a block or a seal with a quorum shows to be signed */
+    int64_t rival;   /* a height at which they hold another block than ours, or 0 */
+};
+
+int64_t catch_up_foreign_height(struct db *db, const struct office *office,
+                                const struct event *event)
+{
+    int64_t height = block_claimed_height(event, &office->pin.id);
+    struct digest digest = block_digest(event);
+    struct chain_tip ours = books_tip(db, height);
+    if (height == 0 || (ours.height == height && digest_equal(&ours.digest, &digest)))
+        return 0;
+
+    /* The witnesses never change here, so the present office tells any height's quorum. */
+    struct digest message = witness_message(KIND_BLOCK, &digest);
+    bool has_quorum =
+        witness_wrote(event, office) && witness_count(event, office, &message) >= office->quorum;
+    return has_quorum ? height : 0;
+}
+
+/* A head shows that its blocks were signed even if every relay has lost them. */
+static void weigh(struct relay_view *view, const struct ledger *ledger, const struct event *event)
+{
+    struct seal seal;
+    if (event->kind == KIND_HEAD) {
+        if (seal_verify(&seal, event, ledger->office))
+            view->highest = max_int64(view->highest, seal.last_height);
+        return;
+    }
+    int64_t height = catch_up_foreign_height(ledger->db, ledger->office, event);
+    if (height > ledger->tip.height)
+        view->highest = max_int64(view->highest, height);
+    else if (height > 0)
+        view->rival = height;
+}
+
+/* `limit` alone can miss the tip among blocks of one second, so the heights are named too. */
+static void ask_all(struct mailbox *mailbox, const struct ledger *ledger, net_ticket *tickets)
+{
+    const struct office *office = ledger->office;
+    int64_t heights[] = {ledger->tip.height, ledger->tip.height + 1};
+    struct filter filters[] = {
+        query_tip(&office->pin.id, NEWEST_ASKED),
+        query_heights(&office->pin.id, heights, ARRAY_LEN(heights), HEIGHTS_LIMIT),
+        query_heads(&office->pin.id, NEWEST_ASKED),
+    };
+    for (size_t i = 0; i < ARRAY_LEN(filters); i++)
+        for (size_t signer = 0; signer < office->signer_count; signer++)
+            filter_add_author(&filters[i], &office->signers[signer]);
+    for (size_t i = 0; i < office->relay_count; i++)
+        tickets[i] = net_query(mailbox, &office->relays[i].url, filters, ARRAY_LEN(filters));
+    for (size_t i = 0; i < ARRAY_LEN(filters); i++)
+        filter_clear(&filters[i]);
+}
+
+static relay_set relays_needed(const struct node *node)
+{
+    const struct office *office = node->ledger->office;
+    relay_set needed = 0;
+    for (size_t i = 0; i < office->relay_count; i++)
+        if (!node->setup.excused || !url_equal(node->setup.excused, &office->relays[i].url))
+            needed |= 1U << i;
+    return needed;
+}
+
+static struct relay_view ask_relays(const struct node *node)
+{
+    const struct ledger *ledger = node->ledger;
+    OWNED(mailbox) *mailbox = mailbox_new(node->setup.net, node->setup.allow_local);
+    net_ticket tickets[RELAYS_MAX] = {0};
+    ask_all(mailbox, ledger, tickets);
+
+    struct relay_view view = {.highest = sealer_sealed_height(ledger->db)};
+    struct patience patience = node_patience(node, ANSWER_MS);
+    for (relay_set owing = relays_needed(node); owing;) {
+        SCOPED(message) message = {0};
+        if (!net_wait(mailbox, patience, &message))
+            break;
+        if (message.type == MESSAGE_EVENT)
+            weigh(&view, ledger, message.event);
+        for (size_t i = 0; i < RELAYS_MAX && message.type != MESSAGE_EVENT; i++) {
+            if (tickets[i] != message.ticket)
+                continue;
+            owing &= ~(1U << i);
+            view.faults[i] = message.fault;
+            view.answered |= (relay_set)(message.type == MESSAGE_EOSE) << i;
+        }
+    }
+    return view;
+}
+
+static bool check_answers(const struct node *node, const struct relay_view *view,
+                          struct error *error)
+{
+    const struct office *office = node->ledger->office;
+    relay_set missing = relays_needed(node) & ~view->answered;
+    bool are_enough = relay_set_count(view->answered) >= office_answers_needed(office);
+    if (!missing || (node->setup.force && are_enough))
+        return true;
+
+    size_t first = (size_t)__builtin_ctz(missing);
+    const char *relay = office->relays[first].url.text;
+    const char *why = fault_text(view->faults[first] ? view->faults[first] : FAULT_SILENT);
+    if (!are_enough)
+        return failf(error, ERROR_TOO_FEW_ANSWERS,
+                     _("Too few relays answer, among them %s. %s Check the connection."), relay,
+                     why);
+    return failf(error, ERROR_TOO_FEW_ANSWERS,
+                 _("%s hasn't shown what it holds. %s Wait for it, or use --force if this home "
+                   "isn't an old copy."),
+                 relay, why);
+}
+
+static bool check_reached(const struct ledger *ledger, int64_t height, struct error *error)
+{
+    return ledger->tip.height >= height ||
+           failf(error, ERROR_INCOMPLETE,
+                 _("Block %lld is missing from the relays that answered. Wait for the others."),
+                 (long long)ledger->tip.height + 1);
+}
+
+static bool replay_beyond_tip(struct node *node, int64_t highest, struct error *error)
+{
+    struct link link = link_of_office(node->ledger->office, LINK_HINTS_MAX);
+    struct replay replay = {&node->setup, &node->keyset, node->ledger, node->stop};
+    node_log(node, _("The relays hold block %lld, and this home only %lld: catching up."),
+             (long long)highest, (long long)node->ledger->tip.height);
+    return replay_from_relays(&replay, &link, error) && check_reached(node->ledger, highest, error);
+}
+
+bool catch_up_and_confirm(struct node *node, struct error *error)
+{
+    for (;;) {
+        struct relay_view view = ask_relays(node);
+        if (view.rival > 0)
+            return failf(error, ERROR_FORK,
+                         _("The relays hold another block %lld than this home does, so its keys "
+                           "have signed elsewhere. Stop the other node, and restore this one."),
+                         (long long)view.rival);
+        if (view.highest <= node->ledger->tip.height)
+            return db_check(node->ledger->db, error) && check_answers(node, &view, error);
+        if (!replay_beyond_tip(node, view.highest, error))
+            return false;
+    }
+}
+
+bool catch_up_restore(const struct node_setup *setup, const struct link *link,
+                      struct cancel *cancel, struct error *error)
+{
+    SCOPED(keyset) keyset = {0};
+    if (!keyset_load(&keyset, setup->home, error))
+        return false;
+    struct db *db = node_home_ledger(setup->home, error);
+    OWNED(ledger) *ledger = db ? ledger_open(db, error) : NULL;
+    if (!ledger)
+        return false;
+    if (ledger->office && !pin_equal(&ledger->office->pin, &link->pin))
+        return fail(error, ERROR_OTHER_CIRCLE);
+    struct replay replay = {setup, &keyset, ledger, cancel};
+    return replay_from_relays(&replay, link, error) &&
+           check_reached(ledger, sealer_sealed_height(db), error);
+}

@@ -1,0 +1,20 @@
+/* How far each relay holds each track, and what is final by that. */
+#pragma once
+
+#include "core/ledger/office.h"
+#include "node/sync/track.h"
+
+struct relay_progress {
+    int64_t held[TRACK_COUNT];
+    enum fault fault;
+};
+
+/* As last stored; all is 0 for a relay that is new. */
+struct relay_progress progress_recall(struct db *db, const struct url *relay);
+void progress_store(struct db *db, const struct url *relay, const struct relay_progress *progress);
+
+/* The greatest position up to which a track is final, given each listed relay's progress. */
+int64_t progress_final(const struct office *office, const struct relay_progress *relays,
+                       enum track track);
+relay_set progress_holders(const struct office *office, const struct relay_progress *relays,
+                           enum track track, int64_t position);

@@ -1,0 +1,41 @@
+/*
+ * Sends what the booker has committed to every listed relay, in order, with a thread for each, and
+ * holds answers back until what they name is final.
+ */
+#pragma once
+
+#include "node/serve/node.h"
+#include "node/sync/progress.h"
+
+enum {
+    FINALITY_WAIT_MS = 5000,
+    LINGER_MS = 2000
+};
+
+/* It sends nothing until it is given an office. */
+MUST_USE struct publisher *publisher_new(struct node *node);
+void publisher_free(struct publisher *publisher);
+
+/* The next five are the booker's, whose connection `db` is. This one starts on other relays. */
+void publisher_set_office(struct publisher *publisher, const struct office *office, struct db *db);
+
+/* Says that there may be more to send. */
+void publisher_announce(struct publisher *publisher, struct db *db);
+
+/* Finishes the errand when its answer's position is final, or its time is up. */
+void publisher_await(struct publisher *publisher, struct errand *errand);
+
+/* Finishes those whose time is up, and gives the next deadline. */
+int64_t publisher_expire(struct publisher *publisher);
+
+/* Stops sending, stores the progress, and finishes every errand. */
+void publisher_close(struct publisher *publisher, struct db *db);
+
+/* Stores each relay's progress that has changed. */
+void publisher_store_progress(struct publisher *publisher, struct db *db);
+
+/* Waits until a block is final. */
+bool publisher_await_block(struct publisher *publisher, int64_t height, struct patience patience);
+
+/* Waits until every relay that has no fault holds everything: for a node that is about to stop. */
+void publisher_linger(struct publisher *publisher, struct patience patience);

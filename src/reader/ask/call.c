@@ -1,0 +1,51 @@
+#include "reader/ask/call.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "reader/ask/state.h"
+
+struct call {
+    struct mailbox *mailbox;
+    enum api_call kind;
+};
+
+struct call *call_new(struct reader *reader, const struct api_request *request, struct error *error)
+{
+    struct mailbox *mailbox = reader_new_mailbox(reader, error);
+    if (!mailbox)
+        return NULL;
+    AUTO_FREE char *path = api_request_path(request);
+    AUTO_FREE char *body = api_request_body(request);
+    net_call(mailbox, &reader_office(reader)->api, path, body);
+    struct call *call = xmalloc(sizeof *call);
+    *call = (struct call){mailbox, request->call};
+    return call;
+}
+
+void call_free(struct call *call)
+{
+    mailbox_free(call->mailbox);
+    free(call);
+}
+
+bool call_wait(struct call *call, struct patience patience, struct api_answer *answer,
+               struct error *error)
+{
+    SCOPED(message) message = {0};
+    if (!net_poll(call->mailbox, &message) && !net_wait(call->mailbox, patience, &message))
+        return fail_to_wait(patience, error);
+    if (message.type != MESSAGE_RESPONSE)
+        return failf(error, ERROR_UNREACHABLE,
+                     _("The circle's node doesn't answer (%s). Try again later."),
+                     fault_text(message.fault));
+    *answer =
+        api_answer_parse(call->kind, message.status, buf_text(&message.body), message.body.length);
+    return true;
+}
+
+bool call_node(struct reader *reader, const struct api_request *request, struct patience patience,
+               struct api_answer *answer, struct error *error)
+{
+    OWNED(call) *call = call_new(reader, request, error);
+    return call && call_wait(call, patience, answer, error);
+}

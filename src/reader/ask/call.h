@@ -1,0 +1,21 @@
+/* Calling the circle's node, of whose answers nothing is trusted. The office must be known. */
+#pragma once
+
+#include "core/wire/api.h"
+#include "reader/prove/reader.h"
+
+/* Fills `answer`, for the caller to clear, or fails if none came. It may be ANSWER_NONE. */
+MUST_USE bool call_node(struct reader *reader, const struct api_request *request,
+                        struct patience patience, struct api_answer *answer, struct error *error);
+
+/* The same in two steps, so that the caller can ask the relays meanwhile. */
+struct call;
+
+MUST_USE struct call *call_new(struct reader *reader, const struct api_request *request,
+                               struct error *error);
+void call_free(struct call *call);
+DEFINE_OWNED(call)
+
+/* After ERROR_TIMEOUT it can be called again; after an answer or another error it can't. */
+MUST_USE bool call_wait(struct call *call, struct patience patience, struct api_answer *answer,
+                        struct error *error);

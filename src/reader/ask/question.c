@@ -1,0 +1,322 @@
+#include "reader/ask/question.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "reader/ask/peers.h"
+
+enum {
+    SILENCE_MS = 10000, /* outlasts a stall of 4.4 s in connecting and another in answering */
+    ANSWER_MS = 60000,  /* for one that only trickles */
+    SLOW_MS = 800,      /* a relay that has said nothing this long when we leave was silent */
+    LINGER_MS_MIN = 30,
+    LINGER_MS_MAX = 150,
+    ANSWER_BYTES_MAX = 24 << 20, /* a page of the largest blocks, and a little more */
+    OPEN_MAX = 6,                /* two subscriptions each, and a relay allows sixteen */
+};
+
+static void close_tickets(struct question *question, struct answer *answer)
+{
+    for (size_t i = 0; i < QUESTION_PARTS; i++) {
+        if (answer->tickets[i])
+            net_close(question->reader->mailbox, answer->tickets[i]);
+        answer->tickets[i] = 0;
+    }
+}
+
+static void fail_answer(struct question *question, struct answer *answer, enum fault fault)
+{
+    close_tickets(question, answer);
+    answer->state = ANSWER_FAILED;
+    answer->fault = fault;
+    if (fault == FAULT_FLOOD)
+        event_list_clear(&answer->events);
+    peer_failed(answer->peer, fault);
+}
+
+static void destroy(struct question *question)
+{
+    for (size_t i = 0; i < question->answer_count; i++) {
+        struct answer *answer = &question->answers[i];
+        if (answer->state == ANSWER_OWED &&
+            question->reader->drained_ms - answer->heard_ms > SLOW_MS)
+            peer_failed(answer->peer, FAULT_SILENT);
+        close_tickets(question, answer);
+        event_list_clear(&answer->events);
+    }
+    for (size_t i = 0; i < question->filter_count; i++)
+        filter_clear(&question->filters[i]);
+    if (question->reader->roll_call.question == question)
+        question->reader->roll_call.question = NULL;
+    free(question);
+}
+
+static bool is_done_with(const struct question *question)
+{
+    if (question->use == USE_NONE)
+        return true;
+    for (size_t i = 0; i < question->answer_count; i++)
+        if (question->answers[i].state == ANSWER_OWED || question->answers[i].events.count > 0)
+            return false;
+    return true;
+}
+
+void questions_sweep(struct reader *reader, bool all)
+{
+    size_t kept = 0;
+    for (struct question **link = &reader->questions; *link;) {
+        struct question *question = *link;
+        if (question->left && (all || kept + 1 >= OPEN_MAX || is_done_with(question))) {
+            *link = question->next;
+            destroy(question);
+        } else {
+            link = &question->next;
+            kept++;
+        }
+    }
+}
+
+struct question *question_new(struct reader *reader, const struct peers *peers,
+                              const struct filter *filters, size_t count, size_t split)
+{
+    struct question *question = xcalloc(1, sizeof *question);
+    question->reader = reader;
+    question->asked_ms = clock_ms();
+    question->filter_count = count;
+    for (size_t i = 0; i < count; i++)
+        filter_copy(&question->filters[i], &filters[i]);
+
+    question->answer_count = peers->count;
+    for (size_t i = 0; i < peers->count; i++) {
+        struct answer *answer = &question->answers[i];
+        const struct url *url = &peers->items[i]->url;
+        *answer = (struct answer){
+            .peer = peers->items[i], .heard_ms = question->asked_ms, .oldest = INT64_MAX};
+        if (split > 0)
+            answer->tickets[0] = net_query(reader->mailbox, url, filters, split);
+        if (count > split)
+            answer->tickets[1] = net_query(reader->mailbox, url, filters + split, count - split);
+    }
+    question->next = reader->questions;
+    reader->questions = question;
+    return question;
+}
+
+void question_free(struct question *question)
+{
+    question->left = true;
+    questions_sweep(question->reader, false);
+}
+
+size_t question_count(const struct question *question, enum answer_state state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < question->answer_count; i++)
+        count += question->answers[i].state == state;
+    return count;
+}
+
+static size_t bytes_taken(const struct event *event)
+{
+    size_t bytes = sizeof *event + strlen(event->content);
+    for (const struct tag *tag = event->tags; tag < event->tags + event->tag_count; tag++) {
+        bytes += sizeof *tag;
+        for (size_t i = 0; i < tag->count; i++)
+            bytes += sizeof *tag->values + strlen(tag->values[i]) + 1;
+    }
+    return bytes;
+}
+
+static void keep_event(struct question *question, struct answer *answer, struct message *message)
+{
+    bool wanted = false;
+    for (size_t i = 0; i < question->filter_count; i++) {
+        bool matches = filter_matches(&question->filters[i], message->event);
+        answer->matched[i] += matches;
+        wanted |= matches;
+    }
+    if (!wanted)
+        return;
+    answer->heard_ms = clock_ms();
+    answer->oldest = min_int64(answer->oldest, message->event->created_at);
+    answer->bytes += bytes_taken(message->event);
+    event_list_add(&answer->events, TAKE(message->event));
+    if (answer->bytes > ANSWER_BYTES_MAX)
+        fail_answer(question, answer, FAULT_FLOOD);
+}
+
+static void end_part(struct question *question, struct answer *answer, size_t part)
+{
+    answer->tickets[part] = 0;
+    answer->heard_ms = clock_ms();
+    if (answer->tickets[0] || answer->tickets[1])
+        return;
+    answer->state = ANSWER_GIVEN;
+    question->reader->roll_call.answered += question->reader->roll_call.question == question;
+    /* A late answer may have sat in the mailbox, and says nothing of the relay's speed. */
+    peer_answered(answer->peer, question->left ? answer->peer->health.round_trip_ms
+                                               : answer->heard_ms - question->asked_ms);
+}
+
+static bool deliver_to(struct question *question, struct answer *answer, struct message *message)
+{
+    size_t part = 0;
+    while (part < QUESTION_PARTS && answer->tickets[part] != message->ticket)
+        part++;
+    if (part == QUESTION_PARTS)
+        return false;
+    if (message->type == MESSAGE_EVENT)
+        keep_event(question, answer, message);
+    else if (message->type == MESSAGE_EOSE)
+        end_part(question, answer, part);
+    else
+        fail_answer(question, answer, message->fault);
+    return true;
+}
+
+static void deliver(struct reader *reader, struct message *message)
+{
+    for (struct question *question = reader->questions; question; question = question->next)
+        for (size_t i = 0; i < question->answer_count; i++)
+            if (deliver_to(question, &question->answers[i], message))
+                return;
+}
+
+static int64_t due_ms(const struct question *question, const struct answer *answer)
+{
+    if (answer->state != ANSWER_OWED)
+        return NEVER;
+    return min_int64(answer->heard_ms + SILENCE_MS, question->asked_ms + ANSWER_MS);
+}
+
+static int64_t next_due_ms(const struct reader *reader)
+{
+    int64_t next = NEVER;
+    for (const struct question *question = reader->questions; question; question = question->next)
+        for (size_t i = 0; i < question->answer_count; i++)
+            next = min_int64(next, due_ms(question, &question->answers[i]));
+    return next;
+}
+
+/* A connection on which a newer question is still young may yet be sound. */
+static void give_up_on_due(struct reader *reader, int64_t by_ms)
+{
+    for (struct question *question = reader->questions; question; question = question->next) {
+        for (size_t i = 0; i < question->answer_count; i++) {
+            struct answer *answer = &question->answers[i];
+            if (due_ms(question, answer) > by_ms)
+                continue;
+            fail_answer(question, answer, FAULT_SILENT);
+            if (question == reader->questions)
+                net_hang_up(reader->mailbox, &answer->peer->url);
+        }
+    }
+}
+
+void questions_give_up(struct reader *reader)
+{
+    give_up_on_due(reader, clock_ms() + SILENCE_MS - SLOW_MS);
+}
+
+static void note_drained(struct reader *reader)
+{
+    reader->drained_ms = clock_ms();
+    give_up_on_due(reader, reader->drained_ms);
+}
+
+bool questions_advance(struct reader *reader, struct patience patience)
+{
+    if (patience_is_over(patience))
+        return false;
+    SCOPED(message) message = {0};
+    struct patience until_due = {min_int64(patience.deadline, next_due_ms(reader)),
+                                 patience.cancel};
+    if (net_poll(reader->mailbox, &message) || net_wait(reader->mailbox, until_due, &message))
+        deliver(reader, &message);
+    else
+        note_drained(reader);
+    return true;
+}
+
+void questions_drain(struct reader *reader)
+{
+    for (struct message message; net_poll(reader->mailbox, &message); message_clear(&message))
+        deliver(reader, &message);
+    note_drained(reader);
+}
+
+bool question_await(struct question *question, size_t needed, struct patience patience)
+{
+    while (question_count(question, ANSWER_GIVEN) < needed)
+        if (question_count(question, ANSWER_OWED) == 0 ||
+            !questions_advance(question->reader, patience))
+            return false;
+    return true;
+}
+
+static bool is_worth_lingering(const struct question *question)
+{
+    for (size_t i = 0; i < question->answer_count; i++)
+        if (question->answers[i].state == ANSWER_OWED &&
+            !peer_is_dormant(question->answers[i].peer))
+            return true;
+    return false;
+}
+
+void question_linger(struct question *question, struct patience patience)
+{
+    int64_t half = (clock_ms() - question->asked_ms) / 2;
+    patience = patience_within(patience, min_int64(max_int64(half, LINGER_MS_MIN), LINGER_MS_MAX));
+    while (is_worth_lingering(question) && questions_advance(question->reader, patience))
+        continue;
+}
+
+static bool includes(const struct event_list *list, const struct event *event)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (digest_equal(&list->items[i]->id, &event->id))
+            return true;
+    return false;
+}
+
+void question_gather(struct question *question, struct event_list *found)
+{
+    for (size_t i = 0; i < question->answer_count; i++) {
+        struct event_list *events = &question->answers[i].events;
+        for (size_t j = 0; j < events->count; j++) {
+            OWNED(event) *event = events->items[j];
+            if (!includes(found, event) && event_is_authentic(event))
+                event_list_add(found, TAKE(event));
+        }
+        events->count = 0;
+    }
+}
+
+static const struct answer *first_failure(const struct question *question)
+{
+    const struct answer *owed = NULL;
+    for (size_t i = 0; i < question->answer_count; i++) {
+        const struct answer *answer = &question->answers[i];
+        if (answer->state == ANSWER_FAILED)
+            return answer;
+        if (answer->state == ANSWER_OWED)
+            owed = answer;
+    }
+    return owed;
+}
+
+bool question_fail(const struct question *question, size_t needed, struct patience patience,
+                   struct error *error)
+{
+    if (cancel_is_raised(patience.cancel))
+        return fail(error, ERROR_CANCELLED);
+    const struct answer *failure = first_failure(question);
+    if (!failure)
+        return fail(error, ERROR_TOO_FEW_ANSWERS);
+    return failf(error, ERROR_TOO_FEW_ANSWERS,
+                 _("Too few relays answered: %zu of %zu, and it takes %zu (%s: %s). Check your "
+                   "connection and try again."),
+                 question_count(question, ANSWER_GIVEN), question->answer_count, needed,
+                 failure->peer->url.text,
+                 fault_text(failure->state == ANSWER_OWED ? FAULT_SILENT : failure->fault));
+}

@@ -1,0 +1,72 @@
+/* The inside of a reader, for this folder alone. */
+#pragma once
+
+#include "reader/prove/reader.h"
+#include "store/health.h"
+
+/* A relay that this reader has asked. */
+struct peer {
+    struct url url;
+    int64_t row; /* in the store, or 0 until it is needed */
+    struct relay_health health;
+    bool health_changed;
+};
+
+struct peers {
+    struct peer *items[RELAYS_MAX];
+    size_t count;
+};
+
+/* A valid roles block that follows the office in hand, and waits for the search for a rival. */
+struct succession {
+    struct event *event;
+    struct judgement judgement;
+    struct peers
+        witnessed_by; /* the relays that were asked for it, unless they are the listed ones */
+};
+
+/* The answers to the last question for the tip, which are counted on after its asker has left. */
+struct roll_call {
+    const struct question *question; /* NULL once it is gone */
+    size_t answered;
+};
+
+struct reader {
+    struct net *net;
+    struct mailbox *mailbox; /* NULL without a net */
+    bool allow_local;
+    bool has_me;
+    struct key me;
+    struct link link;
+    struct directory directory;
+    struct evidence evidence;
+
+    struct office **offices; /* oldest first */
+    size_t office_count;
+    struct succession succession; /* the lowest one seen, if its event is set */
+    size_t own_lines_stored;      /* by this reader so far, to tell progress by */
+
+    struct peer **peers;
+    size_t peer_count;
+    struct question *questions; /* that are open, newest first */
+    int64_t drained_ms;         /* when the mailbox was last found empty */
+    struct roll_call roll_call;
+};
+
+/* Takes up the offices that were applied since, also by other readers. True if there were any. */
+bool reader_load_offices(struct reader *reader);
+
+/* Commits a transaction, and forgets what the reader took from it if that fails. */
+MUST_USE bool reader_commit(struct reader *reader, struct error *error);
+
+/* What every flow checks first: that there is a net, no alarm, and block 1, which it seeks. */
+MUST_USE bool reader_is_ready(struct reader *reader, struct patience patience, struct error *error);
+
+/* Adds as authors the signers of every office that the heights from this one up may have. */
+void reader_add_signers(struct reader *reader, struct filter *filter, int64_t from);
+
+/* Gives ERROR_CANCELLED or ERROR_TIMEOUT for a patience that is over. */
+bool fail_to_wait(struct patience patience, struct error *error);
+
+/* Gives ERROR_BROKEN, with the reason, for a stored block that is broken. */
+bool fail_as_broken(struct reader *reader, int64_t height, struct error *error);

@@ -1,7 +1,0 @@
-/* The directory, which finds a circle that has moved. All that it gives is new hints. */
-#pragma once
-
-#include "reader/state.h"
-
-/* The unlisted relays that the circle's record names; none if the user has named no directory. */
-struct peers directory_find(struct reader *reader, struct patience patience);

@@ -1,0 +1,98 @@
+#include "reader/prove/relays.h"
+
+#include "base/i18n.h"
+#include "core/wire/query.h"
+#include "reader/ask/peers.h"
+#include "reader/prove/intake.h"
+
+enum {
+    PUBLISH_MS = 15000,
+    /* Once one relay holds it, the others are worth this much longer. */
+    PUBLISH_REST_MS = 500,
+};
+
+bool relays_query(struct reader *reader, const struct filter *filters, size_t count,
+                  struct patience patience, struct event_list *found, struct error *error)
+{
+    if (!reader->net)
+        return fail(error, ERROR_OFFLINE);
+    size_t needed = office_answers_needed(reader_office(reader));
+    struct peers listed = peers_listed(reader);
+    OWNED(question) *question = question_new(reader, &listed, filters, count, count);
+    bool answered = question_await(question, needed, patience);
+    if (answered)
+        question_linger(question, patience);
+    question_gather(question, found);
+    return answered || question_fail(question, needed, patience, error);
+}
+
+/* An event on its way to the listed relays, each of which has one request open for it. */
+struct publication {
+    struct mailbox *mailbox;
+    const struct office *office;
+    const struct event *event;
+    net_ticket tickets[RELAYS_MAX];
+    size_t owed;
+    relay_set holders;
+};
+
+/* A relay may say OK to an event that it throws away, so each is asked to give it back. */
+static void hear_of_publication(struct publication *publication, const struct message *message)
+{
+    size_t relay = 0;
+    while (publication->tickets[relay] != message->ticket)
+        relay++;
+    if (message->type == MESSAGE_OK && message->accepted) {
+        SCOPED(filter) filter = query_event(&publication->event->id);
+        publication->tickets[relay] =
+            net_query(publication->mailbox, &publication->office->relays[relay].url, &filter, 1);
+    } else if (message->type != MESSAGE_EVENT) {
+        publication->owed--;
+    } else if (digest_equal(&message->event->id, &publication->event->id) &&
+               event_is_authentic(message->event)) {
+        publication->holders |= (relay_set)1 << relay;
+    }
+}
+
+bool relays_publish(struct reader *reader, const struct event *event, struct patience patience,
+                    size_t *accepted, struct error *error)
+{
+    OWNED(mailbox) *mailbox = reader_new_mailbox(reader, error);
+    if (!mailbox)
+        return false;
+    const struct office *office = reader_office(reader);
+    struct publication publication = {mailbox, office, event, .owed = office->relay_count};
+    for (size_t i = 0; i < office->relay_count; i++)
+        publication.tickets[i] = net_publish(mailbox, &office->relays[i].url, event);
+
+    patience = patience_within(patience, PUBLISH_MS);
+    while (publication.owed > 0) {
+        SCOPED(message) message = {0};
+        if (!net_wait(mailbox, patience, &message))
+            break;
+        hear_of_publication(&publication, &message);
+        if (publication.holders)
+            patience = patience_within(patience, PUBLISH_REST_MS);
+    }
+    if (accepted)
+        *accepted = relay_set_count(publication.holders);
+    return publication.holders || fail(error, ERROR_NOT_PUBLISHED);
+}
+
+static bool any_is_owed(const struct reader *reader)
+{
+    for (const struct question *question = reader->questions; question; question = question->next)
+        if (question_count(question, ANSWER_OWED) > 0)
+            return true;
+    return false;
+}
+
+void relays_settle(struct reader *reader, struct patience patience)
+{
+    while (any_is_owed(reader) && questions_advance(reader, patience) &&
+           intake_answers(reader, NULL))
+        continue;
+    if (!cancel_is_raised(patience.cancel))
+        questions_give_up(reader);
+    peers_store_health(reader);
+}

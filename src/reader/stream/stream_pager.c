@@ -1,0 +1,277 @@
+#include "reader/stream/stream_pager.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "core/wire/query.h"
+#include "reader/ask/peers.h"
+#include "reader/stream/stream_judges.h"
+
+enum {
+    SILENCE_MS = 10000,
+    TRICKLE_MS = 60000,
+    /* How long a relay may keep the others waiting: at first, and when it has just failed. */
+    GRACE_MS = 5000,
+    SECOND_CHANCE_MS = 200,
+    REST_MS_FIRST = 300,
+    REST_MS_MAX = 60000,
+    FAILURES_MAX = 3,
+};
+
+/* A relay. Only the time for which we really waited counts against it. */
+struct source {
+    size_t failures; /* in a row */
+    int64_t rests_until;
+    int64_t quiet_ms;  /* since its last message */
+    int64_t owing_ms;  /* since its last EOSE */
+    int64_t behind_ms; /* in all, while enough others had answered */
+};
+
+struct flight {
+    struct stream_page page;
+    net_ticket tickets[RELAYS_MAX]; /* 0 unless an answer is owed */
+    size_t asked[RELAYS_MAX];       /* for how many heights, the last time */
+    bool is_with_judges;
+};
+
+struct pager {
+    struct reader *reader;
+    const struct office *office; /* whose relays are asked */
+    struct mailbox *mailbox;
+    struct judges *judges;
+    struct source sources[RELAYS_MAX];
+    int64_t started_ms;
+
+    int64_t next; /* the first height that no flight has */
+    int64_t last;
+    struct flight flights[PAGES_AT_ONCE]; /* a ring; one that is unused has no heights */
+    size_t front;
+};
+
+struct pager *pager_new(struct reader *reader, int64_t from, int64_t to, struct error *error)
+{
+    struct mailbox *mailbox = reader_new_mailbox(reader, error);
+    if (!mailbox)
+        return NULL;
+    mailbox_keep_text(mailbox);
+    struct pager *pager = xmalloc(sizeof *pager);
+    *pager = (struct pager){.reader = reader,
+                            .office = reader_office(reader),
+                            .mailbox = mailbox,
+                            .judges = judges_new(),
+                            .started_ms = clock_ms(),
+                            .next = from,
+                            .last = to};
+    struct peers listed = peers_listed(reader);
+    for (size_t i = 0; i < listed.count; i++)
+        pager->sources[i].failures = peer_is_dormant(listed.items[i]);
+    return pager;
+}
+
+void pager_free(struct pager *pager)
+{
+    judges_free(pager->judges);
+    mailbox_free(pager->mailbox);
+    for (size_t i = 0; i < PAGES_AT_ONCE; i++)
+        stream_page_clear(&pager->flights[i].page);
+    free(pager);
+}
+
+static void open_page(struct pager *pager, struct stream_page *page)
+{
+    page->first = pager->next;
+    page->office = reader_office_at(pager->reader, page->first);
+    while (page->count < PAGE_HEIGHTS && pager->next <= pager->last &&
+           reader_office_at(pager->reader, pager->next) == page->office) {
+        page->count++;
+        pager->next++;
+    }
+}
+
+static void ask(struct pager *pager, struct flight *flight, size_t relay)
+{
+    const struct office *office = flight->page.office;
+    int64_t heights[PAGE_HEIGHTS];
+    flight->asked[relay] = stream_page_lacking(&flight->page, relay, heights);
+    if (flight->asked[relay] == 0) {
+        flight->page.answered |= 1U << relay;
+        return;
+    }
+    SCOPED(filter) filter =
+        query_heights(&office->pin.id, heights, flight->asked[relay], FILTER_LIMIT_MAX);
+    for (size_t i = 0; i < office->signer_count; i++)
+        filter_add_author(&filter, &office->signers[i]);
+    flight->tickets[relay] =
+        net_query(pager->mailbox, &pager->office->relays[relay].url, &filter, 1);
+}
+
+static bool has_answered(const struct flight *flight, size_t relay)
+{
+    return flight->page.answered >> relay & 1;
+}
+
+static bool has_enough_answers(const struct pager *pager, const struct flight *flight)
+{
+    return relay_set_count(flight->page.answered) >= office_answers_needed(pager->office);
+}
+
+/* Asks whoever can be asked, and hands the page to the judges once nobody owes an answer. */
+static void advance(struct pager *pager, struct flight *flight)
+{
+    if (flight->is_with_judges)
+        return;
+    if (flight->page.count == 0)
+        open_page(pager, &flight->page);
+    bool is_owed = false;
+    int64_t now = clock_ms();
+    for (size_t relay = 0; flight->page.count > 0 && relay < pager->office->relay_count; relay++) {
+        if (!flight->tickets[relay] && !has_answered(flight, relay) &&
+            now >= pager->sources[relay].rests_until)
+            ask(pager, flight, relay);
+        is_owed |= flight->tickets[relay] != 0;
+    }
+    flight->is_with_judges = !is_owed && has_enough_answers(pager, flight);
+    if (flight->is_with_judges)
+        judges_submit(pager->judges, &flight->page);
+}
+
+static void give_rest(struct pager *pager, size_t relay)
+{
+    struct source *source = &pager->sources[relay];
+    source->failures++;
+    source->rests_until = clock_ms() + backoff_ms(source->failures, REST_MS_FIRST, REST_MS_MAX);
+    source->quiet_ms = source->owing_ms = 0;
+    for (size_t i = 0; i < PAGES_AT_ONCE; i++) {
+        net_close(pager->mailbox, pager->flights[i].tickets[relay]);
+        pager->flights[i].tickets[relay] = 0;
+    }
+}
+
+static void take_answer(struct pager *pager, struct flight *flight, size_t relay,
+                        struct message *message)
+{
+    struct source *source = &pager->sources[relay];
+    source->quiet_ms = 0;
+    if (message->type == MESSAGE_EVENT) {
+        stream_page_add(&flight->page, relay, &message->body);
+    } else if (message->type == MESSAGE_EOSE) {
+        flight->tickets[relay] = 0;
+        flight->page.answered |= 1U << relay;
+        source->failures = 0;
+        source->owing_ms = 0;
+    } else {
+        give_rest(pager, relay);
+    }
+}
+
+static void take_message(struct pager *pager, struct message *message)
+{
+    for (size_t i = 0; i < PAGES_AT_ONCE; i++)
+        for (size_t relay = 0; relay < pager->office->relay_count; relay++)
+            if (pager->flights[i].tickets[relay] == message->ticket)
+                take_answer(pager, &pager->flights[i], relay, message);
+    message_clear(message);
+}
+
+/* How much longer its answer is waited for. A slow relay may double the time, and no more. */
+static int64_t allowance_ms(const struct pager *pager, const struct source *source, bool is_behind)
+{
+    int64_t left = min_int64(SILENCE_MS - source->quiet_ms, TRICKLE_MS - source->owing_ms);
+    if (!is_behind)
+        return left;
+    if (source->failures > 0)
+        return SECOND_CHANCE_MS - source->owing_ms;
+    return min_int64(left, GRACE_MS + clock_ms() - pager->started_ms - 2 * source->behind_ms);
+}
+
+/* How long until something is due for this page, or NEVER if no relay is worth waiting for. */
+static int64_t due_in_ms(const struct pager *pager, const struct flight *flight)
+{
+    bool enough = has_enough_answers(pager, flight);
+    int64_t soonest = NEVER;
+    for (size_t relay = 0; relay < pager->office->relay_count; relay++) {
+        const struct source *source = &pager->sources[relay];
+        if (flight->tickets[relay] && (enough || source->failures < FAILURES_MAX))
+            soonest = min_int64(soonest, allowance_ms(pager, source, enough));
+        else if (!enough && !has_answered(flight, relay) && source->failures < FAILURES_MAX)
+            soonest = min_int64(soonest, source->rests_until - clock_ms());
+    }
+    return soonest;
+}
+
+/* A relay is given up only in the round after its time ran out, once the mailbox has been read. */
+static void charge_wait(struct pager *pager, const struct flight *flight, int64_t waited_ms)
+{
+    bool enough = has_enough_answers(pager, flight);
+    for (size_t relay = 0; relay < pager->office->relay_count; relay++) {
+        struct source *source = &pager->sources[relay];
+        if (!flight->tickets[relay])
+            continue;
+        bool was_overdue = allowance_ms(pager, source, enough) <= 0;
+        source->quiet_ms += waited_ms;
+        source->owing_ms += waited_ms;
+        source->behind_ms += enough ? waited_ms : 0;
+        if (was_overdue)
+            give_rest(pager, relay);
+    }
+}
+
+static bool await_answers(struct pager *pager, const struct flight *flight,
+                          struct patience patience, struct error *error)
+{
+    int64_t due_ms = due_in_ms(pager, flight);
+    if (due_ms == NEVER)
+        return failf(error, ERROR_TOO_FEW_ANSWERS,
+                     _("Only %zu of %zu relays answered for block %lld. Try again later."),
+                     relay_set_count(flight->page.answered), pager->office->relay_count,
+                     (long long)flight->page.first);
+    int64_t before = clock_ms();
+    struct message message;
+    bool heard = net_wait(pager->mailbox, patience_within(patience, due_ms), &message);
+    charge_wait(pager, flight, clock_ms() - before);
+    if (heard)
+        take_message(pager, &message);
+    return true;
+}
+
+/* Relays cut their answers, so one that sent some of the heights is asked for the rest. */
+static bool reopen_if_cut(const struct pager *pager, struct flight *flight)
+{
+    relay_set before = flight->page.answered;
+    for (size_t relay = 0; relay < pager->office->relay_count; relay++) {
+        int64_t heights[PAGE_HEIGHTS];
+        size_t lacking = stream_page_lacking(&flight->page, relay, heights);
+        if (lacking > 0 && lacking < flight->asked[relay])
+            flight->page.answered &= ~(1U << relay);
+    }
+    return flight->page.answered != before;
+}
+
+bool pager_next(struct pager *pager, struct patience patience, struct stream_page *page,
+                struct error *error)
+{
+    struct flight *front = &pager->flights[pager->front];
+    while (!patience_is_over(patience)) {
+        struct message message;
+        while (net_poll(pager->mailbox, &message))
+            take_message(pager, &message);
+        for (size_t i = 0; i < PAGES_AT_ONCE; i++)
+            advance(pager, &pager->flights[(pager->front + i) % PAGES_AT_ONCE]);
+        if (!front->is_with_judges) {
+            if (!await_answers(pager, front, patience, error))
+                return false;
+            continue;
+        }
+        /* The mailbox is read meanwhile, or the relays would stall and a core stand idle. */
+        if (!judges_await(pager->judges, &front->page))
+            continue;
+        front->is_with_judges = false;
+        if (reopen_if_cut(pager, front))
+            continue;
+        *page = front->page;
+        *front = (struct flight){0};
+        pager->front = (pager->front + 1) % PAGES_AT_ONCE;
+        advance(pager, front);
+        return true;
+    }
+    return fail_to_wait(patience, error);
+}

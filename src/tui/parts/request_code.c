@@ -1,0 +1,55 @@
+#include "tui/parts/request_code.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "tui/app/session.h"
+
+void request_code_clear(struct request_code *code)
+{
+    free(code->link);
+    qr_clear(&code->qr);
+    free(code->picture);
+    *code = (struct request_code){0};
+}
+
+void request_code_update(struct request_code *code, const struct payment_request *request)
+{
+    AUTO_FREE char *link =
+        request_has_ended(request) ? NULL : request_link(session_wallet(), request);
+    if (text_equal(link, code->link))
+        return;
+    request_code_clear(code);
+    if (!link)
+        return;
+    if (qr_encode(&code->qr, link, NULL))
+        code->picture = request_picture(session_wallet(), &code->qr);
+    code->link = TAKE(link);
+}
+
+void request_code_describe(struct view *view, const struct request_code *code)
+{
+    if (!code->link)
+        return;
+    view_gap(view);
+    view_qr(view, &code->qr);
+    if (code->qr.size > 0 && code->qr.size <= view_qr_room(view) && !view_is_plain(view))
+        return;
+    if (code->picture)
+        view_text(view, STYLE_QUIET, _("The code is also in %s"), code->picture);
+    view_link(view, code->link);
+}
+
+bool request_issue(struct payment_request *request, const struct request_terms *terms,
+                   struct error *error)
+{
+    struct payment_request draft = request_draft(terms);
+    if (!request_store(session_wallet(), &draft, error))
+        return false;
+    *request = draft;
+    const struct demo *demo = session_request()->demo;
+    AUTO_FREE char *link = demo ? request_link(session_wallet(), request) : NULL;
+    if (link)
+        demo_pay_request(demo, link);
+    return true;
+}

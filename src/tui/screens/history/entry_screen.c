@@ -1,0 +1,145 @@
+#include "tui/screens/history/entry_screen.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "tui/app/job.h"
+#include "tui/app/screen.h"
+#include "tui/app/session.h"
+#include "tui/parts/dialog.h"
+#include "tui/screens/history/receipt_screen.h"
+#include "tui/screens/people/person_screen.h"
+#include "tui/screens/shop/refund_screen.h"
+#include "wallet/history/entry_details.h"
+#include "wallet/pay/label.h"
+#include "wallet/people/people.h"
+#include "wallet/shop/refund.h"
+
+struct entry_screen {
+    int64_t seq;
+    struct entry_details details;
+    struct event *quote;
+    struct event *fetched; /* the job's */
+    struct error error;
+};
+
+static void entry_free(void *state)
+{
+    struct entry_screen *screen = state;
+    OWNED(event) *quote = screen->quote ? screen->quote : screen->fetched;
+    entry_details_clear(&screen->details);
+    free(screen);
+}
+
+static void refresh(void *state)
+{
+    struct entry_screen *screen = state;
+    entry_details_clear(&screen->details);
+    if (entry_details_read(&screen->details, session_wallet(), screen->seq, screen->quote,
+                           &screen->error))
+        screen->error.code = ERROR_NONE;
+}
+
+static bool fetch(void *state, struct job *job, struct error *error)
+{
+    struct entry_screen *screen = state;
+    struct wallet *wallet = job_wallet(job, error);
+    screen->fetched = wallet ? entry_details_fetch(wallet, screen->seq, job_patience(job)) : NULL;
+    return wallet != NULL;
+}
+
+static void fetched(void *state, const struct error *error)
+{
+    (void)error;
+    struct entry_screen *screen = state;
+    screen->quote = TAKE(screen->fetched);
+    refresh(screen);
+}
+
+static bool take_label(void *state, const char *answer, struct error *error)
+{
+    const struct entry_screen *screen = state;
+    return label_set(session_wallet(), &screen->details.posting.note, answer, error);
+}
+
+static void ask_label(void *state)
+{
+    const struct entry_screen *screen = state;
+    dialog_ask(&(struct question){.title = _("Label this payment"),
+                                  .text = _("Only this computer keeps it."),
+                                  .label = _("Label"),
+                                  .value = screen->details.posting.memo,
+                                  .verb = _("save"),
+                                  .accept = take_label});
+}
+
+static void open_refund(void *state)
+{
+    const struct entry_screen *screen = state;
+    refund_open(&screen->details.posting);
+}
+
+static void open_receipt(void *state)
+{
+    const struct entry_screen *screen = state;
+    receipt_open(&screen->details.posting.note);
+}
+
+static void open_person(void *state)
+{
+    const struct entry_screen *screen = state;
+    const struct posting *posting = &screen->details.posting;
+    struct wallet *wallet = session_wallet();
+    struct key key;
+    struct link link;
+    struct error error;
+    if (!account_key(&posting->other, &key))
+        return;
+    if (person_address(wallet, posting_circle(posting, wallet), &key, &link, &error))
+        person_open(&link);
+    else
+        dialog_error(&error);
+}
+
+static void describe_actions(struct view *view, const struct posting *posting)
+{
+    if (posting->has_note) {
+        view_action(view, 'l', _("label"), ask_label);
+        view_action(view, 'e', _("receipt"), open_receipt);
+    }
+    if (refund_is_possible(posting))
+        view_action(view, 'r', _("refund"), open_refund);
+    if (account_has_key(&posting->other))
+        view_action(view, 'c', _("person"), open_person);
+}
+
+static void describe(void *state, struct view *view)
+{
+    const struct entry_screen *screen = state;
+    const struct entry_details *details = &screen->details;
+    const struct posting *posting = &details->posting;
+    view_error(view, &screen->error);
+    if (details->count == 0)
+        return;
+    struct currency currency = session_currency();
+    view_text(view, posting->is_unsigned ? STYLE_BAD : STYLE_STRONG, "%s %s · %s",
+              phrase_change(posting->amount, &currency).text, currency.code,
+              phrase_posting(posting));
+    view_gap(view);
+    for (size_t i = 0; i < details->count; i++) {
+        const struct entry_detail *item = &details->items[i];
+        view_pair(view, item->label, item->is_warning ? STYLE_WARNING : STYLE_PLAIN, "%s",
+                  item->value.text);
+    }
+    describe_actions(view, posting);
+}
+
+void entry_open(int64_t seq)
+{
+    static const struct screen_type type = {describe, refresh, entry_free};
+    static const struct job_type fetching = {.work = fetch, .done = fetched};
+    struct entry_screen *screen = xcalloc(1, sizeof *screen);
+    screen->seq = seq;
+    screen_open(&type, screen);
+    if (session_net())
+        job_start(&fetching);
+}

@@ -1,0 +1,146 @@
+#include "tui/screens/home/network_screen.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "tui/app/job.h"
+#include "tui/app/live.h"
+#include "tui/app/screen.h"
+#include "tui/app/session.h"
+#include "wallet/text/phrase.h"
+
+enum {
+    OPERATOR_WIDTH = -16,
+    FIGURE_WIDTH = 10,
+    FIXED_WIDTH = 52, /* of all columns but the address */
+    ADDRESS_WIDTH_MIN = 12,
+    ADDRESS_WIDTH_MAX = 48,
+};
+
+struct network_screen {
+    struct network_report report;
+    bool is_probing;
+    struct error error;
+};
+
+static void network_free(void *state)
+{
+    struct network_screen *screen = state;
+    network_report_clear(&screen->report);
+    free(screen);
+}
+
+static void refresh(void *state)
+{
+    struct network_screen *screen = state;
+    struct balance balance = live_state().balance;
+    network_report_clear(&screen->report);
+    if (network_recall(session_wallet(), &balance, &screen->report, &screen->error))
+        screen->error.code = ERROR_NONE;
+}
+
+/* What it learns of the relays is stored, and read from there. */
+static bool probe(void *state, struct job *job, struct error *error)
+{
+    (void)state;
+    struct wallet *wallet = job_wallet(job, error);
+    SCOPED(network_report) report = {0};
+    return wallet && network_probe(wallet, job_patience(job), &report, error);
+}
+
+static void probed(void *state, const struct error *error)
+{
+    struct network_screen *screen = state;
+    screen->is_probing = false;
+    refresh(screen);
+    if (error)
+        job_keep_error(&screen->error, error);
+}
+
+static void start_probe(void *state)
+{
+    static const struct job_type type = {.work = probe, .done = probed};
+    struct network_screen *screen = state;
+    if (!screen->is_probing)
+        job_start(&type);
+    screen->is_probing = true;
+}
+
+static int address_width(const struct view *view)
+{
+    size_t width = max_size(view_width(view), FIXED_WIDTH + ADDRESS_WIDTH_MIN) - FIXED_WIDTH;
+    return -(int)min_size(width, ADDRESS_WIDTH_MAX);
+}
+
+static void describe_relay(struct view *view, const struct network_report *report, size_t index)
+{
+    const struct office_relay *relay = &report->office->relays[index];
+    const struct relay_health *health = &report->relays[index].health;
+    int64_t newest = report->relays[index].newest_block;
+    struct row *row = view_row(view);
+    row_column(row, address_width(view), STYLE_PLAIN, "%s", relay->url.text);
+    row_column(row, OPERATOR_WIDTH, STYLE_PLAIN, "%s", relay->operator_name);
+    row_column(row, FIGURE_WIDTH, STYLE_PLAIN, health->round_trip_ms < 0 ? "–" : _("%lld ms"),
+               (long long)health->round_trip_ms);
+    row_column(row, FIGURE_WIDTH, STYLE_PLAIN, newest == 0 ? "–" : _("block %lld"),
+               (long long)newest);
+    if (health->failures > 0)
+        row_add(row, STYLE_BAD, _("failing"));
+    else if (live_state().relays >> index & 1)
+        row_add(row, STYLE_GOOD, _("live"));
+    if (health->fault != FAULT_NONE)
+        row_add(view_pair(view, "", health->failures > 0 ? STYLE_WARNING : STYLE_QUIET,
+                          _("Last fault: %s"), fault_text(health->fault)),
+                STYLE_CLOCK, " · %s", phrase_ago(health->fault_at, clock_now()).text);
+}
+
+static void describe_witnesses(struct view *view, const struct office *office)
+{
+    struct row *title = view_text(view, STYLE_STRONG, _("Witnesses"));
+    row_add(title, STYLE_QUIET, " · ");
+    row_add(title, STYLE_QUIET, _("a block needs %zu of %zu"), office->quorum,
+            office->signer_count);
+    for (size_t i = 0; i < office->signer_count; i++) {
+        struct row *row = view_row(view);
+        row_column(row, address_width(view), STYLE_PLAIN, "%s",
+                   key_fingerprint(&office->signers[i]).text);
+        row_add(row, STYLE_PLAIN, "%s", office->signer_operators[i]);
+    }
+}
+
+static void describe_report(struct view *view, const struct network_report *report)
+{
+    view_text(view, STYLE_STRONG, _("Relays"));
+    for (size_t i = 0; i < report->office->relay_count; i++)
+        describe_relay(view, report, i);
+    if (phrase_bootstrap(report->office)[0])
+        view_text(view, STYLE_WARNING, "%s", phrase_bootstrap(report->office));
+    view_gap(view);
+    describe_witnesses(view, report->office);
+    view_gap(view);
+    view_text(view, STYLE_STRONG, _("How the balance was proven"));
+    struct phrases steps = phrase_proof_steps(report);
+    for (size_t i = 0; i < steps.count; i++)
+        view_pair(view, phrase_format("%zu", i + 1).text, STYLE_PLAIN, "%s", steps.lines[i].text);
+}
+
+static void describe(void *state, struct view *view)
+{
+    struct network_screen *screen = state;
+    if (screen->report.office)
+        describe_report(view, &screen->report);
+    view_error(view, &screen->error);
+    if (screen->is_probing)
+        row_add(view_status(view), STYLE_CLOCK, _("Asking the relays…"));
+    live_describe(view_status(view));
+    if (session_net())
+        view_action(view, 'r', _("ask again"), start_probe);
+}
+
+void network_open(void)
+{
+    static const struct screen_type type = {describe, refresh, network_free};
+    struct network_screen *screen = xcalloc(1, sizeof *screen);
+    screen_open(&type, screen);
+    if (session_net())
+        start_probe(screen);
+}

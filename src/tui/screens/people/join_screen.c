@@ -1,0 +1,105 @@
+#include "tui/screens/people/join_screen.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "core/ledger/act.h"
+#include "tui/app/screen.h"
+#include "tui/app/session.h"
+#include "tui/parts/dialog.h"
+#include "tui/parts/unlock.h"
+#include "wallet/people/membership.h"
+
+enum {
+    LOCK_AFTER_MS = 2 * SECONDS_PER_MINUTE * MS_PER_SECOND
+};
+
+struct joining {
+    struct signer *signer; /* or NULL, and the passphrase is asked for */
+    struct signer *in_use; /* the same once the work has it */
+    struct field passphrase;
+    enum membership membership;
+    struct error error;
+};
+
+static void joining_free(void *state)
+{
+    struct joining *joining = state;
+    OWNED(signer) *unused = joining->signer;
+    field_clear(&joining->passphrase);
+    free(joining);
+}
+
+static bool join(void *state, struct job *job, struct error *error)
+{
+    struct joining *joining = state;
+    OWNED(signer) *signer =
+        joining->in_use ? TAKE(joining->in_use) : unlock_signer(job, &joining->passphrase, error);
+    struct wallet *wallet = signer ? job_wallet(job, error) : NULL;
+    return wallet && membership_ask(wallet, signer, job_patience(job), &joining->membership, error);
+}
+
+void join_show_result(enum membership membership)
+{
+    if (membership == MEMBERSHIP_PROVEN) {
+        screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
+        return;
+    }
+    const struct wallet *wallet = session_wallet();
+    struct waiting_code code = act_waiting_code(&wallet->link.pin.id, &wallet->key);
+    AUTO_FREE char *text =
+        xasprintf("%s\n\n%s", phrase_format(_("Tell the stewards your code, %s."), code.text).text,
+                  _("The circle has your request, and its stewards decide on it. Your balance "
+                    "appears by itself once they have admitted you. You can close Krog "
+                    "meanwhile."));
+    dialog_page(STYLE_PLAIN, _("Waiting to be admitted"), text);
+}
+
+static void joined(void *state, const struct error *error)
+{
+    struct joining *joining = state;
+    job_keep_error(&joining->error, error);
+    if (error)
+        return;
+    screen_close();
+    join_show_result(joining->membership);
+}
+
+static void submit(void *state)
+{
+    static const struct job_type type = {.work = join, .done = joined};
+    struct joining *joining = state;
+    joining->in_use = TAKE(joining->signer);
+    job_run(&type, _("Asking to join…"));
+}
+
+static void describe(void *state, struct view *view)
+{
+    struct joining *joining = state;
+    view_title(view, _("Join the circle"));
+    view_text(view, STYLE_PLAIN,
+              _("Joining puts your key in the circle's public ledger, without a name. You start at "
+                "zero, and may go below it as far as the circle's limit."));
+    view_gap(view);
+    view_pair(view, _("Your key"), STYLE_PLAIN, "%s", key_fingerprint(&session_wallet()->key).text);
+    if (!joining->signer)
+        unlock_describe(view, &joining->passphrase);
+    view_error(view, &joining->error);
+    view_action(view, PRESS_ENTER, _("join"), submit);
+    view_action(view, PRESS_ESCAPE, _("later"), screen_back);
+}
+
+static void lock(void *state)
+{
+    struct joining *joining = state;
+    OWNED(signer) *unused = TAKE(joining->signer);
+}
+
+void join_open(struct signer *signer)
+{
+    static const struct screen_type type = {.describe = describe, .free = joining_free};
+    struct joining *joining = xcalloc(1, sizeof *joining);
+    joining->signer = signer;
+    screen_open(&type, joining);
+    if (signer)
+        job_after(LOCK_AFTER_MS, lock, joining);
+}

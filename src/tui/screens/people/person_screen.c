@@ -1,0 +1,128 @@
+#include "tui/screens/people/person_screen.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "core/ledger/links.h"
+#include "tui/app/job.h"
+#include "tui/app/screen.h"
+#include "tui/app/session.h"
+#include "tui/parts/dialog.h"
+#include "tui/screens/history/history_screen.h"
+#include "tui/screens/pay/amount_screen.h"
+#include "tui/screens/pay/payee_screen.h"
+#include "wallet/people/contacts.h"
+#include "wallet/people/members.h"
+
+struct person_screen {
+    struct link link; /* all that the job reads */
+    struct person person;
+};
+
+static void refresh_person(void *state)
+{
+    struct person_screen *screen = state;
+    screen->person = person_recall(session_wallet(), &screen->link.pin.id, &screen->link.receiver);
+}
+
+static bool check_person(void *state, struct job *job, struct error *error)
+{
+    const struct person_screen *screen = state;
+    struct wallet *wallet = job_wallet(job, error);
+    if (wallet)
+        members_check(wallet, &screen->link, job_patience(job));
+    screen_wake();
+    return wallet != NULL;
+}
+
+static void pay(void *state)
+{
+    const struct person_screen *screen = state;
+    struct order order = {.to = link_to_member(&screen->link, &screen->link.receiver)};
+    amount_open(&order);
+}
+
+static void open_entries(void *state)
+{
+    const struct person_screen *screen = state;
+    history_open_on(key_hex(&screen->link.receiver).text);
+}
+
+static bool save_contact(void *state, const char *answer, struct error *error)
+{
+    const struct person_screen *screen = state;
+    return contacts_add(session_wallet(), answer, &screen->link, error);
+}
+
+static void ask_name(void *state)
+{
+    const struct person_screen *screen = state;
+    dialog_ask(&(struct question){.title = _("Save as a contact"),
+                                  .text = _("Only this computer keeps the name that you give."),
+                                  .label = _("Name"),
+                                  .value = screen->person.name,
+                                  .verb = _("save"),
+                                  .accept = save_contact});
+}
+
+static void remove_contact(void *state)
+{
+    const struct person_screen *screen = state;
+    struct error error;
+    if (contacts_remove(session_wallet(), screen->person.name, &error))
+        screen_close();
+    else
+        dialog_error(&error);
+}
+
+static void ask_removal(void *state)
+{
+    const struct person_screen *screen = state;
+    dialog_confirm(_("Remove this contact?"), person_label(&screen->person).text, _("remove"),
+                   remove_contact);
+}
+
+static void describe_person(void *state, struct view *view)
+{
+    const struct person_screen *screen = state;
+    const struct person *person = &screen->person;
+    view_title(view, "%s", person_label(person).text);
+    view_pair(view, _("Contact"), STYLE_PLAIN, "%s",
+              person->is_contact ? _("saved") : _("not saved"));
+    view_pair(view, _("Goes by"), *person->attested ? STYLE_PLAIN : STYLE_QUIET, "%s",
+              *person->attested ? person->attested : _("no public name"));
+    view_pair(view, _("Circle"), STYLE_PLAIN, "%s",
+              circle_label(session_wallet(), &person->circle).text);
+    view_pair(view, _("Key"), STYLE_QUIET, "%s", key_hex(&person->key).text);
+    view_gap(view);
+    view_phrases(view, STYLE_WARNING, person_warnings(person));
+    if (session_wallet()->can_sign && session_net())
+        view_action(view, 'p', _("pay"), pay);
+    view_action(view, 's', person->is_contact ? _("save again, rename") : _("save as a contact"),
+                ask_name);
+    view_action(view, 'h', _("history"), open_entries);
+    if (person->is_contact)
+        view_action(view, 'd', _("remove"), ask_removal);
+}
+
+void person_open(const struct link *link)
+{
+    static const struct screen_type type = {describe_person, refresh_person, free};
+    static const struct job_type checking = {.work = check_person};
+    struct person_screen *screen = xcalloc(1, sizeof *screen);
+    screen->link = *link;
+    screen_open(&type, screen);
+    if (session_net())
+        job_start(&checking);
+}
+
+/* Going back then leads past the search. */
+static void open_found(const struct link *link)
+{
+    screen_close();
+    person_open(link);
+}
+
+void find_open(void)
+{
+    payee_choose(_("Find someone"), open_found);
+}

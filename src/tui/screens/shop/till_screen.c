@@ -1,0 +1,290 @@
+#include "tui/screens/shop/till_screen.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "tui/app/job.h"
+#include "tui/app/live.h"
+#include "tui/app/screen.h"
+#include "tui/app/session.h"
+#include "tui/parts/dialog.h"
+#include "tui/parts/ledger_row.h"
+#include "tui/parts/request_code.h"
+#include "tui/screens/history/history_screen.h"
+#include "tui/screens/shop/requests_screen.h"
+#include "wallet/people/people.h"
+#include "wallet/shop/takings.h"
+
+enum {
+    CONNECTING_MS = 3000, /* before it says that it isn't live */
+    RECENT_ROWS = 3
+};
+
+struct till {
+    struct calendar calendar;
+    struct field price;
+    struct error error;
+
+    struct payment_request sale; /* on show, unless its number is 0 */
+    struct request_code code;
+    struct posting payment; /* its last, if it has one */
+    struct takings takings;
+    int64_t heard;     /* the newest entry that the bell has rung for */
+    int64_t straggler; /* an entry that paid another sale than the one on show, or 0 */
+
+    bool is_due_live; /* it has been live, or has had its time to connect */
+    bool is_dead;
+};
+
+static void till_free(void *state)
+{
+    struct till *till = state;
+    calendar_clear(&till->calendar);
+    field_clear(&till->price);
+    request_code_clear(&till->code);
+    takings_clear(&till->takings);
+    free(till);
+}
+
+static void check_line(struct till *till)
+{
+    struct live_state live = live_state();
+    bool is_live = live.relays != 0 && balance_is_present(&live.balance);
+    till->is_due_live |= is_live;
+    bool is_dead = till->is_due_live && !is_live;
+    if (is_dead && !till->is_dead)
+        screen_bell();
+    till->is_dead = is_dead;
+}
+
+static void end_connecting(void *state)
+{
+    struct till *till = state;
+    till->is_due_live = true;
+    check_line(till);
+}
+
+static int64_t newest_payment(const struct till *till)
+{
+    const struct numbers *payments = &till->takings.payments;
+    return max_int64(till->sale.last_seq, payments->count > 0 ? payments->items[0] : 0);
+}
+
+/* A customer may pay while the next is being served. */
+static void ring(struct till *till)
+{
+    till->heard = newest_payment(till);
+    if (till->heard != till->sale.last_seq)
+        till->straggler = till->heard;
+    screen_bell();
+}
+
+static void read_store(struct till *till)
+{
+    struct wallet *wallet = session_wallet();
+    if (request_load(wallet, till->sale.number, &till->sale))
+        request_code_update(&till->code, &till->sale);
+    if (!history_posting(wallet, till->sale.last_seq, &till->payment))
+        till->payment = (struct posting){0};
+    takings_clear(&till->takings);
+    takings_read(&till->takings, wallet, &till->calendar, clock_now());
+}
+
+static bool has_fork(void)
+{
+    return live_state().balance.status == BALANCE_FORK;
+}
+
+static void refresh(void *state)
+{
+    struct till *till = state;
+    check_line(till);
+    read_store(till);
+    if (newest_payment(till) > till->heard && !has_fork())
+        ring(till);
+}
+
+static void put_sale_away(struct till *till)
+{
+    till->sale = (struct payment_request){0};
+    till->straggler = 0;
+    till->error.code = ERROR_NONE;
+    request_code_clear(&till->code);
+}
+
+static void clear_sale(void *state)
+{
+    struct till *till = state;
+    put_sale_away(till);
+    field_clear(&till->price);
+}
+
+/* The last customer's PAID must not stand while the next one's price is typed. */
+static void typed(void *state)
+{
+    struct till *till = state;
+    if (request_has_ended(&till->sale))
+        put_sale_away(till);
+}
+
+static void sell(void *state)
+{
+    struct till *till = state;
+    struct currency currency = session_currency();
+    struct request_terms terms = {.is_sale = true};
+    if (field_is_empty(&till->price)) {
+        typed(till);
+    } else if (takings_add_up(&terms.amount, field_text(&till->price), &currency, &till->error) &&
+               request_issue(&till->sale, &terms, &till->error)) {
+        field_clear(&till->price);
+        till->straggler = 0;
+        till->error.code = ERROR_NONE;
+        request_code_update(&till->code, &till->sale);
+    }
+}
+
+static void open_today(void *state)
+{
+    const struct till *till = state;
+    history_open_on(day_text(till->takings.day).text);
+}
+
+static void open_sales(void *state)
+{
+    (void)state;
+    requests_open();
+}
+
+static void describe_line(struct view *view, const struct till *till)
+{
+    struct balance balance = live_state().balance;
+    if (till->is_dead) {
+        view_large(view, STYLE_BAD, _("NOT LIVE"));
+        view_text(view, STYLE_BANNER, "%s",
+                  has_fork() ? balance.why.message
+                             : _("Payments can't be seen now. Check the network: the till "
+                                 "catches up by itself."));
+    } else if (balance_is_present(&balance) && !balance_is_members(&balance)) {
+        view_text(view, STYLE_BANNER,
+                  _("This key is no member of the circle, so it can't be paid."));
+    }
+}
+
+static void describe_payer(struct view *view, const struct till *till)
+{
+    const struct posting *payment = &till->payment;
+    struct wallet *wallet = session_wallet();
+    struct row *row =
+        view_text(view, STYLE_QUIET, _("From %s · final in block %lld"),
+                  phrase_party(&payment->other, payment->name).text, (long long)payment->height);
+    struct key key;
+    if (!account_key(&payment->other, &key))
+        return;
+    struct person payer = person_recall(wallet, posting_circle(payment, wallet), &key);
+    if (*person_caution(&payer))
+        row_add(row, STYLE_WARNING, " · %s", person_caution(&payer));
+}
+
+static void describe_sale(struct view *view, const struct till *till)
+{
+    const struct payment_request *sale = &till->sale;
+    struct currency currency = session_currency();
+    struct phrase verdict = takings_verdict(sale, till->payment.name, &currency);
+    if (!*verdict.text || has_fork()) {
+        view_large(view, STYLE_STRONG, phrase_money(sale->terms.amount, &currency).text);
+        view_text(view, STYLE_WARNING,
+                  sale->is_arriving ? _("A payment is on its way, but isn't final yet…")
+                                    : _("Waiting for the payment…"));
+        return;
+    }
+    view_large(view, sale->status == REQUEST_SHORT ? STYLE_BAD : STYLE_GOOD, verdict.text);
+    if (sale->status == REQUEST_SHORT)
+        view_text(view, STYLE_WARNING, _("%s of %s has come. The code now asks for the rest."),
+                  phrase_amount(sale->received, &currency).text,
+                  phrase_amount(sale->terms.amount, &currency).text);
+    else if (sale->status == REQUEST_OVER)
+        view_text(view, STYLE_WARNING, _("That is %s too much."),
+                  phrase_amount(request_excess(sale), &currency).text);
+    describe_payer(view, till);
+}
+
+static void describe_straggler(struct view *view, const struct till *till)
+{
+    struct currency currency = session_currency();
+    struct posting posting;
+    if (history_posting(session_wallet(), till->straggler, &posting))
+        view_text(view, STYLE_GOOD, _("%s came for an earlier sale, from %s."),
+                  phrase_amount(posting.amount, &currency).text,
+                  phrase_party(&posting.other, posting.name).text);
+}
+
+static void describe_day(struct view *view, const struct till *till)
+{
+    const struct takings *takings = &till->takings;
+    struct currency currency = session_currency();
+    view_gap(view);
+    struct posting posting;
+    for (size_t i = 0; i < min_size(takings->payments.count, RECENT_ROWS); i++)
+        if (history_posting(session_wallet(), takings->payments.items[i], &posting))
+            ledger_row_of_posting(view_row(view), &posting, view_width(view));
+    if (takings->lacking.minor > 0)
+        view_text(view, STYLE_WARNING, _("Still short on today's sales: %s"),
+                  phrase_money(takings->lacking, &currency).text);
+    if (takings->refunded.minor > 0)
+        view_text(view, STYLE_QUIET, _("Refunded of today's sales: %s"),
+                  phrase_money(takings->refunded, &currency).text);
+    if (takings->other.minor > 0)
+        view_text(view, STYLE_QUIET, _("Received today besides: %s"),
+                  phrase_money(takings->other, &currency).text);
+}
+
+static void describe_keys(struct view *view, const struct till *till)
+{
+    view_onward(view, _("show the code"), sell);
+    view_action(view, PRESS_CONTROL('o'), _("today, refunds"), open_today);
+    view_action(view, PRESS_CONTROL('r'), _("all sales"), open_sales);
+    if (till->sale.number > 0 || !field_is_empty(&till->price))
+        view_action(view, PRESS_ESCAPE, _("clear"), clear_sale);
+}
+
+static void describe(void *state, struct view *view)
+{
+    struct till *till = state;
+    const struct takings *takings = &till->takings;
+    struct currency currency = session_currency();
+    describe_line(view, till);
+    if (till->sale.number > 0)
+        describe_sale(view, till);
+    else if (!till->is_dead)
+        view_title(view, _("Till"));
+    describe_straggler(view, till);
+    if (till->sale.number > 0 && !till->code.link)
+        view_gap(view);
+    view_field(view, till->sale.number > 0 ? _("Next sale") : _("Price"), &till->price);
+    view_error(view, &till->error);
+    if (till->code.link)
+        request_code_describe(view, &till->code);
+    else
+        describe_day(view, till);
+    row_add(view_status(view), STYLE_STRONG,
+            ngettext("Today: %s from %zu sale", "Today: %s from %zu sales", takings->sales),
+            phrase_money(takings->total, &currency).text, takings->sales);
+    live_describe(view_status(view));
+    describe_keys(view, till);
+}
+
+void till_open(void)
+{
+    static const struct screen_type type = {describe, refresh, till_free};
+    struct till *till = xcalloc(1, sizeof *till);
+    if (!calendar_load(&till->calendar, session_wallet(), &till->error)) {
+        dialog_error(&till->error);
+        till_free(till);
+        return;
+    }
+    till->price = (struct field){.hint = _("3.50, or 2x1.20+3.50"), .changed = typed};
+    till->is_due_live = !session_net();
+    read_store(till);
+    till->heard = newest_payment(till);
+    screen_open(&type, till);
+    job_after(CONNECTING_MS, end_connecting, till);
+}

@@ -1,0 +1,39 @@
+/* Writing the file that is carried to a signing box. Each call fills an empty one. */
+#pragma once
+
+#include "wallet/payroll/batch.h"
+
+/* A step of the home's schema: what the file leaves at home until its notes come back. */
+extern const char prepare_schema_1[];
+
+/* Proves the batch, and writes its notes to start at `at`, or now if that is 0. */
+MUST_USE bool prepare_batch(struct carried *carried, struct batch *batch, struct wallet *wallet,
+                            int64_t at, struct patience patience, struct error *error);
+
+MUST_USE bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,
+                           struct error *error);
+
+MUST_USE bool prepare_name(struct carried *carried, struct wallet *wallet, const char *name,
+                           struct patience patience, struct error *error);
+
+/* When a file's notes can be booked. */
+struct send_window {
+    int64_t starts;
+    int64_t send_by; /* when the first of them or of their quotes runs out */
+    int64_t ends;    /* of the last */
+};
+
+/* Of a batch with unsigned rows that has been judged. */
+struct send_window prepare_window(const struct batch *batch, int64_t start);
+
+/* What this home kept back about a note. `{0}` if another home prepared it. */
+struct prepared {
+    size_t number; /* of its row in a payroll, or 0 */
+    struct amount price;
+    char token[TOKEN_SIZE];
+    char memo[MEMO_SIZE];
+    struct event *quote;
+};
+
+void prepared_clear(struct prepared *prepared);
+MUST_USE struct prepared prepared_recall(struct wallet *wallet, const struct digest *note);

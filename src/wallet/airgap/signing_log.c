@@ -1,0 +1,172 @@
+#include "wallet/airgap/signing_log.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "formats/amount_typed.h"
+#include "wallet/people/people.h"
+
+const char signing_log_schema_1[] =
+    /* Rows are never deleted. The last four columns are a note's. */
+    "CREATE TABLE logbook ("
+    "  entry INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, kind INTEGER NOT NULL,"
+    "  signed_at INTEGER NOT NULL, starts INTEGER NOT NULL,"
+    "  salt BLOB, receiver BLOB, circle BLOB, amount INTEGER);"
+    "CREATE INDEX logbook_by_salt ON logbook (salt);"
+    "CREATE INDEX logbook_by_receiver ON logbook (receiver, amount);";
+
+static const char cap_setting[] = "daily_cap";
+
+static struct phrase money(struct wallet *wallet, struct amount amount)
+{
+    struct currency currency = wallet_currency(wallet);
+    return phrase_money(amount, &currency);
+}
+
+struct amount signing_log_cap(struct wallet *wallet)
+{
+    AUTO_FREE char *text = wallet_setting(wallet, cap_setting);
+    struct amount cap;
+    return amount_from_wire(&cap, text) ? cap : (struct amount){0};
+}
+
+bool signing_log_set_cap(struct wallet *wallet, const char *typed, struct error *error)
+{
+    struct currency currency = wallet_currency(wallet);
+    struct amount cap = {0};
+    AUTO_FREE char *word = text_trimmed(typed);
+    if (strcasecmp(word, "off") != 0 &&
+        !amount_from_typed(&cap, typed, &currency, AMOUNT_POSITIVE, error))
+        return false;
+    db_begin(wallet->db, DB_DURABLE);
+    wallet_set_setting(wallet, cap_setting, amount_wire(cap).text);
+    return db_commit(wallet->db, error);
+}
+
+/* By the box's clock, and not by the notes' times, which the other machine chooses. */
+struct amount signing_log_used(struct wallet *wallet)
+{
+    int64_t used = db_number(wallet->db,
+                             "SELECT CAST(min(total(most), ?3) AS INTEGER) FROM"
+                             " (SELECT max(amount) AS most FROM logbook"
+                             "  WHERE abs(signed_at - ?1) < ?2 GROUP BY salt)",
+                             db_int(clock_now()), db_int(SECONDS_PER_DAY), db_int(AMOUNT_MAX));
+    return (struct amount){used};
+}
+
+struct phrase signing_log_cap_phrase(struct wallet *wallet)
+{
+    struct amount cap = signing_log_cap(wallet);
+    struct phrase used = money(wallet, signing_log_used(wallet));
+    if (cap.minor == 0)
+        return phrase_format(_("Signed in the last 24 hours: %s. There is no cap."), used.text);
+    return phrase_format(_("Signed in the last 24 hours: %s. The cap is %s."), used.text,
+                         money(wallet, cap).text);
+}
+
+/* Either time may be wrong, so a like note counts if it is near by one of them. */
+enum repeat signing_log_repeat(struct wallet *wallet, const struct note *note)
+{
+    if (db_number(wallet->db, "SELECT 1 FROM logbook WHERE salt = ?1",
+                  db_blob(note->salt.bytes, SALT_SIZE)))
+        return REPEAT_SAME_SALT;
+    bool has_like =
+        db_number(wallet->db,
+                  "SELECT 1 FROM logbook WHERE receiver = ?1 AND amount = ?2"
+                  " AND min(abs(signed_at - ?3), abs(starts - ?4)) < ?5",
+                  db_key(&note->receiver), db_amount(note->amount), db_int(clock_now()),
+                  db_int(note->created_at), db_int((int64_t)LOOK_ALIKE_DAYS * SECONDS_PER_DAY));
+    return has_like ? REPEAT_LOOK_ALIKE : REPEAT_NONE;
+}
+
+static void insert(struct wallet *wallet, const struct event *event)
+{
+    struct note note;
+    bool pays = note_from_event(&note, event, NULL);
+    db_run(
+        wallet->db, "INSERT OR IGNORE INTO logbook VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        db_digest(&event->id), db_int(event->kind), db_int(clock_now()), db_int(event->created_at),
+        db_blob(pays ? note.salt.bytes : NULL, SALT_SIZE), db_key(pays ? &note.receiver : NULL),
+        db_digest(pays ? &note.to_circle.id : NULL), db_int(pays ? note.amount.minor : 0));
+}
+
+/* Runs under the write lock, so that two processes can't both stay within the cap. */
+static bool insert_within_cap(struct wallet *wallet, const struct event_list *events,
+                              struct amount *used, struct error *error)
+{
+    struct amount before = signing_log_used(wallet);
+    for (size_t i = 0; i < events->count; i++)
+        insert(wallet, events->items[i]);
+    *used = signing_log_used(wallet);
+    struct amount cap = signing_log_cap(wallet);
+    if (!db_check(wallet->db, error))
+        return false;
+    if (cap.minor == 0 || used->minor <= max_int64(cap.minor, before.minor))
+        return true;
+    return failf(error, ERROR_OVER_CAP,
+                 _("That would make %s within 24 hours, and this box's cap is %s, so nothing was "
+                   "signed. Wait, or raise it with \"krog cap\"."),
+                 money(wallet, *used).text, money(wallet, cap).text);
+}
+
+bool signing_log_try(struct wallet *wallet, const struct event_list *events, struct amount *used,
+                     struct error *error)
+{
+    db_begin(wallet->db, DB_REPEATABLE);
+    bool fits = insert_within_cap(wallet, events, used, error);
+    db_rollback(wallet->db);
+    return fits;
+}
+
+bool signing_log_record(struct wallet *wallet, const struct event_list *events, struct error *error)
+{
+    struct amount used;
+    db_begin(wallet->db, DB_DURABLE);
+    if (insert_within_cap(wallet, events, &used, error))
+        return db_commit(wallet->db, error);
+    db_rollback(wallet->db);
+    return false;
+}
+
+size_t signing_log_count(struct wallet *wallet)
+{
+    return (size_t)db_number(wallet->db, "SELECT max(entry) FROM logbook");
+}
+
+bool signing_log_entry(struct wallet *wallet, size_t number, struct signing_log_entry *entry)
+{
+    SCOPED(rows) rows = db_query(wallet->db,
+                                 "SELECT id, kind, signed_at, starts, receiver, circle, amount"
+                                 " FROM logbook WHERE entry = ?1",
+                                 db_int((int64_t)number));
+    if (!rows_next(&rows))
+        return false;
+    *entry = (struct signing_log_entry){
+        .id = rows_digest(&rows, 0),
+        .kind = (enum kind)rows_int(&rows, 1),
+        .signed_at = rows_int(&rows, 2),
+        .starts = rows_int(&rows, 3),
+        .receiver = rows_key(&rows, 4),
+        .circle = rows_digest(&rows, 5),
+        .amount = rows_amount(&rows, 6),
+    };
+    return true;
+}
+
+static struct phrase what_was_signed(struct wallet *wallet, const struct signing_log_entry *entry)
+{
+    if (entry->kind == KIND_ACT)
+        return phrase_of(_("a request to join"));
+    if (entry->kind != KIND_NOTE)
+        return phrase_of(entry->kind == KIND_HOME ? _("a name") : _("a profile"));
+    struct person person = person_recall(wallet, &entry->circle, &entry->receiver);
+    return phrase_format(_("%s to %s"), money(wallet, entry->amount).text,
+                         person_label(&person).text);
+}
+
+struct phrase signing_log_line(struct wallet *wallet, const struct signing_log_entry *entry)
+{
+    return phrase_format("%11s %s  %.8s  %s", phrase_date(entry->signed_at).text,
+                         phrase_time(entry->signed_at).text, digest_hex(&entry->id).text,
+                         what_was_signed(wallet, entry).text);
+}

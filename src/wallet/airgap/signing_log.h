@@ -1,0 +1,50 @@
+/* The signing box's log of what it signed from carried files, and its daily cap. */
+#pragma once
+
+#include "wallet/payroll/batch.h"
+#include "wallet/text/phrase.h"
+
+/* A step of the home's schema. */
+extern const char signing_log_schema_1[];
+
+enum {
+    LOOK_ALIKE_DAYS = 5 /* short of a week, so that a weekly wage raises no warning */
+};
+
+/* The most that may be signed within 24 hours, or 0 for no cap. Failures are the database's. */
+struct amount signing_log_cap(struct wallet *wallet);
+
+/* Takes an amount, or "off". */
+MUST_USE bool signing_log_set_cap(struct wallet *wallet, const char *typed, struct error *error);
+
+/* What was signed within the last 24 hours. Notes with one salt count once. */
+struct amount signing_log_used(struct wallet *wallet);
+
+/* "Signed in the last 24 hours: 120.00 EUR of a cap of 500.00 EUR". */
+struct phrase signing_log_cap_phrase(struct wallet *wallet);
+
+enum repeat signing_log_repeat(struct wallet *wallet, const struct note *note);
+
+/* Logs the events for good, unless that would pass the cap. Call it before they are signed. */
+MUST_USE bool signing_log_record(struct wallet *wallet, const struct event_list *events,
+                                 struct error *error);
+
+/* The same check, which logs nothing. Gives what signing_log_used() would be. */
+MUST_USE bool signing_log_try(struct wallet *wallet, const struct event_list *events,
+                              struct amount *used, struct error *error);
+
+struct signing_log_entry {
+    struct digest id;
+    enum kind kind;
+    int64_t signed_at; /* by the box's clock */
+    int64_t starts;
+    struct key receiver; /* of a note, like the rest */
+    struct digest circle;
+    struct amount amount;
+};
+
+/* The entries are numbered from 1 to this, oldest first. */
+size_t signing_log_count(struct wallet *wallet);
+MUST_USE bool signing_log_entry(struct wallet *wallet, size_t number,
+                                struct signing_log_entry *entry);
+struct phrase signing_log_line(struct wallet *wallet, const struct signing_log_entry *entry);

@@ -1,0 +1,29 @@
+/* Statements as files for other programs: CSV for spreadsheets, and hledger's journal. */
+#pragma once
+
+#include "wallet/history/history.h"
+
+enum export_format {
+    EXPORT_CSV,
+    EXPORT_JOURNAL
+};
+
+MUST_USE bool export_format_parse(enum export_format *format, const char *text,
+                                  struct error *error);
+
+struct export_setup {
+    enum export_format format;
+    const struct calendar *calendar;
+    struct period period;
+    const struct coverage *coverage; /* of that period */
+};
+
+/* Hands the text over piece by piece, so that a long history needs no more memory. */
+MUST_USE bool export_write(struct wallet *wallet, const struct export_setup *setup,
+                           bool (*write)(void *context, const struct buf *text,
+                                         struct error *error),
+                           void *context, struct error *error);
+
+/* Writes a new file. A CSV starts with a byte order mark, without which Excel misreads names. */
+MUST_USE bool export_save(struct wallet *wallet, const struct export_setup *setup, const char *path,
+                          struct error *error);

@@ -1,0 +1,69 @@
+#include "wallet/history/posting.h"
+
+#include "base/text.h"
+#include "wallet/people/people.h"
+
+struct posting posting_from_row(struct wallet *wallet, const struct rows *rows)
+{
+    struct posting posting = {
+        .seq = rows_int(rows, 0),
+        .height = rows_int(rows, 1),
+        .at = rows_int(rows, 2),
+        .has_note = !rows_is_null(rows, 4),
+        .note = rows_digest(rows, 4),
+        .amount = rows_amount(rows, 5),
+        .balance = rows_amount(rows, 6),
+        .has_other_circle = !rows_is_null(rows, 8),
+        .other_circle = rows_digest(rows, 8),
+        .is_unsigned = rows_int(rows, 10) == 0,
+    };
+    text_copy(posting.type, sizeof posting.type, rows_text(rows, 3));
+    text_copy(posting.other.name, sizeof posting.other.name, rows_text(rows, 7));
+    text_copy(posting.ref.text, sizeof posting.ref.text, rows_text(rows, 9));
+    text_copy(posting.memo, sizeof posting.memo, rows_text(rows, 11));
+    text_copy(posting.name, sizeof posting.name,
+              person_name(wallet, posting_circle(&posting, wallet), &posting.other).text);
+    return posting;
+}
+
+bool posting_is_usual(const struct posting *posting)
+{
+    return text_equal(posting->type, "pay");
+}
+
+const struct digest *posting_circle(const struct posting *posting, const struct wallet *wallet)
+{
+    return posting->has_other_circle ? &posting->other_circle : &wallet->link.pin.id;
+}
+
+struct db_value own_circle_row(struct wallet *wallet)
+{
+    struct reader *reader = wallet_reader(wallet, NULL);
+    return db_int(reader ? reader_evidence(reader)->circle : 0);
+}
+
+size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most)
+{
+    SCOPED(rows) rows =
+        db_query(wallet->db,
+                 SELECT_POSTINGS "WHERE e.circle = ?1 AND e.key = ?2 AND e.height <= " FINAL_HEIGHT
+                                 " ORDER BY e.seq DESC",
+                 own_circle_row(wallet), db_key(&wallet->key));
+    size_t count = 0;
+    while (count < most && rows_next(&rows))
+        postings[count++] = posting_from_row(wallet, &rows);
+    return count;
+}
+
+bool booked_note(struct reader *reader, int64_t height, const struct digest *id, struct note *note)
+{
+    OWNED(block) *block = reader_block(reader, height);
+    for (size_t i = 0; block && i < block->entry_count; i++) {
+        const struct note *embedded = block->entries[i].note;
+        if (embedded && digest_equal(&embedded->id, id)) {
+            *note = *embedded;
+            return true;
+        }
+    }
+    return false;
+}

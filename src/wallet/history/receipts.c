@@ -1,0 +1,121 @@
+#include "wallet/history/receipts.h"
+
+#include "base/i18n.h"
+#include "reader/prove/blocks.h"
+#include "store/evidence.h"
+#include "store/forks.h"
+#include "wallet/history/lineage_recall.h"
+#include "wallet/pay/facts.h"
+
+#include <string.h>
+
+static bool fail_as_unpaid(struct error *error)
+{
+    return failf(error, ERROR_NOT_FINAL,
+                 _("That payment isn't known to have arrived, so it has no receipt. See \"krog "
+                   "payments\"."));
+}
+
+/* The height at which the circle books the note, as far as the store knows. */
+static int64_t booked_at(struct reader *reader, const struct digest *note)
+{
+    struct bookings bookings = evidence_bookings(reader_evidence(reader), note);
+    return max_int64(bookings.pay, max_int64(bookings.xout, bookings.xin));
+}
+
+static bool add_side(struct receipt *receipt, struct wallet *wallet, struct reader *reader,
+                     struct patience patience, struct error *error)
+{
+    if (wallet->net && booked_at(reader, &receipt->note) == 0 &&
+        !blocks_find_note(reader, &receipt->note, patience, error))
+        return false;
+    int64_t height = booked_at(reader, &receipt->note);
+    if (height == 0)
+        return fail_as_unpaid(error);
+    return forks_check(reader_evidence(reader), error) &&
+           blocks_await_final(reader, height, patience, error) &&
+           lineage_recall(&receipt->sides[receipt->side_count++], reader, height, error);
+}
+
+bool receipt_issue(struct buf *out, struct wallet *wallet, const struct digest *note,
+                   struct patience patience, struct error *error)
+{
+    SCOPED(receipt) receipt = {.note = *note};
+    struct reader *reader = wallet_reader(wallet, error);
+    if (!reader || !add_side(&receipt, wallet, reader, patience, error))
+        return false;
+    OWNED(block) *block = reader_block(reader, booked_at(reader, note));
+    const struct entry *sent = block ? block_entry(block, ENTRY_XOUT, note) : NULL;
+    if (sent) {
+        struct reader *other = facts_other_reader(wallet, sent->note, error);
+        if (!other || !add_side(&receipt, wallet, other, patience, error))
+            return false;
+    }
+    receipt_write(out, &receipt);
+    return true;
+}
+
+void checked_receipt_clear(struct checked_receipt *checked)
+{
+    receipt_facts_clear(&checked->facts);
+    *checked = (struct checked_receipt){0};
+}
+
+/* Retired witnesses can sign anything, and a receipt can leave out the block that retired them. */
+static bool contradicts_home(const struct receipt_side *side, struct reader *reader)
+{
+    const struct office *office = reader_office_at(reader, side->head.height);
+    struct stored_block stored;
+    if (evidence_find(reader_evidence(reader), side->head.height, &stored))
+        return !digest_equal(&stored.head.digest, &side->head.digest);
+    return office && office->height > side->office->height;
+}
+
+/* Whether the home has followed the office as far as that height, and found the receipt's. */
+static bool knows_office(const struct receipt_side *side, struct reader *reader)
+{
+    struct evidence *evidence = reader_evidence(reader);
+    int64_t final = db_number(evidence->db,
+                              "SELECT height FROM blocks WHERE circle = ?1 AND height >= ?2"
+                              " AND final LIMIT 1",
+                              db_int(evidence->circle), db_int(side->head.height));
+    const struct office *office = reader_office_at(reader, side->head.height);
+    return final > 0 && office && office->height == side->office->height &&
+           office->signer_count == side->office->signer_count &&
+           memcmp(office->signers, side->office->signers,
+                  office->signer_count * sizeof *office->signers) == 0;
+}
+
+static bool check_at_home(struct checked_receipt *checked, struct wallet *wallet,
+                          struct patience patience, struct error *error)
+{
+    const struct receipt_side *side = receipt_pinned_side(&checked->facts);
+    struct reader *reader = wallet_reader(wallet, error);
+    if (!reader)
+        return false;
+    /* Relays that don't answer leave it an offline check, which says what it can't know. */
+    struct error why = {0};
+    if (wallet->net && !blocks_await_final(reader, side->head.height, patience, &why) &&
+        why.code == ERROR_INCOMPLETE && !contradicts_home(side, reader))
+        return fail_as(error, &why);
+    if (!forks_check(reader_evidence(reader), error))
+        return false;
+    if (contradicts_home(side, reader))
+        return failf(error, ERROR_BAD_EVIDENCE,
+                     _("The receipt doesn't hold: its block isn't the circle's, or its witnesses "
+                       "had been retired. Don't take it as paid."));
+    checked->is_office_confirmed = knows_office(side, reader);
+    checked->copies = reader_copies(reader, side->head.height);
+    return db_check(wallet->db, error);
+}
+
+bool receipt_check(struct checked_receipt *checked, const struct buf *file, const struct pin *pin,
+                   struct wallet *wallet, struct patience patience, struct error *error)
+{
+    SCOPED(receipt) receipt = {0};
+    if (!receipt_parse(&receipt, buf_text(file), file->length, error) ||
+        !receipt_verify(&receipt, pin, &checked->facts, error))
+        return false;
+    bool is_own = wallet && wallet->has_circle && pin_equal(pin, &wallet->link.pin);
+    return !is_own || check_at_home(checked, wallet, patience, error);
+}

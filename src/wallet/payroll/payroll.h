@@ -1,0 +1,8 @@
+/* A payroll: a spreadsheet's rows of `to`, `amount` and perhaps `memo`. */
+#pragma once
+
+#include "wallet/payroll/batch.h"
+
+/* Adds all of the file's rows to the batch, or names the first that is wrong. */
+MUST_USE bool payroll_read(struct batch *batch, struct wallet *wallet, const char *path,
+                           struct patience patience, struct error *error);

@@ -1,0 +1,285 @@
+#include "wallet/people/members.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/nostr/key_text.h"
+#include "core/wire/query.h"
+#include "wallet/history/history.h"
+#include "wallet/people/name_forms.h"
+#include "wallet/people/people.h"
+
+enum {
+    CHECK_MS = 2000,
+    ASKED_AGAIN = 50 /* of the latest parties, whose names may have changed */
+};
+
+struct key_list {
+    struct key *items;
+    size_t count;
+};
+
+static void key_list_clear(struct key_list *list)
+{
+    free(list->items);
+}
+
+static void key_list_add(struct key_list *list, const struct key *key)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (key_equal(&list->items[i], key))
+            return;
+    ARRAY_PUSH(list->items, list->count, *key);
+}
+
+bool members_vouched_for(struct reader *reader, const struct home_record *home)
+{
+    const struct office *now = reader_office(reader);
+    return pin_equal(&home->pin, &now->pin) &&
+           (home_record_is_attested(home, now) ||
+            home_record_is_attested(home, reader_office_at(reader, home->attestation.join)));
+}
+
+static bool counts(struct reader *reader, const struct event *event)
+{
+    struct profile profile;
+    struct home_record home;
+    if (event->kind == KIND_PROFILE)
+        return profile_from_event(&profile, event);
+    return home_record_from_event(&home, event) && members_vouched_for(reader, &home);
+}
+
+const struct event *members_newest(struct reader *reader, const struct event_list *events,
+                                   const struct key *key, enum kind kind)
+{
+    const struct event *newest = NULL;
+    for (size_t i = 0; i < events->count; i++) {
+        const struct event *event = events->items[i];
+        if (event->kind == (int)kind && key_equal(&event->author, key) &&
+            (!newest || event_replaces(event, newest)) && counts(reader, event))
+            newest = event;
+    }
+    return newest;
+}
+
+bool members_fetch_events(struct reader *reader, const struct key *keys, size_t count,
+                          struct patience patience, struct event_list *events, struct error *error)
+{
+    SCOPED(filter) homes = query_homes(keys, count);
+    SCOPED(filter) profiles = query_profiles(keys, count);
+    return relays_query(reader, (struct filter[]){homes, profiles}, 2, patience, events, error);
+}
+
+/* A profile that is older than the one on record is a relay's stale copy. */
+static void store_name(struct db *db, const struct digest *circle, const struct profile *profile,
+                       int64_t named_at)
+{
+    struct account account = account_of_key(&profile->key);
+    AUTO_FREE char *name = name_tidied(profile->name);
+    AUTO_FREE char *words = name_words_joined(&profile->words);
+    AUTO_FREE char *likeness = name_likeness(name);
+    if (db_run(db,
+               "UPDATE members SET name = ?3, words = ?4, likeness = ?5, named_at = ?6"
+               " WHERE circle = ?1 AND account = ?2 AND named_at <= ?6",
+               db_digest(circle), db_text(account.name), db_text(name), db_text(words),
+               db_text(likeness), db_int(named_at)))
+        db_run(db,
+               "UPDATE contacts SET known_as = ?3"
+               " WHERE circle = ?1 AND account = ?2 AND known_as = ''",
+               db_digest(circle), db_text(account.name), db_text(name));
+}
+
+/* Silence takes no name away, but a profile that has left its attested words does. */
+static void store_member(struct db *db, struct reader *reader, const struct key *key,
+                         const struct event_list *events)
+{
+    const struct digest *circle = &reader_office(reader)->pin.id;
+    db_run(db,
+           "INSERT INTO members (circle, account, is_asked) VALUES (?1, ?2, 1)"
+           " ON CONFLICT DO UPDATE SET is_asked = 1 WHERE NOT is_asked",
+           db_digest(circle), db_text(key_hex(key).text));
+    const struct event *profile_event = members_newest(reader, events, key, KIND_PROFILE);
+    const struct event *home_event = members_newest(reader, events, key, KIND_HOME);
+    struct profile profile;
+    struct home_record home;
+    if (!profile_event || !home_event || !profile_from_event(&profile, profile_event) ||
+        !home_record_from_event(&home, home_event))
+        return;
+    if (home_record_matches(&home, &profile))
+        profile.words = home.words;
+    else
+        profile = (struct profile){.key = *key};
+    store_name(db, circle, &profile, profile_event->created_at);
+}
+
+bool members_store(struct wallet *wallet, struct reader *reader, const struct key *keys,
+                   size_t count, const struct event_list *events, struct error *error)
+{
+    db_begin(wallet->db, DB_REPEATABLE);
+    for (size_t i = 0; i < count; i++)
+        store_member(wallet->db, reader, &keys[i], events);
+    return db_commit(wallet->db, error);
+}
+
+static bool fetch_names(struct wallet *wallet, struct reader *reader, const struct key_list *keys,
+                        struct patience patience, struct error *error)
+{
+    for (size_t done = 0; done < keys->count; done += FILTER_VALUES_MAX) {
+        size_t count = min_size(keys->count - done, FILTER_VALUES_MAX);
+        SCOPED(event_list) events = {0};
+        if (!members_fetch_events(reader, keys->items + done, count, patience, &events, error) ||
+            !members_store(wallet, reader, keys->items + done, count, &events, error))
+            return false;
+    }
+    return true;
+}
+
+static struct reader *ready_reader(struct wallet *wallet, const struct link *circle,
+                                   struct patience patience, struct error *error)
+{
+    struct reader *reader = wallet_reader_for(wallet, circle, error);
+    return reader && circle_office(reader, patience, error) ? reader : NULL;
+}
+
+/* A filter for each word, so that a common first name can't crowd out a rare last one. */
+static bool seek_homes(struct reader *reader, const struct words *words, struct patience patience,
+                       struct event_list *homes, struct error *error)
+{
+    struct filter filters[WORDS_MAX];
+    size_t count = max_size(words->count, 1);
+    for (size_t i = 0; i < count; i++) {
+        struct words one = {0};
+        words_add(&one, words->items[i]);
+        filters[i] = query_homes_named(&reader_office(reader)->pin.id, &one);
+    }
+    if (words->count == 0)
+        filters[0].limit = FILTER_VALUES_MAX;
+    bool answered = relays_query(reader, filters, count, patience, homes, error);
+    for (size_t i = 0; i < count; i++)
+        filter_clear(&filters[i]);
+    return answered;
+}
+
+static bool search(struct wallet *wallet, struct reader *reader, const char *typed,
+                   struct patience patience, struct error *error)
+{
+    struct words words = {0};
+    words_add(&words, typed);
+    SCOPED(event_list) homes = {0};
+    if (!seek_homes(reader, &words, patience, &homes, error))
+        return false;
+    SCOPED(key_list) keys = {0};
+    for (size_t i = 0; i < homes.count; i++)
+        if (counts(reader, homes.items[i]))
+            key_list_add(&keys, &homes.items[i]->author);
+
+    /* Those who had such a name may have changed it. */
+    SCOPED(person_list) known = {0};
+    people_match_members(wallet, &reader_office(reader)->pin.id, typed, &known);
+    for (size_t i = 0; i < known.count; i++)
+        key_list_add(&keys, &known.items[i].key);
+    return fetch_names(wallet, reader, &keys, patience, error);
+}
+
+bool members_can_search(const char *typed)
+{
+    return !link_is_meant(typed) && !key_is_meant(typed) && strlen(typed) < PERSON_NAME_SIZE;
+}
+
+/* The office comes first, since new witnesses attest the newer names. */
+bool members_search(struct wallet *wallet, const struct link *circle, const char *typed,
+                    struct patience patience, struct error *error)
+{
+    if (!members_can_search(typed))
+        return true;
+    struct reader *reader = wallet_reader_for(wallet, circle, error);
+    return reader && reader_discover(reader, patience, error) &&
+           search(wallet, reader, typed, patience, error);
+}
+
+void members_check(struct wallet *wallet, const struct link *to, struct patience patience)
+{
+    patience = patience_within(patience, CHECK_MS);
+    struct reader *reader = ready_reader(wallet, to, patience, NULL);
+    struct key key = to->receiver;
+    if (!reader || !fetch_names(wallet, reader, &(struct key_list){&key, 1}, patience, NULL))
+        return;
+    struct person person = person_recall(wallet, &to->pin.id, &key);
+    if (*person.attested)
+        search(wallet, reader, person.attested, patience, NULL);
+}
+
+void members_check_own(struct wallet *wallet, struct patience patience)
+{
+    struct link own = wallet->link;
+    own.receiver = wallet->key;
+    members_check(wallet, &own, patience);
+}
+
+/* The setting holds the entry up to which a history without gaps has been gone through. */
+static bool enrol_parties(struct wallet *wallet, int64_t after, struct error *error)
+{
+    static const char setting[] = "parties_enrolled";
+    db_begin(wallet->db, DB_REPEATABLE);
+    AUTO_FREE char *stored = wallet_setting(wallet, setting);
+    int64_t enrolled = 0;
+    if (!text_to_int(stored, INT64_MAX, &enrolled))
+        enrolled = 0;
+    db_run(wallet->db,
+           "INSERT INTO members (circle, account, last_seq) SELECT ?4, other, seq FROM entries"
+           " WHERE circle = ?1 AND key = ?2 AND seq > ?3 AND other_circle IS NULL"
+           " AND length(other) = 64 ORDER BY seq DESC ON CONFLICT DO UPDATE"
+           " SET last_seq = excluded.last_seq WHERE last_seq < excluded.last_seq",
+           own_circle_row(wallet), db_key(&wallet->key), db_int(max_int64(after, enrolled)),
+           db_digest(&wallet->link.pin.id));
+    int64_t newest = history_newest(wallet);
+    if (after <= enrolled && newest > enrolled &&
+        !db_number(wallet->db, "SELECT 1 FROM line_gaps WHERE circle = ?1", own_circle_row(wallet)))
+        wallet_set_setting(wallet, setting, phrase_format("%lld", (long long)newest).text);
+    return db_commit(wallet->db, error);
+}
+
+static void add_keys(struct key_list *keys, struct rows *rows)
+{
+    for (struct key key; rows_next(rows);)
+        if (key_from_hex(&key, rows_text(rows, 0)))
+            ARRAY_PUSH(keys->items, keys->count, key);
+}
+
+static void list_due(struct wallet *wallet, int64_t after, struct key_list *keys)
+{
+    SCOPED(rows) rows = db_query(
+        wallet->db,
+        "SELECT account FROM (SELECT account, is_asked, row_number() OVER (ORDER BY last_seq DESC)"
+        " AS place FROM members INDEXED BY members_by_use WHERE circle = ?1 AND last_seq > ?2)"
+        " WHERE place <= ?3 OR NOT is_asked",
+        db_digest(&wallet->link.pin.id), db_int(after), db_int(ASKED_AGAIN));
+    add_keys(keys, &rows);
+}
+
+bool members_update(struct wallet *wallet, int64_t after, struct patience patience,
+                    struct error *error)
+{
+    struct reader *reader = ready_reader(wallet, &wallet->link, patience, error);
+    if (!reader || !enrol_parties(wallet, after, error))
+        return false;
+    SCOPED(key_list) keys = {0};
+    list_due(wallet, after, &keys);
+    return fetch_names(wallet, reader, &keys, patience, error);
+}
+
+static void list_contacts(struct wallet *wallet, struct key_list *keys)
+{
+    SCOPED(rows) rows = db_query(wallet->db, "SELECT account FROM contacts WHERE circle = ?1",
+                                 db_digest(&wallet->link.pin.id));
+    add_keys(keys, &rows);
+}
+
+bool members_update_contacts(struct wallet *wallet, struct patience patience, struct error *error)
+{
+    patience = patience_within(patience, CHECK_MS);
+    SCOPED(key_list) keys = {0};
+    list_contacts(wallet, &keys);
+    struct reader *reader = wallet_reader(wallet, error);
+    return reader && reader_discover(reader, patience, error) &&
+           fetch_names(wallet, reader, &keys, patience, error);
+}

@@ -1,0 +1,81 @@
+/* This home's requests for payment. A payment belongs to one by its `ref` alone. */
+#pragma once
+
+#include "base/qr.h"
+#include "wallet/history/history.h"
+
+/* A step of the home's schema. */
+extern const char request_schema_1[];
+
+/* In SQL, of an entry `e` with a request's ref: money that comes back to me pays nothing. */
+#define PAYS_A_REQUEST "e.amount > 0 AND e.type IN ('pay', 'xin')"
+
+enum request_status {
+    REQUEST_OPEN,
+    REQUEST_SHORT,
+    REQUEST_PAID,
+    REQUEST_OVER,
+    REQUEST_EXPIRED,
+};
+
+/* The status as JSON spells it. */
+const char *request_status_name(enum request_status status);
+
+/* What is asked for. Starts as `{0}`. */
+struct request_terms {
+    struct amount amount; /* or 0 for any */
+    int64_t expires;      /* or 0 */
+    char memo[MEMO_SIZE];
+    bool is_sale; /* made at the till */
+};
+
+/* Each takes what was typed, where NULL or an empty text means none. */
+MUST_USE bool request_set_amount(struct request_terms *terms, const char *typed,
+                                 const struct currency *currency, struct error *error);
+MUST_USE bool request_set_expiry(struct request_terms *terms, const char *typed, int64_t now,
+                                 struct error *error);
+
+/* A plain value, as it stood when it was read. */
+struct payment_request {
+    int64_t number; /* in this home, from 1 */
+    struct ref ref;
+    struct request_terms terms;
+    int64_t created_at;
+    enum request_status status;
+    struct amount received; /* in final blocks */
+    struct amount late;     /* the part of that which came after it expired, and pays nothing */
+    bool is_arriving;       /* more is in a block that isn't final yet */
+    int64_t last_seq;       /* the entry that last added to `received`, or 0 */
+};
+
+/* A new request with a ref of its own. Store it, which numbers it, before its link is shown. */
+struct payment_request request_draft(const struct request_terms *terms);
+MUST_USE bool request_store(struct wallet *wallet, struct payment_request *request,
+                            struct error *error);
+
+/* These read the home alone. */
+MUST_USE bool request_load(struct wallet *wallet, int64_t number, struct payment_request *request);
+MUST_USE bool request_find(struct wallet *wallet, const char *ref, struct payment_request *request);
+
+/* Fills an empty list with the numbers of the newest `limit`, newest first. */
+void requests_list(struct wallet *wallet, size_t limit, struct numbers *list);
+
+/* Whether nothing more is awaited: it is paid, over or expired. */
+bool request_has_ended(const struct payment_request *request);
+
+/* What is still to be paid, and what was paid too much; or 0. */
+struct amount request_rest(const struct payment_request *request);
+struct amount request_excess(const struct payment_request *request);
+
+/* The link that pays it, or what is left of it. NULL if the wallet isn't ready. */
+MUST_USE char *request_link(struct wallet *wallet, const struct payment_request *request);
+
+/* Writes a QR code over the last one in the home, and gives its path; or NULL. */
+MUST_USE char *request_picture(const struct wallet *wallet, const struct qr *qr);
+
+/* "3.50 EUR", or "any amount". */
+struct phrase request_asked(const struct payment_request *request, const struct currency *currency);
+
+/* "Paid 3.50 EUR", "Short by 0.50 EUR", and so for each status. */
+struct phrase request_phrase(const struct payment_request *request,
+                             const struct currency *currency);

@@ -1,0 +1,95 @@
+/* What commands and screens both say, in the user's language and locale. All is safe to show. */
+#pragma once
+
+#include "core/wire/statement.h"
+#include "formats/amount_typed.h"
+#include "wallet/history/posting.h"
+#include "wallet/home/network.h"
+#include "wallet/pay/plan.h"
+
+/* Returned by value, so `phrase_money(…).text` lasts until the end of the statement. */
+struct phrase {
+    char text[ERROR_MESSAGE_SIZE];
+};
+
+struct phrase phrase_format(const char *format, ...) PRINTF_LIKE(1, 2);
+struct phrase phrase_of(const char *text);
+
+struct number_style phrase_number_style(void);
+
+struct phrase phrase_amount(struct amount amount, const struct currency *currency); /* -1,234.50 */
+struct phrase phrase_change(struct amount amount, const struct currency *currency); /* +40.00 */
+struct phrase phrase_money(struct amount amount, const struct currency *currency);  /* 12.50 EUR */
+
+struct phrase phrase_date(int64_t at);                    /* 23 Dec 2026 */
+struct phrase phrase_short_date(int64_t at, int64_t now); /* 23 Dec, in this year */
+struct phrase phrase_day(int64_t at, int64_t now); /* Today, Yesterday, 23 Dec, or the date */
+struct phrase phrase_time(int64_t at);             /* 14:02 */
+struct phrase phrase_ago(int64_t at, int64_t now); /* 3 s ago */
+struct phrase phrase_countdown(int64_t seconds);   /* 8:41 */
+
+/* For how many more seconds phrase_ago() says the same. */
+int64_t phrase_ago_lasts(int64_t at, int64_t now);
+
+/* "4 witnesses", or "one witness · not yet decentralised". */
+struct phrase phrase_witnesses(const struct office *office);
+
+/* The warning about a circle with too few operators, or "" if it needs none. */
+const char *phrase_bootstrap(const struct office *office);
+
+/* "Payments and balances in a circle are public, for ever." */
+const char *phrase_public(void);
+
+/* What stays to be said of a fork once its alarm is dismissed. */
+const char *phrase_dismissed(void);
+
+/* "Proven at block 1284 · answered 4 of 4", or what stands in its place for any other status. */
+struct phrase phrase_balance(const struct balance *balance);
+
+/* "You can spend 462.50 (limit 500.00)". */
+struct phrase phrase_spendable(const struct line *line, const struct currency *currency);
+
+/* One word: "Paid". */
+const char *phrase_status(enum payment_status status);
+
+/* "Paid · block 1284 · public on 4 of 4 relays · confirmed by 3 of 4", and so for each status. */
+struct phrase phrase_payment(const struct payment *payment);
+
+/* Why a payment with this reason is still open. */
+const char *phrase_waiting(enum error_code reason);
+
+/* The cause and the next step for a payment that isn't paid, or "". */
+struct phrase phrase_payment_advice(const struct payment *payment);
+
+/* "1 EUR = 1.0850 USD · ECB, 23 Dec · good for 8:41", for a plan with a rate. */
+struct phrase phrase_rate(const struct plan *plan, int64_t now);
+
+/* The same without the time left. */
+struct phrase phrase_rate_source(const struct plan *plan, int64_t now);
+
+/* The other party: a name with a short fingerprint, a fingerprint, or a keyless account. */
+struct phrase phrase_party(const struct account *account, const char *name);
+
+/* The same for a column. It cuts the name and keeps the fingerprint, which a name could imitate. */
+struct phrase phrase_party_within(const struct account *account, const char *name, size_t columns);
+
+/* What a posting was: "Paid", "Received", "Returned", "Taken without your signature". */
+const char *phrase_posting(const struct posting *posting);
+
+enum {
+    PHRASES_MAX = 6
+};
+
+struct phrases {
+    struct phrase lines[PHRASES_MAX];
+    size_t count;
+};
+
+/* What a review must warn of: an old rate, a wrong clock, a request paid in part. */
+struct phrases phrase_plan_warnings(const struct plan *plan);
+
+/* How the balance was proven, step by step. */
+struct phrases phrase_proof_steps(const struct network_report *report);
+
+/* A fork's two blocks, and what follows from it. */
+struct phrases phrase_fork(const struct statement *blocks);
