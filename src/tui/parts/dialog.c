@@ -112,7 +112,7 @@ void dialog_confirm(const char *title, const char *text, const char *verb, actio
     dialog_open(title, text, verb)->then = confirmed;
 }
 
-void dialog_ask(const struct question *question)
+void dialog_ask(const struct dialog_question *question)
 {
     struct dialog *dialog = dialog_open(question->title, question->text, question->verb);
     dialog->label = xstrdup(question->label);

@@ -16,7 +16,7 @@ void dialog_error(const struct error *error);
 void dialog_confirm(const char *title, const char *text, const char *verb, action_fn *confirmed);
 
 /* Asks for one line. If `accept` fails, its error is shown and the line can be corrected. */
-struct question {
+struct dialog_question {
     const char *title;
     const char *text; /* or NULL */
     const char *label;
@@ -26,7 +26,7 @@ struct question {
     action_fn *then;                                                      /* or NULL */
 };
 
-void dialog_ask(const struct question *question);
+void dialog_ask(const struct dialog_question *question);
 
 /* Puts the text on the clipboard, and shows it unbroken for terminals that have none. */
 void dialog_copy(const char *title, const char *text);

@@ -14,6 +14,8 @@ enum {
     ORNAMENT_HEIGHT_MAX = 5,
     LIST_HEIGHT_MIN = 3,
     TIGHT_FRAME = 3, /* header, status and keys */
+    QR_MARGIN = 2,
+    QR_MARGINS = 2 * QR_MARGIN,
 };
 
 struct layout {
@@ -26,6 +28,34 @@ struct layout {
     size_t values; /* where it starts after a label */
     size_t large_height;
 };
+
+/* A module is half a cell where there are half blocks, and else two cells side by side. */
+struct extent qr_extent(const struct qr *qr)
+{
+    size_t size = qr->size + QR_MARGINS;
+    if (locale_is_unicode())
+        return (struct extent){size, (size + 1) / 2};
+    return (struct extent){2 * size, size};
+}
+
+size_t qr_size_within(struct extent room)
+{
+    size_t size = min_size(room.width, 2 * room.height) / (locale_is_unicode() ? 1 : 2);
+    return size - min_size(size, QR_MARGINS);
+}
+
+void qr_add_line(struct row *line, const struct qr *qr, size_t y)
+{
+    SCOPED(buf) blocks = {0};
+    for (size_t x = 0; x < qr->size + QR_MARGINS; x++) {
+        if (locale_is_unicode())
+            buf_add_text(&blocks, glyphs_half_blocks(qr_is_dark(qr, QR_MARGIN, x, 2 * y),
+                                                     qr_is_dark(qr, QR_MARGIN, x, 2 * y + 1)));
+        else
+            row_add(line, qr_is_dark(qr, QR_MARGIN, x, y) ? STYLE_INK : STYLE_PAPER, "  ");
+    }
+    row_add(line, STYLE_PAPER, "%s", buf_text(&blocks));
+}
 
 void body_clear(struct body *body)
 {

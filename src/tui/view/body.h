@@ -1,7 +1,8 @@
 /* Laying out what stands between a window's header and its keys. */
 #pragma once
 
-#include "tui/view/qr_lines.h"
+#include "base/qr.h"
+#include "tui/view/lines.h"
 #include "tui/view/view_parts.h"
 
 #define NOWHERE SIZE_MAX
@@ -9,6 +10,20 @@
 enum {
     BESIDE_QR_MIN = 30 /* columns of text */
 };
+
+struct extent {
+    size_t width;
+    size_t height;
+};
+
+/* A QR code is shown black on white, with its margin. */
+struct extent qr_extent(const struct qr *qr);
+
+/* The most modules across that fit. */
+size_t qr_size_within(struct extent room);
+
+/* Goes on with `line`, which is the code's line number `y`. */
+void qr_add_line(struct row *line, const struct qr *qr, size_t y);
 
 /* The fewest lines that the body must leave to the rest of the window. */
 size_t tight_frame_height(const struct view *view);

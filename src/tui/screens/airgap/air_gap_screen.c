@@ -1,16 +1,12 @@
-#include "tui/screens/airgap/air_gap_screen.h"
+#include "tui/screens/airgap/screens.h"
 
 #include "base/i18n.h"
 #include "tui/app/live.h"
 #include "tui/app/session.h"
 #include "tui/parts/chooser.h"
-#include "tui/screens/airgap/send_screen.h"
-#include "tui/screens/airgap/sign_screen.h"
-#include "tui/screens/airgap/signing_log_screen.h"
-#include "tui/screens/airgap/verify_screen.h"
-#include "tui/screens/history/receipt_screen.h"
-#include "tui/screens/keys/keys_screen.h"
-#include "tui/screens/pay/batch_form_screen.h"
+#include "tui/screens/history/screens.h"
+#include "tui/screens/keys/screens.h"
+#include "tui/screens/pay/screens.h"
 #include "wallet/home/backup.h"
 
 static bool is_online(void)

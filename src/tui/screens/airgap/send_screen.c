@@ -1,4 +1,4 @@
-#include "tui/screens/airgap/send_screen.h"
+#include "tui/screens/airgap/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -7,9 +7,8 @@
 #include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/file_input_screen.h"
-#include "tui/screens/pay/batch_results_screen.h"
-#include "tui/screens/pay/payment_screen.h"
-#include "tui/screens/people/join_screen.h"
+#include "tui/screens/pay/screens.h"
+#include "tui/screens/people/screens.h"
 #include "wallet/airgap/signed_file.h"
 #include "wallet/people/membership.h"
 #include "wallet/text/moment.h"

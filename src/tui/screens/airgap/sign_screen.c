@@ -1,4 +1,4 @@
-#include "tui/screens/airgap/sign_screen.h"
+#include "tui/screens/airgap/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

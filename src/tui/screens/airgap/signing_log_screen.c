@@ -1,4 +1,4 @@
-#include "tui/screens/airgap/signing_log_screen.h"
+#include "tui/screens/airgap/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -60,7 +60,7 @@ static void cap_was_set(void *state)
 
 void signing_log_open_cap(void)
 {
-    dialog_ask(&(struct question){
+    dialog_ask(&(struct dialog_question){
         .title = _("The most to sign within 24 hours"),
         .text = signing_log_cap_phrase(session_wallet()).text,
         .label = _("An amount, or off"),

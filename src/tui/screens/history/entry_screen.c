@@ -1,4 +1,4 @@
-#include "tui/screens/history/entry_screen.h"
+#include "tui/screens/history/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -6,9 +6,8 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/history/receipt_screen.h"
-#include "tui/screens/people/person_screen.h"
-#include "tui/screens/shop/refund_screen.h"
+#include "tui/screens/people/screens.h"
+#include "tui/screens/shop/screens.h"
 #include "wallet/history/entry_details.h"
 #include "wallet/pay/label.h"
 #include "wallet/people/people.h"
@@ -64,12 +63,12 @@ static bool take_label(void *state, const char *answer, struct error *error)
 static void ask_label(void *state)
 {
     const struct entry_screen *screen = state;
-    dialog_ask(&(struct question){.title = _("Label this payment"),
-                                  .text = _("Only this computer keeps it."),
-                                  .label = _("Label"),
-                                  .value = screen->details.posting.memo,
-                                  .verb = _("save"),
-                                  .accept = take_label});
+    dialog_ask(&(struct dialog_question){.title = _("Label this payment"),
+                                         .text = _("Only this computer keeps it."),
+                                         .label = _("Label"),
+                                         .value = screen->details.posting.memo,
+                                         .verb = _("save"),
+                                         .accept = take_label});
 }
 
 static void open_refund(void *state)

@@ -1,4 +1,4 @@
-#include "tui/screens/history/history_screen.h"
+#include "tui/screens/history/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -9,8 +9,6 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
-#include "tui/screens/history/entry_screen.h"
-#include "tui/screens/history/period_screen.h"
 #include "wallet/history/search_index.h"
 
 enum {

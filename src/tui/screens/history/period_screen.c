@@ -1,11 +1,10 @@
-#include "tui/screens/history/period_screen.h"
+#include "tui/screens/history/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/history/statement_screen.h"
 
 enum {
     LABEL_WIDTH = -22

@@ -1,4 +1,4 @@
-#include "tui/screens/history/receipt_screen.h"
+#include "tui/screens/history/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

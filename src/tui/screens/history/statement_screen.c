@@ -1,4 +1,4 @@
-#include "tui/screens/history/statement_screen.h"
+#include "tui/screens/history/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -6,7 +6,6 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/history/history_screen.h"
 #include "wallet/history/export.h"
 
 struct statement_screen {
@@ -99,12 +98,12 @@ static void ask_path(struct statement_screen *screen, enum export_format format)
         xasprintf("~/krog-%s-to-%s.%s", period.has_first ? day_text(period.first).text : "start",
                   day_text(last).text, format == EXPORT_CSV ? "csv" : "journal");
     screen->format = format;
-    dialog_ask(&(struct question){.title = _("Save the statement"),
-                                  .label = _("File"),
-                                  .value = name,
-                                  .verb = _("save"),
-                                  .accept = take_path,
-                                  .then = start_saving});
+    dialog_ask(&(struct dialog_question){.title = _("Save the statement"),
+                                         .label = _("File"),
+                                         .value = name,
+                                         .verb = _("save"),
+                                         .accept = take_path,
+                                         .then = start_saving});
 }
 
 static void save_csv(void *state)

@@ -1,4 +1,4 @@
-#include "tui/screens/home/alarm_screen.h"
+#include "tui/screens/home/screens.h"
 
 #include "base/file.h"
 #include "base/i18n.h"
@@ -46,7 +46,7 @@ static bool write_evidence(void *state, const char *answer, struct error *error)
 static void ask_for_file(void *state)
 {
     (void)state;
-    dialog_ask(&(struct question){
+    dialog_ask(&(struct dialog_question){
         .title = _("Save the evidence"),
         .text = _("Give the file to the stewards and to other members. Any Krog can check it."),
         .label = _("File"),

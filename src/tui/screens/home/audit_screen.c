@@ -1,4 +1,4 @@
-#include "tui/screens/home/audit_screen.h"
+#include "tui/screens/home/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "tui/screens/home/circles_screen.h"
+#include "tui/screens/home/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -7,7 +7,6 @@
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
 #include "tui/screens/home/start.h"
-#include "tui/screens/home/welcome_screen.h"
 
 enum {
     CIRCLE_WIDTH = -28,

@@ -1,4 +1,4 @@
-#include "tui/screens/home/help_screen.h"
+#include "tui/screens/home/screens.h"
 
 #include "base/i18n.h"
 #include "tui/app/screen.h"

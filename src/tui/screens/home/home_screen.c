@@ -1,4 +1,4 @@
-#include "tui/screens/home/home_screen.h"
+#include "tui/screens/home/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -7,11 +7,10 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
-#include "tui/screens/history/entry_screen.h"
+#include "tui/screens/history/screens.h"
 #include "tui/screens/home/menu.h"
-#include "tui/screens/keys/backup_screen.h"
-#include "tui/screens/pay/payee_screen.h"
-#include "tui/screens/pay/payment_screen.h"
+#include "tui/screens/keys/screens.h"
+#include "tui/screens/pay/screens.h"
 #include "tui/term/glyphs.h"
 #include "wallet/history/history.h"
 

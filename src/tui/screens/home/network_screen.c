@@ -1,4 +1,4 @@
-#include "tui/screens/home/network_screen.h"
+#include "tui/screens/home/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

@@ -4,12 +4,11 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/airgap/air_gap_screen.h"
-#include "tui/screens/home/home_screen.h"
+#include "tui/screens/airgap/screens.h"
 #include "tui/screens/home/menu.h"
-#include "tui/screens/home/welcome_screen.h"
-#include "tui/screens/keys/key_setup_screen.h"
-#include "tui/screens/pay/payee_screen.h"
+#include "tui/screens/home/screens.h"
+#include "tui/screens/keys/screens.h"
+#include "tui/screens/pay/screens.h"
 #include "wallet/home/circle.h"
 
 /* The link that the program was started with, until it has been offered. */

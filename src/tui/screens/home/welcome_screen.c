@@ -1,4 +1,4 @@
-#include "tui/screens/home/welcome_screen.h"
+#include "tui/screens/home/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -6,7 +6,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/screens/home/start.h"
-#include "tui/screens/keys/backup_screen.h"
+#include "tui/screens/keys/screens.h"
 #include "wallet/home/circle.h"
 #include "wallet/text/phrase.h"
 

@@ -1,4 +1,4 @@
-#include "tui/screens/keys/backup_screen.h"
+#include "tui/screens/keys/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

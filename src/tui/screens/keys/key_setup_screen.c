@@ -1,4 +1,4 @@
-#include "tui/screens/keys/key_setup_screen.h"
+#include "tui/screens/keys/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -10,8 +10,7 @@
 #include "tui/parts/dialog.h"
 #include "tui/parts/unlock.h"
 #include "tui/screens/home/start.h"
-#include "tui/screens/keys/backup_screen.h"
-#include "tui/screens/people/join_screen.h"
+#include "tui/screens/people/screens.h"
 #include "wallet/home/keyring.h"
 
 enum {
@@ -158,7 +157,7 @@ static void watched(void *state)
 
 static void watch(void)
 {
-    dialog_ask(&(struct question){
+    dialog_ask(&(struct dialog_question){
         .title = _("Watch a key"),
         .text = _("This home will show the key's balance and what it receives, and hold no "
                   "secret. Paste the public key, as an npub or in hex."),

@@ -1,12 +1,10 @@
-#include "tui/screens/keys/keys_screen.h"
+#include "tui/screens/keys/screens.h"
 
 #include "base/i18n.h"
 #include "core/nostr/key_text.h"
 #include "tui/app/session.h"
 #include "tui/parts/chooser.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/keys/backup_screen.h"
-#include "tui/screens/keys/passphrase_screen.h"
 #include "wallet/home/keyring.h"
 
 static void copy_public_key(void)

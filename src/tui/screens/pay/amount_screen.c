@@ -1,4 +1,4 @@
-#include "tui/screens/pay/amount_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -8,8 +8,6 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/pay/payment_screen.h"
-#include "tui/screens/pay/review_screen.h"
 #include "wallet/home/keyring.h"
 #include "wallet/people/members.h"
 #include "wallet/text/phrase.h"

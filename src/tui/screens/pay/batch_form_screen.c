@@ -1,4 +1,4 @@
-#include "tui/screens/pay/batch_form_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -8,7 +8,6 @@
 #include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/file_output_screen.h"
-#include "tui/screens/pay/payroll_screen.h"
 #include "tui/view/field.h"
 #include "wallet/payroll/payroll.h"
 #include "wallet/text/moment.h"

@@ -1,4 +1,4 @@
-#include "tui/screens/pay/batch_results_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -6,7 +6,6 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
-#include "tui/screens/pay/payment_screen.h"
 #include "wallet/airgap/summary.h"
 
 struct results {

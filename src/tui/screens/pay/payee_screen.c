@@ -1,4 +1,4 @@
-#include "tui/screens/pay/payee_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -7,7 +7,6 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
-#include "tui/screens/pay/amount_screen.h"
 #include "wallet/people/members.h"
 #include "wallet/people/people.h"
 

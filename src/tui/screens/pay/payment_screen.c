@@ -1,4 +1,4 @@
-#include "tui/screens/pay/payment_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -7,7 +7,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
-#include "tui/screens/history/receipt_screen.h"
+#include "tui/screens/history/screens.h"
 #include "wallet/pay/follow.h"
 
 struct payment_screen {

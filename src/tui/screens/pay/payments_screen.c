@@ -1,11 +1,10 @@
-#include "tui/screens/pay/payments_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
-#include "tui/screens/pay/payment_screen.h"
 
 enum {
     LISTED_MAX = 10000

@@ -1,11 +1,10 @@
-#include "tui/screens/pay/payroll_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/app/screen.h"
 #include "tui/parts/batch_view.h"
 #include "tui/parts/unlock.h"
-#include "tui/screens/pay/batch_results_screen.h"
 
 struct payroll_review {
     struct batch batch;

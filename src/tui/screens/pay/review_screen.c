@@ -1,4 +1,4 @@
-#include "tui/screens/pay/review_screen.h"
+#include "tui/screens/pay/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -6,7 +6,6 @@
 #include "tui/app/session.h"
 #include "tui/app/stack.h"
 #include "tui/parts/unlock.h"
-#include "tui/screens/pay/payment_screen.h"
 #include "wallet/people/people.h"
 
 struct review {

@@ -1,4 +1,4 @@
-#include "tui/screens/people/contacts_screen.h"
+#include "tui/screens/people/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -7,7 +7,6 @@
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/ledger_row.h"
-#include "tui/screens/people/person_screen.h"
 #include "wallet/people/contacts.h"
 #include "wallet/people/members.h"
 

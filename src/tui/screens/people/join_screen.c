@@ -1,4 +1,4 @@
-#include "tui/screens/people/join_screen.h"
+#include "tui/screens/people/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

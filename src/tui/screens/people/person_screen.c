@@ -1,4 +1,4 @@
-#include "tui/screens/people/person_screen.h"
+#include "tui/screens/people/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -7,9 +7,8 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/history/history_screen.h"
-#include "tui/screens/pay/amount_screen.h"
-#include "tui/screens/pay/payee_screen.h"
+#include "tui/screens/history/screens.h"
+#include "tui/screens/pay/screens.h"
 #include "wallet/people/contacts.h"
 #include "wallet/people/members.h"
 
@@ -56,7 +55,8 @@ static bool save_contact(void *state, const char *answer, struct error *error)
 static void ask_name(void *state)
 {
     const struct person_screen *screen = state;
-    dialog_ask(&(struct question){.title = _("Save as a contact"),
+    dialog_ask(
+        &(struct dialog_question){.title = _("Save as a contact"),
                                   .text = _("Only this computer keeps the name that you give."),
                                   .label = _("Name"),
                                   .value = screen->person.name,

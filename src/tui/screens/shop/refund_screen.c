@@ -1,4 +1,4 @@
-#include "tui/screens/shop/refund_screen.h"
+#include "tui/screens/shop/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -6,7 +6,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
-#include "tui/screens/pay/amount_screen.h"
+#include "tui/screens/pay/screens.h"
 #include "wallet/people/people.h"
 #include "wallet/shop/refund.h"
 

@@ -1,12 +1,10 @@
-#include "tui/screens/shop/request_form_screen.h"
+#include "tui/screens/shop/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/request_code.h"
-#include "tui/screens/shop/request_screen.h"
-#include "tui/screens/shop/requests_screen.h"
 #include "wallet/pay/label.h"
 
 struct request_form {

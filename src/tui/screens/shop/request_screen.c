@@ -1,4 +1,4 @@
-#include "tui/screens/shop/request_screen.h"
+#include "tui/screens/shop/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -8,7 +8,7 @@
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/request_code.h"
-#include "tui/screens/history/entry_screen.h"
+#include "tui/screens/history/screens.h"
 
 enum style style_of_request(const struct payment_request *request)
 {
@@ -60,12 +60,12 @@ static void ask_picture(void *state)
 {
     const struct request_screen *screen = state;
     AUTO_FREE char *name = xasprintf("~/request-%s.png", screen->request.ref.text);
-    dialog_ask(&(struct question){.title = _("Save the QR code"),
-                                  .text = _("End the name in .png or .svg."),
-                                  .label = _("File"),
-                                  .value = name,
-                                  .verb = _("save"),
-                                  .accept = save_picture});
+    dialog_ask(&(struct dialog_question){.title = _("Save the QR code"),
+                                         .text = _("End the name in .png or .svg."),
+                                         .label = _("File"),
+                                         .value = name,
+                                         .verb = _("save"),
+                                         .accept = save_picture});
 }
 
 static void open_payment(void *state)

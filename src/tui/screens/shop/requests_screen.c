@@ -1,11 +1,10 @@
-#include "tui/screens/shop/requests_screen.h"
+#include "tui/screens/shop/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "tui/app/live.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
-#include "tui/screens/shop/request_screen.h"
 
 enum {
     LISTED_MAX = 10000,

@@ -1,4 +1,4 @@
-#include "tui/screens/shop/till_screen.h"
+#include "tui/screens/shop/screens.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -9,8 +9,7 @@
 #include "tui/parts/dialog.h"
 #include "tui/parts/ledger_row.h"
 #include "tui/parts/request_code.h"
-#include "tui/screens/history/history_screen.h"
-#include "tui/screens/shop/requests_screen.h"
+#include "tui/screens/history/screens.h"
 #include "wallet/people/people.h"
 #include "wallet/shop/takings.h"
 

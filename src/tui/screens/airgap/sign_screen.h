@@ -1,4 +1,0 @@
-/* The signing box's review of a prepared file. */
-#pragma once
-
-void sign_open(void);

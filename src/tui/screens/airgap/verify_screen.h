@@ -1,4 +1,0 @@
-/* Checking someone's receipt. */
-#pragma once
-
-void verify_open(void);

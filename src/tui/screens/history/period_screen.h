@@ -1,4 +1,0 @@
-/* Picking the period of a statement. */
-#pragma once
-
-void periods_open(void);

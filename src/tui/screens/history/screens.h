@@ -1,0 +1,25 @@
+/* The screens for the history, statements and receipts. */
+#pragma once
+
+#include "base/lang.h"
+#include "core/nostr/values.h"
+#include "wallet/text/period.h"
+
+/* One entry of the history with its evidence, to label or to refund. */
+void entry_open(int64_t seq);
+
+/* The whole history, to scroll, search and filter. */
+void history_open(void);
+/* The same with a search typed in already. */
+void history_open_on(const char *search);
+
+/* Picking the period of a statement. */
+void periods_open(void);
+
+/* Making a receipt. */
+void receipt_open(const struct digest *note);
+/* The same for a note that the user names. */
+void receipt_open_asking(void);
+
+/* A period's balances, and saving its entries for a spreadsheet or for hledger. */
+void statement_open(struct period period);

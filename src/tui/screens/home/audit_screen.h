@@ -1,4 +1,0 @@
-/* Auditing the circle's whole ledger. */
-#pragma once
-
-void audit_open(void);

@@ -1,4 +1,0 @@
-/* Changing the key's passphrase. */
-#pragma once
-
-void passphrase_open(void);

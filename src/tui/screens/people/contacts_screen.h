@@ -1,4 +1,0 @@
-/* The list of contacts. */
-#pragma once
-
-void contacts_open(void);
