@@ -44,4 +44,5 @@ def describe_machine() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     names = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
     cores = len(os.sched_getaffinity(0))
-    return f"{cores} cores of {names[0] if names else 'an unnamed processor'}, load {os.getloadavg()[0]:.2f}"
+    processor = names[0] if names else "an unnamed processor"
+    return f"{cores} cores of {processor}, load {os.getloadavg()[0]:.2f}"

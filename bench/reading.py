@@ -49,7 +49,7 @@ def round_trips(circle: Circle, measure: Callable[[], float], times: int = 5) ->
 def bytes_from_each_relay(circle: Circle, wallet: Wallet) -> int:
     before = [relay.bytes_out for relay in circle.relays]
     wallet.ok("balance")
-    return max(relay.bytes_out - sent for relay, sent in zip(circle.relays, before))
+    return max(int(relay.bytes_out - sent) for relay, sent in zip(circle.relays, before))
 
 
 class Arrivals(dict[str, object]):
@@ -95,8 +95,14 @@ def count_round_trips(programs: Programs) -> None:
         circle.pay(other, third, 1)
         wallet.ok("balance")
         show("  from each relay", f"{bytes_from_each_relay(circle, wallet) / 1000:.1f} KB")
-        show("Balance after the tip has moved", f"{round_trips(circle, moved) - 1:.1f} after connecting")
-        show("Pasted link to proven balance", f"{round_trips(circle, pasted) - 2:.1f} after connecting")
+        show(
+            "Balance after the tip has moved",
+            f"{round_trips(circle, moved) - 1:.1f} after connecting",
+        )
+        show(
+            "Pasted link to proven balance",
+            f"{round_trips(circle, pasted) - 2:.1f} after connecting",
+        )
         show("Signing to Paid", f"the node's answer and {round_trips(circle, paid) - 1:.1f}")
 
 
@@ -111,11 +117,22 @@ def compare_processes(programs: Programs) -> None:
         circle = world.circle()
         wallet, _ = trading_pair(programs, circle)
         costs = []
-        for name, command in ("nostr-tools", baseline(circle, wallet.key)), ("krog", wallet.command("balance")):
-            costs.append((median(lambda: seconds(programs, command), 21), peak_mb(programs, command)))
-            show(f"Warm balance over TLS, {name}", f"{1000 * costs[-1][0]:.1f} ms, {costs[-1][1]:.1f} MB")
+        for name, command in (
+            ("nostr-tools", baseline(circle, wallet.key)),
+            ("krog", wallet.command("balance")),
+        ):
+            costs.append(
+                (median(lambda: seconds(programs, command), 21), peak_mb(programs, command))
+            )
+            show(
+                f"Warm balance over TLS, {name}",
+                f"{1000 * costs[-1][0]:.1f} ms, {costs[-1][1]:.1f} MB",
+            )
         (slow, large), (quick, small) = costs
-        show("  krog against it", f"{slow / quick:.1f} times as fast, {100 * small / large:.0f}% of the memory")
+        show(
+            "  krog against it",
+            f"{slow / quick:.1f} times as fast, {100 * small / large:.0f}% of the memory",
+        )
 
 
 def time_practice_circle(programs: Programs) -> None:
@@ -129,7 +146,10 @@ def time_practice_circle(programs: Programs) -> None:
     show("Warm balance", f"{1000 * warm:.1f} ms, {peak_mb(programs, balance):.1f} MB")
     receiver = ready["members"][0]["link"].split("&amount=")[0]
     pay = wallet.command("pay", receiver, "0.01", "--yes", "--again")
-    show("Payment, its proofs included", f"{1000 * median(lambda: seconds(programs, pay), 21):.1f} ms")
+    show(
+        "Payment, its proofs included",
+        f"{1000 * median(lambda: seconds(programs, pay), 21):.1f} ms",
+    )
     practice.stop()
 
 
@@ -152,7 +172,7 @@ def time_history_under(programs: Programs, witnesses: int) -> None:
             return seconds(programs, wallet.command("history"))
 
         quick = median(first_history, 3)
-        pages = sum(verb == "REQ" and '#p' in str(rest) for verb, *rest in circle.relays[0].log)
+        pages = sum(verb == "REQ" and "#p" in str(rest) for verb, *rest in circle.relays[0].log)
         show(f"First history, n = {witnesses}", f"{HISTORY_BLOCKS / quick:,.0f} blocks a second")
         with delayed(circle):
             trips = (first_history() - quick) / DELAY_S - 1
@@ -173,4 +193,7 @@ def compare_circle_sizes(programs: Programs) -> None:
                     circle.pay(first, second, 1)
                 times.append(seconds(programs, wallet.command("balance")))
         for size, *_, times in cases:
-            show(f"Balance by proof among {size:,} members", f"{1000 * sorted(times)[len(times) // 2]:.1f} ms")
+            show(
+                f"Balance by proof among {size:,} members",
+                f"{1000 * sorted(times)[len(times) // 2]:.1f} ms",
+            )

@@ -17,7 +17,7 @@ Benchmark = Callable[[Programs], None]
 
 
 def compiled(name: str, program: str, *arguments: str) -> Benchmark:
-    """One of the C programs in this folder, which takes the path of the program that it measures."""
+    """One of the C programs in this folder, given the path of the program that it measures."""
 
     def benchmark(programs: Programs) -> None:
         command = [programs.build / "bench" / name, programs.build / program, *arguments]
@@ -42,7 +42,9 @@ BENCHMARKS: dict[str, Benchmark] = {
 
 def main(build: str, *names: str) -> None:
     if unknown := set(names) - set(BENCHMARKS):
-        sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
+        sys.exit(
+            f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}."
+        )
     print(describe_machine())
     for name in names or BENCHMARKS:
         print(f"\n{name}", flush=True)

@@ -55,7 +55,8 @@ class Screen:
 
     def press(self, keys: bytes, quiet_s: float = 0.05) -> tuple[float, float]:
         """The seconds until the first and the last write that the keys cause."""
-        start, times = time.perf_counter(), []
+        start = time.perf_counter()
+        times: list[float] = []
         os.write(self._master, keys)
         while select.select([self._master], [], [], quiet_s if times else 5)[0]:
             os.read(self._master, 65536)
@@ -98,7 +99,9 @@ def open_shop(programs: Programs, circle: Circle) -> Wallet:
         circle.book(*map(entries.pay, notes), at=at)
     wallet.ok("history", "1970", "--timeout", "900", timeout=900)
     with closing(sqlite3.connect(wallet.home / "wallet.db")) as db, db:
-        db.execute("INSERT INTO memos SELECT note, 'rye loaf ' || seq FROM entries WHERE seq % 10 = 0")
+        db.execute(
+            "INSERT INTO memos SELECT note, 'rye loaf ' || seq FROM entries WHERE seq % 10 = 0"
+        )
         db.execute("INSERT INTO requests SELECT NULL, ref, amount, 0, '', 1, at FROM entries")
     return wallet
 

@@ -13,6 +13,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
+from typing import Any
 
 HERE = Path(__file__).parent
 PROGRAMS = ("krog", "krog-node")
@@ -43,7 +44,7 @@ class Place:
 
 
 class Grammar:
-    def __init__(self, manual: dict) -> None:
+    def __init__(self, manual: dict[str, Any]) -> None:
         self.common = [Option(**option) for option in manual["options"]]
         self.places = {"": Place()}
         for command in manual["commands"]:
@@ -141,7 +142,7 @@ class Frame(Template):
     delimiter = "@@"
 
 
-def completions(program: str, manual: dict) -> dict[Path, str]:
+def completions(program: str, manual: dict[str, Any]) -> dict[Path, str]:
     """The text that each shell's file should have."""
     grammar, texts = Grammar(manual), {}
     shared = {
@@ -159,7 +160,7 @@ def completions(program: str, manual: dict) -> dict[Path, str]:
 
 def main(build: Path) -> None:
     for program in PROGRAMS:
-        command = [build.resolve() / program, "--help", "--json"]
+        command: list[str | Path] = [build.resolve() / program, "--help", "--json"]
         manual = json.loads(subprocess.check_output(command, env=os.environ | {"LC_ALL": "C"}))
         for path, text in completions(program, manual).items():
             path.write_text(text)

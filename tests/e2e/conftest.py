@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from terminal import terminals  # noqa: F401
+from treasury import treasury  # noqa: F401
 from world import Programs, World
 from world.tls import Authority
 

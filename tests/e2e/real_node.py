@@ -56,9 +56,9 @@ class Chain:
         for event in found:
             height = int(events.value_of(event, "h").split(":")[1])
             assert events.is_authentic(event)
-            assert (
-                by_height.setdefault(height, event)["id"] == event["id"]
-            ), f"two blocks at {height}"
+            assert by_height.setdefault(height, event)["id"] == event["id"], (
+                f"two blocks at {height}"
+            )
         self.blocks = [by_height[height] for height in range(1, len(by_height) + 1)]
         self.lines, self.entries, tree = {}, [], Tree()
         for height, block in enumerate(self.blocks, 1):

@@ -84,7 +84,9 @@ class Terminal:
 
     def expect(self, *wanted):
         """Waits until the screen has all of these texts or compiled patterns, however wrapped."""
-        return self._await(self._capture, lambda seen: all(_has(seen, one) for one in wanted), wanted)
+        return self._await(
+            self._capture, lambda seen: all(_has(seen, one) for one in wanted), wanted
+        )
 
     def expect_gone(self, text):
         return self._await(self.text, lambda seen: not _has(seen, text), f"{text!r} to go")
@@ -145,7 +147,9 @@ class Terminal:
     def survives_resizing(self, *wanted):
         """Shrinks to 20 by 5 and back, and expects the texts before and after."""
         self.expect(*wanted).resize(20, 5)
-        self._await(self._capture, lambda seen: seen.startswith(("Krog", "FORK")), "a narrow layout")
+        self._await(
+            self._capture, lambda seen: seen.startswith(("Krog", "FORK")), "a narrow layout"
+        )
         self.resize(80, 24)
         self._await(self._capture, lambda seen: seen.splitlines()[-1].strip(), "the keys' line")
         return self.expect(*wanted)
@@ -202,7 +206,9 @@ class Terminal:
     def _state(self):
         """The kernel's letter for the thread that reads keys and draws; X if it is gone."""
         try:
-            return re.search(r"^State:\s+(\w)", Path(f"/proc/{self.pid}/status").read_text(), re.M)[1]
+            return re.search(r"^State:\s+(\w)", Path(f"/proc/{self.pid}/status").read_text(), re.M)[
+                1
+            ]
         except (FileNotFoundError, ProcessLookupError):
             return "X"
 

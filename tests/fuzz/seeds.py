@@ -58,7 +58,9 @@ def event() -> Seeds:
         yield compact(quote).replace(chain["harbour"]["id"], valley)
     fork = [["c", valley], ["t", "equivocation"], ["block", "2", valley], ["block", "3", valley]]
     yield compact({**found[0], "kind": 43924, "tags": [*fork, ["v", "3"]], "content": ""})
-    yield compact({**found[0], "kind": 38888, "tags": [["d", "main"], ["relay", "wss://a.example"]]})
+    yield compact(
+        {**found[0], "kind": 38888, "tags": [["d", "main"], ["relay", "wss://a.example"]]}
+    )
 
 
 def block() -> Seeds:
@@ -113,7 +115,11 @@ def bbqr() -> Seeds:
     file = compact(vectors("chain")["quote"]).encode()
     packer = zlib.compressobj(wbits=-10)
     packed = packer.compress(file) + packer.flush()
-    forms = {"H": base64.b16encode(file), "2": base64.b32encode(file), "Z": base64.b32encode(packed)}
+    forms = {
+        "H": base64.b16encode(file),
+        "2": base64.b32encode(file),
+        "Z": base64.b32encode(packed),
+    }
     for letter, encoded in forms.items():
         data = encoded.decode().rstrip("=")
         yield f"QR-Code:B${letter}J0201{data[160:]}\nB${letter}J0200{data[:160]}\n"
@@ -128,7 +134,9 @@ def main(out: Path) -> None:
         folder = out / f"fuzz_{name}"
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(seeds):
-            (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
+            (folder / f"seed-{number}").write_bytes(
+                seed.encode() if isinstance(seed, str) else seed
+            )
 
 
 if __name__ == "__main__":

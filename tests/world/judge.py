@@ -67,17 +67,17 @@ class Judge:
     def balance(self, key, before, result):
         final_height, lies = before
         status = result["status"]
-        assert result.code == {"proven": 0, "stale": 3, "unknown": 3}.get(
-            status
-        ), f"a wrong status: {result}"
+        assert result.code == {"proven": 0, "stale": 3, "unknown": 3}.get(status), (
+            f"a wrong status: {result}"
+        )
         if status != "unknown":
             truth = self._circle.balance(key, result["height"])
             assert result["balance"] == str(truth), f"the true balance was {truth}: {result}"
         # Relays that withhold blocks can make the past look like the present; silent ones can't.
         if status == "proven" and lies == self._lies:
-            assert (
-                result["height"] >= final_height
-            ), f"block {final_height} was final before: {result}"
+            assert result["height"] >= final_height, (
+                f"block {final_height} was final before: {result}"
+            )
         self._counts[f"balances {status}"] += 1
 
     @on_loop
@@ -85,15 +85,15 @@ class Judge:
         if result.code == -signal.SIGKILL:
             return
         status = result.json.get("status")
-        assert (
-            result.code == _EXITS[status] if status else result.code in (1, 3)
-        ), f"a wrong exit status: {result}"
+        assert result.code == _EXITS[status] if status else result.code in (1, 3), (
+            f"a wrong exit status: {result}"
+        )
         if result.json.get("note"):
             self.payment(result.json)
             note = self._circle.node.notes.get(result["note"])
-            assert (
-                not note or note.to_amount // _PRICE_STEP == order.number
-            ), f"another order's note: {result}"
+            assert not note or note.to_amount // _PRICE_STEP == order.number, (
+                f"another order's note: {result}"
+            )
         else:
             assert status != "paid", f"paid without a note: {result}"
 
@@ -105,20 +105,20 @@ class Judge:
             assert out and out.height == payment["height"], f"not booked at that height: {payment}"
         if status == "paid":
             assert _is_final(circle, out.height), f"paid, but not final: {payment}"
-            assert out.type == "pay" or self._has_arrived(
-                out.note, payment
-            ), f"paid without a final xin: {payment}"
+            assert out.type == "pay" or self._has_arrived(out.note, payment), (
+                f"paid without a final xin: {payment}"
+            )
         elif status == "returned":
             undone = circle.ledger.booking(note_id, "xundo")
-            assert undone and _is_final(
-                circle, undone.height
-            ), f"returned without a final xundo: {payment}"
+            assert undone and _is_final(circle, undone.height), (
+                f"returned without a final xundo: {payment}"
+            )
         elif status in ("expired", "refused"):
             assert not out, f"called dead, but booked: {payment}"
             note = circle.node.notes.get(note_id)
-            assert not note or self._is_dead(
-                note
-            ), f"called dead while it could be booked: {payment}"
+            assert not note or self._is_dead(note), (
+                f"called dead while it could be booked: {payment}"
+            )
         if status not in OPEN:
             self._verdicts[note_id] = status
 

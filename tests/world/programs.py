@@ -127,9 +127,9 @@ class Process:
         self._reader.join(timeout)
         assert not self._reader.is_alive(), f"still running: {self.command}\nstderr: {self.err}"
         result = Result(self.command, self.popen.wait(), "".join(self._out), self.err)
-        assert result.code not in _CRASHES and not _SANITIZER_REPORT.search(
-            result.err
-        ), f"crashed: {result}"
+        assert result.code not in _CRASHES and not _SANITIZER_REPORT.search(result.err), (
+            f"crashed: {result}"
+        )
         return result
 
     def _pump(self, stdin):

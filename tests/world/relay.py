@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 import json
 import struct
-from typing import Callable
+from collections.abc import Callable
 
 import wsproto
 import wsproto.events as ws

@@ -140,7 +140,9 @@ class Server:
     @property
     @on_loop
     def has_clients(self):
-        return bool(self.connections or self._arriving or select.select(self._listeners, [], [], 0)[0])
+        return bool(
+            self.connections or self._arriving or select.select(self._listeners, [], [], 0)[0]
+        )
 
     @on_loop
     def close(self):
@@ -165,6 +167,8 @@ class Server:
         with contextlib.suppress(BlockingIOError):
             client, _ = listener.accept()
             self.accepted.append(time.monotonic())
-            task = loop.create_task(loop.connect_accepted_socket(self.connect, client, ssl=self.tls))
+            task = loop.create_task(
+                loop.connect_accepted_socket(self.connect, client, ssl=self.tls)
+            )
             self._arriving.add(task)
             task.add_done_callback(self._arriving.discard)

@@ -10,7 +10,10 @@ import pytest
 from real_node import RATES, Home, Node
 from world import Key, events, wait_for
 
-LETS = "Name;Balance;Limit\r\nAna Novak;120,50;200\r\n=Bor;-100,00;-50\r\nCene;-20,50;\r\nDana;;\r\n---;;\r\nTotal;0,00;\r\n```"
+LETS = (
+    "Name;Balance;Limit\r\nAna Novak;120,50;200\r\n=Bor;-100,00;-50\r\n"
+    "Cene;-20,50;\r\nDana;;\r\n---;;\r\nTotal;0,00;\r\n```"
+)
 
 
 def invite_of(link):

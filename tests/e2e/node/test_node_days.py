@@ -61,7 +61,7 @@ def test_days_are_sealed_after_downtime_and_across_a_clock_change(programs, worl
 
 
 def test_the_morning_seals_the_day_while_the_node_runs(programs, world):
-    morning = datetime.datetime.now(datetime.timezone.utc).replace(
+    morning = datetime.datetime.now(datetime.UTC).replace(
         hour=4, minute=0, second=0
     ) - datetime.timedelta(1)
     node = Node(programs, world.relays(), env=clock_at(morning - datetime.timedelta(hours=1)))

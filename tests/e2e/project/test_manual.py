@@ -6,7 +6,6 @@ import runpy
 import shlex
 
 import pytest
-from terminal import terminals  # noqa: F401
 
 from world.programs import SOURCE
 

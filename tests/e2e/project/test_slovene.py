@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from terminal import terminals  # noqa: F401
 from world.programs import PASSPHRASE, SOURCE
 
 CATALOGUE = SOURCE / "po" / "sl.po"

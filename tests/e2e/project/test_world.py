@@ -95,9 +95,9 @@ def test_roots_and_proofs():
         assert tree.root == root
     assert Tree().updated(cases["lines"]).root == tree.root
     for case in cases["proofs"]:
-        assert (tree.proof(case["acct"], 1) == case["proof"]) == (
-            case["verdict"] != "invalid"
-        ), case["name"]
+        assert (tree.proof(case["acct"], 1) == case["proof"]) == (case["verdict"] != "invalid"), (
+            case["name"]
+        )
 
 
 def test_ids_and_salts():

@@ -3,9 +3,7 @@
 import json
 import re
 
-from terminal import terminals  # noqa: F401
-from treasury import payroll_text, treasury  # noqa: F401
-
+from treasury import payroll_text
 from world.programs import PASSPHRASE
 
 

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from terminal import terminals  # noqa: F401
 from world.keys import Key
 from world.programs import PASSPHRASE, wait_for
 
@@ -179,7 +178,9 @@ def test_a_fork_raises_the_banner_and_stops_payments(terminals, programs, wallet
     wallet.ok("balance")
     circle.fork()
     screen = terminals.wallet(wallet).expect("FORK ALARM", "Payments are stopped")
-    screen.press("p").paste(bor.hex).press("Enter").expect("Amount in").enter("1").expect("Nothing is paid")
+    screen.press("p").paste(bor.hex).press("Enter").expect("Amount in").enter("1").expect(
+        "Nothing is paid"
+    )
     screen.press("Escape", "Escape", "!").survives_resizing("The fork", "FORK ALARM", "not yet")
     screen.press("s", "Enter").expect("Saved as fork.json")
     assert (programs.folder / "fork.json").stat().st_size > 0

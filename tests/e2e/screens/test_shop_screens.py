@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from terminal import scan_picture, terminals  # noqa: F401
+from terminal import scan_picture
 from world import entries
 from world.programs import PASSPHRASE
 
@@ -29,7 +29,9 @@ def test_history_and_its_entries(terminals, programs, circle, wallet):
     screen = terminals.wallet(wallet).expect("-1.00 Taken without your signature")
     screen.resize(70, 24).expect("30 days").resize(80, 24)
     screen.press("h")
-    screen.survives_resizing("43 entries", "1 amount was taken without your signature", f"… ({eve.hex[:4]}) +9.99")
+    screen.survives_resizing(
+        "43 entries", "1 amount was taken without your signature", f"… ({eve.hex[:4]}) +9.99"
+    )
     screen.press("End").expect("Ana Kovač").press("f").expect("money in", "22 entries")
     screen.press("f", "f", "f").expect("1 entry", "-1.00").press("f", "/").type("KOVAC")
     screen.survives_resizing("1 entry", "+12.34").press("Enter")
@@ -44,7 +46,9 @@ def test_history_and_its_entries(terminals, programs, circle, wallet):
         screen.press("C-u").expect("44 entries").type(search).expect("1 entry")
 
     screen.press("C-s").survives_resizing("which days?", "Last quarter").enter("2020..")
-    screen.survives_resizing("Opening balance 0.00", "44 entries", "Closing balance 19.33", "Complete")
+    screen.survives_resizing(
+        "Opening balance 0.00", "44 entries", "Closing balance 19.33", "Complete"
+    )
     screen.press("c").expect("Save the statement").press("Enter").expect("Saved as")
     (saved,) = (programs.folder / "user").glob("krog-2020-01-01-to-*.csv")
     assert len(saved.read_text().splitlines()) == 45
@@ -150,7 +154,9 @@ def test_the_demo_pays_the_till(terminals, programs):
     screen = terminals.start(programs.krog, "demo").expect("accept").press("Enter")
     screen.expect("Make a new key").press("Enter").expect("Once more")
     screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
-    screen.expect("Balance", "live on 2").press("t").expect("Price").enter("3.50").expect(re.compile(r"PAID 3\.50 · \w"))
+    screen.expect("Balance", "live on 2").press("t").expect("Price").enter("3.50").expect(
+        re.compile(r"PAID 3\.50 · \w")
+    )
 
 
 def test_a_refund_that_is_open_is_shown_and_not_offered_again(terminals, circle, wallet, bor):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from terminal import terminals  # noqa: F401
 from world.programs import PASSPHRASE, wait_for
 
 COLOUR = re.compile(r"\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])[;m]")
@@ -138,7 +137,9 @@ def test_plain_only_appends_and_is_silent_while_idle(terminals, wallet, circle, 
 
 def test_plain_takes_a_script_and_prints_no_escapes(programs, circle, bor):
     wallet = programs.wallet()
-    result = wallet.text("--plain", "--allow-local", stdin=f"nonsense\n{circle.link}\n1\n").expect(0)
+    result = wallet.text("--plain", "--allow-local", stdin=f"nonsense\n{circle.link}\n1\n").expect(
+        0
+    )
     assert "Make a new key" in result.out and not re.search("[\x1b\r\b]", result.out)
     result = programs.wallet(circle).text("--plain", stdin=f"p\n{bor.hex}\n2\n1\n").expect(0)
     assert "you have 0.00 EUR" in result.out and "Paid · block" in result.out

@@ -4,11 +4,11 @@ import copy
 import json
 import random
 import re
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import pytest
-from treasury import Treasury, forge_by_retired, statuses, treasury  # noqa: F401
 
+from treasury import Treasury, forge_by_retired, statuses
 from world import Key, entries, events
 from world.programs import faked_clock
 
@@ -31,7 +31,7 @@ def set_tag(event, name, value):
 
 
 def iso(at):
-    return datetime.fromtimestamp(at, timezone.utc).isoformat()
+    return datetime.fromtimestamp(at, UTC).isoformat()
 
 
 def test_the_treasurers_month(programs, circle, tmp_path):

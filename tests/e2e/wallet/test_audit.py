@@ -7,7 +7,6 @@ import sqlite3
 
 import pytest
 
-from terminal import terminals  # noqa: F401
 from world import Key, entries, events, seals, wait_for
 from world.circle import DAY, hiding, resigned
 from world.programs import SOURCE
@@ -61,15 +60,25 @@ class Faults:
 
     def forged(self):
         entry = self.pay()
-        return entry._replace(content={**entry.content, "note": {**entry.note.event, "sig": "1" * 128}})
+        return entry._replace(
+            content={**entry.content, "note": {**entry.note.event, "sig": "1" * 128}}
+        )
 
 
 BROKEN = {
     "a wrong root": lambda do: (do.pay(), {"tamper": set_tag("root", "1" * 64)}, "root"),
     "a wrong seq": lambda do: (do.pay(), {"tamper": set_tag("seq", "7")}, "miscounts"),
     "no cover": lambda do: (do.pay(60000), {}, "limit"),
-    "time runs backward": lambda do: (entries.join(Key(), 0), {"at": do.circle.tip.at - 1}, "before"),
-    "was differs from the previous line": lambda do: (do.pay(), {"tamper": shift_a_balance}, "balance"),
+    "time runs backward": lambda do: (
+        entries.join(Key(), 0),
+        {"at": do.circle.tip.at - 1},
+        "before",
+    ),
+    "was differs from the previous line": lambda do: (
+        do.pay(),
+        {"tamper": shift_a_balance},
+        "balance",
+    ),
     "one note twice": lambda do: (do.booked(do.pay()), {}, "second time"),
     "one salt twice": lambda do: (do.pay(2, salt=do.booked(do.pay()).note.salt), {}, "second time"),
     "an xundo without its xout": lambda do: (do.undo(sent=False), {}, "never sent"),
@@ -84,24 +93,36 @@ def test_every_case_of_the_vectors_is_played_here():
 
 
 @pytest.mark.parametrize("name", BROKEN)
-def test_the_first_broken_block_is_named_with_and_without_resuming(world, circle, members, wallet, name):
-    entry, how, reason = BROKEN[name](Faults(circle, world.circle("Harbour Circle", witnesses=1), members))
+def test_the_first_broken_block_is_named_with_and_without_resuming(
+    world, circle, members, wallet, name
+):
+    entry, how, reason = BROKEN[name](
+        Faults(circle, world.circle("Harbour Circle", witnesses=1), members)
+    )
     wallet.run("audit").expect(0, status="ok", height=circle.tip.height)
     bad = circle.book(entry, **how)
     circle.book()
     for options in ([], ["--full"]):
-        result = wallet.run("audit", *options).expect(1, status="broken", height=bad.height, blocks=bad.height - 1)
+        result = wallet.run("audit", *options).expect(
+            1, status="broken", height=bad.height, blocks=bad.height - 1
+        )
         assert reason in result["message"]
 
 
 @pytest.mark.threads
-def test_a_sound_ledger_passes_and_the_next_audit_reads_only_what_is_new(world, circle, members, auditor):
+def test_a_sound_ledger_passes_and_the_next_audit_reads_only_what_is_new(
+    world, circle, members, auditor
+):
     circle.change_office(witnesses=4, relays=[*circle.relays[1:], *world.relays(1)])
     circle.pay(*members[:2], 5)
     tip = circle.tip.height
-    result = auditor.run("audit").expect(0, status="ok", height=tip, blocks=tip, resumed=0, not_final=0)
+    result = auditor.run("audit").expect(
+        0, status="ok", height=tip, blocks=tip, resumed=0, not_final=0
+    )
     assert result["entries"] == circle.ledger.next_seq - 1
-    assert [(relay["url"], relay["held"]) for relay in result["relays"]] == [(url, tip) for url in circle.hints]
+    assert [(relay["url"], relay["held"]) for relay in result["relays"]] == [
+        (url, tip) for url in circle.hints
+    ]
 
     circle.pay(*members[1:], 5)
     for relay in circle.relays:
@@ -117,11 +138,15 @@ def test_copies_are_counted_on_each_relay(circle, auditor):
         relay.fail(hide=hiding(circle.block(7), circle.block(40)))
     circle.relays[2].fail(cap=4)
     result = auditor.run("audit").expect(0, status="ok", not_final=2, first_not_final=7)
-    assert [(relay["lacking"], relay["first_lacking"]) for relay in result["relays"]] == [(2, 7)] * 2 + [(0, None)] * 2
+    assert [(relay["lacking"], relay["first_lacking"]) for relay in result["relays"]] == [
+        (2, 7)
+    ] * 2 + [(0, None)] * 2
     assert "lacks 2 blocks, the first at 7" in auditor.text("audit").out
 
 
-@pytest.mark.parametrize("fault", ["down", "silent", "closed", "rubbish", "partial", "ignore_filters", "flood"])
+@pytest.mark.parametrize(
+    "fault", ["down", "silent", "closed", "rubbish", "partial", "ignore_filters", "flood"]
+)
 def test_two_bad_relays_of_four_change_no_verdict(circle, auditor, fault):
     for relay in circle.relays[:2]:
         relay.fail(**{fault: True})
@@ -151,7 +176,10 @@ def test_a_fork_deep_in_the_past_is_stored_and_stays_the_verdict(circle, members
     block, rival = circle.fork(relays=circle.relays[3:])
     circle.grow(30, members)
     auditor.run("audit").expect(4, status="fork", height=block.height)
-    assert {each["digest"] for each in auditor.run("alarm").expect(4)["blocks"]} == {block.digest, rival.digest}
+    assert {each["digest"] for each in auditor.run("alarm").expect(4)["blocks"]} == {
+        block.digest,
+        rival.digest,
+    }
     auditor.ok("alarm", "dismiss")
     auditor.run("audit").expect(4, status="fork", height=block.height)
 
@@ -190,10 +218,16 @@ def test_a_missing_seal_warns_and_a_false_one_breaks(world, programs):
     assert f"1 day has no seal: {sealed[1].day}." in auditor.text("audit").out
 
     office, seal = circle.ledger.office, sealed[1].event
-    tags = [["root", "1" * 64] if tag[0] == "root" else tag for tag in seal["tags"] if tag[0] != "qs"]
-    circle.publish(events.witness(office.proposer, office.quorum[:1], events.SEAL, seal["created_at"], tags)[0])
+    tags = [
+        ["root", "1" * 64] if tag[0] == "root" else tag for tag in seal["tags"] if tag[0] != "qs"
+    ]
+    circle.publish(
+        events.witness(office.proposer, office.quorum[:1], events.SEAL, seal["created_at"], tags)[0]
+    )
     auditor.run("audit").expect(0, status="ok")
-    circle.publish(events.witness(office.proposer, office.quorum, events.SEAL, seal["created_at"], tags)[0])
+    circle.publish(
+        events.witness(office.proposer, office.quorum, events.SEAL, seal["created_at"], tags)[0]
+    )
     last = int(next(tag for tag in tags if tag[0] == "head")[1])
     auditor.run("audit").expect(1, status="broken", height=last)
 
@@ -244,6 +278,10 @@ def test_its_file_is_held_by_one_audit_and_remade_if_damaged(circle, auditor):
     auditor.run("audit", "--full").expect(2, error="newer_format")
 
 
-def test_the_screen_audits_and_shows_each_relay(circle, wallet, terminals):  # noqa: F811
-    screen = terminals.wallet(wallet).expect("Proven").press("a").expect("An audit reads every block")
-    screen.press("Enter").expect(f"sound, from block 1 to block {circle.tip.height}.").expect("holds every block")
+def test_the_screen_audits_and_shows_each_relay(circle, wallet, terminals):
+    screen = (
+        terminals.wallet(wallet).expect("Proven").press("a").expect("An audit reads every block")
+    )
+    screen.press("Enter").expect(f"sound, from block 1 to block {circle.tip.height}.").expect(
+        "holds every block"
+    )

@@ -30,14 +30,22 @@ def test_help_shows_every_command_and_option_within_80_columns(programs, krog):
     assert all(f"--{option['name']}" in text for option in table["options"])
     for word in {command["name"].split()[0] for command in table["commands"]}:
         text += programs.run(programs.krog, word, "--help").expect(0).out
-    assert all(f"--{option['name']}" in text for command in table["commands"] for option in command["options"])
+    assert all(
+        f"--{option['name']}" in text
+        for command in table["commands"]
+        for option in command["options"]
+    )
     assert [line for line in text.splitlines() if len(line) > 80] == []
 
 
 def test_an_option_takes_a_value_everywhere_or_nowhere(krog):
     table = krog("--help").json
-    options = table["options"] + [option for command in table["commands"] for option in command["options"]]
-    assert len({(each["name"], each["value"] is None) for each in options}) == len({each["name"] for each in options})
+    options = table["options"] + [
+        option for command in table["commands"] for option in command["options"]
+    ]
+    assert len({(each["name"], each["value"] is None) for each in options}) == len(
+        {each["name"] for each in options}
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,7 +86,10 @@ def test_a_secret_given_as_an_argument_is_not_repeated(krog):
 
 
 def test_options_stand_anywhere(programs, wallet):
-    for words in (["key", "--json", "show", f"--home={wallet.home}"], ["--home", wallet.home, "--json", "--", "key", "show"]):
+    for words in (
+        ["key", "--json", "show", f"--home={wallet.home}"],
+        ["--home", wallet.home, "--json", "--", "key", "show"],
+    ):
         programs.run(programs.krog, *words).expect(0, key=wallet.key.hex)
 
 
@@ -87,7 +98,9 @@ def test_a_new_key_needs_a_passphrase_that_is_not_empty(programs, krog):
     krog("key", "new", "--passphrase-file", "-", stdin="\n").expect(2, error="usage")
     krog("key", "new", "--passphrase-file", "missing").expect(2, error="unreadable")
     krog("key", "show").expect(2, error="no_key")
-    made = krog("key", "new", "--dice", "--passphrase-file", programs.passphrase_file, stdin="3 1 4 1 5\n")
+    made = krog(
+        "key", "new", "--dice", "--passphrase-file", programs.passphrase_file, stdin="3 1 4 1 5\n"
+    )
     krog("key", "show").expect(0, key=made["key"], can_sign=True)
     home = programs.folder / "user/.local/share/krog/default"
     assert stat.S_IMODE(home.stat().st_mode) == 0o700
@@ -98,7 +111,9 @@ def test_an_import_that_does_not_open_stores_nothing(programs):
     wallet, key = programs.wallet(), Key()
     wallet.run("key", "import", stdin=key.ncryptsec("another")).expect(1, error="wrong_passphrase")
     wallet.run("key", "import", stdin=key.npub).expect(2, error="bad_key")
-    wallet.run("key", "import", stdin=f"  {key.ncryptsec(PASSPHRASE)} \r\n").expect(0, key=key.hex, npub=key.npub)
+    wallet.run("key", "import", stdin=f"  {key.ncryptsec(PASSPHRASE)} \r\n").expect(
+        0, key=key.hex, npub=key.npub
+    )
 
 
 def test_homes_are_picked_by_name_by_circle_or_by_being_the_only_one(krog, circle, harbour):
@@ -153,7 +168,9 @@ def test_a_newer_or_damaged_home_is_refused_untouched(programs):
 
 def test_offline_pins_a_link_and_asks_nobody(programs, circle, bor):
     wallet = programs.wallet(key=circle.member())
-    wallet.run("add", circle.link, "--allow-local", "--offline").expect(0, circle=circle.id, name=None)
+    wallet.run("add", circle.link, "--allow-local", "--offline").expect(
+        0, circle=circle.id, name=None
+    )
     wallet.run("balance", "--offline").expect(3, status="unknown", balance=None, height=None)
     for words in (["join"], ["watch"], ["pay", bor, "1", "--yes"]):
         wallet.run(*words, "--offline").expect(2, error="offline")
@@ -175,7 +192,9 @@ def test_a_member_hands_in_a_new_invitation_once(wallet, circle):
     wallet.add(circle.link + "&invite=" + "ab" * 16)
     for _ in range(2):
         wallet.run("join").expect(0, status="member")
-    assert [request.body["invite"] for request in circle.node.log if request.path == "/act"] == ["ab" * 16]
+    assert [request.body["invite"] for request in circle.node.log if request.path == "/act"] == [
+        "ab" * 16
+    ]
 
 
 def test_an_expired_request_is_not_paid(wallet, circle, bor):
@@ -301,7 +320,9 @@ def test_paying_at_a_terminal(wallet, circle, bor):
 
 @pytest.mark.parametrize("keys", ["\r", "n\r", "\x04", "\x1b[200~y\r\x1b[201~"], ids=repr)
 def test_only_a_typed_yes_confirms(programs, wallet, circle, bor, keys):
-    with Prompted(wallet, "pay", bor, "1", "--passphrase-file", programs.passphrase_file) as terminal:
+    with Prompted(
+        wallet, "pay", bor, "1", "--passphrase-file", programs.passphrase_file
+    ) as terminal:
         terminal.answer("[y/N]", keys)
         code, payment = terminal.end()
         assert (code, payment["reason"], payment["note"]) == (1, "declined", None)

@@ -78,9 +78,12 @@ def test_output_that_cannot_be_written_is_never_exit_1(wallet, circle, bor):
 )
 def test_up_enter_after_a_dropped_line(wallet, circle, bor, number):
     arrived = threading.Event()
-    circle.node.on_request = lambda request: request.path == "/note" and (
-        circle.node.fail(silent=True),
-        arrived.set(),
+    circle.node.on_request = lambda request: (
+        request.path == "/note"
+        and (
+            circle.node.fail(silent=True),
+            arrived.set(),
+        )
     )
     circle.node.fail(ignore_relays=True)
     paying = wallet.start("pay", bor, "12.50", "--yes")

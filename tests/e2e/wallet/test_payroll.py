@@ -1,8 +1,8 @@
 """pay --batch."""
 
 import pytest
-from treasury import payroll_text, statuses
 
+from treasury import payroll_text, statuses
 from world import Key
 from world.notes import token_salt
 from world.programs import wait_for

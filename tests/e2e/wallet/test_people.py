@@ -6,7 +6,7 @@ import unicodedata
 from world import events, names
 from world.keys import Key
 
-HOSTILE = "=Eve\x1b[2J\n\u202e;x|\"y\", \u2066" + "山" * 150
+HOSTILE = '=Eve\x1b[2J\n\u202e;x|"y", \u2066' + "山" * 150
 
 
 def found(wallet, *words):

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from treasury import forge_by_retired
 
 

@@ -19,7 +19,11 @@ def test_requests_match_by_ref_alone(programs, circle, wallet, bor):
     made = wallet.ok("request", "3.50", "--memo", "bread & buns", "--qr", "code.png")
     assert scan_picture(programs.folder / "code.png") == made["link"]
     query = urllib.parse.parse_qs(made["link"].partition("?")[2])
-    assert (query["amount"], query["memo"], "expires" in query) == (["350"], ["bread & buns"], False)
+    assert (query["amount"], query["memo"], "expires" in query) == (
+        ["350"],
+        ["bread & buns"],
+        False,
+    )
     any_amount = wallet.ok("request", "--offline")
     wallet.run("request", "1", "--qr", "code.gif").expect(2)
 

@@ -1,4 +1,4 @@
-"""The snapshot stands in for a node that gives no proof, and the directory for hints that are gone."""
+"""The snapshot stands in for a node with no proof, and the directory for hints that are gone."""
 
 import json
 
@@ -46,7 +46,11 @@ def test_a_snapshot_that_misses_the_root_shows_nothing(programs, circle):
         for relay in circle.relays:
             relay.delete(chunk)
         proposer = circle.ledger.office.proposer
-        circle.publish(events.sign(proposer, events.CHUNK, chunk["created_at"], chunk["tags"], events.canonical(lines)))
+        circle.publish(
+            events.sign(
+                proposer, events.CHUNK, chunk["created_at"], chunk["tags"], events.canonical(lines)
+            )
+        )
     result = programs.wallet(circle, ana).run("balance").expect(3)
     assert_true_at_its_height(result, circle, ana)
 
@@ -55,7 +59,11 @@ def move_away(world, circle):
     """Moves the circle to new relays, ends the old ones, and gives the options that find it."""
     old, (root_relay, named), root = circle.relays, world.relays(2), Key()
     circle.change_office(witnesses=4, relays=world.relays())
-    named.add(events.sign(root, events.DIRECTORY, circle.now(), [["d", "main"], ["relay", root_relay.url]]))
+    named.add(
+        events.sign(
+            root, events.DIRECTORY, circle.now(), [["d", "main"], ["relay", root_relay.url]]
+        )
+    )
     root_relay.add(circle.seal()[-1].head)
     root_relay.add(circle.ledger.office.record(circle.id, circle.ledger.genesis, circle.now()))
     for relay in old:
