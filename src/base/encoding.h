@@ -1,12 +1,26 @@
 /* Text files in the encodings that spreadsheets and editors save. */
 #pragma once
 
-#include "base/lang.h"
+#include "base/error.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/*
- * The text in UTF-8 without a byte order mark, from UTF-8, UTF-16 or Windows-1250 or 1252; NULL if
- * it is no text. The last two don't say which they are, so the letters around each accent decide.
- */
+/* As iconv names it. */
+struct encoding {
+    char name[32];
+};
+
+/* Takes a name that the user typed. */
+MUST_USE bool encoding_parse(struct encoding *encoding, const char *name, struct error *error);
+
+/* uchardet's guess. The name is empty if it has none. */
+struct encoding encoding_detect(const char *bytes, size_t length);
+
+/* ASCII counts. In any other encoding, the same bytes could be other letters. */
+bool encoding_is_unicode(const struct encoding *encoding);
+
+/* The text in UTF-8 without a byte order mark. NULL if a character is invalid or NUL. */
+MUST_USE char *encoding_convert(const char *bytes, size_t length, const struct encoding *from);
+
+/* The same from the encoding that is detected. */
 MUST_USE char *encoding_to_utf8(const char *bytes, size_t length);

@@ -202,6 +202,14 @@ static bool read_rows(struct sheet *sheet, const char *text, const struct header
 {
     SCOPED(scanner) scanner = {.cursor = text, .separator = header->separator};
     while (next_row(&scanner)) {
+        for (size_t j = 0; scanner.number == header->number && j < scanner.cell_count; j++) {
+            bool is_read = false;
+            for (size_t i = 0; i < wanted_count; i++)
+                is_read |= header->columns[i] == j;
+            if (!is_read && *scanner.cells[j].text)
+                ARRAY_PUSH(sheet->reading.left_out, sheet->reading.left_out_count,
+                           text_safe(scanner.cells[j].text));
+        }
         if (scanner.number <= header->number || (filled_width(&scanner) == 0 && !scanner.unclosed))
             continue;
         if (!row_is_clear(&scanner, header, error) ||
@@ -234,12 +242,19 @@ static const char *read_separator_line(const char *text, char *separators)
     return past_line_end(line + strcspn(line, "\r\n"));
 }
 
-bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
-                 const struct sheet_column *wanted, size_t wanted_count, struct error *error)
+bool sheet_read(struct sheet *sheet, struct sheet_file file, const struct sheet_column *wanted,
+                size_t wanted_count, struct error *error)
 {
-    if (length > SHEET_SIZE_MAX)
+    if (file.length > SHEET_SIZE_MAX)
         return fail(error, ERROR_TOO_LARGE);
-    AUTO_FREE char *text = encoding_to_utf8(length > 0 ? bytes : "", length);
+    struct encoding encoding;
+    if (!file.encoding)
+        encoding = encoding_detect(file.bytes, file.length);
+    else if (!encoding_parse(&encoding, file.encoding, error))
+        return false;
+    if (!encoding_is_unicode(&encoding))
+        sheet->reading.encoding = encoding;
+    AUTO_FREE char *text = encoding_convert(file.bytes, file.length, &encoding);
     if (!text)
         return failf(error, ERROR_BAD_FILE,
                      _("That file isn't plain text. In your spreadsheet, save it as CSV."));
@@ -257,8 +272,23 @@ bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
     return read_rows(sheet, table, &header, wanted, wanted_count, error);
 }
 
+bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
+                 const struct sheet_column *wanted, size_t wanted_count, struct error *error)
+{
+    return sheet_read(sheet, (struct sheet_file){bytes, length, NULL}, wanted, wanted_count, error);
+}
+
+void sheet_reading_clear(struct sheet_reading *reading)
+{
+    while (reading->left_out_count > 0)
+        free(reading->left_out[--reading->left_out_count]);
+    free(reading->left_out);
+    *reading = (struct sheet_reading){0};
+}
+
 void sheet_clear(struct sheet *sheet)
 {
+    sheet_reading_clear(&sheet->reading);
     for (size_t i = 0; i < sheet->row_count; i++)
         for (size_t j = 0; j < SHEET_WANTED_MAX; j++)
             free(sheet->rows[i].cells[j]);

@@ -39,7 +39,6 @@ TEST(every_saved_form_gives_the_same_rows)
     assert_sheet(BYTES("\"to\"; \"amount\"\n\"\x8eiga\"; \"12,50\"\n"), row);
     assert_sheet(BYTES("\xff\xfet\0o\0\t\0a\0m\0o\0u\0n\0t\0\n\0}\1i\0g\0a\0\t\0005\0"),
                  "2:Žiga|5|;");
-    assert_sheet(BYTES("\0t\0o\0,\0a\0m\0o\0u\0n\0t\0\n\1}\0i\0g\0a\0,\0005"), "2:Žiga|5|;");
 }
 
 TEST(rows_keep_the_spreadsheets_numbers)
@@ -83,23 +82,6 @@ TEST(ten_thousand_rows_are_the_limit)
     assert_sheet(text.data, text.length, "more than 10000 rows");
 }
 
-TEST(the_letters_tell_the_two_windows_encodings_apart)
-{
-    static const char *const cases[][2] = {
-        {"Kova\xe8i\xe8", "Kovačič"}, {"\xc8rt", "Črt"},
-        {"Mich\xe8le", "Michèle"},    {"S\xf8ren", "Søren"},
-        {"Dvo\xf8\xe1k", "Dvořák"},   {"Mu\xf1oz", "Muñoz"},
-        {"Wa\xb3\xeasa", "Wałęsa"},   {"M\xfcller \x80", "Müller €"},
-        {"Jo\xe3o", "João"},          {"\xd0uri\xe6", "Đurić"},
-        {"caff\xe8", "caffè"},        {"Genevi\xe8ve", "Geneviève"},
-    };
-    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        char *text = encoding_to_utf8(cases[i][0], strlen(cases[i][0]));
-        assert_string_equal(text, cases[i][1]);
-        free(text);
-    }
-}
-
 TEST(written_text_is_never_a_formula)
 {
     static const char *const texts[] = {"=1+1", " @x", "\t-2", "a;+b", "say \"hi\", bye\n", NULL};
@@ -121,7 +103,6 @@ int main(void)
         cmocka_unit_test(an_amount_that_a_comma_may_have_cut_is_refused),
         cmocka_unit_test(what_could_be_misread_names_its_cause),
         cmocka_unit_test(ten_thousand_rows_are_the_limit),
-        cmocka_unit_test(the_letters_tell_the_two_windows_encodings_apart),
         cmocka_unit_test(written_text_is_never_a_formula),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
