@@ -1,7 +1,7 @@
 /* A net with a mailbox, for tests that talk to servers of their own on loopback. */
 #pragma once
 
-#include "net/socket/setup.h"
+#include "net/client/setup.h"
 
 struct caller {
     struct net *net;

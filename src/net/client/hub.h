@@ -1,7 +1,7 @@
 /* The inside of a net, where callers' threads and the net's own thread meet. For this folder. */
 #pragma once
 
-#include "net/socket/setup.h"
+#include "net/client/setup.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

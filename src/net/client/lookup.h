@@ -1,7 +1,7 @@
 /* Resolving a name on a thread of its own, since the system's resolver can't be interrupted. */
 #pragma once
 
-#include "net/client/guard.h"
+#include "net/socket/guard.h"
 
 /* Adds a name's addresses to an empty list. It may block, and may outlive whoever asked. */
 typedef void resolver(const char *host, struct address_list *found);

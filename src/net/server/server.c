@@ -2,7 +2,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "net/client/peer.h"
+#include "net/server/peer.h"
 
 #include <errno.h>
 #include <netdb.h>

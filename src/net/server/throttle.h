@@ -1,8 +1,8 @@
 /* What each client of a server has used of its limits, in memory that doesn't grow. */
 #pragma once
 
-#include "net/client/guard.h"
 #include "net/server/server.h"
+#include "net/socket/guard.h"
 
 struct throttle;
 struct client;

@@ -1,4 +1,4 @@
-#include "net/client/guard.h"
+#include "net/socket/guard.h"
 
 #include <arpa/inet.h>
 #include <limits.h>

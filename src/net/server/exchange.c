@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "net/client/peer.h"
+#include "net/server/peer.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 /* A client's connection from its start to its end, and what it does as a WebSocket. */
-#include "net/client/peer.h"
+#include "net/server/peer.h"
 
 #include "base/memory.h"
 
