@@ -80,6 +80,33 @@ TEST(frames_are_routed_however_they_are_spaced)
     assert_string_equal(digest_hex(&refusal.id).text, ID);
 }
 
+TEST(a_refusal_is_known_by_its_reason_in_any_frame)
+{
+    static const struct {
+        const char *reason;
+        enum fault fault;
+    } cases[] = {
+        {"rate-limited: slow down", FAULT_RATE_LIMITED},
+        {"Subscription rejected: Too many filters", FAULT_TOO_MANY},
+        {"invalid: created_at too late", FAULT_AHEAD},
+        {"invalid: ephemeral event expired", FAULT_TOO_OLD},
+        {"invalid: bad signature", FAULT_INVALID},
+        {"auth-required: who are you?", FAULT_RESTRICTED},
+    };
+    static const char *const starts[] = {"\"OK\",\"" ID "\",false", "\"CLOSED\",\"3\"",
+                                         "\"NOTICE\""};
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        for (size_t j = 0; j < ARRAY_LEN(starts); j++) {
+            SCOPED(buf) text = {0};
+            buf_addf(&text, "[%s,\"%s\"]", starts[j], cases[i].reason);
+            assert_int_equal(parsed(buf_text(&text)).refusal, cases[i].fault);
+        }
+    }
+    assert_int_equal(parsed("[\"CLOSED\",\"3\"]").refusal, FAULT_CLOSED);
+    assert_int_equal(parsed("[\"OK\",\"" ID "\",true,\"pow: 9\"]").refusal, FAULT_NONE);
+    assert_true(parsed("[\"OK\",\"" ID "\",false,\"mute: nobody listens\"]").accepted);
+}
+
 TEST(rubbish_is_no_frame)
 {
     static const char *const rubbish[] = {"",
@@ -92,7 +119,7 @@ TEST(rubbish_is_no_frame)
                                           "[\"EOSE\",\"03\"]",
                                           "[\"EOSE\",\"3\" x]",
                                           "[\"EVENT\",\"3\"]",
-                                          "[\"NOTICE\",\"3\"]",
+                                          "[\"AUTH\",\"3\"]",
                                           ("[\"OK\",\"" ID "\",truely]"),
                                           ("[\"OK\",\"" ID "0\",true]")};
     for (size_t i = 0; i < ARRAY_LEN(rubbish); i++)
@@ -119,6 +146,7 @@ int main(void)
         cmocka_unit_test(wrapped_and_special_addresses_are_refused),
         cmocka_unit_test(only_allowed_addresses_are_kept_and_families_take_turns),
         cmocka_unit_test(frames_are_routed_however_they_are_spaced),
+        cmocka_unit_test(a_refusal_is_known_by_its_reason_in_any_frame),
         cmocka_unit_test(rubbish_is_no_frame),
         cmocka_unit_test(a_client_gets_its_burst_and_then_its_rate),
     };

@@ -107,10 +107,9 @@ static size_t count_events(struct caller *caller)
     }
 }
 
-TEST(rubbish_notices_and_huge_frames_are_skipped)
+TEST(rubbish_and_huge_frames_are_skipped)
 {
     SCOPED(scene) scene = scene_start(NULL, 1);
-    talk_send(&scene.talk, "[\"NOTICE\",\"hello\"]");
     talk_send(&scene.talk, "\xff\xfe{{{");
     talk_send(&scene.talk, "%s", "");
     talk_send(&scene.talk, "[\"EVENT\",\"1\",{\"id\":7}]");
@@ -123,6 +122,23 @@ TEST(rubbish_notices_and_huge_frames_are_skipped)
     const struct message *message = caller_expect(&scene.caller, scene.ticket, MESSAGE_EVENT);
     assert_int_equal(strlen(message->event->content), 90000);
     finish_query(&scene);
+}
+
+TEST(an_answer_after_a_notice_counts_only_when_it_comes_again_without_one)
+{
+    for (int notices = 1; notices <= 2; notices++) {
+        SCOPED(scene) scene = scene_start(NULL, 1);
+        talk_send(&scene.talk, "[\"NOTICE\",\"hello\"]");
+        talk_send(&scene.talk, "[\"EOSE\",\"1\"]");
+        hear(&scene, "[\"CLOSE\",\"1\"]");
+        hear(&scene, "[\"REQ\",\"2\",");
+        if (notices == 2)
+            talk_send(&scene.talk, "[\"NOTICE\",\"hello\"]");
+        talk_send(&scene.talk, "[\"EOSE\",\"2\"]");
+        const struct message *end =
+            caller_expect(&scene.caller, scene.ticket, notices == 2 ? MESSAGE_FAULT : MESSAGE_EOSE);
+        assert_int_equal(end->fault, notices == 2 ? FAULT_NOTICE : FAULT_NONE);
+    }
 }
 
 TEST(a_message_in_pieces_is_joined_and_pings_are_answered)
@@ -309,7 +325,8 @@ int main(void)
 {
     process_init();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(rubbish_notices_and_huge_frames_are_skipped),
+        cmocka_unit_test(rubbish_and_huge_frames_are_skipped),
+        cmocka_unit_test(an_answer_after_a_notice_counts_only_when_it_comes_again_without_one),
         cmocka_unit_test(a_message_in_pieces_is_joined_and_pings_are_answered),
         cmocka_unit_test(the_seventeenth_subscription_waits_for_a_close),
         cmocka_unit_test(a_dead_reused_connection_is_replaced_once),

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import json
 import struct
+import time
 from collections.abc import Callable
 
 import wsproto
@@ -12,7 +13,7 @@ import wsproto.events as ws
 from . import events
 from .loop import on_loop
 from .server import Connection, Server
-from .shelf import Filter, Item, Shelf
+from .shelf import Filter, Item, Shelf, SubstringFilter
 
 _LARGEST_EVENT = 65536
 _TEXT, _BINARY, _CONTINUATION, _LAST = 1, 2, 0, 0x80
@@ -50,6 +51,40 @@ class RelayFaults:
     reject_writes: bool = False  # OK false
     swallow_writes: bool = False  # OK true, and keeps nothing
     drop_every: int = 0  # swallows every nth write
+    refusal: str = "blocked:"  # what the reason of `reject_writes` starts with
+    greeting: bool = False  # sends a NOTICE to each new connection
+    timely: bool = False  # refuses events 900 s ahead of its clock, and ephemeral ones 60 s old
+    no_eose_if_live: bool = False  # no EOSE when every limit is 0
+    max_tag_values: int = 0  # a filter with more gets a NOTICE and no events, and EOSE follows
+    substring_tags: bool = False  # a tag filter matches any part of an event's tags
+    one_tag_key: str = ""  # of several tag keys in a filter, only this one counts, such as "#c"
+    mute: bool = False  # OK false for an ephemeral event to which nobody listens
+    max_filters: int = 0  # a REQ with more is refused
+    max_subscriptions: int = 0  # so is one more than this
+    messages_a_minute: int = 0  # past this, a message gets only a NOTICE "rate-limited:"
+    events_an_hour: int = 0  # past this, OK false "rate-limited:"
+    rate_limited: str = ""  # says so to every EVENT ("OK"), REQ ("CLOSED") or both ("NOTICE")
+
+
+# The stock rules of other relays, as in `relay.fail(**KHATRU)`.
+STRFRY = dict(timely=True)
+NOSTR_RS_RELAY = dict(no_eose_if_live=True)
+KHATRU = dict(max_tag_values=100, cap=100, mute=True)
+KHATRU_ON_SQLITE = dict(KHATRU, substring_tags=True)
+NOSTREAM = dict(max_filters=10, max_subscriptions=10, messages_a_minute=240, events_an_hour=720)
+
+_RATE_LIMITED = "rate-limited: " + REMOTE_TEXT
+
+
+def _is_past(times, allowed, seconds):
+    """Counts one more use, and says whether the last `seconds` have seen too many."""
+    if allowed:
+        times.append(time.monotonic())
+    return 0 < allowed < len(times) and times[-1] - times[-allowed - 1] < seconds
+
+
+def _tag_values(fields):
+    return sum(len(values) for name, values in fields.items() if name[0] == "#")
 
 
 def frame(payload, opcode=_TEXT, last=True, size=None):
@@ -83,7 +118,7 @@ def _rubbish(subscription, items):
         b"[" * 5000,
     ]
     frames = [frame(text) for text in texts] + [
-        frame(b'["NOTICE","\xff\xfe"]'),
+        frame(b'["AUTH","\xff\xfe"]'),
         frame(b"\0\1", _BINARY),
     ]
     frames += [
@@ -92,7 +127,6 @@ def _rubbish(subscription, items):
     frames += [
         message("EOSE", "another"),
         message("AUTH", REMOTE_TEXT),
-        message("NOTICE", REMOTE_TEXT),
     ]
     for item in items[:3]:
         # Under the true event's id, so that dropping repeats by id before checking would hide it.
@@ -145,6 +179,8 @@ class _Client(Connection):
             self.send(None)
         elif not faults.no_handshake:
             self.send(self._socket.send(ws.AcceptConnection()))
+            if faults.greeting:
+                self.send(message("NOTICE", REMOTE_TEXT))
 
     def _obey(self, verb, *arguments):
         relay = self.server
@@ -152,13 +188,16 @@ class _Client(Connection):
             relay.log.append([verb, *arguments])
         if relay.on_message:
             relay.on_message([verb, *arguments])
+        too_often = _is_past(relay.message_times, relay.faults.messages_a_minute, 60)
         if verb == "CLOSE":
             self.subscriptions.pop(arguments[0], None)
+        elif too_often or relay.faults.rate_limited == "NOTICE":
+            self.send(message("NOTICE", _RATE_LIMITED))
         elif verb == "EVENT" and not relay.faults.silent:
             self.send(message("OK", arguments[0]["id"], *relay.take(arguments[0])))
         elif verb == "REQ" and not relay.faults.silent:
             self._note_breaches(arguments[1:])
-            self._request(arguments[0], [Filter(fields) for fields in arguments[1:]])
+            self._request(arguments[0], arguments[1:])
 
     def _note_breaches(self, filters):
         lists = [
@@ -179,6 +218,12 @@ class _Client(Connection):
             self.drop()
         elif faults.closed:
             self.send(message("CLOSED", subscription, "error: " + REMOTE_TEXT))
+        elif faults.rate_limited == "CLOSED":
+            self.send(message("CLOSED", subscription, _RATE_LIMITED))
+        elif 0 < faults.max_filters < len(filters):
+            self.send(message("NOTICE", "Subscription rejected: Too many filters"))
+        elif 0 < faults.max_subscriptions <= len(self.subscriptions):
+            self.send(message("NOTICE", "Subscription rejected: Too many subscriptions"))
         elif faults.notice:
             self.send(message("NOTICE", REMOTE_TEXT))
         elif faults.raw:
@@ -192,14 +237,26 @@ class _Client(Connection):
         else:
             self._answer(subscription, filters)
 
-    def _answer(self, subscription, filters):
-        faults, items = self.server.faults, self.server.select(filters)
+    def _answer(self, subscription, asked):
+        faults, filters = self.server.faults, []
+        for fields in asked:
+            if 0 < faults.max_tag_values < _tag_values(fields):
+                self.send(message("NOTICE", "too many tag values"))
+                continue
+            if faults.one_tag_key in fields:
+                kept = [name for name in fields if name[0] != "#"] + [faults.one_tag_key]
+                fields = {name: fields[name] for name in kept}
+            filters.append((SubstringFilter if faults.substring_tags else Filter)(fields))
+        items = self.server.select(filters)
+        no_eose = faults.no_eose or (
+            faults.no_eose_if_live and all(each.limit == 0 for each in filters)
+        )
         self.subscriptions[subscription] = filters
         answer = _event_frames(subscription, items * (1 + faults.twice))
         if faults.flood:
             return self.pour(itertools.repeat(answer * 20) if items else ())
         before = _rubbish(subscription, items) if faults.rubbish else b""
-        self.send(before + answer + (b"" if faults.no_eose else message("EOSE", subscription)))
+        self.send(before + answer + (b"" if no_eose else message("EOSE", subscription)))
 
 
 class Relay(Server):
@@ -212,6 +269,8 @@ class Relay(Server):
         self.log = []  # every message from clients; set it to None to keep none
         self.breaches = set()  # the limits of section 7 that a client has passed
         self.pongs = 0
+        self.skew = 0  # seconds by which its clock is ahead of the machine's
+        self.message_times, self._write_times = [], []
         self.on_message = None  # called with each message, before it is obeyed
         self.on_write = []  # each is called with every new event from a client
         self._shelf = Shelf()
@@ -280,10 +339,22 @@ class Relay(Server):
         faults = self.faults
         self._writes += 1
         if faults.reject_writes:
-            return False, "blocked: " + REMOTE_TEXT
+            return False, f"{faults.refusal} {REMOTE_TEXT}"
+        if _is_past(self._write_times, faults.events_an_hour, 3600) or faults.rate_limited == "OK":
+            return False, _RATE_LIMITED
         if not events.is_authentic(event) or len(events.canonical(event).encode()) > _LARGEST_EVENT:
             self.breaches.add("an invalid or oversized event")
             return False, "invalid: " + REMOTE_TEXT
+        ahead, ephemeral = (
+            event["created_at"] - time.time() - self.skew,
+            event["kind"] // 10000 == 2,
+        )
+        if faults.timely and ahead > 900:
+            return False, "invalid: created_at too late"
+        if faults.timely and ephemeral and ahead < -60:
+            return False, "invalid: ephemeral event expired"
+        if faults.mute and ephemeral and not self._is_awaited(Item(event)):
+            return False, "mute: " + REMOTE_TEXT
         if self.holds(event):
             return True, "duplicate: " + REMOTE_TEXT
         if not (
@@ -293,6 +364,14 @@ class Relay(Server):
             for observer in self.on_write:
                 observer(event)
         return True, ""
+
+    def _is_awaited(self, item):
+        return any(
+            each.matches(item)
+            for client in self.connections
+            for filters in client.subscriptions.values()
+            for each in filters
+        )
 
     def _is_live(self, item):
         faults = self.faults

@@ -56,6 +56,20 @@ class Filter:
         )
 
 
+class SubstringFilter(Filter):
+    """Takes a wanted value anywhere in the text of an event's tags, as SQL's LIKE does."""
+
+    def __init__(self, fields):
+        super().__init__({name: value for name, value in fields.items() if name[0] != "#"})
+        self._parts = [values for name, values in fields.items() if name[0] == "#"]
+
+    def matches(self, item):
+        if not super().matches(item):
+            return False
+        text = events.canonical(item.event["tags"])
+        return all(any(part in text for part in parts) for parts in self._parts)
+
+
 def _time(item):
     return item.at
 

@@ -129,7 +129,9 @@ static bool route_verdict(struct connection *connection, const struct frame *fra
     if (!request)
         return false;
     TAILQ_REMOVE(&connection->publications, request, link);
-    request_end(request, (struct message){.type = MESSAGE_OK, .accepted = frame->accepted});
+    request_end(
+        request,
+        (struct message){.type = MESSAGE_OK, .accepted = frame->accepted, .fault = frame->refusal});
     return true;
 }
 
@@ -142,12 +144,43 @@ static struct request *find_subscription(struct connection *connection, int64_t 
     return NULL;
 }
 
+/*
+ * A NOTICE names no request, and some relays follow it with an EOSE for what they didn't look up.
+ * So no answer that is under way counts. It may be a mere greeting: each is asked for once more.
+ */
+static void heed_notice(struct connection *connection, enum fault fault)
+{
+    struct request *next;
+    struct request *request;
+    for (request = TAILQ_FIRST(&connection->subscriptions); request; request = next) {
+        next = TAILQ_NEXT(request, link);
+        if (request->is_live)
+            continue;
+        unsubscribe(connection, request);
+        if (request->was_doubted || fault == FAULT_RATE_LIMITED) {
+            request_fail(request, fault);
+        } else {
+            request->was_doubted = true;
+            request->events = request->bytes = 0;
+            TAILQ_INSERT_TAIL(&connection->unsent, request, link);
+        }
+    }
+    while (fault == FAULT_RATE_LIMITED && (request = TAILQ_FIRST(&connection->publications))) {
+        TAILQ_REMOVE(&connection->publications, request, link);
+        request_fail(request, fault);
+    }
+}
+
 /* False if the frame is for nobody. */
 static bool route(struct connection *connection, const char *text, size_t length)
 {
     struct frame frame = frame_parse(text, length);
     if (frame.type == FRAME_OK)
         return route_verdict(connection, &frame);
+    if (frame.type == FRAME_NOTICE) {
+        heed_notice(connection, frame.refusal);
+        return false;
+    }
     struct request *request = find_subscription(connection, frame.subscription);
     if (frame.type == FRAME_OTHER || !request)
         return false;
@@ -157,7 +190,7 @@ static bool route(struct connection *connection, const char *text, size_t length
     if (frame.type == FRAME_EVENT)
         route_event(connection, request, &frame);
     else
-        fail_subscription(connection, request, FAULT_CLOSED);
+        fail_subscription(connection, request, frame.refusal);
     return true;
 }
 

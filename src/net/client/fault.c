@@ -16,6 +16,14 @@ static const struct {
     [FAULT_CLOSED] = {"closed", N_("It refused the request.")},
     [FAULT_FLOOD] = {"flood", N_("It sent far more than was asked for.")},
     [FAULT_SILENT] = {"silent", N_("It did not answer in time.")},
+    [FAULT_NOTICE] = {"notice", N_("It answered with a complaint.")},
+    [FAULT_RATE_LIMITED] = {"rate_limited", N_("It limits how often it may be used.")},
+    [FAULT_TOO_MANY] = {"too_many", N_("It allows too few filters, values or subscriptions.")},
+    [FAULT_RESTRICTED] = {"restricted", N_("It serves only those whom its operator allows.")},
+    [FAULT_INVALID] = {"invalid", N_("It calls what it was sent invalid.")},
+    [FAULT_AHEAD] = {"ahead", N_("By its clock, the event is dated in the future.")},
+    [FAULT_TOO_OLD] = {"too_old", N_("By its clock, the event is too old.")},
+    [FAULT_NOT_KEPT] = {"unkept", N_("It takes events, but does not keep them.")},
 };
 
 const char *fault_name(enum fault fault)

@@ -3,6 +3,31 @@
 #include "base/character.h"
 #include "base/text.h"
 
+enum {
+    REASON_SIZE = 160 /* of a relay's words, no more is read */
+};
+
+/* NIP-01's prefixes, and the words of well-known relays where the prefix says too little. */
+static const struct {
+    const char *words;
+    enum fault fault;
+} reasons[] = {
+    {"rate-limited", FAULT_RATE_LIMITED},
+    {"rate limited", FAULT_RATE_LIMITED},
+    {"too many", FAULT_TOO_MANY},
+    {"too late", FAULT_AHEAD},
+    {"in the future", FAULT_AHEAD},
+    {"too early", FAULT_TOO_OLD},
+    {"too old", FAULT_TOO_OLD},
+    {"in the past", FAULT_TOO_OLD},
+    {"ephemeral event expired", FAULT_TOO_OLD},
+    {"blocked:", FAULT_RESTRICTED},
+    {"restricted:", FAULT_RESTRICTED},
+    {"auth-required:", FAULT_RESTRICTED},
+    {"pow:", FAULT_RESTRICTED},
+    {"invalid:", FAULT_INVALID},
+};
+
 /* The part of a frame that is still unread. */
 struct span {
     const char *start;
@@ -55,7 +80,17 @@ static bool take_brackets(struct span *span)
     return true;
 }
 
-/* Whatever follows a comma is a message for people, which we never read. */
+static enum fault read_reason(const struct span *span, enum fault otherwise)
+{
+    char reason[REASON_SIZE] = {0};
+    for (size_t i = 0; i < min_size(span_length(span), sizeof reason - 1); i++)
+        reason[i] = to_lower_case(span->start[i]);
+    for (size_t i = 0; i < ARRAY_LEN(reasons); i++)
+        if (strstr(reason, reasons[i].words))
+            return reasons[i].fault;
+    return otherwise;
+}
+
 static bool ends_item(struct span *span)
 {
     return take(span, ",") || span_length(span) == 0;
@@ -66,7 +101,11 @@ static enum frame_type read_verdict(struct frame *frame, const char *id, struct 
     if (!digest_from_hex(&frame->id, id) || !take(rest, ","))
         return FRAME_OTHER;
     frame->accepted = take(rest, "true");
-    return (frame->accepted || take(rest, "false")) && ends_item(rest) ? FRAME_OK : FRAME_OTHER;
+    if ((!frame->accepted && !take(rest, "false")) || !ends_item(rest))
+        return FRAME_OTHER;
+    frame->accepted = frame->accepted || take(rest, "\"mute:");
+    frame->refusal = frame->accepted ? FAULT_NONE : read_reason(rest, FAULT_CLOSED);
+    return FRAME_OK;
 }
 
 static enum frame_type read_event(struct frame *frame, struct span *rest)
@@ -82,8 +121,13 @@ static enum frame_type read_frame(struct frame *frame, struct span *rest)
 {
     struct hex_text type;
     struct hex_text subject;
-    if (!take_brackets(rest) || !take_string(rest, &type) || !take(rest, ",") ||
-        !take_string(rest, &subject))
+    if (!take_brackets(rest) || !take_string(rest, &type) || !take(rest, ","))
+        return FRAME_OTHER;
+    if (text_equal(type.text, "NOTICE")) {
+        frame->refusal = read_reason(rest, FAULT_NOTICE);
+        return FRAME_NOTICE;
+    }
+    if (!take_string(rest, &subject))
         return FRAME_OTHER;
     if (text_equal(type.text, "OK"))
         return read_verdict(frame, subject.text, rest);
@@ -95,6 +139,7 @@ static enum frame_type read_frame(struct frame *frame, struct span *rest)
         return FRAME_OTHER;
     if (text_equal(type.text, "EOSE"))
         return FRAME_EOSE;
+    frame->refusal = read_reason(rest, FAULT_CLOSED);
     return text_equal(type.text, "CLOSED") ? FRAME_CLOSED : FRAME_OTHER;
 }
 

@@ -1,14 +1,15 @@
 /* What a relay sends, read only as far as is needed to route it. Pure. */
 #pragma once
 
-#include "core/nostr/event.h"
+#include "net/client/net.h"
 
 enum frame_type {
-    FRAME_OTHER, /* a NOTICE, a message that we don't use, or rubbish */
+    FRAME_OTHER, /* a message that we don't use, or rubbish */
     FRAME_EVENT,
     FRAME_EOSE,
     FRAME_CLOSED,
     FRAME_OK,
+    FRAME_NOTICE,
 };
 
 struct frame {
@@ -18,6 +19,7 @@ struct frame {
     size_t event_length;
     struct digest id; /* of OK */
     bool accepted;
+    enum fault refusal; /* of CLOSED, NOTICE, and an OK that doesn't accept */
 };
 
 /* Takes any bytes. */

@@ -42,7 +42,8 @@ struct request {
     TAILQ_ENTRY(request) link;
     int64_t subscription;
     bool may_resend;
-    bool is_live; /* past its EOSE */
+    bool was_doubted; /* and so asked again */
+    bool is_live;     /* past its EOSE */
     size_t events;
     size_t bytes;
 };

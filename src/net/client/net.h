@@ -4,7 +4,8 @@
  *
  * Connections to relays are opened on demand and shared by all mailboxes. Nothing is retried
  * behind the caller's back, except that a request which meets a reused connection that turns out
- * to be dead is sent once more on a new one. Every address passes the guard.
+ * to be dead is sent once more on a new one, and so is a REQ whose answer a NOTICE has put in
+ * doubt. Every address passes the guard.
  */
 #pragma once
 
@@ -47,6 +48,17 @@ enum fault {
     FAULT_CLOSED,      /* the relay ended the subscription */
     FAULT_FLOOD,       /* past a limit on size or number */
     FAULT_SILENT,      /* no answer in time */
+
+    /* A relay's refusals. FAULT_CLOSED stands for one whose reason is none of these. */
+    FAULT_NOTICE,       /* a NOTICE in the place of an answer, or before its EOSE */
+    FAULT_RATE_LIMITED, /* it will pass */
+    FAULT_TOO_MANY,     /* filters, values or subscriptions */
+    FAULT_RESTRICTED,   /* it wants payment, work, a login, or other authors or kinds */
+    FAULT_INVALID,
+    FAULT_AHEAD, /* the event's time, by the relay's clock */
+    FAULT_TOO_OLD,
+
+    FAULT_NOT_KEPT, /* for callers that read back what a relay has accepted */
 };
 
 /* For JSON, and translated for people. */
@@ -67,9 +79,9 @@ enum message_type {
 struct message {
     enum message_type type;
     net_ticket ticket;
-    enum fault fault;
+    enum fault fault;    /* of a fault, and of an OK that refuses */
     struct event *event; /* has an event's shape; it is unchecked, and may match no filter */
-    bool accepted;       /* of an OK */
+    bool accepted;       /* of an OK; "nobody was listening" to an ephemeral event is a yes */
     int status;          /* of a response */
     struct buf body;     /* of a response; never to be shown */
 };
@@ -80,7 +92,7 @@ void message_clear(struct message *message);
 net_ticket net_query(struct mailbox *mailbox, const struct url *relay, const struct filter *filters,
                      size_t count);
 
-/* The same, but it stays open for events to come. */
+/* The same, but it stays open for events to come. Its EOSE comes even if every limit is 0. */
 net_ticket net_subscribe(struct mailbox *mailbox, const struct url *relay,
                          const struct filter *filters, size_t count);
 

@@ -31,6 +31,11 @@ static struct request *reading_new(enum request_type type, const struct url *rel
         json_put_filter(&request->payload, &filters[i]);
         request->expected += filters[i].limit;
     }
+    /* Some relays send no EOSE when every limit is 0, so one filter asks for what can't exist. */
+    struct digest no_id = {0};
+    if (request->expected == 0)
+        json_put_filter(&request->payload,
+                        &(struct filter){.ids = &no_id, .id_count = 1, .limit = 1});
     return request;
 }
 

@@ -115,7 +115,8 @@ static bool may_pass(const struct question *question)
 {
     for (size_t i = 0; i < question->answer_count; i++) {
         enum fault fault = question->answers[i].fault;
-        if (fault == FAULT_BUSY || fault == FAULT_DROPPED || fault == FAULT_CLOSED)
+        if (fault == FAULT_BUSY || fault == FAULT_DROPPED || fault == FAULT_CLOSED ||
+            fault == FAULT_RATE_LIMITED)
             return true;
     }
     return false;
