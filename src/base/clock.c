@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <locale.h>
 #include <poll.h>
 #include <sodium.h>
 #include <stdatomic.h>
@@ -118,4 +119,26 @@ int64_t backoff_ms(size_t failures, int64_t first_ms, int64_t most_ms)
     size_t doublings = min_size(max_size(failures, 1) - 1, DOUBLINGS_MAX);
     int64_t half = min_int64(first_ms << doublings, most_ms) / 2;
     return half + randombytes_uniform((uint32_t)half + 1);
+}
+
+#define HTTP_DATE_FORMAT "%a, %d %b %Y %H:%M:%S GMT"
+
+struct http_date clock_to_http(int64_t at)
+{
+    struct tm parts = {0};
+    struct http_date date = {""};
+    locale_t english = newlocale(LC_ALL_MASK, "C", NULL);
+    strftime_l(date.text, sizeof date.text, HTTP_DATE_FORMAT, gmtime_r(&(time_t){at}, &parts),
+               english);
+    freelocale(english);
+    return date;
+}
+
+int64_t clock_from_http(const struct http_date *date)
+{
+    struct tm parts = {0};
+    locale_t english = newlocale(LC_ALL_MASK, "C", NULL);
+    const char *rest = strptime_l(date->text, HTTP_DATE_FORMAT, &parts, english);
+    freelocale(english);
+    return rest && !*rest ? max_int64(0, timegm(&parts)) : 0;
 }

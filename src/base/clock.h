@@ -18,6 +18,14 @@ int64_t clock_now(void);
 /* Milliseconds that only go forward, also while the machine sleeps. Deadlines are in these. */
 int64_t clock_ms(void);
 
+/* A time as HTTP's Date header writes it. Reading gives 0 for any other text. */
+struct http_date {
+    char text[sizeof "Thu, 24 Dec 2026 14:30:00 GMT"];
+};
+
+struct http_date clock_to_http(int64_t at);
+int64_t clock_from_http(const struct http_date *date);
+
 /* A flag that one thread raises to end another's wait. */
 struct cancel;
 
