@@ -64,7 +64,7 @@ bool task_run(struct task *task, struct error *error)
     OWNED(endpoint) *endpoint = node ? endpoint_new(address.host, address.port, error) : NULL;
     if (!endpoint)
         return false;
-    endpoint_serve(endpoint, node);
+    endpoint_serve(endpoint, node->ledger, node->errands, task->setup.allow_local);
 
     AUTO_FREE char *listening = xasprintf(strchr(address.host, ':') ? "[%s]:%d" : "%s:%d",
                                           address.host, endpoint_port(endpoint));

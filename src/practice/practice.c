@@ -108,7 +108,7 @@ static bool open_stage(struct practice *practice, size_t index, FILE *log, struc
     stage->node = set_policy(practice, index, error) ? node_start(&setup, error) : NULL;
     if (!stage->node)
         return false;
-    endpoint_serve(stage->endpoint, stage->node);
+    endpoint_serve(stage->endpoint, stage->node->ledger, stage->node->errands, true);
     stage->cast =
         cast_new(stage->node, scripts[index].parts, scripts[index].part_count, log, cancel, error);
     return stage->cast != NULL;

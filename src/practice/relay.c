@@ -263,7 +263,7 @@ struct relay *relay_new(struct error *error)
                                               .drained = send_stored,
                                               .closed = on_closed},
                                  .context = relay};
-    setup.limits.body_max = MESSAGE_SIZE_MAX;
+    setup.limits.message_max = MESSAGE_SIZE_MAX;
     relay->server = server_new(&setup, error);
     if (!relay->server)
         return NULL;

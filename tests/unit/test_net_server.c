@@ -24,7 +24,12 @@ static void on_request(void *context, const struct http_request *request, struct
 {
     const struct stage *stage = context;
     char value[8];
-    if (text_equal(request->path, "/park"))
+    enum cost cost = text_equal(request->path, "/full")    ? COST_FULL
+                     : text_equal(request->path, "/light") ? COST_LIGHT
+                                                           : COST_NONE;
+    if (!reply_afford(reply, cost))
+        reply_send(reply, 429, "{}");
+    else if (text_equal(request->path, "/park"))
         assert_int_equal(write(stage->parked[1], &reply, sizeof reply), sizeof reply);
     else if (request->method == HTTP_POST)
         reply_send(reply, 200, request->body);
@@ -91,6 +96,8 @@ TEST(one_connection_carries_many_requests)
     SCOPED(talk) talk = talk_connect(stage.port);
     assert_int_equal(ask(&talk, POST), 200);
     assert_string_equal(talk.heard.data, "{}");
+    /* From 4.4 the library picks a vhost by this header, and may pick one of its own. */
+    assert_int_equal(ask(&talk, "GET /?a=1 HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"), 200);
     assert_int_equal(ask(&talk, "GET /?ab=1&a=x%3A%26y HTTP/1.1\r\n\r\n"), 200);
     assert_string_equal(talk.heard.data, "x:&y");
     assert_int_equal(ask(&talk, "GET /?a=1&a=2 HTTP/1.1\r\n\r\n"), 404);
@@ -197,9 +204,7 @@ TEST(a_trickle_is_cut_off_and_frees_its_place)
     SCOPED(stage) stage = {0};
     stage_start(&stage, limits);
     SCOPED(talk) slow = talk_connect(stage.port);
-    SCOPED(talk) surplus = talk_connect(stage.port);
     talk_write(&slow, POST, strlen("POST /echo HTTP/1.1\r\n"));
-    assert_int_equal(talk_read_response(&surplus), 429);
     struct patience patience = patience_for(PUPPET_PATIENCE_MS, NULL);
     while (talk_write(&slow, "x", 1))
         assert_true(patience_sleep(patience, 100));
@@ -209,7 +214,7 @@ TEST(a_trickle_is_cut_off_and_frees_its_place)
 
 static int ask_for(struct talk *talk, const char *forwarded)
 {
-    talk_say(talk, "GET /?a=1 HTTP/1.1\r\nX-Forwarded-For: %s\r\n\r\n", forwarded);
+    talk_say(talk, "GET /full?a=1 HTTP/1.1\r\nX-Forwarded-For: %s\r\n\r\n", forwarded);
     return talk_read_response(talk);
 }
 
@@ -246,10 +251,69 @@ TEST(behind_a_proxy_requests_under_way_count_as_connections)
     assert_int_equal(ask_for(&second, "203.0.113.1"), 200);
 }
 
+TEST(unnamed_clients_share_a_budget_that_counts_cost)
+{
+    struct server_limits limits = server_usual_limits();
+    limits.client_requests_per_s = limits.client_burst = 1;
+    limits.unnamed_share = 2;
+    SCOPED(stage) stage = {0};
+    stage_start(&stage, limits);
+    SCOPED(talk) talk = talk_connect(stage.port);
+    for (size_t i = 0; i < COST_FULL; i++)
+        assert_int_equal(ask(&talk, "GET /light?a=1 HTTP/1.1\r\n\r\n"), 200);
+    size_t served = 0;
+    while (ask(&talk, "GET /full?a=1 HTTP/1.1\r\n\r\n") == 200)
+        assert_in_range(++served, 1, 1000);
+    assert_true(served > 0);
+    SCOPED(talk) other = talk_connect(stage.port);
+    assert_int_equal(ask(&other, GET), 200);
+    assert_int_equal(ask_for(&other, "203.0.113.1"), 200);
+}
+
+/* More of them than there is room for: in all, for one client, and in memory. */
+TEST(unfinished_posts_shut_nobody_out)
+{
+    static const struct {
+        size_t connections, of_a_client, memory;
+        const char *header;
+    } cases[] = {
+        {8, 64, 1 << 20, ""},
+        {8, 64, 1 << 20, "X-Forwarded-For: 203.0.113.1\r\n"},
+        {64, 8, 1 << 20, "X-Forwarded-For: 203.0.113.1\r\n"},
+        {64, 64, 20000, ""},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct server_limits limits = server_usual_limits();
+        limits.connections_max = cases[i].connections;
+        limits.client_connections_max = cases[i].of_a_client;
+        limits.memory_max = cases[i].memory;
+        limits.receive_s = 1000;
+        SCOPED(stage) stage = {0};
+        stage_start(&stage, limits);
+        SCOPED(talk) parked = talk_connect(stage.port);
+        talk_say(&parked, PARK);
+        struct reply *reply = take_parked(&stage);
+        struct talk idlers[20];
+        for (size_t k = 0; k < ARRAY_LEN(idlers); k++) {
+            idlers[k] = talk_connect(stage.port);
+            talk_say(&idlers[k], "POST / HTTP/1.1\r\n%sContent-Length: 9000\r\n\r\n%3000d",
+                     cases[i].header, 1);
+            SCOPED(talk) honest = talk_connect(stage.port);
+            talk_say(&honest, "POST / HTTP/1.1\r\n%sContent-Length: 2\r\n\r\n{}", cases[i].header);
+            assert_int_equal(talk_read_response(&honest), 200);
+        }
+        assert_true(talk_ends(&idlers[0]));
+        reply_send(reply, 200, "{}");
+        assert_int_equal(talk_read_response(&parked), 200);
+        for (size_t k = 0; k < ARRAY_LEN(idlers); k++)
+            talk_clear(&idlers[k]);
+    }
+}
+
 TEST(a_websocket_is_dropped_past_its_limits)
 {
     struct server_limits limits = server_usual_limits();
-    limits.body_max = 20;
+    limits.message_max = 20;
     limits.backlog_max = 12;
     SCOPED(stage) stage = {0};
     stage_start(&stage, limits);
@@ -269,7 +333,7 @@ TEST(a_websocket_is_dropped_past_its_limits)
 TEST(a_client_that_reads_nothing_does_not_hold_up_the_end)
 {
     struct server_limits limits = server_usual_limits();
-    limits.body_max = limits.backlog_max;
+    limits.message_max = limits.backlog_max;
     SCOPED(stage) stage = {0};
     stage_start(&stage, limits);
     SCOPED(talk) talk = talk_connect(stage.port);
@@ -307,6 +371,8 @@ int main(void)
         cmocka_unit_test(a_trickle_is_cut_off_and_frees_its_place),
         cmocka_unit_test(behind_a_proxy_the_last_forwarded_address_is_limited),
         cmocka_unit_test(behind_a_proxy_requests_under_way_count_as_connections),
+        cmocka_unit_test(unnamed_clients_share_a_budget_that_counts_cost),
+        cmocka_unit_test(unfinished_posts_shut_nobody_out),
         cmocka_unit_test(a_websocket_is_dropped_past_its_limits),
         cmocka_unit_test(a_client_that_reads_nothing_does_not_hold_up_the_end),
         cmocka_unit_test(only_the_given_address_is_bound),

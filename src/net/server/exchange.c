@@ -1,5 +1,4 @@
 /* One HTTP request and its answer. */
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "net/server/peer.h"
@@ -39,7 +38,7 @@ static void set_deadline(struct peer *peer, int seconds)
 
 void exchange_await(struct peer *peer)
 {
-    peer->stage = PEER_WAITING;
+    crowd_move(peer, PEER_WAITING);
     set_deadline(peer, peer->server->setup.limits.receive_s);
 }
 
@@ -58,6 +57,7 @@ void exchange_clear(struct peer *peer)
     free(peer->request.path);
     peer->request = (struct http_request){0};
     buf_clear(&peer->input);
+    crowd_weigh(peer);
     if (peer->is_local && peer->client)
         throttle_leave(TAKE(peer->client));
 }
@@ -66,7 +66,7 @@ void exchange_clear(struct peer *peer)
 static struct reply *park(struct peer *peer)
 {
     forget_reply(peer);
-    peer->stage = PEER_PARKED;
+    crowd_move(peer, PEER_PARKED);
     peer->reply = reply_new(peer->server->replies, peer);
     wire_set_reading(peer->wsi, false);
     set_deadline(peer, peer->server->setup.limits.answer_s);
@@ -94,20 +94,18 @@ static char *last_fragment(struct peer *peer, enum lws_token_indexes token)
     return last;
 }
 
-/* Behind a proxy, a client's connections are its requests under way. */
-static bool is_within_limits(struct peer *peer)
+/* Behind a proxy, a client's connections are its requests under way, and its WebSockets. */
+bool exchange_name_client(struct peer *peer)
 {
+    if (peer->client)
+        return true;
     struct throttle *throttle = peer->server->throttle;
-    if (peer->is_local) {
-        AUTO_FREE char *header = last_fragment(peer, WSI_TOKEN_X_FORWARDED_FOR);
-        if (!header)
-            return true;
-        struct client *client = throttle_forwarded_client(throttle, header);
-        if (!throttle_enter(throttle, client))
-            return false;
+    AUTO_FREE char *header = last_fragment(peer, WSI_TOKEN_X_FORWARDED_FOR);
+    struct client *client =
+        header ? throttle_forwarded_client(throttle, header) : throttle_unnamed_client(throttle);
+    if (crowd_enter(peer->server, client))
         peer->client = client;
-    }
-    return throttle_request(throttle, peer->client, clock_ms());
+    return peer->client != NULL;
 }
 
 static void dispatch(struct peer *peer)
@@ -115,10 +113,7 @@ static void dispatch(struct peer *peer)
     const struct server_setup *setup = &peer->server->setup;
     peer->request.body = buf_text(&peer->input);
     peer->request.body_length = peer->input.length;
-    if (is_within_limits(peer))
-        setup->handlers.request(setup->context, &peer->request, park(peer));
-    else
-        reply_send(park(peer), STATUS_BUSY, busy);
+    setup->handlers.request(setup->context, &peer->request, park(peer));
 }
 
 static bool has_header(const struct peer *peer, enum lws_token_indexes token)
@@ -167,8 +162,10 @@ bool exchange_begin(struct peer *peer, const char *path, size_t length)
     peer->has_unread_body = request->method == HTTP_POST;
     if (refusal)
         reply_send(park(peer), refusal, bad_request);
+    else if (!exchange_name_client(peer))
+        reply_send(park(peer), STATUS_BUSY, busy);
     else if (request->method == HTTP_POST)
-        peer->stage = PEER_RECEIVING;
+        crowd_move(peer, PEER_RECEIVING);
     else
         dispatch(peer);
     return true;
@@ -226,7 +223,9 @@ static void linger(struct peer *peer)
 void exchange_answer(struct peer *peer, int status, const char *json)
 {
     exchange_clear(peer);
-    peer->stage = PEER_ANSWERED;
+    if (peer->stage == PEER_DROPPED)
+        return;
+    crowd_move(peer, PEER_ANSWERED);
     wire_set_reading(peer->wsi, true);
     bool keeps_alive = peer->keeps_alive && !may_have_sent_ahead(peer);
     SCOPED(buf) answer = {0};

@@ -12,23 +12,28 @@
 #include <unistd.h>
 
 enum {
-    /* For the library's own sockets, and for the rest of the program. */
-    SPARE_SOCKETS = 8,
+    ACCEPTS_AT_ONCE = 32,
+    /* For the library's own sockets and those just dropped, and for the rest of the program. */
+    SPARE_SOCKETS = 8 + 2 * ACCEPTS_AT_ONCE,
     SPARE_FILES = 256,
-    ACCEPTS_AT_ONCE = 64,
+    /* The library gives each WebSocket a buffer of this size, and hands a message on in pieces. */
+    PIECE_SIZE = 4096,
     ACCEPT_PAUSE_US = 100000
 };
 
 struct server_limits server_usual_limits(void)
 {
-    return (struct server_limits){.body_max = 128 << 10,
+    return (struct server_limits){.body_max = 64 << 10,
+                                  .message_max = 128 << 10,
                                   .backlog_max = 16 << 20,
+                                  .memory_max = 48 << 20,
                                   .connections_max = 4096,
                                   .receive_s = 15,
                                   .answer_s = 25,
                                   .client_connections_max = 64,
                                   .client_requests_per_s = 50,
-                                  .client_burst = 200};
+                                  .client_burst = 200,
+                                  .unnamed_share = 10};
 }
 
 static void accept_some(struct server *server, struct lws *listener)
@@ -65,7 +70,13 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     return 0;
 }
 
-static const struct lws_protocols protocols[] = {WIRE_PROTOCOL(on_event), {0}};
+static const struct lws_protocols protocols[] = {
+    {.name = "krog",
+     .callback = on_event,
+     .rx_buffer_size = PIECE_SIZE,
+     .tx_packet_size = WIRE_BUFFER_SIZE},
+    {0},
+};
 
 static void write_answers(struct server *server)
 {
@@ -149,6 +160,8 @@ static bool start_library(struct server *server, int listener)
     struct lws_context_creation_info settings = wire_settings(
         protocols, limits->connections_max + SPARE_SOCKETS, limits->receive_s + limits->answer_s);
     settings.user = server;
+    /* From 4.4 the library gives a request to the first vhost with our port, and has one itself. */
+    settings.port = CONTEXT_PORT_NO_LISTEN_SERVER;
     server->context = lws_create_context(&settings);
     server->vhost = server->context ? lws_create_vhost(server->context, &settings) : NULL;
     if (!server->vhost) {
@@ -177,6 +190,7 @@ struct server *server_new(const struct server_setup *setup, struct error *error)
     server->setup = *setup;
     server->setup.port = bound_port(listener);
     server->setup.limits.connections_max = connections_possible(setup->limits.connections_max);
+    crowd_init(&server->crowd);
     server->throttle = throttle_new(&setup->limits);
     if (!start_library(server, listener)) {
         destroy(server);

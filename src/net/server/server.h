@@ -38,11 +38,23 @@ struct reply;
  */
 void reply_send(struct reply *reply, int status, const char *json);
 
+/* What a request or a message takes of its client's budget. */
+enum cost {
+    COST_NONE = 0,
+    COST_LIGHT = 1,
+    COST_FULL = 50
+};
+
+/* Charges the client, or is false if that would pass its budget. Only for the handler. */
+MUST_USE bool reply_afford(struct reply *reply, enum cost cost);
+
 /* A WebSocket client. Only for the server's thread, and only until `closed` has returned. */
 struct peer;
 
 /* Queues a text message. A peer with more than `backlog_max` bytes queued is dropped. */
 void peer_send(struct peer *peer, const char *text, size_t length);
+
+MUST_USE bool peer_afford(struct peer *peer, enum cost cost);
 
 /* The bytes that are queued and not yet written. */
 size_t peer_backlog(const struct peer *peer);
@@ -59,23 +71,27 @@ struct server_handlers {
 
 /*
  * The server itself refuses what passes these, with {"error":"busy"} (429, and 503 when no answer
- * came in time) or {"error":"bad_request"} (400, 405, 411, 413).
+ * came in time) or {"error":"bad_request"} (400, 405, 411, 413). Where connections or memory run
+ * out it drops whoever has kept it waiting longest or holds the most, so a newcomer finds room.
  */
 struct server_limits {
-    size_t body_max;        /* bytes in a request's body, or in a WebSocket message */
+    size_t body_max;        /* bytes in a request's body */
+    size_t message_max;     /* in a WebSocket message */
     size_t backlog_max;     /* see peer_send() */
+    size_t memory_max;      /* for all unfinished input and all backlogs together */
     size_t connections_max; /* in all; lowered to what the process may open */
     int receive_s;          /* for a request to arrive whole, and for an idle connection */
     int answer_s;           /* for reply_send() */
 
     /*
      * A client is an IPv4 address or an IPv6 /64. A connection from loopback is taken to be a
-     * reverse proxy's: the client is then the last address in X-Forwarded-For, and without that
-     * header it is this machine, which has no limits of its own. 0 sets no limit.
+     * reverse proxy's: the client is then the last address in X-Forwarded-For. All who come without
+     * that header share one budget, of `unnamed_share` clients. 0 sets no limit.
      */
     size_t client_connections_max;
-    size_t client_requests_per_s;
+    size_t client_requests_per_s; /* at COST_FULL */
     size_t client_burst;
+    size_t unnamed_share;
 };
 
 /* Limits that suit a node's API. */

@@ -7,19 +7,20 @@
 
 enum {
     IPV6_NETWORK_SIZE = 8,
-    US_PER_MS = 1000,
-    US_PER_SECOND = 1000000
+    NS_PER_MS = 1000000,
+    NS_PER_SECOND = 1000000000
 };
 
 struct client {
     size_t connections;
-    int64_t paid_until_us; /* each request moves it on by its share of a second */
+    int64_t paid_until_ns; /* each charge moves it on by its share of a second */
 };
 
 /* Clients that hash alike share their limits. The key is secret, so nobody can aim at that. */
 struct throttle {
     struct server_limits limits;
     uint8_t key[crypto_shorthash_KEYBYTES];
+    struct client unnamed;
     struct client clients[UINT16_MAX + 1];
 };
 
@@ -56,10 +57,15 @@ struct client *throttle_forwarded_client(struct throttle *throttle, const char *
     return throttle_client(throttle, &address);
 }
 
+struct client *throttle_unnamed_client(struct throttle *throttle)
+{
+    return &throttle->unnamed;
+}
+
 bool throttle_enter(const struct throttle *throttle, struct client *client)
 {
     size_t most = throttle->limits.client_connections_max;
-    if (most > 0 && client->connections >= most)
+    if (most > 0 && client != &throttle->unnamed && client->connections >= most)
         return false;
     client->connections++;
     return true;
@@ -70,16 +76,20 @@ void throttle_leave(struct client *client)
     client->connections--;
 }
 
-bool throttle_request(const struct throttle *throttle, struct client *client, int64_t now_ms)
+bool throttle_charge(const struct throttle *throttle, struct client *client, enum cost cost,
+                     int64_t now_ms)
 {
     const struct server_limits *limits = &throttle->limits;
-    if (limits->client_requests_per_s == 0)
+    size_t share = client == &throttle->unnamed ? limits->unnamed_share : 1;
+    int64_t per_second = (int64_t)(limits->client_requests_per_s * share) * COST_FULL;
+    if (per_second == 0 || cost == COST_NONE)
         return true;
-    int64_t share_us = US_PER_SECOND / (int64_t)limits->client_requests_per_s;
-    int64_t now_us = now_ms * US_PER_MS;
-    int64_t paid_until_us = max_int64(client->paid_until_us, now_us) + share_us;
-    if (paid_until_us - now_us > share_us * (int64_t)max_size(limits->client_burst, 1))
+    int64_t unit_ns = NS_PER_SECOND / per_second;
+    int64_t now_ns = now_ms * NS_PER_MS;
+    int64_t paid_until_ns = max_int64(client->paid_until_ns, now_ns) + unit_ns * cost;
+    int64_t burst = (int64_t)(max_size(limits->client_burst, 1) * share) * COST_FULL;
+    if (paid_until_ns - now_ns > unit_ns * burst)
         return false;
-    client->paid_until_us = paid_until_us;
+    client->paid_until_ns = paid_until_ns;
     return true;
 }

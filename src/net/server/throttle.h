@@ -17,10 +17,13 @@ struct client *throttle_client(struct throttle *throttle, const struct address *
 /* The client that an X-Forwarded-For names last: the one entry that our own proxy wrote. */
 struct client *throttle_forwarded_client(struct throttle *throttle, const char *header);
 
+/* All who come through a proxy that doesn't name them. Its connections have no limit. */
+struct client *throttle_unnamed_client(struct throttle *throttle);
+
 /* Counts a connection, unless the client has all that it may. */
 MUST_USE bool throttle_enter(const struct throttle *throttle, struct client *client);
 void throttle_leave(struct client *client);
 
-/* Counts a request, unless it comes too soon. */
-MUST_USE bool throttle_request(const struct throttle *throttle, struct client *client,
-                               int64_t now_ms);
+/* Charges the client, unless that would pass its budget. */
+MUST_USE bool throttle_charge(const struct throttle *throttle, struct client *client,
+                              enum cost cost, int64_t now_ms);

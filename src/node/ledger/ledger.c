@@ -139,6 +139,14 @@ struct office *ledger_share_office(struct ledger *ledger)
     return office_share(ledger->office);
 }
 
+bool ledger_has_member(struct ledger *ledger, const struct key *key)
+{
+    struct account account = account_of_key(key);
+    LOCKED(&ledger->lock);
+    const struct line *line = tree_line(ledger_tree(ledger), &account);
+    return line && !line->left;
+}
+
 bool ledger_prove(struct ledger *ledger, const struct account *account, int64_t height,
                   struct proof *proof, struct error *error)
 {

@@ -1,6 +1,6 @@
 /*
  * The circle's present state in memory. One thread at a time moves it on and reads its fields;
- * the others use the last two functions.
+ * the others use the functions from ledger_share_office() on.
  */
 #pragma once
 
@@ -41,6 +41,8 @@ void ledger_advance(struct ledger *ledger, const struct chain_tip *tip, const st
                     const struct office *office);
 
 MUST_USE struct office *ledger_share_office(struct ledger *ledger);
+
+bool ledger_has_member(struct ledger *ledger, const struct key *key);
 
 /* ERROR_TOO_OLD for a height that isn't kept, and ERROR_BAD_REQUEST for one above the tip. */
 MUST_USE bool ledger_prove(struct ledger *ledger, const struct account *account, int64_t height,

@@ -6,14 +6,22 @@
 
 #include <stdatomic.h>
 
+enum {
+    /* No request with a note is longer, however it is laid out. */
+    NOTE_BODY_MAX = 8 * NOTE_SIZE_MAX
+};
+
 struct endpoint {
     struct server *server;
-    struct node *_Atomic node;
+    struct ledger *_Atomic ledger; /* the rest is set before it */
+    struct queue *errands;
+    struct digest circle;
+    bool allow_local;
 };
 
 /* A request whose errand is on its way. */
 struct open_call {
-    struct node *node;
+    struct ledger *ledger;
     struct reply *reply;
 };
 
@@ -35,7 +43,7 @@ static void send_refusal(struct reply *reply, enum error_code code, int64_t heig
 
 static void send_booking(const struct open_call *call, const struct answer *answer)
 {
-    OWNED(office) *office = ledger_share_office(call->node->ledger);
+    OWNED(office) *office = ledger_share_office(call->ledger);
     struct api_answer booked = {
         .type = ANSWER_BOOKED,
         .height = answer->height,
@@ -75,14 +83,14 @@ static void report(void *context, const struct errand *errand)
         send_booking(call, answer);
 }
 
-static struct errand *errand_of_act(const struct node *node, const struct api_request *request,
-                                    struct error *error)
+static struct errand *errand_of_act(const struct endpoint *endpoint,
+                                    const struct api_request *request, struct error *error)
 {
     const struct event *act = request->event;
     if (!event_is_authentic(act) || !event_keeps_rules(act, KIND_ACT))
         return NULL;
-    if (!act_is_join(act, &node->pin.id)) {
-        if (!tags_name_digest(event_tags(act), "c", &node->pin.id))
+    if (!act_is_join(act, &endpoint->circle)) {
+        if (!tags_name_digest(event_tags(act), "c", &endpoint->circle))
             error_set(error, ERROR_WRONG_CIRCLE);
         return NULL;
     }
@@ -93,11 +101,11 @@ static struct errand *errand_of_act(const struct node *node, const struct api_re
     return errand;
 }
 
-static struct errand *errand_of_leg(const struct node *node, const struct api_request *request,
-                                    struct error *error)
+static struct errand *errand_of_leg(const struct endpoint *endpoint,
+                                    const struct api_request *request, struct error *error)
 {
     AUTO_FREE struct link *origin = xmalloc(sizeof *origin);
-    if (!link_parse(origin, request->link, node->setup.allow_local, NULL))
+    if (!link_parse(origin, request->link, endpoint->allow_local, NULL))
         return NULL;
     struct errand *errand = errand_of_note(ERRAND_ARRIVAL, request->event, error);
     if (errand) {
@@ -108,17 +116,17 @@ static struct errand *errand_of_leg(const struct node *node, const struct api_re
 }
 
 /* NULL if it is refused; `error` is then left alone for a bad_request. */
-static struct errand *errand_of_request(const struct node *node, const struct api_request *request,
-                                        struct error *error)
+static struct errand *errand_of_request(const struct endpoint *endpoint,
+                                        const struct api_request *request, struct error *error)
 {
     struct errand *errand = NULL;
     switch (request->call) {
     case API_NOTE:
         return errand_of_note(ERRAND_NOTE, request->event, error);
     case API_ACT:
-        return errand_of_act(node, request, error);
+        return errand_of_act(endpoint, request, error);
     case API_LEG:
-        return errand_of_leg(node, request, error);
+        return errand_of_leg(endpoint, request, error);
     case API_QUOTE:
         errand = errand_new(ERRAND_QUOTE);
         errand->currency = request->from;
@@ -133,29 +141,67 @@ static struct errand *errand_of_request(const struct node *node, const struct ap
     return errand;
 }
 
-static void submit(struct node *node, const struct api_request *request, struct reply *reply)
+/*
+ * What members need in order to pay is free, so nobody who shares their budget can hold them up.
+ * Anyone can copy their old notes from the ledger, so those cost a little.
+ */
+static enum cost cost_of(const struct endpoint *endpoint, const struct api_request *request)
+{
+    struct key key;
+    struct note note;
+    if (request->call == API_PROOF)
+        return account_key(&request->account, &key) && ledger_has_member(endpoint->ledger, &key)
+                   ? COST_NONE
+                   : COST_LIGHT;
+    if (request->call != API_NOTE || !note_from_event(&note, request->event, NULL) ||
+        !digest_equal(&note.from_circle, &endpoint->circle) ||
+        !ledger_has_member(endpoint->ledger, &note.payer))
+        return COST_FULL;
+    return note.expires >= clock_now() ? COST_NONE : COST_LIGHT;
+}
+
+/* For a request that has only been charged `paid`, and turns out to be worthless. */
+static void refuse_at_full_cost(struct reply *reply, enum error_code code, enum cost paid)
+{
+    send_refusal(reply, paid == COST_FULL || reply_afford(reply, COST_FULL) ? code : ERROR_BUSY, 0);
+}
+
+static void submit(const struct endpoint *endpoint, const struct api_request *request,
+                   struct reply *reply, enum cost paid)
 {
     struct error error = {.code = ERROR_BAD_REQUEST};
-    struct errand *errand = errand_of_request(node, request, &error);
+    struct errand *errand = errand_of_request(endpoint, request, &error);
     if (!errand) {
-        send_refusal(reply, error.code, 0);
+        refuse_at_full_cost(reply, error.code, paid);
         return;
     }
     struct open_call *call = xmalloc(sizeof *call);
-    *call = (struct open_call){.node = node, .reply = reply};
+    *call = (struct open_call){.ledger = endpoint->ledger, .reply = reply};
     errand->report = report;
     errand->context = call;
-    node_submit(node, errand);
+    queue_put(endpoint->errands, errand);
 }
 
-static void prove(struct node *node, const struct api_request *request, struct reply *reply)
+static void prove(struct ledger *ledger, const struct api_request *request, struct reply *reply)
 {
     struct proof proof;
     struct error error;
-    if (ledger_prove(node->ledger, &request->account, request->height, &proof, &error))
+    if (ledger_prove(ledger, &request->account, request->height, &proof, &error))
         send_answer(reply, &(struct api_answer){.type = ANSWER_PROOF, .proof = &proof});
     else
         send_refusal(reply, error.code, 0);
+}
+
+static void serve(const struct endpoint *endpoint, const struct api_request *request,
+                  struct reply *reply, enum cost paid)
+{
+    enum cost cost = paid ? paid : cost_of(endpoint, request);
+    if (!paid && !reply_afford(reply, cost))
+        send_refusal(reply, ERROR_BUSY, 0);
+    else if (request->call == API_PROOF)
+        prove(endpoint->ledger, request, reply);
+    else
+        submit(endpoint, request, reply, cost);
 }
 
 /* The path with the two parameters that the API has, if both are given once. */
@@ -172,18 +218,21 @@ static char *path_of(const struct http_request *http)
 static void handle(void *context, const struct http_request *http, struct reply *reply)
 {
     struct endpoint *endpoint = context;
-    struct node *node = endpoint->node;
+    /* A long body is paid for before it is read. */
+    enum cost paid = http->body_length > NOTE_BODY_MAX ? COST_FULL : COST_NONE;
+    if (!reply_afford(reply, paid)) {
+        send_refusal(reply, ERROR_BUSY, 0);
+        return;
+    }
     AUTO_FREE char *path = path_of(http);
     SCOPED(api_request) request = {0};
     if (!api_request_parse(&request, http->method == HTTP_POST, path, http->body,
                            http->body_length))
-        send_refusal(reply, ERROR_BAD_REQUEST, 0);
-    else if (!node)
+        refuse_at_full_cost(reply, ERROR_BAD_REQUEST, paid);
+    else if (!endpoint->ledger)
         send_refusal(reply, ERROR_BUSY, 0);
-    else if (request.call == API_PROOF)
-        prove(node, &request, reply);
     else
-        submit(node, &request, reply);
+        serve(endpoint, &request, reply, paid);
 }
 
 struct endpoint *endpoint_new(const char *address, uint16_t port, struct error *error)
@@ -196,6 +245,7 @@ struct endpoint *endpoint_new(const char *address, uint16_t port, struct error *
         .handlers = {.request = handle},
         .context = endpoint,
     };
+    setup.limits.body_max = API_BODY_MAX;
     endpoint->server = server_new(&setup, error);
     return endpoint->server ? TAKE(endpoint) : NULL;
 }
@@ -211,7 +261,12 @@ uint16_t endpoint_port(const struct endpoint *endpoint)
     return server_port(endpoint->server);
 }
 
-void endpoint_serve(struct endpoint *endpoint, struct node *node)
+void endpoint_serve(struct endpoint *endpoint, struct ledger *ledger, struct queue *errands,
+                    bool allow_local)
 {
-    endpoint->node = node;
+    OWNED(office) *office = ledger_share_office(ledger);
+    endpoint->errands = errands;
+    endpoint->circle = office->pin.id;
+    endpoint->allow_local = allow_local;
+    endpoint->ledger = ledger;
 }

@@ -1,7 +1,8 @@
 /* The node's public API. It has no route for the operator. */
 #pragma once
 
-#include "node/serve/node.h"
+#include "node/booking/queue.h"
+#include "node/ledger/ledger.h"
 
 struct endpoint;
 
@@ -13,4 +14,7 @@ void endpoint_free(struct endpoint *endpoint);
 DEFINE_OWNED(endpoint)
 
 uint16_t endpoint_port(const struct endpoint *endpoint);
-void endpoint_serve(struct endpoint *endpoint, struct node *node);
+
+/* Once: proofs come from the ledger, and all else goes into the queue. */
+void endpoint_serve(struct endpoint *endpoint, struct ledger *ledger, struct queue *errands,
+                    bool allow_local);

@@ -1,6 +1,7 @@
 """The node's API, called as another wallet would call it."""
 
 import functools
+import http.client
 import http.server
 import json
 import threading
@@ -57,8 +58,31 @@ def test_bad_requests_are_refused_and_no_route_administers(node):
         ("/proof?acct=world", None),
     ]:
         assert node.call(path, body) == (400, {"error": "bad_request"}), path
-    assert node.call("/note", b" " * 70000)[1] == {"error": "bad_request"}
+    assert node.call("/note", b" " * 65536) == (400, {"error": "bad_request"})
+    assert node.call("/note", b" " * 65537) == (413, {"error": "bad_request"})
     assert node.call("/proof?acct=world&height=99")[1] == {"error": "bad_request"}
+
+
+@pytest.mark.parametrize("headers", [{}, {"X-Forwarded-For": "203.0.113.1"}])
+def test_strangers_run_out_of_budget_and_members_beside_them_do_not(node, headers):
+    ana, bor = node.member(), node.member()
+    line = http.client.HTTPConnection("127.0.0.1", node.port)
+
+    def status(path, body=None):
+        line.request("POST" if body else "GET", path, body and json.dumps(body).encode(), headers)
+        response = line.getresponse()
+        response.read()
+        return response.status
+
+    paid = {"note": node.note(ana, bor, 1)}
+    forged = {"note": {**paid["note"], "sig": "0" * 128}}
+    for junk in ({"note": node.note(Key(), bor, 1)}, forged):
+        assert any(status("/quote", {"from": "?"}) == 429 for _ in range(50000))
+        assert any(status("/note", junk) == 429 for _ in range(5000))
+    for _ in range(300):
+        status("/quote", {"from": "?"})
+        assert status("/note", paid) in (200, 202)
+        assert status(f"/proof?acct={bor}&height=1") == 200
 
 
 def test_a_note_gets_the_same_answer_after_a_restart(node):
