@@ -3,7 +3,7 @@
 <gesmes:Envelope xmlns:gesmes="http://www.gesmes.org/xml/2002-08-01" xmlns="http://www.ecb.int/vocabulary/2002-08-01/eurofxref">
 	<gesmes:subject>Sample rates</gesmes:subject>
 	<Cube>
-		<Cube time='2026-12-23'>
+		<Cube time='today'>
 			<Cube currency='USD' rate='1.0850'/>
 			<Cube currency='JPY' rate='163.42'/>
 			<Cube currency='GBP' rate='0.83215'/>

@@ -6,6 +6,7 @@
 #include "node/booking/rules.h"
 #include "node/ledger/sealer.h"
 #include "node/sync/catch_up.h"
+#include "node/sync/clock_check.h"
 #include "node/sync/publisher.h"
 #include "node/trade/leg_closer.h"
 
@@ -15,6 +16,7 @@ enum {
     RETRY_FIRST_MS = 200,
     RETRY_MOST_MS = 5000,
     CLOCK_JUMP_S = 30,
+    UNCHECKED_JUMP_MAX_S = 900,
     DOWNTIME_DAYS_MAX = 30
 };
 
@@ -28,6 +30,8 @@ static rule *const rules[] = {
 struct booker {
     struct node *node;
     struct errand *carried; /* that didn't fit the last block */
+    bool has_failed;        /* to commit, and has written nothing since */
+    bool has_believed;      /* the clock, since the start */
     int64_t clock_offset;   /* between the two clocks, when they were last believed */
     int64_t progress_due;   /* by clock_ms() */
 };
@@ -43,18 +47,58 @@ static int64_t earliest_time(const struct ledger *ledger)
     return max_int64(ledger->tip.at, sealer_sealed_until(ledger->db));
 }
 
-/* A block's time can never be taken back, so one from the future would stall the circle. */
-static bool check_starting_clock(const struct node *node, struct error *error)
+/* With no relay that judges dates, only a clock that has moved a likely way is believed. */
+static bool check_unproven_clock(const struct booker *booker, int64_t now, struct error *error)
 {
-    int64_t elapsed = clock_now() - earliest_time(node->ledger);
-    if (elapsed < -NOTE_EARLY_S)
+    if (booker->has_believed && clock_offset(now) - booker->clock_offset > UNCHECKED_JUMP_MAX_S)
         return failf(error, ERROR_CLOCK,
-                     _("This machine's clock is behind the circle's last block. Set the clock."));
-    if (elapsed / SECONDS_PER_DAY > DOWNTIME_DAYS_MAX && !node->setup.force)
+                     _("This machine's clock has jumped ahead, and no relay can confirm it. Set "
+                       "it back, or start the node again if it is right."));
+    if ((now - earliest_time(booker->node->ledger)) / SECONDS_PER_DAY > DOWNTIME_DAYS_MAX &&
+        !booker->node->setup.force)
         return failf(error, ERROR_CLOCK,
                      _("By this machine's clock the circle has stood still for over %d days. If "
                        "that is true, start again with --force."),
                      DOWNTIME_DAYS_MAX);
+    return true;
+}
+
+static bool confirm_clock(struct booker *booker, relay_set reached, struct error *error)
+{
+    const struct node *node = booker->node;
+    const struct ledger *ledger = node->ledger;
+    const struct url *relays[RELAYS_MAX];
+    struct clock_check check = {
+        .net = node->setup.net,
+        .allow_local = node->setup.allow_local,
+        .cancel = node->stop,
+        .signer = keyset_proposer(&node->keyset),
+        .relays = relays,
+        .now = clock_now(),
+        .past = ledger->tip.at,
+    };
+    int64_t offset = clock_offset(check.now);
+    if (earliest_time(ledger) - check.now > NOTE_EARLY_S)
+        return failf(error, ERROR_CLOCK,
+                     _("This machine's clock is behind the circle's last block. Set the clock."));
+    for (size_t i = 0; i < ledger->office->relay_count; i++)
+        if (reached & (1U << i))
+            relays[check.relay_count++] = &ledger->office->relays[i].url;
+
+    /* The operator may overrule relays whose own clocks are wrong, but not too many for finality.
+     */
+    struct clock_votes votes = clock_check_ask(&check);
+    size_t takers = votes.right + votes.blind;
+    if (votes.ahead > votes.right && !(node->setup.force && takers >= FINAL_COPIES))
+        return clock_check_fail(error);
+    if (takers == 0)
+        return failf(error, ERROR_NOT_PUBLISHED,
+                     _("No relay takes an event, so the clock can't be checked. Run \"krog-node "
+                       "doctor\"."));
+    if (votes.right == 0 && !check_unproven_clock(booker, check.now, error))
+        return false;
+    booker->has_believed = true;
+    booker->clock_offset = offset;
     return true;
 }
 
@@ -67,12 +111,13 @@ static void turn_away(struct booker *booker, const struct error *trouble)
 }
 
 /* Errands wait for the first try, and are turned away from then on. False if the node stops. */
-static bool await_tip(struct booker *booker)
+static bool await_relays(struct booker *booker)
 {
     struct node *node = booker->node;
     for (size_t failures = 1;; failures++) {
         struct error error;
-        if (catch_up_and_confirm(node, &error) && check_starting_clock(node, &error))
+        relay_set reached;
+        if (catch_up_and_confirm(node, &reached, &error) && confirm_clock(booker, reached, &error))
             return true;
         if (cancel_is_raised(node->stop))
             return false;
@@ -82,15 +127,6 @@ static bool await_tip(struct booker *booker)
             turn_away(booker, &error);
         while (queue_wait(node->errands, pause) && !patience_is_over(pause));
     }
-}
-
-static bool check_clock(struct booker *booker, int64_t now, struct error *error)
-{
-    if (llabs(clock_offset(now) - booker->clock_offset) > CLOCK_JUMP_S)
-        return failf(error, ERROR_CLOCK,
-                     _("This machine's clock has jumped. Check it, and start the node again."));
-    booker->clock_offset = clock_offset(now);
-    return true;
 }
 
 static bool check_alone(const struct node *node, struct error *error)
@@ -141,17 +177,34 @@ static bool seal_days(struct node *node, int64_t at, struct error *error)
     return !cancel_is_raised(node->stop) || fail(error, ERROR_CANCELLED);
 }
 
-static void work(struct booker *booker)
+/* An idle node writes nothing, and would otherwise look well again on a disk that is still full. */
+static bool try_writing(struct db *db, struct error *error)
+{
+    db_begin(db, DB_DURABLE);
+    db_run(db, "INSERT INTO refusals VALUES ('', '', 0)");
+    db_run(db, "DELETE FROM refusals WHERE note = ''");
+    return db_commit(db, error);
+}
+
+/* False if the clock has jumped, and must be confirmed before anything more is signed. */
+static bool work(struct booker *booker)
 {
     struct node *node = booker->node;
     int64_t now = clock_now();
+    if (llabs(clock_offset(now) - booker->clock_offset) > CLOCK_JUMP_S)
+        return false;
+    booker->clock_offset = clock_offset(now);
+
     int64_t at = max_int64(now, earliest_time(node->ledger));
     struct error error;
-    if (check_alone(node, &error) && check_clock(booker, now, &error) &&
-        seal_days(node, at, &error) && book_batch(booker, at, &error))
+    booker->has_failed = !check_alone(node, &error) ||
+                         (booker->has_failed && !try_writing(node->ledger->db, &error)) ||
+                         !seal_days(node, at, &error) || !book_batch(booker, at, &error);
+    if (!booker->has_failed)
         node_set_trouble(node, NULL);
     else if (!cancel_is_raised(node->stop))
         turn_away(booker, &error);
+    return true;
 }
 
 /* Done here because a write by any other connection would empty the ledger's page cache. */
@@ -166,14 +219,15 @@ static void store_progress(struct booker *booker)
 static void serve(struct booker *booker)
 {
     struct node *node = booker->node;
-    booker->clock_offset = clock_offset(clock_now());
     publisher_set_office(node->publisher, node->ledger->office, node->ledger->db);
     publisher_announce(node->publisher, node->ledger->db);
-    node_set_trouble(node, NULL);
     leg_closers_wake(node->leg_closers, node->ledger->db);
 
     while (!cancel_is_raised(node->stop)) {
-        work(booker);
+        if (!work(booker)) {
+            node_log(node, _("This machine's clock has jumped: checking it against the relays."));
+            return;
+        }
         store_progress(booker);
         struct patience tick = {
             .deadline = min_int64(booker->progress_due, publisher_expire(node->publisher)),
@@ -187,7 +241,7 @@ static void serve(struct booker *booker)
 void *booker_run(void *argument)
 {
     struct booker booker = {.node = argument};
-    if (await_tip(&booker))
+    while (!cancel_is_raised(booker.node->stop) && await_relays(&booker))
         serve(&booker);
     if (booker.carried)
         errand_refuse(booker.carried, ERROR_BUSY);

@@ -42,11 +42,16 @@ static enum ruling book_note(struct batch *batch, struct errand *errand, enum en
     return ruling;
 }
 
-/* The payer can prove the note dead only by a later block, so the answer waits for one. */
+/*
+ * The payer can prove the note dead only by a later block, so the answer waits for one. Keys cost
+ * nothing, so only a member's note earns a block of its own.
+ */
 static enum ruling answer_expired(struct batch *batch, struct errand *errand)
 {
     const struct chain_tip *tip = &batch->node->ledger->tip;
     bool is_past = tip->at > errand->note.expires;
+    if (!is_past && !batch_member(batch, &errand->note.payer))
+        return answer_refused(errand, ERROR_NOT_MEMBER);
     batch->needs_block |= !is_past;
     errand->answer.position = is_past ? tip->height : batch->height;
     return answer_refused(errand, ERROR_EXPIRED);

@@ -40,7 +40,7 @@ enum ruling rule_quote(struct batch *batch, struct errand *errand)
         rates_recall(batch->db, &quote);
 
     struct exchange exchange;
-    if (quote.rate_count == 0 ||
+    if (!rates_may_be_quoted(&quote, batch->office, batch->at) ||
         !quote_exchange(&exchange, &quote, &errand->currency, &batch->office->currency))
         return answer_refused(errand, ERROR_NO_RATE);
     errand->event = event ? TAKE(event) : sign_quote(batch, &quote, &number);

@@ -4,6 +4,7 @@
  *     keys/       the secret keys, and the operator's settings
  *     ledger.db   the blocks, what follows from them, and the operator's lists
  *     others.db   what was verified about other circles
+ *     behind      is there while every relay must answer before anything is signed
  *     lock        held by the one process that may sign
  *     bell        a FIFO on which commands tell that process to look for instructions
  */

@@ -1,5 +1,6 @@
 #include "node/sync/catch_up.h"
 
+#include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/ledger/links.h"
@@ -7,8 +8,13 @@
 #include "node/ledger/sealer.h"
 #include "node/sync/replay.h"
 
+#include <unistd.h>
+
+#define DOUBT_FILE "behind"
+
 enum {
     ANSWER_MS = 6000,
+    STRAGGLERS_MS = 500,
     NEWEST_ASKED = 5,
     HEIGHTS_LIMIT = 20
 };
@@ -82,7 +88,20 @@ static relay_set relays_needed(const struct node *node)
     return needed;
 }
 
-static struct relay_view ask_relays(const struct node *node)
+bool catch_up_doubt(const struct node_home *home, struct error *error)
+{
+    AUTO_FREE char *path = node_home_file(home, DOUBT_FILE);
+    return file_exists(path) || file_replace(path, "", 0, error);
+}
+
+/* They meet every final block, and can make the next one final. */
+static bool are_enough(const struct office *office, relay_set answered)
+{
+    return relay_set_count(answered) >= office_answers_needed(office) &&
+           office_copies_suffice(office, answered);
+}
+
+static struct relay_view ask_relays(const struct node *node, bool needs_all)
 {
     const struct ledger *ledger = node->ledger;
     OWNED(mailbox) *mailbox = mailbox_new(node->setup.net, node->setup.allow_local);
@@ -104,29 +123,32 @@ static struct relay_view ask_relays(const struct node *node)
             view.faults[i] = message.fault;
             view.answered |= (relay_set)(message.type == MESSAGE_EOSE) << i;
         }
+        if (!needs_all && are_enough(ledger->office, view.answered))
+            patience = patience_within(patience, STRAGGLERS_MS);
     }
     return view;
 }
 
-static bool check_answers(const struct node *node, const struct relay_view *view,
+static bool check_answers(const struct node *node, const struct relay_view *view, bool needs_all,
                           struct error *error)
 {
     const struct office *office = node->ledger->office;
     relay_set missing = relays_needed(node) & ~view->answered;
-    bool are_enough = relay_set_count(view->answered) >= office_answers_needed(office);
-    if (!missing || (node->setup.force && are_enough))
+    bool meet_final_blocks = relay_set_count(view->answered) >= office_answers_needed(office);
+    if (!missing || (node->setup.force && meet_final_blocks) ||
+        (!needs_all && are_enough(office, view->answered)))
         return true;
 
     size_t first = (size_t)__builtin_ctz(missing);
     const char *relay = office->relays[first].url.text;
     const char *why = fault_text(view->faults[first] ? view->faults[first] : FAULT_SILENT);
-    if (!are_enough)
+    if (!are_enough(office, view->answered))
         return failf(error, ERROR_TOO_FEW_ANSWERS,
                      _("Too few relays answer, among them %s. %s Check the connection."), relay,
                      why);
     return failf(error, ERROR_TOO_FEW_ANSWERS,
-                 _("%s hasn't shown what it holds. %s Wait for it, or use --force if this home "
-                   "isn't an old copy."),
+                 _("%s hasn't shown what it holds. %s This home was behind, so wait for it, or "
+                   "use --force if it can't hold a newer block."),
                  relay, why);
 }
 
@@ -147,17 +169,27 @@ static bool replay_beyond_tip(struct node *node, int64_t highest, struct error *
     return replay_from_relays(&replay, &link, error) && check_reached(node->ledger, highest, error);
 }
 
-bool catch_up_and_confirm(struct node *node, struct error *error)
+bool catch_up_and_confirm(struct node *node, relay_set *reached, struct error *error)
 {
+    AUTO_FREE char *doubt = node_home_file(node->setup.home, DOUBT_FILE);
     for (;;) {
-        struct relay_view view = ask_relays(node);
+        bool needs_all = file_exists(doubt) && !node->setup.force;
+        struct relay_view view = ask_relays(node, needs_all);
+        bool is_behind = view.highest > node->ledger->tip.height;
+        if ((is_behind || view.rival > 0) && !catch_up_doubt(node->setup.home, error))
+            return false;
         if (view.rival > 0)
             return failf(error, ERROR_FORK,
                          _("The relays hold another block %lld than this home does, so its keys "
                            "have signed elsewhere. Stop the other node, and restore this one."),
                          (long long)view.rival);
-        if (view.highest <= node->ledger->tip.height)
-            return db_check(node->ledger->db, error) && check_answers(node, &view, error);
+        if (!is_behind) {
+            if (!db_check(node->ledger->db, error) || !check_answers(node, &view, needs_all, error))
+                return false;
+            *reached = view.answered;
+            unlink(doubt);
+            return true;
+        }
         if (!replay_beyond_tip(node, view.highest, error))
             return false;
     }
@@ -176,6 +208,6 @@ bool catch_up_restore(const struct node_setup *setup, const struct link *link,
     if (ledger->office && !pin_equal(&ledger->office->pin, &link->pin))
         return fail(error, ERROR_OTHER_CIRCLE);
     struct replay replay = {setup, &keyset, ledger, cancel};
-    return replay_from_relays(&replay, link, error) &&
+    return catch_up_doubt(setup->home, error) && replay_from_relays(&replay, link, error) &&
            check_reached(ledger, sealer_sealed_height(db), error);
 }

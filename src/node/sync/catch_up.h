@@ -7,8 +7,14 @@
 int64_t catch_up_foreign_height(struct db *db, const struct office *office,
                                 const struct event *event);
 
-/* Asks every listed relay, and replays what they have beyond the tip. For the booker. */
-MUST_USE bool catch_up_and_confirm(struct node *node, struct error *error);
+/*
+ * Notes on disk that the home has lacked a block. It may lack another that only one relay holds, so
+ * nothing is signed until every relay has answered.
+ */
+bool catch_up_doubt(const struct node_home *home, struct error *error);
+
+/* Asks the listed relays, and replays what they have beyond the tip. `reached` have answered. */
+MUST_USE bool catch_up_and_confirm(struct node *node, relay_set *reached, struct error *error);
 
 /*
  * Rebuilds the ledger in a locked home that has its keys, or goes on with one that is there. What

@@ -63,8 +63,8 @@ static long long line_number(const struct reading *reading)
 
 static bool read_day(struct reading *reading, const char *text)
 {
-    struct day day;
-    if (!day_parse(&day, text))
+    struct day day = {clock_now() / SECONDS_PER_DAY};
+    if (!text_equal(text, "today") && !day_parse(&day, text))
         return failf(reading->error, ERROR_BAD_FILE,
                      _("Line %lld of the rates has the date \"%s\". Write it like 2026-12-24."),
                      line_number(reading), text);

@@ -77,6 +77,14 @@ struct day rates_day(const struct quote *rates)
     return (struct day){rates->source_at / SECONDS_PER_DAY};
 }
 
+bool rates_may_be_quoted(const struct quote *rates, const struct office *office, int64_t now)
+{
+    int64_t age = now - rates->source_at;
+    return rates->rate_count > 0 &&
+           (text_equal(office->rate_source, "sample") ||
+            (age >= -SECONDS_PER_DAY && age <= (int64_t)RATES_AGE_MAX_DAYS * SECONDS_PER_DAY));
+}
+
 static bool are_same(const struct quote *a, const struct quote *b)
 {
     if (a->rate_count != b->rate_count || a->source_at != b->source_at)
@@ -103,17 +111,34 @@ static bool refresh(const struct node *node, struct db *db, struct error *error)
     return true;
 }
 
+/* Gives whether they are out of date, and says so when they have just become that. */
+static bool watch_age(const struct node *node, struct db *db, bool were_stale)
+{
+    OWNED(office) *office = ledger_share_office(node->ledger);
+    struct quote rates = {0};
+    rates_recall(db, &rates);
+    bool are_stale = rates.rate_count > 0 && !rates_may_be_quoted(&rates, office, clock_now());
+    if (are_stale && !were_stale)
+        node_log(node,
+                 _("The rates of %s aren't of the last %d days, so other currencies can't pay "
+                   "this circle. Check --rates."),
+                 day_text(rates_day(&rates)).text, RATES_AGE_MAX_DAYS);
+    return are_stale;
+}
+
 void *rates_run(void *argument)
 {
     struct node *node = argument;
     OWNED(db) *db = node_connect(node);
     struct patience patience = node_lifetime(node);
     int64_t every_ms = rates_come_by_url(node->setup.rates) ? URL_EVERY_MS : FILE_EVERY_MS;
+    bool are_stale = false;
     for (size_t failures = 0; db && !patience_is_over(patience);) {
         struct error error;
         failures = refresh(node, db, &error) ? 0 : failures + 1;
         if (failures == 1 && !patience_is_over(patience))
             node_log(node, _("Keeping the last rates: %s"), error.message);
+        are_stale = watch_age(node, db, are_stale);
         patience_sleep(patience,
                        failures > 0 ? backoff_ms(failures, RETRY_FIRST_MS, every_ms) : every_ms);
     }

@@ -1,0 +1,122 @@
+#include "node/sync/clock_check.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "core/ledger/office.h"
+#include "core/nostr/draft.h"
+
+enum {
+    ANSWER_MS = 6000,
+    KIND_EPHEMERAL = 24391
+};
+
+/*
+ * strfry takes an ephemeral event from 60 s ago to 900 s ahead, so where that window lies shows an
+ * error of a minute. The last two trials are stored, and go only to a relay that refuses NOW: they
+ * tell a clock that is far ahead from one that is behind, and from a relay that takes few kinds.
+ */
+enum trial {
+    NOW,
+    SOON,
+    TOMORROW,
+    LATELY,
+    EARLIER,
+    STORED_NOW,
+    STORED_PAST,
+    TRIAL_COUNT
+};
+
+static const int64_t offsets[TRIAL_COUNT] = {
+    [SOON] = 840, [TOMORROW] = SECONDS_PER_DAY, [LATELY] = -120, [EARLIER] = -1100};
+
+struct trials {
+    net_ticket tickets[TRIAL_COUNT];
+    bool taken[TRIAL_COUNT];
+    bool refused[TRIAL_COUNT];
+    bool says_ahead;
+};
+
+static struct event *trial_event(const struct clock_check *check, enum trial trial)
+{
+    SCOPED(draft) draft = {
+        .kind = trial < STORED_NOW ? (enum kind)KIND_EPHEMERAL : KIND_HOME,
+        .created_at = trial == STORED_PAST ? check->past : check->now + offsets[trial],
+    };
+    /* Its own name keeps it from being refused as replaced. */
+    AUTO_FREE char *name = xasprintf("krog-clock-%lld", (long long)draft.created_at);
+    draft_tag(&draft, "d", name, NULL);
+    struct event *event = draft_event(&draft, signer_key(check->signer));
+    signer_sign_event(check->signer, event);
+    return event;
+}
+
+/* Puts one trial to each relay that has refused `after`, or to all if that is TRIAL_COUNT. */
+static size_t put_trial(const struct clock_check *check, struct mailbox *mailbox,
+                        struct trials *relays, enum trial trial, enum trial after)
+{
+    OWNED(event) *event = trial_event(check, trial);
+    size_t sent = 0;
+    for (size_t i = 0; i < check->relay_count; i++) {
+        if (after == TRIAL_COUNT || relays[i].refused[after]) {
+            relays[i].tickets[trial] = net_publish(mailbox, check->relays[i], event);
+            sent++;
+        }
+    }
+    return sent;
+}
+
+static void take_answers(const struct clock_check *check, struct mailbox *mailbox,
+                         struct trials *relays, size_t owed)
+{
+    struct patience patience = patience_for(ANSWER_MS, check->cancel);
+    while (owed > 0) {
+        SCOPED(message) message = {0};
+        if (!net_wait(mailbox, patience, &message))
+            return;
+        for (size_t i = 0; i < check->relay_count; i++) {
+            for (enum trial trial = 0; trial < TRIAL_COUNT; trial++) {
+                if (relays[i].tickets[trial] != message.ticket)
+                    continue;
+                relays[i].taken[trial] = message.type == MESSAGE_OK && message.accepted;
+                relays[i].refused[trial] = message.type == MESSAGE_OK && !message.accepted &&
+                                           message.fault != FAULT_RATE_LIMITED;
+                relays[i].says_ahead |= trial == NOW && message.fault == FAULT_AHEAD;
+                owed--;
+            }
+        }
+    }
+}
+
+struct clock_votes clock_check_ask(const struct clock_check *check)
+{
+    OWNED(mailbox) *mailbox = mailbox_new(check->net, check->allow_local);
+    struct trials relays[RELAYS_MAX] = {0};
+    size_t owed = 0;
+    for (enum trial trial = NOW; trial < STORED_NOW; trial++)
+        owed += put_trial(check, mailbox, relays, trial, TRIAL_COUNT);
+    take_answers(check, mailbox, relays, owed);
+    take_answers(check, mailbox, relays, put_trial(check, mailbox, relays, STORED_NOW, NOW));
+    take_answers(check, mailbox, relays,
+                 put_trial(check, mailbox, relays, STORED_PAST, STORED_NOW));
+
+    struct clock_votes votes = {0};
+    for (size_t i = 0; i < check->relay_count; i++) {
+        const bool *taken = relays[i].taken;
+        const bool *refused = relays[i].refused;
+        if (relays[i].says_ahead || taken[STORED_PAST] ||
+            (taken[NOW] && refused[SOON] && taken[LATELY] && refused[EARLIER]))
+            votes.ahead++;
+        else if (taken[NOW] && refused[TOMORROW])
+            votes.right++;
+        else if (taken[NOW] || taken[STORED_NOW])
+            votes.blind++;
+    }
+    return votes;
+}
+
+bool clock_check_fail(struct error *error)
+{
+    return failf(error, ERROR_CLOCK,
+                 _("This machine's clock is ahead of the relays' clocks. Set it, or run "
+                   "\"timedatectl set-ntp true\"."));
+}

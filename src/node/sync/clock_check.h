@@ -1,0 +1,31 @@
+/*
+ * Whether this machine's clock is ahead, judged by which dates the relays take. A block's time and
+ * a seal can never be taken back, so one from the future would stall the circle until then.
+ */
+#pragma once
+
+#include "keys/signer.h"
+#include "net/client/net.h"
+
+struct clock_check {
+    struct net *net;
+    bool allow_local;
+    struct cancel *cancel;
+    const struct signer *signer; /* of the trial events */
+    const struct url *const *relays;
+    size_t relay_count; /* at most RELAYS_MAX */
+    int64_t now;
+    int64_t past; /* a time that has surely come */
+};
+
+/* How many relays said each. One that is silent, or refuses every event, is in none. */
+struct clock_votes {
+    size_t right; /* it takes the present and refuses the future */
+    size_t blind; /* it takes the present, which shows nothing more */
+    size_t ahead;
+};
+
+MUST_USE struct clock_votes clock_check_ask(const struct clock_check *check);
+
+/* The error for a clock that the votes call ahead. Always false. */
+bool clock_check_fail(struct error *error);
