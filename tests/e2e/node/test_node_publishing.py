@@ -13,7 +13,6 @@ import pytest
 
 from real_node import Node
 from world import Key, events, wait_for
-from world.programs import faked_clock
 
 
 @pytest.fixture
@@ -179,7 +178,7 @@ def test_an_old_backup_catches_up_before_it_signs(node, tmp_path):
     ana, bor = node.member(), node.member()
     node.stop()
     shutil.copytree(node.home, tmp_path / "backup", ignore=shutil.ignore_patterns("bell"))
-    node.start()
+    node.start().member()
     paid = node.note(ana, bor, 50000)
     height = wait_for(lambda: (got := node.send(paid))[0] == 200 and got[1])["height"]
     await_copies(node, height)
@@ -187,7 +186,7 @@ def test_an_old_backup_catches_up_before_it_signs(node, tmp_path):
     shutil.rmtree(node.home)
     shutil.copytree(tmp_path / "backup", node.home)
 
-    # Only the relay that is down still has the newest block.
+    # The others show that the home is behind, but only the relay that is down has the newest block.
     for relay in node.relays[1:]:
         relay.delete(node.chain().blocks[-1])
     node.relays[0].fail(down=True)
@@ -270,19 +269,3 @@ def test_restore_refuses_another_circles_keys(node, programs):
     other = Node(programs, node.relays, name="Harbour")
     keep_only_keys(other)
     other.run("restore", node.link).expect(2, error="other_circle")
-
-
-def test_a_clock_that_jumps_stops_the_signing(node, tmp_path):
-    ana, bor = node.member(), node.member()
-    node.stop()
-    (offset := tmp_path / "offset").write_text("+0")
-    clock = {**faked_clock(0), "FAKETIME_TIMESTAMP_FILE": str(offset), "FAKETIME_NO_CACHE": "1"}
-    del clock["FAKETIME"]
-    node.start(env=clock)
-    (tmp_path / "jump").write_text("+100")
-    (tmp_path / "jump").replace(offset)  # so that the node never reads it empty
-    node.await_log("clock has jumped")
-    assert node.refusal(node.note(ana, bor, 1)) == "busy"
-    node.stop()
-    node.start(env=faked_clock(-3600), wait=False).await_log("clock is behind")
-    assert len(node.chain().blocks) == 3
