@@ -15,6 +15,7 @@ struct call {
     struct request *request;
     struct dial dial;
     int status;
+    int64_t epoch_ms;
     bool is_chunked;
     bool is_complete;
     struct buf body;
@@ -54,6 +55,10 @@ static bool read_head(struct call *call)
 {
     call->dial.stage = DIAL_OPEN;
     call->status = (int)lws_http_client_http_response(call->dial.wsi);
+    struct http_date date = {""};
+    lws_hdr_copy(call->dial.wsi, date.text, sizeof date.text, WSI_TOKEN_HTTP_DATE);
+    int64_t at = clock_from_http(&date);
+    call->epoch_ms = at > 0 ? at * MS_PER_SECOND - clock_ms() : 0;
     call->is_chunked = lws_hdr_total_length(call->dial.wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0;
     if (call->status < STATUS_SUCCESS_FIRST ||
         (call->status >= STATUS_REDIRECT_FIRST && call->status <= STATUS_REDIRECT_LAST))
@@ -125,9 +130,10 @@ static void finish(struct call *call)
 {
     dial_clear(&call->dial);
     if (call->is_complete) {
-        request_end(
-            call->request,
-            (struct message){.type = MESSAGE_RESPONSE, .status = call->status, .body = call->body});
+        request_end(call->request, (struct message){.type = MESSAGE_RESPONSE,
+                                                    .status = call->status,
+                                                    .epoch_ms = call->epoch_ms,
+                                                    .body = call->body});
     } else {
         bool is_cut = call->dial.fault == FAULT_DROPPED && call->dial.stage == DIAL_OPEN;
         request_fail(call->request, is_cut ? FAULT_PROTOCOL : call->dial.fault);

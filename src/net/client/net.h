@@ -83,6 +83,7 @@ struct message {
     struct event *event; /* has an event's shape; it is unchecked, and may match no filter */
     bool accepted;       /* of an OK; "nobody was listening" to an ephemeral event is a yes */
     int status;          /* of a response */
+    int64_t epoch_ms;    /* of a response: by its Date, the Unix time at clock_ms() 0; or 0 */
     struct buf body;     /* of a response; never to be shown */
 };
 

@@ -5,6 +5,7 @@
 #include "reader/ask/state.h"
 
 struct call {
+    struct reader *reader;
     struct mailbox *mailbox;
     enum api_call kind;
 };
@@ -18,7 +19,7 @@ struct call *call_new(struct reader *reader, const struct api_request *request, 
     AUTO_FREE char *body = api_request_body(request);
     net_call(mailbox, &reader_office(reader)->api, path, body);
     struct call *call = xmalloc(sizeof *call);
-    *call = (struct call){mailbox, request->call};
+    *call = (struct call){reader, mailbox, request->call};
     return call;
 }
 
@@ -38,6 +39,7 @@ bool call_wait(struct call *call, struct patience patience, struct api_answer *a
         return failf(error, ERROR_UNREACHABLE,
                      _("The circle's node doesn't answer (%s). Try again later."),
                      fault_text(message.fault));
+    call->reader->node_epoch_ms = message.epoch_ms;
     *answer =
         api_answer_parse(call->kind, message.status, buf_text(&message.body), message.body.length);
     return true;
@@ -48,4 +50,9 @@ bool call_node(struct reader *reader, const struct api_request *request, struct 
 {
     OWNED(call) *call = call_new(reader, request, error);
     return call && call_wait(call, patience, answer, error);
+}
+
+int64_t call_node_epoch(const struct reader *reader)
+{
+    return reader->node_epoch_ms;
 }

@@ -8,7 +8,10 @@
 MUST_USE bool call_node(struct reader *reader, const struct api_request *request,
                         struct patience patience, struct api_answer *answer, struct error *error);
 
-/* The same in two steps, so that the caller can ask the relays meanwhile. */
+/* The node's clock, as the `epoch_ms` of its last answer to such a call; 0 if that told none. */
+int64_t call_node_epoch(const struct reader *reader);
+
+/* A call in two steps, so that the caller can ask the relays meanwhile. */
 struct call;
 
 MUST_USE struct call *call_new(struct reader *reader, const struct api_request *request,

@@ -51,6 +51,7 @@ struct reader {
     struct question *questions; /* that are open, newest first */
     int64_t drained_ms;         /* when the mailbox was last found empty */
     struct roll_call roll_call;
+    int64_t node_epoch_ms; /* see call_node_epoch() */
 };
 
 /* Takes up the offices that were applied since, also by other readers. True if there were any. */
