@@ -1,4 +1,5 @@
 /* One HTTP request and its answer. */
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "net/server/peer.h"
@@ -191,8 +192,9 @@ static void format_answer(struct buf *out, int status, const char *json, bool ke
 {
     buf_addf(out,
              "HTTP/1.1 %d \r\nContent-Type: application/json\r\nContent-Length: %zu\r\n"
-             "Cache-Control: no-store\r\nConnection: %s\r\n\r\n%s",
-             status, strlen(json), keeps_alive ? "keep-alive" : "close", json);
+             "Date: %s\r\nCache-Control: no-store\r\nConnection: %s\r\n\r\n%s",
+             status, strlen(json), clock_to_http(clock_now()).text,
+             keeps_alive ? "keep-alive" : "close", json);
 }
 
 void exchange_turn_away(int socket)
