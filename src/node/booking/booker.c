@@ -74,6 +74,7 @@ static bool confirm_clock(struct booker *booker, relay_set reached, struct error
         .cancel = node->stop,
         .signer = keyset_proposer(&node->keyset),
         .relays = relays,
+        .api = &ledger->office->api,
         .now = clock_now(),
         .past = ledger->tip.at,
     };
@@ -85,13 +86,13 @@ static bool confirm_clock(struct booker *booker, relay_set reached, struct error
         if (reached & (1U << i))
             relays[check.relay_count++] = &ledger->office->relays[i].url;
 
-    /* The operator may overrule relays whose own clocks are wrong, but not too many for finality.
+    /* The operator may overrule one relay, whose own clock may be wrong.
      */
     struct clock_votes votes = clock_check_ask(&check);
-    size_t takers = votes.right + votes.blind;
-    if (votes.ahead > votes.right && !(node->setup.force && takers >= FINAL_COPIES))
+    if (votes.ahead > votes.right &&
+        !(node->setup.force && votes.ahead == 1 && votes.takers >= FINAL_COPIES))
         return clock_check_fail(error);
-    if (takers == 0)
+    if (votes.takers == 0)
         return failf(error, ERROR_NOT_PUBLISHED,
                      _("No relay takes an event, so the clock can't be checked. Run \"krog-node "
                        "doctor\"."));

@@ -2,11 +2,14 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "core/ledger/office.h"
 #include "core/nostr/draft.h"
 
 enum {
     ANSWER_MS = 6000,
+    DATE_MS = 2000,
+    DATE_ERROR_MAX_S = 60,
     KIND_EPHEMERAL = 24391
 };
 
@@ -35,6 +38,14 @@ struct trials {
     bool refused[TRIAL_COUNT];
     bool says_ahead;
 };
+
+/* A relay at the API's host shares this clock. On loopback all do, so there the port tells. */
+static bool is_outside(const struct clock_check *check, size_t index)
+{
+    const struct url *relay = check->relays[index];
+    return !check->api || !text_equal(relay->host, check->api->host) ||
+           (check->allow_local && relay->port != check->api->port);
+}
 
 static struct event *trial_event(const struct clock_check *check, enum trial trial)
 {
@@ -87,6 +98,25 @@ static void take_answers(const struct clock_check *check, struct mailbox *mailbo
     }
 }
 
+/* The Date of an HTTP answer, for relays that judge no dates. Each that gives one gets its vote. */
+static void ask_dates(const struct clock_check *check, struct clock_votes *votes)
+{
+    OWNED(mailbox) *mailbox = mailbox_new(check->net, check->allow_local);
+    size_t owed = 0;
+    for (size_t i = 0; i < check->relay_count; i++)
+        owed += is_outside(check, i) && net_describe(mailbox, check->relays[i]);
+    for (struct patience patience = patience_for(DATE_MS, check->cancel); owed > 0; owed--) {
+        SCOPED(message) message = {0};
+        if (!net_wait(mailbox, patience, &message))
+            return;
+        int64_t lead = clock_now() - (message.epoch_ms + clock_ms()) / MS_PER_SECOND;
+        if (message.epoch_ms != 0 && lead > DATE_ERROR_MAX_S)
+            votes->ahead++;
+        else if (message.epoch_ms != 0)
+            votes->right++;
+    }
+}
+
 struct clock_votes clock_check_ask(const struct clock_check *check)
 {
     OWNED(mailbox) *mailbox = mailbox_new(check->net, check->allow_local);
@@ -103,14 +133,17 @@ struct clock_votes clock_check_ask(const struct clock_check *check)
     for (size_t i = 0; i < check->relay_count; i++) {
         const bool *taken = relays[i].taken;
         const bool *refused = relays[i].refused;
-        if (relays[i].says_ahead || taken[STORED_PAST] ||
-            (taken[NOW] && refused[SOON] && taken[LATELY] && refused[EARLIER]))
+        bool is_window_early = taken[NOW] && refused[SOON] && taken[LATELY] && refused[EARLIER];
+        votes.takers += taken[NOW] || taken[STORED_NOW];
+        if (!is_outside(check, i))
+            continue;
+        if (relays[i].says_ahead || taken[STORED_PAST] || is_window_early)
             votes.ahead++;
         else if (taken[NOW] && refused[TOMORROW])
             votes.right++;
-        else if (taken[NOW] || taken[STORED_NOW])
-            votes.blind++;
     }
+    if (votes.ahead + votes.right == 0)
+        ask_dates(check, &votes);
     return votes;
 }
 

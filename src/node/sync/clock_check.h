@@ -13,16 +13,17 @@ struct clock_check {
     struct cancel *cancel;
     const struct signer *signer; /* of the trial events */
     const struct url *const *relays;
-    size_t relay_count; /* at most RELAYS_MAX */
+    size_t relay_count;    /* at most RELAYS_MAX */
+    const struct url *api; /* this node's, or NULL: a relay there has no vote */
     int64_t now;
     int64_t past; /* a time that has surely come */
 };
 
-/* How many relays said each. One that is silent, or refuses every event, is in none. */
+/* Each counts relays. One that shows nothing of its own clock is neither `right` nor `ahead`. */
 struct clock_votes {
-    size_t right; /* it takes the present and refuses the future */
-    size_t blind; /* it takes the present, which shows nothing more */
+    size_t right; /* this clock isn't ahead of its own */
     size_t ahead;
+    size_t takers; /* of an event dated now */
 };
 
 MUST_USE struct clock_votes clock_check_ask(const struct clock_check *check);

@@ -1,6 +1,7 @@
 """What once stopped a circle, or let it go on wrongly: clocks, relays that are down, old rates."""
 
 import datetime
+import email.utils
 import shutil
 import time
 
@@ -59,6 +60,24 @@ def test_a_start_with_the_clock_ahead_signs_nothing_until_it_is_right(
     clock.set(0)
     assert node.pay(node.member(), node.member(), 1) == 4
     assert max(node.chain().blocks[-1]["created_at"], sealed_until(node)) <= time.time()
+
+
+def test_relays_that_take_any_date_show_their_clock_in_http(node, tmp_path, monkeypatch):
+    client = type(node.relays[0].connect())
+    receive = client.receive
+
+    def answer_plain_http(self, data):
+        if b"application/nostr+json" not in data:
+            return receive(self, data)
+        date = email.utils.formatdate(usegmt=True)
+        self.send(f"HTTP/1.1 200 OK\r\nDate: {date}\r\nContent-Length: 2\r\n\r\n{{}}".encode())
+
+    monkeypatch.setattr(client, "receive", answer_plain_http)
+    clock = Clock(tmp_path, 3 * DAY)
+    node.start("--force", env=clock.env, wait=False).await_log("clock is ahead")
+    clock.set(0)
+    node.member()
+    assert sealed_until(node) <= time.time()
 
 
 @pytest.mark.parametrize("strict", [4, 0])
