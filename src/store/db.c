@@ -12,9 +12,9 @@
 enum {
     BUSY_TIMEOUT_MS = 20000,
     BUSY_PAUSE_MS = 5,
-    /* With SQLite's 1,000, a bulk fetch would wait for the disk after every other page of blocks.
-     */
-    LOG_PAGES_MAX = 8000,
+    /* A long log (40 MB) lets one checkpoint write each busy page once, and waits for the disk
+     * less often than SQLite's 1,000 pages would. */
+    LOG_PAGES_MAX = 10000,
 };
 
 struct statement_slot {
@@ -26,6 +26,7 @@ struct statement_slot {
 
 struct db {
     sqlite3 *sqlite;
+    sqlite3 *doorkeeper; /* holds the write lock during a checkpoint; NULL until the first */
     char *path;
     struct statement_slot *slots;
     int depth; /* of transactions */
@@ -120,9 +121,50 @@ void db_rollback(struct db *db)
         error_set(&db->failure, ERROR_STORAGE);
 }
 
+static void stamp_version(struct db *db, int64_t version)
+{
+    AUTO_FREE char *stamp = xasprintf("PRAGMA user_version = %lld", (long long)version);
+    if (!db_has_failed(db))
+        execute(db, stamp);
+}
+
+/* A durable commit syncs the whole log, but only if it writes something. */
 void db_sync(struct db *db)
 {
-    execute(db, "PRAGMA wal_checkpoint(FULL)");
+    db_begin(db, DB_DURABLE);
+    stamp_version(db, db_number(db, "PRAGMA user_version"));
+    db_run(db, "COMMIT");
+    db->depth--;
+    end_transaction(db);
+}
+
+/*
+ * Before 3.51.3, SQLite loses commits if one connection starts the log afresh just as another
+ * begins a checkpoint (the "WAL-reset bug"). So nobody may write meanwhile. A FULL checkpoint won't
+ * do, since it goes on without the write lock if it can't get it. If another is writing now, the
+ * checkpoint falls to that one. The one at closing is safe: it has the file to itself.
+ */
+static int checkpoint_if_due(void *context, sqlite3 *sqlite, const char *name, int pages)
+{
+    struct db *db = context;
+    if (pages < LOG_PAGES_MAX)
+        return SQLITE_OK;
+    if (!db->doorkeeper &&
+        sqlite3_open_v2(sqlite3_db_filename(sqlite, name), &db->doorkeeper,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+        sqlite3_close(TAKE(db->doorkeeper));
+    } else if (sqlite3_exec(db->doorkeeper, "BEGIN IMMEDIATE", NULL, NULL, NULL) == SQLITE_OK) {
+        sqlite3_wal_checkpoint(sqlite, name);
+        sqlite3_exec(db->doorkeeper, "ROLLBACK", NULL, NULL, NULL);
+    }
+    return SQLITE_OK;
+}
+
+static int refuse_other_checkpoints(void *context, int action, const char *name, const char *value,
+                                    const char *schema, const char *trigger)
+{
+    (void)context, (void)value, (void)schema, (void)trigger;
+    return action == SQLITE_PRAGMA && strstr(name, "checkpoint") ? SQLITE_DENY : SQLITE_OK;
 }
 
 /* Two processes that switch a new file at once get "busy" without the usual wait. */
@@ -157,9 +199,8 @@ static bool migrate(struct db *db, const struct migration *migrations, size_t co
     for (size_t i = 0; i < count && !db_has_failed(db); i++)
         if (migrations[i].version > version)
             execute(db, migrations[i].sql);
-    AUTO_FREE char *stamp = xasprintf("PRAGMA user_version = %d", newest);
-    if (!db_has_failed(db) && version < newest)
-        execute(db, stamp);
+    if (version < newest)
+        stamp_version(db, newest);
     return db_commit(db, error);
 }
 
@@ -188,7 +229,8 @@ struct db *db_open(const char *path, const struct migration *migrations, size_t 
     sqlite3_create_function(db->sqlite, "folded", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             call_folded, NULL, NULL);
     sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
-    sqlite3_wal_autocheckpoint(db->sqlite, LOG_PAGES_MAX);
+    sqlite3_wal_hook(db->sqlite, checkpoint_if_due, db);
+    sqlite3_set_authorizer(db->sqlite, refuse_other_checkpoints, NULL);
     execute(db, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY");
     return migrate(db, migrations, count, error) ? TAKE(db) : NULL;
 }
@@ -201,6 +243,7 @@ void db_free(struct db *db)
         sqlite3_finalize(slot->statement);
         free(slot);
     }
+    sqlite3_close(db->doorkeeper);
     sqlite3_close(db->sqlite);
     free(db->path);
     free(db);

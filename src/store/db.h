@@ -2,7 +2,8 @@
  * SQLite with bound values, durable commits and versioned schemas. A connection belongs to one
  * thread at a time.
  *
- * Statements may call folded(text), which is text_folded().
+ * Statements may call folded(text), which is text_folded(). Checkpoints are this module's job,
+ * and a pragma about them fails.
  *
  * Failure is sticky: a statement that fails acts as if it had no rows, the transaction around it
  * can't commit, and db_check() or db_commit() tells why. So code between those reads straight on.
@@ -45,7 +46,7 @@ void db_begin(struct db *db, enum durability durability);
 MUST_USE bool db_commit(struct db *db, struct error *error);
 void db_rollback(struct db *db);
 
-/* Makes all that is committed durable after all. */
+/* Makes all that is committed durable after all. No transaction may be open. */
 void db_sync(struct db *db);
 
 /* A bound value. NULL pointers bind NULL. */

@@ -5,6 +5,8 @@
 #include "store/db.h"
 #include "support/unit.h"
 
+#include <sqlite3.h>
+
 static const struct migration steps[] = {
     {1, "CREATE TABLE t (a UNIQUE)"},
     {2, "ALTER TABLE t ADD b DEFAULT 7"},
@@ -105,6 +107,68 @@ static void statements_can_fold_text(void **state)
 
 #define WITH_PATH(test) cmocka_unit_test_setup_teardown(test, make_path, remove_path)
 
+/* A file system that tries to write whenever a checkpoint has read the log's header. */
+static struct {
+    sqlite3_vfs *real;
+    sqlite3_vfs vfs;
+    sqlite3_io_methods methods;
+    int (*lock)(sqlite3_file *file, int offset, int count, int flags);
+    sqlite3 *writer;
+    size_t checkpoints;
+    size_t writes;
+} spy;
+
+static int spy_on_lock(sqlite3_file *file, int offset, int count, int flags)
+{
+    const int first_read_lock = 3;
+    if (offset == first_read_lock && flags == (SQLITE_SHM_LOCK | SQLITE_SHM_EXCLUSIVE)) {
+        spy.checkpoints++;
+        spy.writes +=
+            sqlite3_exec(spy.writer, "INSERT INTO t VALUES (NULL)", NULL, NULL, NULL) == SQLITE_OK;
+    }
+    return spy.lock(file, offset, count, flags);
+}
+
+static int spy_on_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
+                       int *given)
+{
+    (void)vfs;
+    int result = spy.real->xOpen(spy.real, name, file, flags, given);
+    if (result == SQLITE_OK && flags & SQLITE_OPEN_MAIN_DB) {
+        spy.methods = *file->pMethods;
+        spy.lock = spy.methods.xShmLock;
+        spy.methods.xShmLock = spy_on_lock;
+        file->pMethods = &spy.methods;
+    }
+    return result;
+}
+
+static void nobody_can_write_during_a_checkpoint(void **state)
+{
+    sqlite3_open(*state, &spy.writer);
+    sqlite3_exec(spy.writer, "PRAGMA page_size = 512; VACUUM", NULL, NULL, NULL);
+    spy.real = sqlite3_vfs_find(NULL);
+    spy.vfs = *spy.real;
+    spy.vfs.zName = "spy";
+    spy.vfs.xOpen = spy_on_open;
+    sqlite3_vfs_register(&spy.vfs, true);
+
+    OWNED(db) *db = db_open(*state, steps, 1, NULL);
+    for (size_t round = 1; round <= 2; round++) {
+        db_run(db, "INSERT INTO t VALUES (randomblob(3000000))");
+        db_sync(db);
+        assert_true(db_check(db, NULL));
+        assert_int_equal(spy.checkpoints, round);
+    }
+    assert_int_equal(spy.writes, 0);
+    assert_int_equal(sqlite3_exec(spy.writer, "DELETE FROM t", NULL, NULL, NULL), SQLITE_OK);
+    db_run(db, "PRAGMA wal_autocheckpoint = 1");
+    assert_false(db_check(db, NULL));
+    db_free(TAKE(db));
+    sqlite3_close(spy.writer);
+    sqlite3_vfs_unregister(&spy.vfs);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +176,7 @@ int main(void)
         WITH_PATH(a_newer_file_is_refused_untouched),
         WITH_PATH(one_failure_takes_back_the_whole_transaction),
         WITH_PATH(a_commit_is_durable_unless_it_says_otherwise),
+        WITH_PATH(nobody_can_write_during_a_checkpoint),
         WITH_PATH(a_statement_can_run_inside_itself),
         WITH_PATH(statements_can_fold_text),
     };

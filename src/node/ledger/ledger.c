@@ -61,19 +61,10 @@ static bool check_root(struct ledger *ledger, struct error *error)
                           (long long)ledger->tip.height);
 }
 
-/*
- * Each payment touches pages all over the file. A large cache (64 MB) saves reading them again, and
- * a long log (40 MB) lets one checkpoint write each of them once.
- */
-static void tune_for_booking(struct db *db)
-{
-    db_run(db, "PRAGMA cache_size = -65536");
-    db_run(db, "PRAGMA wal_autocheckpoint = 10000");
-}
-
 static bool load(struct ledger *ledger, struct error *error)
 {
-    tune_for_booking(ledger->db);
+    /* Each payment touches pages all over the file, and a large cache (64 MB) keeps them. */
+    db_run(ledger->db, "PRAGMA cache_size = -65536");
     ledger->tip = books_tip(ledger->db, NEWEST);
     if (ledger->tip.height == 0)
         return db_check(ledger->db, error);
