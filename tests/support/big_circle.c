@@ -119,19 +119,21 @@ static struct day next_day(const struct big_circle *circle)
 static void found(struct big_circle *circle)
 {
     static const char *const operators[] = {"north", "east", "south", "west"};
-    struct charter charter = {.code = "big",
-                              .name = "Big Circle",
-                              .currency = {"EUR"},
-                              .tz = "UTC",
-                              .tzdata = "2026a",
-                              .circle_key = circle->keys[CIRCLE_KEY],
-                              .rate_source = "none",
-                              .rate_description = "None",
-                              .roster = {.signer_count = WITNESSES,
-                                         .proposer = circle->keys[0],
-                                         .relay_count = RELAYS,
-                                         .api = "https://node.invalid",
-                                         .params = {LIFE_S, LIFE_S, SECONDS_PER_DAY}}};
+    struct charter charter = {
+        .code = "big",
+        .name = "Big Circle",
+        .currency = {"EUR"},
+        .tz = "UTC",
+        .tzdata = "2026a",
+        .circle_key = circle->keys[CIRCLE_KEY],
+        .rate_source = "none",
+        .rate_description = "None",
+        .roster = {
+            .signer_count = WITNESSES,
+            .proposer = circle->keys[0],
+            .relay_count = RELAYS,
+            .api = "https://node.invalid",
+            .params = {.note_ttl_s = LIFE_S, .quote_ttl_s = LIFE_S, .xcheck_s = SECONDS_PER_DAY}}};
     for (size_t i = 0; i < ARRAY_LEN(operators); i++) {
         charter.roster.signers[i] = (struct roster_signer){circle->keys[i], operators[i]};
         charter.roster.relays[i] =

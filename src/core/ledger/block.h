@@ -1,9 +1,12 @@
-/* Judging a block by itself. What needs the whole chain is in chain.h. */
+/* Judging a block by itself. What needs the whole chain is the rule book's. */
 #pragma once
 
 #include "core/ledger/entry.h"
 #include "core/ledger/office.h"
 #include "core/nostr/verifiers.h"
+
+/* In the `i` tag of each block above the first in which `origin` has a line. */
+#define HEART_MARK "heart"
 
 enum block_verdict {
     BLOCK_NOISE,  /* no quorum: it counts for nothing */
@@ -58,7 +61,8 @@ MUST_USE struct judgement block_verify_first(const struct pin *pin, const struct
 
 /*
  * Judges a block by the office at its height, or block 1 by its own. The ids and signatures of
- * embedded notes are checked if they involve `only`, or all of them if that is NULL.
+ * embedded notes are checked if they involve `only`, or all of them if that is NULL. Acts always
+ * are.
  */
 MUST_USE struct judgement block_verify(const struct office *office, const struct event *event,
                                        const struct key *only);
@@ -66,6 +70,13 @@ MUST_USE struct judgement block_verify(const struct office *office, const struct
 /* The same with every note checked, for one block after another: `payers` spares work. */
 MUST_USE struct judgement block_verify_all(const struct office *office, const struct event *event,
                                            struct verifiers *payers);
+
+/*
+ * The same for a block that is only proposed: its author must be a signer, but neither its own id
+ * and signature nor any `qs` is looked at. NULL, with ERROR_BROKEN, unless it would be valid.
+ */
+MUST_USE struct block *block_verify_proposed(const struct office *office, const struct event *event,
+                                             struct verifiers *payers, struct error *error);
 
 /* Reads again, with no witness or note checked, a block that was valid here. NULL if damaged. */
 MUST_USE struct block *block_reopen(const struct pin *pin, const struct event *event,
@@ -77,3 +88,15 @@ const struct line *block_line(const struct block *block, const struct account *a
 /* The entry of this type that embeds the note, or NULL. */
 const struct entry *block_entry(const struct block *block, enum entry_type type,
                                 const struct digest *note);
+
+/* What the next block must follow. `{0}` comes before block 1. */
+struct chain_tip {
+    int64_t height;
+    struct digest digest;
+    int64_t entries; /* in all blocks so far */
+    int64_t at;
+    int64_t mirror_of; /* of the office that judges the next block */
+};
+
+/* The tip once this block is applied. */
+struct chain_tip chain_tip_of(const struct block *block);

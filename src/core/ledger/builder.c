@@ -11,7 +11,6 @@ enum {
     WITNESS_SIZE = 206, /* a qs tag */
     LINE_SIZE = 330,    /* a line with the longest figures, and its p tag */
     NOTE_TAG_SIZE = 73,
-    LINES_PER_ENTRY = 2,
 };
 
 struct builder {
@@ -87,146 +86,168 @@ static struct line *touch(struct builder *builder, struct account account)
     return &builder->lines[builder->line_count - 1];
 }
 
-static bool can_change(const struct builder *builder, const struct account *account,
-                       struct amount change)
+/* Takes back the first `count` moves of the entries, and the lines that only they brought. */
+static void take_back(struct builder *builder, const struct entry *entries, size_t count,
+                      size_t line_count)
 {
-    const struct line *line = builder_line(builder, account);
-    struct amount sum;
-    return !line || amount_add(&sum, line->balance, change);
-}
-
-static void put_leg(struct buf *out, const struct leg *leg)
-{
-    json_open_object(out, "leg");
-    json_put_hex(out, "circle", leg->circle.id.bytes, DIGEST_SIZE);
-    json_put_hex(out, "digest", leg->digest.bytes, DIGEST_SIZE);
-    json_put_hex(out, "genesis", leg->circle.genesis.bytes, DIGEST_SIZE);
-    json_put_int(out, "height", leg->height);
-    json_close_object(out);
-}
-
-static void put_moves(struct buf *out, const struct move *move)
-{
-    json_open_array(out, "moves");
-    if (move) {
-        json_open_object(out, NULL);
-        json_put_amount(out, "amount", move->amount);
-        json_put_text(out, "from", move->from.name);
-        json_put_text(out, "to", move->to.name);
-        json_close_object(out);
+    for (const struct entry *entry = entries; count > 0; entry++) {
+        for (size_t i = 0; i < entry->move_count && count > 0; i++, count--) {
+            const struct move *move = &entry->moves[i];
+            own_line(builder, &move->from)->balance.minor += move->amount.minor;
+            own_line(builder, &move->to)->balance.minor -= move->amount.minor;
+        }
     }
-    json_close_array(out);
+    builder->line_count = line_count;
 }
 
-static void put_seals(struct buf *out, const struct booking *booking)
+/* Gives each account that the entry concerns a line, and counts the moves that it has made. */
+static bool make_moves(struct builder *builder, const struct entry *entry, size_t *made)
 {
-    json_open_array(out, "seals");
-    for (size_t i = 0; i < booking->seal_count; i++) {
-        json_open_array(out, NULL);
-        json_put_text(out, NULL, day_text(booking->seals[i].day).text);
-        json_put_hex(out, NULL, booking->seals[i].digest.bytes, DIGEST_SIZE);
-        json_close_array(out);
+    for (size_t i = 0; i < entry->move_count; i++) {
+        const struct move *move = &entry->moves[i];
+        int64_t from = touch(builder, move->from)->balance.minor -= move->amount.minor;
+        int64_t to = touch(builder, move->to)->balance.minor += move->amount.minor;
+        (*made)++;
+        if (from < -AMOUNT_MAX || to > AMOUNT_MAX)
+            return false;
     }
-    json_close_array(out);
+    if (entry->type == ENTRY_XDONE)
+        touch(builder, account_of_key(&entry->note->payer));
+    if (entry_sets_line(entry->type))
+        touch(builder, account_of_key(&entry->key));
+    if (entry_concerns_heart(entry))
+        touch(builder, ACCOUNT_ORIGIN);
+    return true;
 }
 
-/* The keys are in canonical order. A genesis entry has its found act in `note_event`. */
-static void put_entry(struct buf *out, const struct booking *booking, const struct move *move)
+static bool must_wait(const struct builder *builder, const struct entry *entry)
 {
-    enum entry_type type = booking->type;
-    bool has_mirror = type == ENTRY_GENESIS || type == ENTRY_ROLES;
-    json_open_object(out, NULL);
-    if (type == ENTRY_GENESIS)
-        json_put_event(out, "found", booking->note_event);
-    if (entry_has_key(type))
-        json_put_hex(out, "key", booking->key.bytes, KEY_SIZE);
-    if (entry_has_leg(type))
-        put_leg(out, &booking->leg);
-    if (has_mirror)
-        json_put_tags(out, "mirror", booking->office->mirror);
-    put_moves(out, move);
-    if (entry_has_note(type))
-        json_put_event(out, "note", booking->note_event);
-    if (has_mirror)
-        json_put_params(out, "params", booking->office->params);
-    if (entry_has_reason(type))
-        json_put_text(out, "reason", error_name(booking->reason));
-    if (booking->seal_count > 0)
-        put_seals(out, booking);
-    json_put_text(out, "t", entry_type_name(type));
-    json_close_object(out);
-}
-
-static bool must_wait(const struct builder *builder, const struct booking *booking)
-{
-    if (booking->type == ENTRY_ROLES)
+    if (entry->type == ENTRY_ROLES)
         return builder->has_roles || builder->tip.height == 0;
-    for (size_t i = 0; entry_has_key(booking->type) && i < builder->payer_count; i++)
-        if (key_equal(&builder->payers[i], &booking->key))
+    for (size_t i = 0; entry_sets_line(entry->type) && i < builder->payer_count; i++)
+        if (key_equal(&builder->payers[i], &entry->key))
             return true;
     return false;
 }
 
-static void list_note(struct builder *builder, const struct booking *booking)
+static void list_note(struct builder *builder, const struct entry *entry)
 {
-    if (booking->type == ENTRY_PAY || booking->type == ENTRY_XOUT)
-        ARRAY_PUSH(builder->payers, builder->payer_count, booking->note->payer);
+    if (entry->type == ENTRY_PAY || entry->type == ENTRY_XOUT)
+        ARRAY_PUSH(builder->payers, builder->payer_count, entry->note->payer);
     for (size_t i = 0; i < builder->note_count; i++)
-        if (digest_equal(&builder->notes[i], &booking->note_event->id))
+        if (digest_equal(&builder->notes[i], &entry->note_event->id))
             return;
-    ARRAY_PUSH(builder->notes, builder->note_count, booking->note_event->id);
+    ARRAY_PUSH(builder->notes, builder->note_count, entry->note_event->id);
 }
 
-static void change_lines(struct builder *builder, const struct booking *booking,
-                         const struct move *move)
+static void keep(struct builder *builder, const struct entry *entry)
 {
-    if (move) {
-        touch(builder, move->from)->balance.minor -= move->amount.minor;
-        touch(builder, move->to)->balance.minor += move->amount.minor;
-    }
-    if (booking->type == ENTRY_XDONE)
-        touch(builder, account_of_key(&booking->note->payer));
-    if (!entry_has_key(booking->type))
+    builder->entry_count++;
+    builder->has_roles |= entry->type == ENTRY_ROLES;
+    if (entry->note)
+        list_note(builder, entry);
+    if (!entry_sets_line(entry->type))
         return;
-    struct line *line = touch(builder, account_of_key(&booking->key));
-    if (booking->type != ENTRY_LEAVE)
-        line->limit = booking->limit;
-    if (booking->type != ENTRY_LIMIT)
-        line->left = booking->type == ENTRY_LEAVE;
+    struct line *line = touch(builder, account_of_key(&entry->key));
+    if (entry->type != ENTRY_LEAVE)
+        line->limit = entry->limit;
+    if (entry->type != ENTRY_LIMIT)
+        line->left = entry->type == ENTRY_LEAVE;
+}
+
+/* Writes the entries, whose lines are there already, unless that would pass the room. */
+static bool write_entries(struct builder *builder, const struct entry *entries, size_t count,
+                          size_t room)
+{
+    SCOPED(buf) json = {0};
+    size_t size = builder->size;
+    for (size_t i = 0; i < count; i++) {
+        json_put_entry(&json, NULL, &entries[i]);
+        size += entries[i].note ? NOTE_TAG_SIZE : 0;
+    }
+    size += json_text_size(json.data);
+    if (size + builder->line_count * LINE_SIZE >= room)
+        return false;
+    builder->size = size;
+    json_put_raw(&builder->entries, NULL, json.data);
+    return true;
+}
+
+enum builder_result builder_put(struct builder *builder, const struct entry *entries, size_t count,
+                                size_t room)
+{
+    for (size_t i = 0; i < count; i++)
+        if (must_wait(builder, &entries[i]))
+            return BUILDER_FULL;
+    size_t line_count = builder->line_count;
+    size_t made = 0;
+    bool is_in_range = true;
+    for (size_t i = 0; i < count && is_in_range; i++)
+        is_in_range = make_moves(builder, &entries[i], &made);
+    if (!is_in_range ||
+        (room != BUILDER_UNWRITTEN && !write_entries(builder, entries, count, room))) {
+        take_back(builder, entries, made, line_count);
+        return is_in_range ? BUILDER_FULL : BUILDER_OVERFLOW;
+    }
+    for (size_t i = 0; i < count; i++)
+        keep(builder, &entries[i]);
+    return BUILDER_ADDED;
+}
+
+enum builder_result builder_add_all(struct builder *builder, const struct booking *bookings,
+                                    size_t count)
+{
+    AUTO_FREE struct entry *entries = xcalloc(count, sizeof *entries);
+    AUTO_FREE struct move *moves = xcalloc(count, sizeof *moves);
+    for (size_t i = 0; i < count; i++) {
+        const struct booking *booking = &bookings[i];
+        entries[i] =
+            (struct entry){.type = booking->type,
+                           .moves = &moves[i],
+                           .key = booking->key,
+                           .limit = booking->limit,
+                           .office = booking->office,
+                           .note = booking->note,
+                           .note_event = booking->note_event,
+                           .leg = booking->leg,
+                           .reason = booking->reason,
+                           .seals = booking->seals,
+                           .seal_count = booking->seal_count,
+                           .act = booking->act,
+                           .act_event = booking->act_event,
+                           .has_invite = booking->has_invite || booking->type == ENTRY_WITHDRAW,
+                           .invite = booking->invite};
+        entries[i].move_count = entry_move(&moves[i], &entries[i]);
+    }
+    return builder_put(builder, entries, count, EVENT_WRITTEN_MAX);
 }
 
 enum builder_result builder_add(struct builder *builder, const struct booking *booking)
 {
-    struct move derived;
-    const struct move *move = entry_move(&derived, booking->type, booking->note) ? &derived : NULL;
-    if (move && !(can_change(builder, &move->from, amount_negated(move->amount)) &&
-                  can_change(builder, &move->to, move->amount)))
-        return BUILDER_OVERFLOW;
-    SCOPED(buf) json = {0};
-    put_entry(&json, booking, move);
-    size_t size = builder->size + json_text_size(json.data);
-    size += entry_has_note(booking->type) ? NOTE_TAG_SIZE : 0;
-    if (size + (builder->line_count + LINES_PER_ENTRY) * LINE_SIZE >= EVENT_WRITTEN_MAX ||
-        must_wait(builder, booking))
-        return BUILDER_FULL;
-    builder->size = size;
-    builder->entry_count++;
-    builder->has_roles |= booking->type == ENTRY_ROLES;
-    json_put_raw(&builder->entries, NULL, json.data);
-    if (entry_has_note(booking->type))
-        list_note(builder, booking);
-    change_lines(builder, booking, move);
-    return BUILDER_ADDED;
+    return builder_add_all(builder, booking, 1);
 }
 
 struct builder *builder_new_first(const struct office *office, const struct event *found_act,
                                   int64_t at, struct day day)
 {
     struct builder *builder = builder_new(office, &(struct chain_tip){0}, NULL, at, day);
-    struct booking genesis = {ENTRY_GENESIS, .note_event = found_act, .office = office};
-    if (builder_add(builder, &genesis) != BUILDER_ADDED)
+    struct move move;
+    struct entry genesis = {ENTRY_GENESIS, .moves = &move, .office = office,
+                            .act_event = found_act};
+    genesis.move_count = entry_move(&move, &genesis);
+    if (builder_put(builder, &genesis, 1, EVENT_WRITTEN_MAX) != BUILDER_ADDED)
         fatal("builder_new_first() was given too large a found act");
     return builder;
+}
+
+size_t builder_entry_count(const struct builder *builder)
+{
+    return (size_t)builder->entry_count;
+}
+
+size_t builder_line_count(const struct builder *builder)
+{
+    return builder->line_count;
 }
 
 void proposal_clear(struct proposal *proposal)
@@ -260,6 +281,8 @@ static void write_index(struct proposal *proposal, const struct builder *builder
     draft_tag(draft, "root", digest_hex(&root).text, NULL);
     if (builder->has_roles)
         draft_tag(draft, "t", tag_scoped(&builder->office->pin.id, "roles").text, NULL);
+    if (builder->tip.height > 0 && own_line(builder, &ACCOUNT_ORIGIN))
+        draft_tag(draft, "i", tag_scoped(&builder->office->pin.id, HEART_MARK).text, NULL);
     for (size_t i = 0; i < proposal->line_count; i++)
         if (account_has_key(&proposal->lines[i].account))
             draft_tag(draft, "p", proposal->lines[i].account.name, NULL);
@@ -296,10 +319,15 @@ static void close_lines(struct proposal *proposal, const struct builder *builder
 
 struct proposal builder_close(const struct builder *builder)
 {
+    return builder_close_by(builder, &builder->office->proposer);
+}
+
+struct proposal builder_close_by(const struct builder *builder, const struct key *author)
+{
     int64_t height = builder->tip.height + 1;
     struct proposal proposal = {
         .draft = {.kind = KIND_BLOCK, .created_at = builder->at},
-        .author = builder->office->proposer,
+        .author = *author,
         .tip = {.height = height,
                 .entries = builder->tip.entries + builder->entry_count,
                 .at = builder->at,

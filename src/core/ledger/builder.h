@@ -19,6 +19,10 @@ struct booking {
     enum error_code reason;         /* of rej and xundo */
     const struct seal_name *seals;  /* of an xundo after xcheck_s */
     size_t seal_count;
+    bool has_invite;       /* of join and limit */
+    struct key invite;     /* of those, and of withdraw */
+    const struct act *act; /* of opening */
+    const struct event *act_event;
     const struct office *office; /* of roles: from mirror_amend(), for this block's height */
 };
 
@@ -50,10 +54,27 @@ const struct line *builder_line(const struct builder *builder, const struct acco
  */
 MUST_USE enum builder_result builder_add(struct builder *builder, const struct booking *booking);
 
+/* The same for several, of which all are added or none. */
+MUST_USE enum builder_result builder_add_all(struct builder *builder,
+                                             const struct booking *bookings, size_t count);
+
+/* As `room`, for a block that exists already: only its lines are kept, and it can't be closed. */
+#define BUILDER_UNWRITTEN SIZE_MAX
+
+/*
+ * Adds all the entries, with the moves that they have, or none. With them the event must stay below
+ * `room` bytes, which is at most EVENT_WRITTEN_MAX.
+ */
+MUST_USE enum builder_result builder_put(struct builder *builder, const struct entry *entries,
+                                         size_t count, size_t room);
+
+size_t builder_entry_count(const struct builder *builder);
+size_t builder_line_count(const struct builder *builder);
+
 /* A block that waits for its signatures. */
 struct proposal {
     struct draft draft;    /* for witness_add(), and then draft_event() by `author` */
-    struct key author;     /* the office's proposer */
+    struct key author;     /* a signer */
     struct digest to_sign; /* by each witness */
     struct chain_tip tip;  /* with its digest */
     struct tree *tree;     /* the state after it */
@@ -64,3 +85,4 @@ struct proposal {
 void proposal_clear(struct proposal *proposal);
 
 MUST_USE struct proposal builder_close(const struct builder *builder);
+MUST_USE struct proposal builder_close_by(const struct builder *builder, const struct key *author);

@@ -10,15 +10,6 @@ void chain_clear(struct chain *chain)
     *chain = (struct chain){0};
 }
 
-struct chain_tip chain_tip_of(const struct block *block)
-{
-    return (struct chain_tip){.height = block->head.height,
-                              .digest = block->head.digest,
-                              .entries = block->seq - 1 + (int64_t)block->entry_count,
-                              .at = block->at,
-                              .mirror_of = block->office ? block->head.height : block->mirror_of};
-}
-
 static bool follows(const struct chain_tip *tip, const struct block *block, struct error *error)
 {
     if (block->head.height != tip->height + 1)

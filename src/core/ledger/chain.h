@@ -5,15 +5,6 @@
 #include "core/ledger/marks.h"
 #include "core/ledger/tree.h"
 
-/* What the next block must follow. `{0}` comes before block 1. */
-struct chain_tip {
-    int64_t height;
-    struct digest digest;
-    int64_t entries; /* in all blocks so far */
-    int64_t at;
-    int64_t mirror_of; /* of the office that judges the next block */
-};
-
 /*
  * `{0}` comes before block 1. A salt is spent for ever, so `marks` grows with every payment. To
  * keep memory flat, and to resume later, store the tip, the tree's lines (with their `value`) and
@@ -34,6 +25,3 @@ void chain_clear(struct chain *chain);
  * the block's `prev` isn't the tip, or ERROR_INCOMPLETE if its height isn't the next.
  */
 MUST_USE bool chain_apply(struct chain *chain, const struct block *block, struct error *error);
-
-/* The tip once this block is applied. */
-struct chain_tip chain_tip_of(const struct block *block);

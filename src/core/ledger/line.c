@@ -35,6 +35,14 @@ struct account account_of_key(const struct key *key)
     return account;
 }
 
+struct account account_of_project(const struct digest *project)
+{
+    struct account account = {PROJECT_PREFIX};
+    memcpy(account.name + strlen(PROJECT_PREFIX), digest_hex(project).text,
+           sizeof(struct hex_text));
+    return account;
+}
+
 bool account_equal(const struct account *a, const struct account *b)
 {
     return text_equal(a->name, b->name);

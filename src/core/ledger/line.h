@@ -14,8 +14,13 @@ struct account {
     char name[ACCOUNT_SIZE];
 };
 
+#define ACCOUNT_ORIGIN ((struct account){"origin"})
+#define ACCOUNT_RESERVE ((struct account){"reserve"})
+#define ACCOUNT_WORLD ((struct account){"world"})
+
 MUST_USE bool account_parse(struct account *account, const char *text);
 struct account account_of_key(const struct key *key);
+struct account account_of_project(const struct digest *project);
 bool account_equal(const struct account *a, const struct account *b);
 
 /* False for a keyless account. */

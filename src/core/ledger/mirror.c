@@ -51,10 +51,17 @@ static void write_mirror(struct draft *draft, struct tags old, const struct rost
     draft_tag(draft, "mirror_of", tag_number(height).text, NULL);
     keep(draft, old, "founder");
     keep(draft, old, "parent");
-    keep(draft, old, "circle_key");
+    if (roster->circle_key)
+        draft_tag(draft, "circle_key", key_hex(roster->circle_key).text, NULL);
+    else
+        keep(draft, old, "circle_key");
     write_signers(draft, old, roster, height);
-    keep(draft, old, "steward");
-    keep(draft, old, "stewards_required");
+    if (params_are_governed(&roster->params)) {
+        stewards_to_tags(draft, &roster->stewards);
+    } else {
+        keep(draft, old, "steward");
+        keep(draft, old, "stewards_required");
+    }
     for (size_t i = 0; i < roster->relay_count; i++)
         draft_tag(draft, "relay", roster->relays[i].url, roster->relays[i].operator_name, NULL);
     keep(draft, old, "archive");
@@ -83,7 +90,8 @@ static bool is_well_spelled(struct tags mirror, const struct roster *roster, str
 static bool keeps_keys_apart(const struct office *office, struct error *error)
 {
     if (key_equal(&office->circle_key, &office->founder) ||
-        office_has_signer(office, &office->circle_key))
+        office_has_signer(office, &office->circle_key) ||
+        stewards_have(&office->stewards, &office->circle_key))
         return failf(error, ERROR_USAGE, _("The circle key must be a key of its own."));
     if (!office_has_signer(office, &office->proposer))
         return failf(error, ERROR_USAGE, _("The proposer must be one of the witnesses."));
@@ -93,6 +101,15 @@ static bool keeps_keys_apart(const struct office *office, struct error *error)
 static struct office *office_of(struct tags old, const struct roster *roster, int64_t height,
                                 const struct digest *genesis, struct error *error)
 {
+    for (enum param param = 0; params_are_governed(&roster->params) && param < PARAM_COUNT;
+         param++) {
+        const struct param_rule *rule = param_rule(param);
+        if (rule->is_of_heart && !param_allows(param, params_get(&roster->params, param))) {
+            error_setf(error, ERROR_USAGE, _("%s must be from %lld to %lld."), rule->name,
+                       (long long)rule->least, (long long)rule->most);
+            return NULL;
+        }
+    }
     SCOPED(draft) draft = {0};
     write_mirror(&draft, old, roster, height);
     if (!is_well_spelled(draft_tags(&draft), roster, error))
@@ -131,13 +148,34 @@ struct roster mirror_roster(const struct office *office)
                             .relay_count = office->relay_count,
                             .bootstrap = office->bootstrap,
                             .api = office->api.text,
-                            .params = office->params};
+                            .params = office->params,
+                            .stewards = office->stewards};
     for (size_t i = 0; i < office->signer_count; i++)
         roster.signers[i] = (struct roster_signer){office->signers[i], office->signer_operators[i]};
     for (size_t i = 0; i < office->relay_count; i++)
         roster.relays[i] =
             (struct roster_relay){office->relays[i].url.text, office->relays[i].operator_name};
     return roster;
+}
+
+bool roster_set_relay(struct roster *roster, const struct url *relay, const char *operator_name)
+{
+    size_t index = 0;
+    for (struct url url; index < roster->relay_count; index++)
+        if (url_parse(&url, roster->relays[index].url, URL_RELAY, NULL) && url_equal(&url, relay))
+            break;
+    bool is_listed = index < roster->relay_count;
+    if (operator_name && index == RELAYS_MAX)
+        return false;
+    if (operator_name) {
+        roster->relays[index] = (struct roster_relay){relay->text, operator_name};
+        roster->relay_count += !is_listed;
+    } else if (is_listed) {
+        roster->relay_count--;
+        memmove(&roster->relays[index], &roster->relays[index + 1],
+                (roster->relay_count - index) * sizeof *roster->relays);
+    }
+    return true;
 }
 
 struct office *mirror_amend(const struct office *office, const struct roster *roster,

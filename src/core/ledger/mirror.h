@@ -23,6 +23,8 @@ struct roster {
     bool bootstrap;
     const char *api;
     struct params params;
+    struct stewards stewards;     /* if the params are governed */
+    const struct key *circle_key; /* or NULL to keep it */
 };
 
 /* What a circle is founded with. The founder is its one steward. */
@@ -45,6 +47,10 @@ MUST_USE struct office *mirror_found(const struct event *found_act, const struct
 
 /* The office's roster, to change and pass to mirror_amend(). It borrows from the office. */
 struct roster mirror_roster(const struct office *office);
+
+/* Lists the relay, or gives it another operator, or with none unlists it. False if it is full. */
+MUST_USE bool roster_set_relay(struct roster *roster, const struct url *relay,
+                               const char *operator_name);
 
 /* The office that a roles entry at `height` would book, or NULL and the rule that it breaks. */
 MUST_USE struct office *mirror_amend(const struct office *office, const struct roster *roster,

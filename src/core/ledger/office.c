@@ -1,7 +1,6 @@
 #include "core/ledger/office.h"
 
 #include "base/i18n.h"
-#include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -135,6 +134,45 @@ static bool read_relays(struct office *office)
     return office->relay_count >= RELAYS_MIN && office_copies_suffice(office, ~(relay_set)0);
 }
 
+bool stewards_have(const struct stewards *stewards, const struct key *key)
+{
+    for (size_t i = 0; i < stewards->count; i++)
+        if (key_equal(&stewards->keys[i], key))
+            return true;
+    return false;
+}
+
+bool stewards_can_decide(const struct stewards *stewards)
+{
+    return 2 * stewards->required > stewards->count && stewards->required <= stewards->count;
+}
+
+bool stewards_from_tags(struct stewards *stewards, struct tags tags)
+{
+    *stewards = (struct stewards){0};
+    for (size_t i = 0; i < tags.count; i++) {
+        struct key key;
+        if (!tag_is(&tags.items[i], "steward"))
+            continue;
+        if (!key_from_hex(&key, tag_value(&tags.items[i], 1)) || stewards->count == STEWARDS_MAX ||
+            stewards_have(stewards, &key))
+            return false;
+        stewards->keys[stewards->count++] = key;
+    }
+    int64_t required;
+    if (!text_to_int(tags_text(tags, "stewards_required"), STEWARDS_MAX, &required))
+        return false;
+    stewards->required = (size_t)required;
+    return true;
+}
+
+void stewards_to_tags(struct draft *draft, const struct stewards *stewards)
+{
+    for (size_t i = 0; i < stewards->count; i++)
+        draft_tag(draft, "steward", key_hex(&stewards->keys[i]).text, NULL);
+    draft_tag(draft, "stewards_required", tag_number((int64_t)stewards->required).text, NULL);
+}
+
 static bool read_mirror(struct office *office, struct error *error)
 {
     if (tags_size(office->mirror) > MIRROR_SIZE_MAX || !tags_are_plain(office->mirror) ||
@@ -149,6 +187,11 @@ static bool read_mirror(struct office *office, struct error *error)
         return failf(error, ERROR_BROKEN,
                      _("A circle needs 4 to 16 different relays, run by at least 3 operators, or "
                        "by 2 while it bootstraps."));
+    if (office_is_governed(office) && !(stewards_from_tags(&office->stewards, office->mirror) &&
+                                        stewards_can_decide(&office->stewards)))
+        return failf(error, ERROR_BROKEN,
+                     _("A Heart needs 1 to 31 different stewards, and the votes of more than half "
+                       "of them."));
     return true;
 }
 
@@ -172,6 +215,11 @@ bool office_may_succeed(const struct office *next, const struct office *office)
         if (!text_equal(tags_text(next->mirror, fixed[i]), tags_text(office->mirror, fixed[i])))
             return false;
     return true;
+}
+
+bool office_is_governed(const struct office *office)
+{
+    return params_are_governed(&office->params);
 }
 
 size_t office_signer_index(const struct office *office, const struct key *key)
@@ -209,20 +257,4 @@ size_t office_answers_needed(const struct office *office)
 size_t relay_set_count(relay_set relays)
 {
     return (size_t)__builtin_popcount(relays);
-}
-
-bool params_from_json(struct params *params, const cJSON *json)
-{
-    return json_int(json_get(json, "note_ttl_s"), &params->note_ttl_s) &&
-           json_int(json_get(json, "quote_ttl_s"), &params->quote_ttl_s) &&
-           json_int(json_get(json, "xcheck_s"), &params->xcheck_s);
-}
-
-void json_put_params(struct buf *out, const char *key, struct params params)
-{
-    json_open_object(out, key);
-    json_put_int(out, "note_ttl_s", params.note_ttl_s);
-    json_put_int(out, "quote_ttl_s", params.quote_ttl_s);
-    json_put_int(out, "xcheck_s", params.xcheck_s);
-    json_close_object(out);
 }

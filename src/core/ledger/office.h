@@ -1,25 +1,35 @@
 /* Who runs a circle, as the mirror in block 1 or in a roles entry says. */
 #pragma once
 
-#include "core/ledger/amount.h"
-#include "core/nostr/event.h"
+#include "core/ledger/params.h"
+#include "core/nostr/draft.h"
 #include "core/nostr/url.h"
 
 enum {
     SIGNERS_MAX = 31,
+    STEWARDS_MAX = 31,
     RELAYS_MAX = 16,
     FINAL_COPIES = 3,
     MIRROR_SIZE_MAX = 16000
 };
 
-struct params {
-    int64_t note_ttl_s;
-    int64_t quote_ttl_s;
-    int64_t xcheck_s;
+#define BOOTSTRAP_MARK "Q14"
+
+/* The Heart: all different, and `required` of them decide. */
+struct stewards {
+    struct key keys[STEWARDS_MAX];
+    size_t count;
+    size_t required;
 };
 
-#define BOOTSTRAP_MARK "Q14"
-#define PARAMS_DEFAULT ((struct params){.note_ttl_s = 600, .quote_ttl_s = 600, .xcheck_s = 604800})
+bool stewards_have(const struct stewards *stewards, const struct key *key);
+
+/* Whether `required` is more than half of them, and no more than all. */
+bool stewards_can_decide(const struct stewards *stewards);
+
+/* As a mirror and an act list them. */
+MUST_USE bool stewards_from_tags(struct stewards *stewards, struct tags tags);
+void stewards_to_tags(struct draft *draft, const struct stewards *stewards);
 
 struct office_relay {
     struct url url;
@@ -53,6 +63,7 @@ struct office {
     const char *rate_description; /* safe to show */
     struct url api;
     struct params params;
+    struct stewards stewards;               /* none unless it is governed */
     struct tags mirror;                     /* all that it was read from */
     struct verifier verifiers[SIGNERS_MAX]; /* of the signers */
 };
@@ -69,6 +80,9 @@ MUST_USE struct office *office_share(const struct office *office);
 void office_free(struct office *office);
 DEFINE_OWNED(office)
 
+/* Whether its Heart decides, and not its operator. */
+bool office_is_governed(const struct office *office);
+
 bool office_has_signer(const struct office *office, const struct key *key);
 
 /* Its place among the signers, or `signer_count` if it has none. */
@@ -81,6 +95,3 @@ bool office_copies_suffice(const struct office *office, relay_set holders);
 size_t office_answers_needed(const struct office *office);
 
 size_t relay_set_count(relay_set relays);
-
-MUST_USE bool params_from_json(struct params *params, const cJSON *json);
-void json_put_params(struct buf *out, const char *key, struct params params);

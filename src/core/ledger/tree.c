@@ -163,6 +163,26 @@ const struct line **tree_lines(const struct tree *tree, size_t *count)
     return lines;
 }
 
+static const struct line *next_below(const struct tree *tree, const struct digest *after,
+                                     size_t depth)
+{
+    if (!tree)
+        return NULL;
+    if (tree->is_leaf)
+        return !after || memcmp(&as_leaf(tree)->path, after, sizeof *after) > 0
+                   ? &as_leaf(tree)->line
+                   : NULL;
+    if (after && merkle_goes_right(after, depth))
+        return next_below(child(tree, true), after, depth + 1);
+    const struct line *line = next_below(child(tree, false), after, depth + 1);
+    return line ? line : next_below(child(tree, true), NULL, depth + 1);
+}
+
+const struct line *tree_next(const struct tree *tree, const struct digest *after)
+{
+    return next_below(tree, after, 0);
+}
+
 void tree_prove(struct proof *proof, const struct tree *tree, const struct account *account,
                 int64_t height)
 {

@@ -27,6 +27,9 @@ const struct line *tree_line(const struct tree *tree, const struct account *acco
 /* Every line, sorted by account. The caller frees the array, and the version owns the lines. */
 MUST_USE const struct line **tree_lines(const struct tree *tree, size_t *count);
 
+/* The line with the lowest merkle_path() above `after`, or of all if that is NULL; or NULL. */
+const struct line *tree_next(const struct tree *tree, const struct digest *after);
+
 /* Proves the account's line or its absence. `height` is that of the version's block. */
 void tree_prove(struct proof *proof, const struct tree *tree, const struct account *account,
                 int64_t height);

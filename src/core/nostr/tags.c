@@ -32,6 +32,14 @@ bool tag_int(const struct tag *tag, size_t index, int64_t *value)
     return text_to_int(tag_value(tag, index), JSON_INT_MAX, value);
 }
 
+bool tags_equal(struct tags a, struct tags b)
+{
+    for (size_t i = 0; i < min_size(a.count, b.count); i++)
+        if (!tag_equal(&a.items[i], &b.items[i]))
+            return false;
+    return a.count == b.count;
+}
+
 size_t tags_count(struct tags tags, const char *name)
 {
     size_t count = 0;

@@ -25,6 +25,9 @@ bool tag_equal(const struct tag *a, const struct tag *b);
 /* A decimal height or time. */
 MUST_USE bool tag_int(const struct tag *tag, size_t index, int64_t *value);
 
+/* The same tags in the same order. */
+bool tags_equal(struct tags a, struct tags b);
+
 size_t tags_count(struct tags tags, const char *name);
 
 /* NULL unless exactly one tag has the name. The next four read the first value of that one. */
