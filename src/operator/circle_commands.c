@@ -8,11 +8,13 @@
 #include "core/ledger/links.h"
 #include "node/admin/founding.h"
 #include "node/sync/catch_up.h"
+#include "node/sync/clock_check.h"
 #include "node/sync/probe.h"
 #include "operator/typed.h"
 
 enum {
     LAST_HOUR = 23,
+    SURELY_PAST_S = 2 * 365 * SECONDS_PER_DAY,
     NAME_BYTES_MAX = 200
 };
 
@@ -115,21 +117,31 @@ static bool read_options(struct init_options *options, const struct task *task, 
            (founding_check(founding, error) || failf(error, ERROR_USAGE, "%s", error->message));
 }
 
-/* A mistyped relay would stand in block 1 for ever. */
+/* A mistyped relay, or a wrong time, would stand in block 1 for ever. */
 static bool reach_relays(const struct init_options *options, const struct task *task,
                          struct error *error)
 {
     OWNED(mailbox) *mailbox = mailbox_new(task->setup.net, task->setup.allow_local);
-    for (size_t i = 0; i < options->founding.roster.relay_count && !task->setup.force; i++) {
-        struct relay_probe probe = {mailbox, &options->relays[i].url, task->cancel};
-        enum fault fault = probe_reach(&probe, NULL);
-        if (fault)
-            return failf(error, ERROR_NOT_PUBLISHED,
-                         _("Nothing was founded, since %s doesn't answer. %s Check its URL, or "
-                           "choose another relay."),
-                         probe.relay->text, fault_text(fault));
+    OWNED(signer) *visitor = signer_generate(NULL);
+    const struct url *urls[RELAYS_MAX];
+    struct clock_check clock = {
+        .net = task->setup.net,
+        .allow_local = task->setup.allow_local,
+        .cancel = task->cancel,
+        .signer = visitor,
+        .relays = urls,
+        .relay_count = task->setup.force ? 0 : options->founding.roster.relay_count,
+    };
+    for (size_t i = 0; i < clock.relay_count; i++) {
+        urls[i] = &options->relays[i].url;
+        struct relay_probe probe = {mailbox, urls[i], task->cancel};
+        if (!probe_candidate(&probe, visitor, error))
+            return failf(error, error->code, _("Nothing was founded. %s"), error->message);
     }
-    return true;
+    clock.now = clock_now();
+    clock.past = clock.now - SURELY_PAST_S;
+    struct clock_votes votes = clock_check_ask(&clock);
+    return votes.ahead <= votes.right || clock_check_fail(error);
 }
 
 static bool check_unused(const struct task *task, struct error *error)

@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "node/admin/roster.h"
+#include "node/ledger/books.h"
 #include "operator/typed.h"
 
 /* Refuses at once what the booker would, before a relay is filled for nothing. */
@@ -28,7 +29,7 @@ bool task_relay_add(struct task *task, struct error *error)
     struct roster_change change = {ERRAND_RELAY, &relay.url, relay.operator_name};
     if (!typed_relay(&relay, task, task->line.arguments[0], task->line.arguments[1], error) ||
         !check_change(task, &change, error) ||
-        !roster_fill_relay(&task->setup, task->db, &relay.url, task->cancel, error) ||
+        !roster_fill_relay(&task->setup, task->db, task->office, &relay.url, task->cancel, error) ||
         !book_change(task, &change, error))
         return false;
     task_say(task, _("%s holds the ledger, and is listed."), relay.url.text);

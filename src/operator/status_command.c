@@ -4,45 +4,60 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "formats/amount_typed.h"
-#include "node/admin/clerk.h"
+#include "node/admin/health.h"
 #include "node/admin/invitations.h"
+#include "node/ledger/books.h"
 #include "node/sync/progress.h"
 #include "node/trade/rates.h"
 
-static void show_process(struct task *task)
+static void show_health(struct task *task)
 {
-    struct error trouble = {0};
-    bool runs = node_home_ring(task->home);
-    bool signs = runs && clerk_recall_health(task->db, &trouble);
-    json_put_bool(&task->out, "running", runs);
-    json_put_bool(&task->out, "signing", signs);
-    json_put_text(&task->out, "trouble", trouble.code ? trouble.message : NULL);
-    if (!runs)
+    struct health health;
+    health_read(&health, task->home, task->db, task->office);
+    const struct bell_answer *process = &health.process;
+    json_put_bool(&task->out, "running", process->runs);
+    json_put_bool(&task->out, "signing", process->signs);
+    json_put_text(&task->out, "trouble", health.trouble_count ? health.troubles[0].message : NULL);
+    if (!process->runs)
         task_say(task, _("The node isn't running. Start it with \"krog-node run\"."));
-    else if (signs)
+    else if (process->signs)
         task_say(task, _("The node is running."));
-    else if (trouble.code)
-        task_say(task, _("The node is running, but doesn't sign: %s"), trouble.message);
+    else if (process->trouble.code)
+        task_say(task, _("The node is running, but doesn't sign."));
     else
         task_say(task, _("The node is starting."));
+
+    json_open_array(&task->out, "troubles");
+    for (size_t i = 0; i < health.trouble_count; i++) {
+        json_open_object(&task->out, NULL);
+        json_put_text(&task->out, "check", health.troubles[i].check);
+        json_put_text(&task->out, "url", health.troubles[i].relay);
+        json_put_text(&task->out, "message", health.troubles[i].message);
+        json_close_object(&task->out);
+        task_say(task, _("Trouble: %s"), health.troubles[i].message);
+    }
+    json_close_array(&task->out);
 }
 
 static void show_relay(struct task *task, const struct office_relay *relay,
                        const struct relay_progress *progress)
 {
+    int64_t height = progress->lacking ? progress->lacking - 1 : progress->held[TRACK_BLOCKS];
     json_open_object(&task->out, NULL);
     json_put_text(&task->out, "url", relay->url.text);
     json_put_text(&task->out, "operator", relay->operator_name);
-    json_put_int(&task->out, "height", progress->held[TRACK_BLOCKS]);
+    json_put_int(&task->out, "height", height);
     json_put_text(&task->out, "fault", progress->fault ? fault_name(progress->fault) : NULL);
     json_close_object(&task->out);
-    long long height = progress->held[TRACK_BLOCKS];
-    if (progress->fault)
-        task_say(task, _("  %s (%s) holds block %lld, and fails: %s"), relay->url.text,
-                 relay->operator_name, height, fault_text(progress->fault));
+    if (progress->lacking)
+        task_say(task, _("  %s (%s) lacks block %lld."), relay->url.text, relay->operator_name,
+                 (long long)progress->lacking);
+    else if (progress->fault)
+        task_say(task, _("  %s (%s) held block %lld before it failed."), relay->url.text,
+                 relay->operator_name, (long long)height);
     else
         task_say(task, _("  %s (%s) holds block %lld."), relay->url.text, relay->operator_name,
-                 height);
+                 (long long)height);
 }
 
 static void show_blocks(struct task *task)
@@ -152,7 +167,7 @@ bool task_status(struct task *task, struct error *error)
     json_put_int(&task->out, "witnesses", (int64_t)office->signer_count);
     task_say(task, _("%s · %s · one witness · not yet decentralised"), office->name,
              office->currency.code);
-    show_process(task);
+    show_health(task);
     show_blocks(task);
     show_days(task);
     show_members(task);

@@ -5,6 +5,7 @@
 #include "base/json_write.h"
 #include "node/admin/instruction.h"
 #include "node/home/policy.h"
+#include "node/serve/node.h"
 
 enum task_needs {
     TASK_NEEDS_NOTHING,

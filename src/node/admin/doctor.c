@@ -2,6 +2,11 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/wire/api.h"
+#include "node/admin/health.h"
+#include "node/admin/roster.h"
+#include "node/ledger/books.h"
+#include "node/sync/clock_check.h"
 #include "node/sync/probe.h"
 #include "node/sync/repair.h"
 #include "node/trade/rates.h"
@@ -36,25 +41,12 @@ static void check_limits(const struct doctor *doctor, const struct relay_probe *
                          const struct signer *signer)
 {
     struct check check = {doctor, N_("limits"), probe->relay->text};
-    const char *tight = probe_tight_limit(probe);
-    if (!probe_takes(probe, signer, clock_now(), 0))
-        conclude(check, LEVEL_WARNING,
-                 _("It refuses a small trial event, so its limits are unknown. It may take only "
-                   "some kinds or authors, or this machine's clock may be wrong."));
-    else if (!probe_takes(probe, signer, clock_now(), EVENT_WRITTEN_MAX))
-        conclude(check, LEVEL_PROBLEM,
-                 _("It refuses events of %d bytes, as full blocks are. Raise its maxEventSize."),
-                 EVENT_WRITTEN_MAX);
-    else if (tight)
-        conclude(check, LEVEL_WARNING,
-                 _("The %s that it states is too tight for a ledger. Ask its operator to lift it."),
-                 tight);
-    else if (!probe_takes_old(probe, signer))
-        conclude(check, LEVEL_WARNING,
-                 _("It refuses old events, so in time it can't be refilled. Raise its "
-                   "rejectEventsOlderThanSeconds."));
-    else
+    struct error why;
+    enum fitness fitness = probe_rules(probe, signer, &why);
+    if (fitness == RELAY_FIT)
         conclude(check, LEVEL_OK, _("It takes full blocks and old events."));
+    else
+        conclude(check, fitness == RELAY_UNFIT ? LEVEL_PROBLEM : LEVEL_WARNING, "%s", why.message);
 }
 
 static void check_copies(const struct doctor *doctor, const struct relay_probe *probe)
@@ -73,8 +65,13 @@ static void check_copies(const struct doctor *doctor, const struct relay_probe *
         conclude(check, LEVEL_PROBLEM, _("They can't be counted: %s"), fault_text(result.fault));
     else if (result.blocks_lacking > 0 && doctor->repairs)
         conclude(check, LEVEL_PROBLEM,
-                 _("It won't keep block %lld. Ask its operator, or replace it."),
-                 (long long)result.first_lacking);
+                 _("It won't keep block %lld. %s Ask its operator, or replace it."),
+                 (long long)result.first_lacking, fault_text(result.refusal));
+    else if (result.refusal)
+        conclude(check, LEVEL_PROBLEM,
+                 _("It won't keep every seal, snapshot and quote. %s Ask its operator, or replace "
+                   "it."),
+                 fault_text(result.refusal));
     else if (result.blocks_lacking > 0)
         conclude(check, LEVEL_PROBLEM,
                  ngettext("It lacks %zu block, at height %lld. Run \"krog-node doctor --repair\".",
@@ -83,7 +80,7 @@ static void check_copies(const struct doctor *doctor, const struct relay_probe *
                  result.blocks_lacking, (long long)result.first_lacking);
     else if (result.missing > 0 && !doctor->repairs)
         conclude(check, LEVEL_WARNING,
-                 _("It holds every block, but not every seal, quote and record. Run \"krog-node "
+                 _("It holds every block, but not every seal, quote and name. Run \"krog-node "
                    "doctor --repair\"."));
     else
         conclude(check, LEVEL_OK, _("It holds every block up to %lld."),
@@ -103,9 +100,9 @@ static void check_relay(const struct doctor *doctor, const struct url *relay,
         return;
     }
     conclude(check, LEVEL_OK, _("It answers in %lld ms."), (long long)round_trip_ms);
+    check_copies(doctor, &probe);
     if (signer)
         check_limits(doctor, &probe, signer);
-    check_copies(doctor, &probe);
 }
 
 static bool proves_tip(const struct doctor *doctor, const struct api_request *request,
@@ -145,14 +142,37 @@ static void check_api(const struct doctor *doctor)
         conclude(check, LEVEL_OK, _("It proves block %lld."), (long long)request.height);
 }
 
-static void check_clock(const struct doctor *doctor)
+static bool clock_is_ahead(const struct doctor *doctor, const struct signer *signer,
+                           struct error *error)
 {
+    const struct url *relays[RELAYS_MAX];
+    struct clock_check check = {
+        .net = doctor->setup->net,
+        .allow_local = doctor->setup->allow_local,
+        .cancel = doctor->cancel,
+        .signer = signer,
+        .relays = relays,
+        .relay_count = doctor->office->relay_count,
+        .now = clock_now(),
+        .past = books_tip(doctor->db, NEWEST).at,
+    };
+    for (size_t i = 0; i < check.relay_count; i++)
+        relays[i] = &doctor->office->relays[i].url;
+    struct clock_votes votes = clock_check_ask(&check);
+    return votes.ahead > votes.right && !clock_check_fail(error);
+}
+
+static void check_clock(const struct doctor *doctor, const struct signer *signer)
+{
+    struct error error;
     struct check check = {doctor, N_("clock"), NULL};
     int64_t behind = books_tip(doctor->db, NEWEST).at - clock_now();
     struct timex state = {0};
     if (behind > NOTE_EARLY_S)
         conclude(check, LEVEL_PROBLEM, _("It is %lld s behind the last block. Set the clock."),
                  (long long)behind);
+    else if (signer && clock_is_ahead(doctor, signer, &error))
+        conclude(check, LEVEL_PROBLEM, "%s", error.message);
     else if (adjtimex(&state) == TIME_ERROR)
         conclude(check, LEVEL_WARNING,
                  _("Nothing keeps it right. Turn that on with \"timedatectl set-ntp true\"."));
@@ -176,6 +196,10 @@ static void check_rates(const struct doctor *doctor)
         conclude(check, LEVEL_WARNING,
                  _("They don't list %s, so circles with other currencies can't pay this one."),
                  ours->code);
+    else if (!rates_may_be_quoted(&rates, doctor->office, clock_now()))
+        conclude(check, LEVEL_PROBLEM,
+                 _("They are of %s, and so aren't quoted. Check --rates, and the node's log."),
+                 day.text);
     else if (clock_now() - rates.source_at > QUOTE_SOURCE_OLD_S)
         conclude(check, LEVEL_WARNING, _("They are of %s. Check --rates, and the node's log."),
                  day.text);
@@ -183,20 +207,37 @@ static void check_rates(const struct doctor *doctor)
         conclude(check, LEVEL_OK, _("They are of %s."), day.text);
 }
 
+/* What the running node has found. Of one that has stopped, only the disk is still news. */
+static void check_health(const struct doctor *doctor)
+{
+    struct health health;
+    health_read(&health, doctor->setup->home, doctor->db, doctor->office);
+    for (size_t i = 0; i < health.trouble_count; i++) {
+        const struct trouble *trouble = &health.troubles[i];
+        if (health.process.runs || !trouble->relay)
+            conclude((struct check){doctor, trouble->check, trouble->relay}, LEVEL_PROBLEM, "%s",
+                     trouble->message);
+    }
+}
+
 void doctor_examine(const struct doctor *doctor)
 {
     struct check check = {doctor, N_("keys"), NULL};
     SCOPED(keyset) keyset = {0};
     struct error error;
-    if (keyset_load(&keyset, doctor->setup->home, &error) &&
-        keyset_serves(&keyset, doctor->office, &error))
-        conclude(check, LEVEL_OK, _("They are this circle's."));
-    else
+    if (!keyset_load(&keyset, doctor->setup->home, &error) ||
+        !keyset_serves(&keyset, doctor->office, &error))
         conclude(check, LEVEL_PROBLEM, "%s", error.message);
+    else if (keyset.was_exposed)
+        conclude(check, LEVEL_PROBLEM, "%s", keyset_exposure_text());
+    else
+        conclude(check, LEVEL_OK, _("They are this circle's."));
 
-    check_clock(doctor);
+    check_health(doctor);
+    check_clock(doctor, keyset.witness_count ? keyset_proposer(&keyset) : NULL);
     check_rates(doctor);
     check_api(doctor);
+    roster_gather_names(doctor->setup, doctor->db, doctor->office, doctor->cancel);
     for (size_t i = 0; i < doctor->office->relay_count && !cancel_is_raised(doctor->cancel); i++)
         check_relay(doctor, &doctor->office->relays[i].url, keyset.circle);
 }

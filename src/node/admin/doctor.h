@@ -1,7 +1,8 @@
 /* Examining all that a circle's node depends on, whether or not it runs. */
 #pragma once
 
-#include "node/serve/node.h"
+#include "core/ledger/office.h"
+#include "node/home/setup.h"
 
 enum diagnosis_level {
     LEVEL_OK,
@@ -10,7 +11,7 @@ enum diagnosis_level {
 };
 
 struct diagnosis {
-    const char *check;   /* "reach", "limits", "copies", "api", "clock", "rates" or "keys" */
+    const char *check;   /* its name in JSON, such as "reach" */
     const char *subject; /* a URL of the office's, or NULL */
     enum diagnosis_level level;
     const char *message; /* what was found, and what to do */

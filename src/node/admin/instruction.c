@@ -2,13 +2,16 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "base/text.h"
-#include "node/admin/clerk.h"
+#include "node/admin/clearing.h"
+#include "node/admin/health.h"
+#include "node/serve/node.h"
 #include "node/sync/publisher.h"
 
 enum {
     INSTRUCTION_MS = 30000,
-    POLL_MS = 10
+    POLL_MS = 10,
+    TICK_MS = 500,
+    PAYOUT_RETRY_MS = 60000
 };
 
 static int64_t place(struct db *db, const struct instruction *instruction, struct error *error)
@@ -69,7 +72,9 @@ static bool see_to_node(struct waiting *waiting, struct error *why)
         waiting->own = node_start(waiting->setup, why);
         return waiting->own != NULL;
     }
-    return !node_home_ring(waiting->home) || clerk_recall_health(waiting->db, why) || !why->code;
+    struct bell_answer answer = bell_ring(waiting->home);
+    *why = answer.trouble;
+    return answer.signs || !why->code;
 }
 
 static bool await_outcome(struct waiting *waiting, int64_t number, struct cancel *cancel,
@@ -129,7 +134,8 @@ static struct errand *take_oldest(struct db *db, int64_t *number)
     return TAKE(errand);
 }
 
-bool instructions_serve_one(struct node *node, struct db *db)
+/* False if none could be carried out. */
+static bool serve_oldest(struct node *node, struct db *db)
 {
     int64_t number;
     struct errand *errand = take_oldest(db, &number);
@@ -147,4 +153,59 @@ bool instructions_serve_one(struct node *node, struct db *db)
            db_int(number), db_text(error_name(answer.error.code)), db_text(answer.error.message),
            db_int(answer.height), db_int(answer.final));
     return db_check(db, NULL);
+}
+
+struct clerk {
+    struct node *node;
+    struct db *db;
+    struct cancel *rung;
+    int64_t next_payout; /* by clock_ms() */
+    bool lacks_room;
+};
+
+static void answer_bell(void *context, struct bell_answer *answer)
+{
+    struct clerk *clerk = context;
+    answer->signs = node_is_signing(clerk->node, &answer->trouble);
+    cancel_raise(clerk->rung);
+}
+
+/* Gives how long to wait for the next round. */
+static int64_t do_round(struct clerk *clerk)
+{
+    struct node *node = clerk->node;
+    struct error error;
+    bool has_room = health_check_disk(node->setup.home, &error);
+    if (!has_room && !clerk->lacks_room)
+        node_log(node, "%s", error.message);
+    clerk->lacks_room = !has_room;
+
+    if (!node_is_signing(node, &error))
+        return error.code ? TICK_MS : POLL_MS;
+    while (!cancel_is_raised(node->stop) && serve_oldest(node, clerk->db))
+        continue;
+    if (clock_ms() >= clerk->next_payout && !clearing_pay_out(node, clerk->db))
+        clerk->next_payout = clock_ms() + PAYOUT_RETRY_MS;
+    if (!db_check(clerk->db, &error))
+        node_log(node, "%s", error.message);
+    return TICK_MS;
+}
+
+void *clerk_run(void *argument)
+{
+    struct node *node = argument;
+    if (node->keyset.was_exposed)
+        node_log(node, "%s", keyset_exposure_text());
+    OWNED(db) *db = node_connect(node);
+    OWNED(cancel) *rung = cancel_new();
+    struct clerk clerk = {.node = node, .db = db, .rung = rung};
+    struct error error;
+    OWNED(bell) *bell = bell_hang(node->setup.home, answer_bell, &clerk, &error);
+    if (!bell)
+        node_log(node, "%s", error.message);
+    while (db && !cancel_is_raised(node->stop)) {
+        cancel_lower(rung);
+        patience_wait(node_patience(node, do_round(&clerk)), cancel_fd(rung));
+    }
+    return NULL;
 }

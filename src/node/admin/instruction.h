@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "node/serve/node.h"
+#include "node/booking/errand.h"
+#include "node/home/setup.h"
 
 struct instruction {
     enum errand_type type; /* ERRAND_ADMIT or a later one */
@@ -20,5 +21,5 @@ MUST_USE bool instruction_carry_out(const struct instruction *instruction, struc
                                     struct db *db, const struct node_setup *setup,
                                     struct cancel *cancel, int64_t *height, struct error *error);
 
-/* For the process with the lock: carries out the oldest instruction. False if none could be. */
-bool instructions_serve_one(struct node *node, struct db *db);
+/* The node's side, which takes the node: it answers the bell, and carries instructions out. */
+void *clerk_run(void *argument);

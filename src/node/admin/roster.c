@@ -3,6 +3,8 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/ledger/mirror.h"
+#include "node/sync/names.h"
+#include "node/sync/probe.h"
 #include "node/sync/progress.h"
 #include "node/sync/repair.h"
 
@@ -60,10 +62,25 @@ struct office *roster_changed(const struct office *office, const struct roster_c
     return next;
 }
 
-bool roster_fill_relay(const struct node_setup *setup, struct db *db, const struct url *relay,
-                       struct cancel *cancel, struct error *error)
+void roster_gather_names(const struct node_setup *setup, struct db *db, const struct office *office,
+                         struct cancel *cancel)
 {
     OWNED(mailbox) *mailbox = mailbox_new(setup->net, setup->allow_local);
+    for (size_t i = 0; i < office->relay_count; i++) {
+        struct name_source source = {db, &office->pin, mailbox, &office->relays[i].url, cancel, 0};
+        names_gather(&source);
+    }
+}
+
+bool roster_fill_relay(const struct node_setup *setup, struct db *db, const struct office *office,
+                       const struct url *relay, struct cancel *cancel, struct error *error)
+{
+    OWNED(mailbox) *mailbox = mailbox_new(setup->net, setup->allow_local);
+    SCOPED(keyset) keyset = {0};
+    if (!keyset_load(&keyset, setup->home, error) ||
+        !probe_candidate(&(struct relay_probe){mailbox, relay, cancel}, keyset.circle, error))
+        return false;
+    roster_gather_names(setup, db, office, cancel);
     struct repair repair = {
         .db = db,
         .mailbox = mailbox,
@@ -80,9 +97,9 @@ bool roster_fill_relay(const struct node_setup *setup, struct db *db, const stru
                      relay->text, fault_text(result.fault));
     if (result.blocks_lacking > 0)
         return failf(error, ERROR_NOT_PUBLISHED,
-                     _("%s wasn't listed, since it doesn't keep block %lld. Ask its operator "
-                       "about its limits on size, age and kinds."),
-                     relay->text, (long long)result.first_lacking);
+                     _("%s wasn't listed, since it doesn't keep block %lld. %s Ask its "
+                       "operator about its limits on size, age and kinds."),
+                     relay->text, (long long)result.first_lacking, fault_text(result.refusal));
 
     struct relay_progress progress = {
         .held = {repair.last[TRACK_BLOCKS], repair.last[TRACK_NOTICES]}};

@@ -1,7 +1,8 @@
 /* Changing a circle's relays or its API, which takes a roles entry. */
 #pragma once
 
-#include "node/serve/node.h"
+#include "node/booking/errand.h"
+#include "node/home/setup.h"
 
 struct roster_change {
     enum errand_type type; /* ERRAND_RELAY or ERRAND_API */
@@ -20,7 +21,11 @@ MUST_USE struct office *roster_changed(const struct office *office,
                                        const struct roster_change *change, int64_t height,
                                        struct error *error);
 
-/* Sends a relay everything and reads it back, as must be done before it is listed. */
+/* Stores the names that the listed relays have, as far as they answer. */
+void roster_gather_names(const struct node_setup *setup, struct db *db, const struct office *office,
+                         struct cancel *cancel);
+
+/* Tries a relay, sends it everything and reads it back, as must be done before it is listed. */
 MUST_USE bool roster_fill_relay(const struct node_setup *setup, struct db *db,
-                                const struct url *relay, struct cancel *cancel,
-                                struct error *error);
+                                const struct office *office, const struct url *relay,
+                                struct cancel *cancel, struct error *error);

@@ -4,6 +4,10 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
 void keyset_clear(struct keyset *keyset)
 {
     signer_release(&keyset->founder);
@@ -39,14 +43,27 @@ static bool make_key(const struct node_home *home, const char *role, struct erro
     return signer_save(signer, path, error);
 }
 
-static bool load_key(struct signer **signer, const struct node_home *home, const char *role,
-                     struct error *error)
+static bool close_to_others(struct keyset *keyset, const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !(status.st_mode & (S_IRWXG | S_IRWXO)))
+        return true;
+    keyset->was_exposed |= !S_ISDIR(status.st_mode);
+    return chmod(path, status.st_mode & S_IRWXU) == 0 ||
+           failf(error, ERROR_STORAGE,
+                 _("Other users can read %s, and that can't be changed: %s. Give it to this user, "
+                   "and run \"chmod go=\" on it."),
+                 path, strerror(errno));
+}
+
+/* True also if there is no such key. */
+static bool load_key(struct keyset *keyset, struct signer **signer, const struct node_home *home,
+                     const char *role, struct error *error)
 {
     AUTO_FREE char *path = key_path(home, role);
     if (!file_exists(path))
-        return failf(error, ERROR_NO_KEY,
-                     _("%s is missing. Put the keys folder back from your backup."), path);
-    *signer = signer_load(path, error);
+        return true;
+    *signer = close_to_others(keyset, path, error) ? signer_load(path, error) : NULL;
     return *signer != NULL;
 }
 
@@ -65,33 +82,63 @@ bool keyset_create(struct keyset *keyset, const struct node_home *home, size_t w
     return keyset_load(keyset, home, error);
 }
 
-bool keyset_load(struct keyset *keyset, const struct node_home *home, struct error *error)
+bool keyset_load_any(struct keyset *keyset, const struct node_home *home, struct error *error)
 {
+    AUTO_FREE char *folder = node_home_file(home, "keys");
+    if (!close_to_others(keyset, folder, error))
+        return false;
     for (size_t i = 0; i < SIGNERS_MAX; i++) {
         AUTO_FREE char *role = witness_role(i);
-        if (i > 0 && !has_key(home, role))
-            break;
-        if (!load_key(&keyset->witnesses[i], home, role, error))
+        struct signer **next = &keyset->witnesses[keyset->witness_count];
+        if (!load_key(keyset, next, home, role, error))
             return false;
-        keyset->witness_count++;
+        keyset->witness_count += *next != NULL;
     }
-    return load_key(&keyset->founder, home, "founder", error) &&
-           load_key(&keyset->circle, home, "circle", error) &&
-           load_key(&keyset->clearing, home, "clearing", error);
+    return load_key(keyset, &keyset->founder, home, "founder", error) &&
+           load_key(keyset, &keyset->circle, home, "circle", error) &&
+           load_key(keyset, &keyset->clearing, home, "clearing", error);
+}
+
+bool keyset_load(struct keyset *keyset, const struct node_home *home, struct error *error)
+{
+    static const char *const needed[] = {"witness-1", "circle", "clearing"};
+    for (size_t i = 0; i < ARRAY_LEN(needed); i++) {
+        AUTO_FREE char *path = key_path(home, needed[i]);
+        if (!file_exists(path))
+            return failf(error, ERROR_NO_KEY,
+                         _("%s is missing. Put the keys folder back from your backup."), path);
+    }
+    return keyset_load_any(keyset, home, error);
+}
+
+const char *keyset_exposure_text(void)
+{
+    return _("The key files were open to other users, and are closed now. Whoever has read them "
+             "can sign for the circle.");
+}
+
+bool keyset_belongs(const struct keyset *keyset, const struct office *office, struct error *error)
+{
+    bool belongs = (!keyset->founder || key_equal(signer_key(keyset->founder), &office->founder)) &&
+                   (!keyset->circle || key_equal(signer_key(keyset->circle), &office->circle_key));
+    for (size_t i = 0; i < keyset->witness_count; i++)
+        belongs = belongs && office_has_signer(office, signer_key(keyset->witnesses[i]));
+    return belongs || failf(error, ERROR_OTHER_CIRCLE,
+                            _("The keys in this folder aren't those of %s. Check the link, and "
+                              "which backup the keys came from."),
+                            office->name);
 }
 
 bool keyset_serves(const struct keyset *keyset, const struct office *office, struct error *error)
 {
-    bool serves = keyset->witness_count == office->signer_count &&
-                  key_equal(signer_key(keyset_proposer(keyset)), &office->proposer) &&
-                  key_equal(signer_key(keyset->founder), &office->founder) &&
-                  key_equal(signer_key(keyset->circle), &office->circle_key);
-    for (size_t i = 0; i < keyset->witness_count; i++)
-        serves = serves && office_has_signer(office, signer_key(keyset->witnesses[i]));
-    return serves || failf(error, ERROR_OTHER_CIRCLE,
-                           _("The keys in this folder aren't those of %s. Check the link, and "
-                             "which backup the keys came from."),
-                           office->name);
+    if (!keyset_belongs(keyset, office, error))
+        return false;
+    return (keyset->circle && keyset->witness_count >= office->quorum &&
+            key_equal(signer_key(keyset_proposer(keyset)), &office->proposer)) ||
+           failf(error, ERROR_NO_KEY,
+                 _("The keys in this folder are too few to sign for %s. Put the rest back from "
+                   "your backup."),
+                 office->name);
 }
 
 const struct signer *keyset_proposer(const struct keyset *keyset)

@@ -2,6 +2,13 @@
 
 #include "core/wire/record.h"
 
+int64_t track_end(struct db *db, enum track track)
+{
+    if (track == TRACK_BLOCKS)
+        return db_number(db, "SELECT max(height) FROM blocks");
+    return db_number(db, "SELECT max(number) FROM notices");
+}
+
 static int64_t add_notice(struct db *db, const struct event *event, bool ours)
 {
     SCOPED(buf) text = {0};
@@ -19,10 +26,9 @@ int64_t notices_add(struct db *db, const struct event *event)
     return add_notice(db, event, true);
 }
 
-void notices_add_foreign(struct db *db, const struct event *event)
+int64_t notices_add_foreign(struct db *db, const struct event *event)
 {
-    if (event)
-        add_notice(db, event, false);
+    return event ? add_notice(db, event, false) : 0;
 }
 
 void notices_add_record(struct db *db, const struct keyset *keyset, const struct office *office)
@@ -32,7 +38,12 @@ void notices_add_record(struct db *db, const struct keyset *keyset, const struct
     int64_t at = last ? max_int64(office->at, last->created_at + 1) : office->at;
 
     struct digest genesis = record_genesis_message(&office->pin);
-    struct signature by_founder = signer_sign(keyset->founder, &genesis);
+    struct signature by_founder;
+    if (keyset->founder)
+        by_founder = signer_sign(keyset->founder, &genesis);
+    else if (!last || record_holds(last, office) ||
+             !signature_from_hex(&by_founder, tag_value(tags_one(event_tags(last), "g"), 2)))
+        return;
     OWNED(event) *record = record_to_event(office, &by_founder, at);
     signer_sign_event(keyset->circle, record);
     notices_add(db, record);

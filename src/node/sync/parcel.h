@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/client/net.h"
+#include "node/ledger/notices.h"
 
 enum {
     PARCEL_MAX = 32
@@ -13,19 +14,23 @@ struct parcel {
     int64_t positions[PARCEL_MAX];
     bool held[PARCEL_MAX]; /* the relay has sent it back */
     size_t count;
-    bool was_resent; /* the relay lost some on their first way */
+    enum fault refusal; /* why a delivery left some that aren't held */
 };
 
 void parcel_clear(struct parcel *parcel);
 
+/* Fills an empty parcel with the first stored events from above `after` up to `last`. */
+void parcel_load(struct parcel *parcel, struct db *db, enum track track, int64_t after,
+                 int64_t last);
+
+/* Adds at most `count` of those to one that has room. */
+void parcel_load_some(struct parcel *parcel, struct db *db, enum track track, int64_t after,
+                      int64_t last, size_t count);
+
 size_t parcel_missing(const struct parcel *parcel);
 
-/* About how many bytes its events have. */
-size_t parcel_weight(const struct parcel *parcel);
-
-/* Sends those that aren't held. `accepted` says whether each got an OK, which proves nothing. */
-MUST_USE enum fault parcel_send(const struct parcel *parcel, struct mailbox *mailbox,
-                                const struct url *relay, struct cancel *cancel, bool *accepted);
+/* Whether a relay may rightly lack it, since it has a newer one. */
+bool parcel_may_be_replaced(const struct event *event);
 
 /* Asks the relay for those that aren't held, and marks what comes. */
 MUST_USE enum fault parcel_look_up(struct parcel *parcel, struct mailbox *mailbox,

@@ -1,5 +1,6 @@
 #include "node/sync/probe.h"
 
+#include "base/i18n.h"
 #include "core/nostr/draft.h"
 #include "core/wire/query.h"
 
@@ -7,8 +8,16 @@ enum {
     PROBE_MS = 6000,
     KIND_EPHEMERAL = 24391,
     KIND_APPLICATION_DATA = 30078,
-    LONG_AGO = 1500000000
+    RESULTS_LEAST = 100,
+    LONG_AGO = 1500000000,
+
+    /* What a lively minute brings. Each question is two messages, with its CLOSE. */
+    BURST_EVENTS = 30,
+    BURST_QUESTIONS = 120,
+    QUESTIONS_AT_ONCE = 8
 };
+
+#define TRIAL_NAME "krog-doctor"
 
 /* The message that ends the request, or a fault. */
 static struct message await_end(const struct relay_probe *probe, net_ticket ticket)
@@ -24,27 +33,33 @@ static struct message await_end(const struct relay_probe *probe, net_ticket tick
     return (struct message){.type = MESSAGE_FAULT, .fault = FAULT_SILENT};
 }
 
-enum fault probe_reach(const struct relay_probe *probe, int64_t *round_trip_ms)
+static net_ticket ask_heights(const struct relay_probe *probe, size_t filter_count,
+                              size_t value_count)
 {
     const struct digest no_circle = {0};
     int64_t heights[FILTER_VALUES_MAX];
-    for (size_t i = 0; i < ARRAY_LEN(heights); i++)
+    for (size_t i = 0; i < value_count; i++)
         heights[i] = (int64_t)i + 1;
-    struct filter filters[FILTERS_MAX];
-    for (size_t i = 0; i < ARRAY_LEN(filters); i++)
-        filters[i] = query_heights(&no_circle, heights, i == 0 ? ARRAY_LEN(heights) : 1, 1);
+    struct filter filters[FILTERS_MAX] = {0};
+    for (size_t i = 0; i < filter_count; i++)
+        filters[i] = query_heights(&no_circle, heights, i == 0 ? value_count : 1, 1);
+    net_ticket ticket = net_query(probe->mailbox, probe->relay, filters, filter_count);
+    for (size_t i = 0; i < filter_count; i++)
+        filter_clear(&filters[i]);
+    return ticket;
+}
 
+enum fault probe_reach(const struct relay_probe *probe, int64_t *round_trip_ms)
+{
     int64_t start = clock_ms();
-    SCOPED(message) end =
-        await_end(probe, net_query(probe->mailbox, probe->relay, filters, ARRAY_LEN(filters)));
+    SCOPED(message) end = await_end(probe, ask_heights(probe, 1, 1));
     if (round_trip_ms)
         *round_trip_ms = clock_ms() - start;
-    for (size_t i = 0; i < ARRAY_LEN(filters); i++)
-        filter_clear(&filters[i]);
     return end.fault;
 }
 
-const char *probe_tight_limit(const struct relay_probe *probe)
+/* The name of a limit in its NIP-11 document that is too tight for a ledger, or NULL. */
+static const char *stated_limit(const struct relay_probe *probe)
 {
     static const struct {
         const char *name;
@@ -53,7 +68,7 @@ const char *probe_tight_limit(const struct relay_probe *probe)
         {"max_message_length", EVENT_WRITTEN_MAX},
         {"max_content_length", EVENT_WRITTEN_MAX},
         {"max_event_tags", EVENT_TAGS_MAX},
-        {"max_limit", FILTER_LIMIT_MAX},
+        {"max_limit", RESULTS_LEAST},
         {"max_filters", FILTERS_MAX},
     };
     static const char *const barriers[] = {"auth_required", "payment_required"};
@@ -71,27 +86,115 @@ const char *probe_tight_limit(const struct relay_probe *probe)
     return NULL;
 }
 
-static bool is_accepted(const struct relay_probe *probe, const struct signer *signer,
-                        struct draft *draft)
+/* Why it refuses an event of this kind and time, with at least `size` bytes of content. */
+static enum fault try_event(const struct relay_probe *probe, const struct signer *signer, int kind,
+                            int64_t at, size_t size)
 {
-    draft_tag(draft, "d", "krog-doctor", NULL);
-    OWNED(event) *event = draft_event(draft, signer_key(signer));
-    signer_sign_event(signer, event);
-    SCOPED(message) end = await_end(probe, net_publish(probe->mailbox, probe->relay, event));
-    return end.type == MESSAGE_OK && end.accepted;
-}
-
-bool probe_takes(const struct relay_probe *probe, const struct signer *signer, int64_t at,
-                 size_t size)
-{
-    SCOPED(draft) draft = {.kind = (enum kind)KIND_EPHEMERAL, .created_at = at};
+    SCOPED(draft) draft = {.kind = (enum kind)kind, .created_at = at};
+    draft_tag(&draft, "d", TRIAL_NAME, NULL);
     while (draft.content.length < size)
         buf_add_char(&draft.content, '.');
-    return is_accepted(probe, signer, &draft);
+    OWNED(event) *event = draft_event(&draft, signer_key(signer));
+    signer_sign_event(signer, event);
+    SCOPED(message) end = await_end(probe, net_publish(probe->mailbox, probe->relay, event));
+    return end.fault;
 }
 
-bool probe_takes_old(const struct relay_probe *probe, const struct signer *signer)
+/* Asks for the trial event by a part of its tag. Such a relay gives block 10 for block 1. */
+static bool matches_parts(const struct relay_probe *probe, const struct signer *signer)
 {
-    SCOPED(draft) draft = {.kind = (enum kind)KIND_APPLICATION_DATA, .created_at = LONG_AGO};
-    return is_accepted(probe, signer, &draft);
+    SCOPED(filter) filter = {.limit = 1};
+    filter_add_kind(&filter, KIND_APPLICATION_DATA);
+    filter_add_author(&filter, signer_key(signer));
+    filter_add_tag(&filter, 'd', "krog-doc");
+    net_ticket ticket = net_query(probe->mailbox, probe->relay, &filter, 1);
+    SCOPED(message) first = {0};
+    bool matches = net_wait(probe->mailbox, patience_for(PROBE_MS, probe->cancel), &first) &&
+                   first.type == MESSAGE_EVENT &&
+                   key_equal(&first.event->author, signer_key(signer));
+    net_close(probe->mailbox, ticket);
+    return matches;
+}
+
+/* Whether it says that a burst is too much. Other faults aren't this trial's business. */
+static bool limits_rate(const struct relay_probe *probe, const struct signer *signer)
+{
+    enum fault fault = FAULT_NONE;
+    for (size_t sent = 1; sent <= BURST_EVENTS && !fault; sent++)
+        fault = try_event(probe, signer, KIND_EPHEMERAL, clock_now(), sent);
+    if (fault == FAULT_RATE_LIMITED)
+        return true;
+
+    fault = FAULT_NONE;
+    for (size_t asked = 0; asked < BURST_QUESTIONS && !fault; asked += QUESTIONS_AT_ONCE) {
+        net_ticket tickets[QUESTIONS_AT_ONCE];
+        for (size_t i = 0; i < QUESTIONS_AT_ONCE; i++)
+            tickets[i] = ask_heights(probe, 1, 1);
+        for (size_t i = 0; i < QUESTIONS_AT_ONCE && !fault; i++) {
+            SCOPED(message) end = await_end(probe, 0);
+            fault = end.fault;
+        }
+        for (size_t i = 0; i < QUESTIONS_AT_ONCE; i++)
+            net_close(probe->mailbox, tickets[i]);
+    }
+    return fault == FAULT_RATE_LIMITED;
+}
+
+#define UNFIT(why, ...) (error_setf(why, ERROR_NOT_PUBLISHED, __VA_ARGS__), RELAY_UNFIT)
+#define DOUBTFUL(why, ...) (error_setf(why, ERROR_NOT_PUBLISHED, __VA_ARGS__), RELAY_DOUBTFUL)
+
+enum fitness probe_rules(const struct relay_probe *probe, const struct signer *signer,
+                         struct error *why)
+{
+    SCOPED(message) large =
+        await_end(probe, ask_heights(probe, FILTERS_MAX, FILTER_VALUES_MAX - 1));
+    enum fault small = try_event(probe, signer, KIND_EPHEMERAL, clock_now(), 0);
+    enum fault full =
+        small ? small : try_event(probe, signer, KIND_EPHEMERAL, clock_now(), EVENT_WRITTEN_MAX);
+    enum fault old = try_event(probe, signer, KIND_APPLICATION_DATA, LONG_AGO, 0);
+    enum fault kept = old ? try_event(probe, signer, KIND_APPLICATION_DATA, clock_now(), 0) : old;
+
+    if (!kept && matches_parts(probe, signer))
+        return UNFIT(why, _("It matches a tag by any part of its text, so wallets would miss "
+                            "blocks. Use another relay; khatru does this only on SQLite."));
+    if (full == FAULT_RATE_LIMITED || limits_rate(probe, signer))
+        return UNFIT(why,
+                     _("Its rate limit is too tight for a ledger: it refuses %d events and %d "
+                       "questions in a row. Ask its operator to lift it."),
+                     BURST_EVENTS, BURST_QUESTIONS);
+    if (large.fault)
+        return UNFIT(why,
+                     _("It refuses a request of %d filters and %d values, as wallets send. %s Ask "
+                       "its operator to allow that."),
+                     FILTERS_MAX, FILTER_VALUES_MAX, fault_text(large.fault));
+    if (small)
+        return DOUBTFUL(why, _("It refuses a small trial event, so its limits are unknown. %s"),
+                        fault_text(small));
+    if (full)
+        return UNFIT(
+            why, _("It refuses events of %d bytes, as full blocks are. Raise its maxEventSize."),
+            EVENT_WRITTEN_MAX);
+    const char *tight = stated_limit(probe);
+    if (tight)
+        return DOUBTFUL(
+            why, _("The %s that it states is too tight for a ledger. Ask its operator to lift it."),
+            tight);
+    if (old)
+        return DOUBTFUL(why, _("It refuses old events, so in time it can't be refilled. Raise its "
+                               "rejectEventsOlderThanSeconds."));
+    return RELAY_FIT;
+}
+
+bool probe_candidate(const struct relay_probe *probe, const struct signer *signer,
+                     struct error *error)
+{
+    struct error why;
+    enum fault fault = probe_reach(probe, NULL);
+    if (fault)
+        return failf(error, ERROR_NOT_PUBLISHED,
+                     _("%s can't be used. %s Check its URL, or choose another relay."),
+                     probe->relay->text, fault_text(fault));
+    return probe_rules(probe, signer, &why) != RELAY_UNFIT ||
+           failf(error, ERROR_NOT_PUBLISHED, _("%s can't be used. %s"), probe->relay->text,
+                 why.message);
 }

@@ -10,15 +10,22 @@ struct relay_probe {
     struct cancel *cancel;
 };
 
-/* Asks a question as large as wallets do. It writes nothing. `round_trip_ms` may be NULL. */
+/* Asks a small question. It writes nothing. `round_trip_ms` may be NULL. */
 MUST_USE enum fault probe_reach(const struct relay_probe *probe, int64_t *round_trip_ms);
 
-/* The name of a limit in its NIP-11 document that is too tight for a ledger, or NULL. */
-const char *probe_tight_limit(const struct relay_probe *probe);
+enum fitness {
+    RELAY_UNFIT,    /* wallets or the node would fail on it */
+    RELAY_DOUBTFUL, /* it works today, or wouldn't be tried */
+    RELAY_FIT,
+};
 
-/* Whether it takes an event of this time and about this size, which it isn't asked to keep. */
-MUST_USE bool probe_takes(const struct relay_probe *probe, const struct signer *signer, int64_t at,
-                          size_t size);
+/*
+ * Tries the rules of a relay that can be reached, with a burst of questions and ephemeral events,
+ * and one small event that it may keep. Unless it is fit, `why` has the reason and the next step.
+ */
+MUST_USE enum fitness probe_rules(const struct relay_probe *probe, const struct signer *signer,
+                                  struct error *why);
 
-/* Whether it takes an event as old as a ledger gets. It may keep one small event. */
-MUST_USE bool probe_takes_old(const struct relay_probe *probe, const struct signer *signer);
+/* Both, for a relay that is to be listed: false if it can't be reached, or is unfit. */
+MUST_USE bool probe_candidate(const struct relay_probe *probe, const struct signer *signer,
+                              struct error *error);

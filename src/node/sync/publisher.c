@@ -1,7 +1,8 @@
 #include "node/sync/publisher.h"
 
+#include "base/i18n.h"
 #include "base/memory.h"
-#include "node/sync/feeder.h"
+#include "node/sync/post.h"
 
 #include <string.h>
 
@@ -9,25 +10,35 @@ enum {
     POLL_MS = 2
 };
 
-struct publisher {
-    struct node *node;
-    struct feeder *feeders[RELAYS_MAX]; /* the booker's alone */
-    size_t feeder_count;
+/* A relay that is being served. */
+struct station {
+    struct post post; /* first, so that a report leads back here */
+    pthread_t feeder;
+    pthread_t inspector;
+    struct relay_progress progress; /* as last reported */
+    int64_t doubted_to;             /* how far it had been fed when it was found lacking */
+    bool is_unstored;
+};
 
-    pthread_mutex_t lock;  /* of the rest */
-    struct office *office; /* or NULL */
-    struct relay_progress relays[RELAYS_MAX];
-    relay_set unstored;
+struct publisher {
+    const struct node_setup *setup;
+    struct recent_blocks *recent;
+
+    pthread_mutex_t lock;     /* of the rest; only the booker changes the next three */
+    struct office *office;    /* or NULL */
+    struct station *stations; /* in the order of the office's relays */
+    size_t station_count;
     int64_t ends[TRACK_COUNT];
     int64_t final[TRACK_COUNT];
     struct errand **waiting; /* the oldest first */
     size_t waiting_count;
 };
 
-struct publisher *publisher_new(struct node *node)
+struct publisher *publisher_new(const struct node_setup *setup, struct recent_blocks *recent)
 {
     struct publisher *publisher = xcalloc(1, sizeof *publisher);
-    publisher->node = node;
+    publisher->setup = setup;
+    publisher->recent = recent;
     pthread_mutex_init(&publisher->lock, NULL);
     return publisher;
 }
@@ -36,8 +47,20 @@ void publisher_free(struct publisher *publisher)
 {
     office_release(&publisher->office);
     pthread_mutex_destroy(&publisher->lock);
+    free(publisher->stations);
     free(publisher->waiting);
     free(publisher);
+}
+
+/* A relay that has lost blocks doesn't count until what it was sent before is final without it. */
+static void counted_progress(const struct publisher *publisher, struct relay_progress *relays)
+{
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        const struct station *station = &publisher->stations[i];
+        relays[i] = station->progress;
+        if (relays[i].lacking > 0 && publisher->final[TRACK_BLOCKS] < station->doubted_to)
+            relays[i].held[TRACK_BLOCKS] = relays[i].lacking - 1;
+    }
 }
 
 /* With the lock held. False if the errand must wait on. */
@@ -47,8 +70,9 @@ static bool finish_if_due(struct publisher *publisher, struct errand *errand, in
     answer->final = answer->position <= publisher->final[answer->track];
     if (!answer->final && now < errand->deadline)
         return false;
-    answer->holders =
-        progress_holders(publisher->office, publisher->relays, answer->track, answer->position);
+    struct relay_progress relays[RELAYS_MAX] = {0};
+    counted_progress(publisher, relays);
+    answer->holders = progress_holders(publisher->office, relays, answer->track, answer->position);
     errand_finish(errand);
     return true;
 }
@@ -65,58 +89,123 @@ static void finish_due(struct publisher *publisher, int64_t now)
 /* Finality once seen is remembered, even if the relays that gave it are no longer listed. */
 static void count_copies(struct publisher *publisher)
 {
+    struct relay_progress relays[RELAYS_MAX] = {0};
+    counted_progress(publisher, relays);
     for (enum track track = 0; track < TRACK_COUNT; track++)
-        publisher->final[track] = max_int64(
-            publisher->final[track], progress_final(publisher->office, publisher->relays, track));
+        publisher->final[track] =
+            max_int64(publisher->final[track], progress_final(publisher->office, relays, track));
     finish_due(publisher, clock_ms());
 }
 
-static void take_progress(void *context, size_t relay, const struct relay_progress *progress)
+static void take_report(void *context, struct post *post)
 {
     struct publisher *publisher = context;
-    LOCKED(&publisher->lock);
-    publisher->relays[relay] = *progress;
-    publisher->unstored |= 1U << relay;
+    struct station *station = (struct station *)post;
+    struct relay_progress before = station->progress;
+    struct relay_progress now = {
+        .held = {post->held[TRACK_BLOCKS], post->held[TRACK_NOTICES]},
+        .lacking = post->lacking,
+        .fault = post->feeder_fault ? post->feeder_fault : post->inspector_fault,
+    };
+    if (now.lacking > 0 && before.lacking == 0)
+        station->doubted_to = now.held[TRACK_BLOCKS];
+    station->progress = now;
+    station->is_unstored = true;
     count_copies(publisher);
+
+    struct error trouble;
+    if (now.fault == before.fault && (now.lacking > 0) == (before.lacking > 0))
+        return;
+    if (progress_is_sound(&now, &post->relay, &trouble))
+        setup_log(publisher->setup, _("%s is in order again."), post->relay.text);
+    else
+        setup_log(publisher->setup, "%s", trouble.message);
 }
 
-static void stop_feeders(struct publisher *publisher, struct db *db)
+/* With the lock held. Blocks are announced by the booker, and notices by the inspectors too. */
+static void extend(struct publisher *publisher, enum track track, int64_t end)
 {
-    while (publisher->feeder_count > 0)
-        feeder_free(publisher->feeders[--publisher->feeder_count]);
+    publisher->ends[track] = max_int64(publisher->ends[track], end);
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        struct post *post = &publisher->stations[i].post;
+        if (post->ends[track] < publisher->ends[track] && post->news)
+            cancel_raise(post->news);
+        post->ends[track] = publisher->ends[track];
+    }
+}
+
+static void take_notices(void *context, int64_t last_notice)
+{
+    extend(context, TRACK_NOTICES, last_notice);
+}
+
+static void stop_stations(struct publisher *publisher, struct db *db)
+{
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        struct post *post = &publisher->stations[i].post;
+        cancel_raise(post->stop);
+        cancel_raise(post->alert);
+    }
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        pthread_join(publisher->stations[i].feeder, NULL);
+        if (publisher->setup->serves)
+            pthread_join(publisher->stations[i].inspector, NULL);
+    }
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        struct post *post = &publisher->stations[i].post;
+        cancel_free(post->stop);
+        cancel_free(post->alert);
+        cancel_free(TAKE(post->news));
+    }
     publisher_store_progress(publisher, db);
+}
+
+static void start_station(struct publisher *publisher, const struct url *relay, struct db *db)
+{
+    struct station *station = &publisher->stations[publisher->station_count++];
+    station->progress = progress_recall(db, relay);
+    station->progress.fault = FAULT_NONE;
+    station->doubted_to = station->progress.held[TRACK_BLOCKS];
+    station->post = (struct post){
+        .setup = publisher->setup,
+        .office = publisher->office,
+        .recent = publisher->recent,
+        .relay = *relay,
+        .stop = cancel_new(),
+        .news = cancel_new(),
+        .alert = cancel_new(),
+        .report = take_report,
+        .announce = take_notices,
+        .context = publisher,
+        .lock = &publisher->lock,
+        .lacking = station->progress.lacking,
+    };
+    memcpy(station->post.held, station->progress.held, sizeof station->post.held);
+    station->feeder = thread_start(feeder_run, &station->post);
+    if (publisher->setup->serves)
+        station->inspector = thread_start(inspector_run, &station->post);
 }
 
 void publisher_set_office(struct publisher *publisher, const struct office *office, struct db *db)
 {
-    stop_feeders(publisher, db);
+    stop_stations(publisher, db);
     LOCKED(&publisher->lock);
     office_release(&publisher->office);
     publisher->office = office_share(office);
-    for (size_t i = 0; i < office->relay_count; i++) {
-        publisher->relays[i] = progress_recall(db, &office->relays[i].url);
-        struct feeder_setup setup = {
-            .node = publisher->node,
-            .relay = office->relays[i].url,
-            .index = i,
-            .progress = publisher->relays[i],
-            .report = take_progress,
-            .context = publisher,
-        };
-        publisher->feeders[publisher->feeder_count++] = feeder_new(&setup);
-    }
+    free(publisher->stations);
+    publisher->stations = xcalloc(office->relay_count, sizeof *publisher->stations);
+    publisher->station_count = 0;
+    for (size_t i = 0; i < office->relay_count; i++)
+        start_station(publisher, &office->relays[i].url, db);
     count_copies(publisher);
 }
 
 void publisher_announce(struct publisher *publisher, struct db *db)
 {
-    int64_t ends[TRACK_COUNT];
-    for (enum track track = 0; track < TRACK_COUNT; track++)
-        ends[track] = track_end(db, track);
-    for (size_t i = 0; i < publisher->feeder_count; i++)
-        feeder_announce(publisher->feeders[i], ends);
+    int64_t ends[TRACK_COUNT] = {track_end(db, TRACK_BLOCKS), track_end(db, TRACK_NOTICES)};
     LOCKED(&publisher->lock);
-    memcpy(publisher->ends, ends, sizeof ends);
+    for (enum track track = 0; track < TRACK_COUNT; track++)
+        extend(publisher, track, ends[track]);
 }
 
 void publisher_await(struct publisher *publisher, struct errand *errand)
@@ -137,36 +226,47 @@ int64_t publisher_expire(struct publisher *publisher)
 
 void publisher_close(struct publisher *publisher, struct db *db)
 {
-    stop_feeders(publisher, db);
+    stop_stations(publisher, db);
     LOCKED(&publisher->lock);
     finish_due(publisher, NEVER);
 }
 
-/* Gives the office, or NULL if nothing has changed. */
-static struct office *take_unstored(struct publisher *publisher, relay_set *unstored,
-                                    struct relay_progress *relays)
+struct unstored {
+    struct url relay;
+    struct relay_progress progress;
+    struct relay_tally tally;
+};
+
+static struct unstored *take_unstored(struct publisher *publisher, size_t *count)
 {
+    struct unstored *all = NULL;
     LOCKED(&publisher->lock);
-    *unstored = publisher->unstored;
-    publisher->unstored = 0;
-    memcpy(relays, publisher->relays, sizeof publisher->relays);
-    return *unstored ? office_share(publisher->office) : NULL;
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        struct station *station = &publisher->stations[i];
+        struct unstored one = {station->post.relay, station->progress, station->post.tally};
+        if (station->is_unstored)
+            ARRAY_PUSH(all, *count, one);
+        station->is_unstored = false;
+        station->post.tally = (struct relay_tally){0};
+    }
+    return all;
 }
 
 void publisher_store_progress(struct publisher *publisher, struct db *db)
 {
-    relay_set unstored;
-    struct relay_progress relays[RELAYS_MAX];
-    OWNED(office) *office = take_unstored(publisher, &unstored, relays);
-    if (!office)
+    size_t count = 0;
+    AUTO_FREE struct unstored *all = take_unstored(publisher, &count);
+    if (count == 0)
         return;
     db_begin(db, DB_REPEATABLE);
-    for (size_t i = 0; i < office->relay_count; i++)
-        if (unstored & (1U << i))
-            progress_store(db, &office->relays[i].url, &relays[i]);
+    for (size_t i = 0; i < count; i++) {
+        progress_store(db, &all[i].relay, &all[i].progress);
+        if (all[i].tally.calls > 0)
+            tally_store(db, &all[i].relay, &all[i].tally);
+    }
     struct error error;
     if (!db_commit(db, &error))
-        node_log(publisher->node, "%s", error.message);
+        setup_log(publisher->setup, "%s", error.message);
 }
 
 static bool is_final(struct publisher *publisher, int64_t height)
@@ -186,11 +286,12 @@ bool publisher_await_block(struct publisher *publisher, int64_t height, struct p
 static bool is_sending(struct publisher *publisher)
 {
     LOCKED(&publisher->lock);
-    for (size_t i = 0; publisher->office && i < publisher->office->relay_count; i++)
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        const struct relay_progress *progress = &publisher->stations[i].progress;
         for (enum track track = 0; track < TRACK_COUNT; track++)
-            if (!publisher->relays[i].fault &&
-                publisher->relays[i].held[track] < publisher->ends[track])
+            if (!progress->fault && progress->held[track] < publisher->ends[track])
                 return true;
+    }
     return false;
 }
 

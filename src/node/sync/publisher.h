@@ -1,11 +1,13 @@
 /*
- * Sends what the booker has committed to every listed relay, in order, with a thread for each, and
- * holds answers back until what they name is final.
+ * Sends what the booker has committed to every listed relay, in order, and sees that it stays
+ * there. It holds answers back until what they name is final.
  */
 #pragma once
 
-#include "node/serve/node.h"
+#include "node/booking/errand.h"
+#include "node/home/setup.h"
 #include "node/sync/progress.h"
+#include "node/sync/recent.h"
 
 enum {
     FINALITY_WAIT_MS = 5000,
@@ -13,7 +15,8 @@ enum {
 };
 
 /* It sends nothing until it is given an office. */
-MUST_USE struct publisher *publisher_new(struct node *node);
+MUST_USE struct publisher *publisher_new(const struct node_setup *setup,
+                                         struct recent_blocks *recent);
 void publisher_free(struct publisher *publisher);
 
 /* The next five are the booker's, whose connection `db` is. This one starts on other relays. */

@@ -1,7 +1,7 @@
 /* Finding and replacing the copies that a relay has lost, or never had. */
 #pragma once
 
-#include "node/serve/node.h"
+#include "node/sync/parcel.h"
 
 struct repair {
     struct db *db;
@@ -10,18 +10,21 @@ struct repair {
     struct cancel *cancel;
     bool repairs;              /* or only counts */
     int64_t last[TRACK_COUNT]; /* how far to look */
-    bool gives_way;            /* pauses between parcels, to leave time for payments */
+    bool gives_way;            /* pauses while blocks are being booked */
+
+    /* Told the lowest height that the relay is known to lack, as that changes. May be NULL. */
+    void (*report_lacking)(void *context, int64_t height);
+    void *context;
 };
 
 struct repair_result {
     enum fault fault;      /* that ended it early */
+    enum fault refusal;    /* why something that matters couldn't be put back */
     size_t missing;        /* when it was first asked for */
+    size_t restored;       /* of those */
     size_t blocks_lacking; /* in the end */
     int64_t first_lacking; /* the lowest height of those, or 0 */
 };
 
-/* Reads every stored event back from one relay. */
+/* Checks that one relay has every stored event. */
 MUST_USE struct repair_result repair_relay(const struct repair *repair);
-
-/* Takes the node, and repairs each listed relay after the start and then once a day. */
-void *repair_run(void *argument);

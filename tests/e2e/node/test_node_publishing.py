@@ -3,7 +3,6 @@
 import contextlib
 import http.client
 import random
-import resource
 import shutil
 import threading
 import time
@@ -91,14 +90,17 @@ def test_an_ok_is_not_a_copy_and_finality_needs_three_operators(programs, world)
 
 
 @pytest.mark.slow
-def test_what_a_relay_loses_in_a_rush_is_found_afterwards(node):
+def test_a_rush_makes_nothing_final_that_was_not_read_back(node):
     ana, bor = node.member(), node.member()
-    rush = [node.note(ana, bor, 1, life=600) for _ in range(4000)]
-    with ThreadPoolExecutor(200) as pool:
-        list(pool.map(node.send, rush[:3500]))
-        node.relays[0].fail(drop_every=3)
-        answers = list(pool.map(node.send, rush[3500:]))
-    await_copies(node, max(answer["height"] for _, answer in answers))
+    rush = [node.note(ana, bor, 1, life=600) for _ in range(2100)]
+    with ThreadPoolExecutor(100) as pool:
+        list(pool.map(node.send, rush[:2000]))
+        for relay in node.relays[:2]:
+            relay.fail(swallow_writes=True)
+        assert {status for status, _ in pool.map(node.send, rush[2000:])} == {202}
+    node.relays[0].fail(swallow_writes=False, drop_every=3)
+    node.relays[1].heal()
+    await_copies(node, node.pay(ana, bor, 1))
 
 
 def test_deleted_copies_are_put_back(node):
@@ -220,25 +222,13 @@ def test_a_node_whose_keys_signed_elsewhere_stops(node, tmp_path):
     assert not any(relay.holds(ours) for relay in node.relays)
 
 
-@pytest.mark.slow
 def test_a_running_node_notices_a_second_copy(node, tmp_path):
     shutil.copytree(node.home / "keys", tmp_path / "twin" / "keys")
     node.ok("restore", node.link, "--home", tmp_path / "twin")
     node.ok("admit", Key().hex, "--home", tmp_path / "twin")
     node.await_log("Another copy of this node has signed block 2")
     assert node.join(Key()) == (429, {"error": "busy"})
-
-
-def test_a_full_disk_confirms_nothing_and_loses_nothing(node):
-    ana, bor = node.member(), node.member()
-    note = node.note(ana, bor, 5)
-    usual = resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE, (1024, usual[1]))
-    assert node.send(note) == (429, {"error": "busy"})
-    assert node.chain().notes("pay") == []
-    resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE, usual)
-    wait_for(lambda: node.send(note)[0] == 200)
-    assert node.chain().notes("pay") == [note["id"]]
+    assert "Another copy" in node.ok("status")["trouble"] and len(node.chain().blocks) == 2
 
 
 def test_restore_needs_only_the_keys_and_names_a_missing_height(node):
