@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "formats/amount_typed.h"
-#include "node/sync/track.h"
+#include "node/sync/parcel.h"
 
 #include <sodium.h>
 
@@ -105,7 +105,7 @@ static void react(struct cast *cast, const struct entry *entry)
 static void read_new_blocks(struct cast *cast)
 {
     SCOPED(parcel) parcel = {0};
-    track_load(&parcel, cast->db, TRACK_BLOCKS, cast->read_to, NEWEST);
+    parcel_load(&parcel, cast->db, TRACK_BLOCKS, cast->read_to, NEWEST);
     for (size_t i = 0; i < parcel.count; i++) {
         OWNED(block) *block = block_reopen(&cast->node->pin, parcel.events[i], 0);
         for (size_t entry = 0; block && entry < block->entry_count; entry++)

@@ -4,7 +4,7 @@
 #include "core/ledger/entry.h"
 #include "core/ledger/seal.h"
 #include "core/wire/home_record.h"
-#include "node/sync/track.h"
+#include "node/ledger/notices.h"
 
 /* Instructions store these values: only append. */
 enum errand_type {

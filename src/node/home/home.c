@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "node/home/schema.h"
+#include "node/sync/schema.h"
 #include "store/evidence.h"
 
 #include <errno.h>
@@ -94,7 +95,8 @@ void node_home_unlock(struct node_home *home)
 
 struct db *node_home_ledger(const struct node_home *home, struct error *error)
 {
-    static const struct migration steps[] = {{1, ledger_schema_1}, {1, operator_schema_1}};
+    static const struct migration steps[] = {
+        {1, ledger_schema_1}, {1, operator_schema_1}, {2, copies_schema_2}};
     AUTO_FREE char *path = node_home_file(home, "ledger.db");
     return db_open(path, steps, ARRAY_LEN(steps), error);
 }
@@ -133,31 +135,4 @@ struct db *node_home_open(const struct node_home *home, struct error *error)
     }
     explain_no_circle(home, error);
     return NULL;
-}
-
-int node_home_hang_bell(const struct node_home *home, struct error *error)
-{
-    /* A copy of the folder may have made an ordinary file of the old one. */
-    AUTO_FREE char *path = node_home_file(home, "bell");
-    unlink(path);
-
-    /* Open for writing too, so that it doesn't hang up when a command closes it. */
-    int fd =
-        mkfifo(path, S_IRUSR | S_IWUSR) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (fd < 0)
-        fail_to_open(path, error);
-    return fd;
-}
-
-bool node_home_ring(const struct node_home *home)
-{
-    AUTO_FREE char *path = node_home_file(home, "bell");
-    int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    struct stat status;
-    bool rung = fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode) &&
-                (write(fd, "", 1) == 1 || errno == EAGAIN);
-    close(fd);
-    return rung;
 }

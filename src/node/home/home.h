@@ -6,7 +6,7 @@
  *     others.db   what was verified about other circles
  *     behind      is there while every relay must answer before anything is signed
  *     lock        held by the one process that may sign
- *     bell        a FIFO on which commands tell that process to look for instructions
+ *     bell        a socket on which commands reach that process
  */
 #pragma once
 
@@ -36,9 +36,3 @@ MUST_USE struct db *node_home_others(const struct node_home *home, struct error 
 
 /* The ledger of a circle that was founded or restored here; else it says what to do. */
 MUST_USE struct db *node_home_open(const struct node_home *home, struct error *error);
-
-/* For the process with the lock: a descriptor that is readable when the bell has rung, or -1. */
-MUST_USE int node_home_hang_bell(const struct node_home *home, struct error *error);
-
-/* False if no node listens. */
-bool node_home_ring(const struct node_home *home);

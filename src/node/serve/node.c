@@ -3,26 +3,22 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "node/admin/clerk.h"
+#include "node/admin/instruction.h"
 #include "node/booking/booker.h"
 #include "node/booking/queue.h"
 #include "node/sync/collector.h"
 #include "node/sync/publisher.h"
 #include "node/sync/recent.h"
-#include "node/sync/repair.h"
 #include "node/trade/leg_checker.h"
 #include "node/trade/leg_closer.h"
 #include "node/trade/rates.h"
 
 #include <semaphore.h>
-#include <stdarg.h>
-#include <time.h>
 
 enum {
     ERRANDS_MAX = 4096,
     SIGNING_POLL_MS = 10,
-    PUBLISHING_MS = 15000,
-    LOG_LINE_SIZE = 1024
+    PUBLISHING_MS = 15000
 };
 
 static bool load(struct node *node, struct error *error)
@@ -49,7 +45,7 @@ struct node *node_start(const struct node_setup *setup, struct error *error)
     node->stop = cancel_new();
     node->errands = queue_new(ERRANDS_MAX);
     node->recent = recent_blocks_new();
-    node->publisher = publisher_new(node);
+    node->publisher = publisher_new(&node->setup, node->recent);
     node->leg_closers = leg_closers_new(node);
     node->leg_checkers = leg_checkers_new(node);
     if (!load(node, error))
@@ -57,10 +53,8 @@ struct node *node_start(const struct node_setup *setup, struct error *error)
 
     start_thread(node, booker_run);
     start_thread(node, clerk_run);
-    if (setup->serves) {
+    if (setup->serves)
         start_thread(node, collector_run);
-        start_thread(node, repair_run);
-    }
     if (setup->rates)
         start_thread(node, rates_run);
     return TAKE(node);
@@ -192,24 +186,6 @@ void node_set_trouble(struct node *node, const struct error *trouble)
     node->trouble = trouble ? *trouble : (struct error){0};
 }
 
-void node_log(const struct node *node, const char *format, ...)
-{
-    if (!node->setup.log)
-        return;
-    char line[LOG_LINE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-
-    char stamp[sizeof "2026-12-24T14:30:00Z"];
-    time_t now = (time_t)clock_now();
-    struct tm parts;
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-    AUTO_FREE char *safe = text_safe(line);
-    fprintf(node->setup.log, "%s %s\n", stamp, safe);
-}
-
 struct patience node_patience(const struct node *node, int64_t ms)
 {
     return patience_for(ms, node->stop);
@@ -218,13 +194,4 @@ struct patience node_patience(const struct node *node, int64_t ms)
 struct patience node_lifetime(const struct node *node)
 {
     return (struct patience){.deadline = NEVER, .cancel = node->stop};
-}
-
-struct db *node_connect(const struct node *node)
-{
-    struct error error;
-    struct db *db = node_home_ledger(node->setup.home, &error);
-    if (!db)
-        node_log(node, "%s", error.message);
-    return db;
 }

@@ -7,33 +7,15 @@
  *     clerk         the operator's instructions
  *     leg checkers  check a note against another circle's relays, and bring it back
  *     leg closers   the answers to our xouts
- *     publisher     a feeder for each relay; holds answers back until they are final
- *     repair        replaces lost copies
+ *     publisher     a feeder and an inspector for each relay; holds answers until they are final
  *     rates         keeps them fresh
  */
 #pragma once
 
-#include "net/client/net.h"
 #include "node/booking/errand.h"
 #include "node/home/keyset.h"
+#include "node/home/setup.h"
 #include "node/ledger/ledger.h"
-
-#include <stdio.h>
-
-struct node_setup {
-    const struct node_home *home; /* locked; it and all below outlive the node */
-    struct net *net;
-    bool allow_local;
-    FILE *log; /* or NULL */
-
-    /* What the operator may override before anything is signed. */
-    bool force;                /* enough relays will do for all, and the clock is right */
-    const struct url *excused; /* a relay that needn't answer, or NULL */
-
-    /* Without this it only carries out instructions and publishes. */
-    bool serves;
-    const char *rates; /* a file or a URL, or NULL */
-};
 
 enum {
     NODE_THREADS_MAX = 8
@@ -93,14 +75,11 @@ bool node_await_signing(struct node *node);
 /* For the booker: NULL when it signs. Each change is logged. */
 void node_set_trouble(struct node *node, const struct error *trouble);
 
-/* One line, with the time. */
-void node_log(const struct node *node, const char *format, ...) PRINTF_LIKE(2, 3);
+#define node_log(node, ...) setup_log(&(node)->setup, __VA_ARGS__)
+#define node_connect(node) setup_connect(&(node)->setup)
 
 /* For `ms`, or until the node stops. */
 struct patience node_patience(const struct node *node, int64_t ms);
 
 /* Until the node stops. */
 struct patience node_lifetime(const struct node *node);
-
-/* A connection for one of its threads; NULL, and a line in the log, if it can't be opened. */
-MUST_USE struct db *node_connect(const struct node *node);

@@ -12,6 +12,7 @@ enum {
     ROUND_MS = 15000,
     ROUND_MOST_MS = 120000, /* while pages keep coming */
     PAGE_MS = 5000,
+    HEIGHTS_WATCHED = 16,
     SEEN_SLOTS = 4096,
     LOOK_BACK_S = 120
 };
@@ -66,9 +67,18 @@ static void listen_for_a_round(struct node *node, struct db *db, int64_t idle_si
     SCOPED(filter) filter = query_notes(&node->pin.id, since, FILTER_LIMIT_MAX);
     SCOPED(filter) newest = query_tip(&node->pin.id, 1);
     filter_add_author(&newest, &office->proposer);
+
+    /* A twin is heard at once by the next few heights, and else by the tip of the next round. */
+    int64_t heights[HEIGHTS_WATCHED] = {books_tip(db, NEWEST).height + 1};
+    for (size_t i = 1; i < HEIGHTS_WATCHED; i++)
+        heights[i] = heights[i - 1] + 1;
+    SCOPED(filter) next = query_heights(&node->pin.id, heights, HEIGHTS_WATCHED, 1);
+    filter_add_author(&next, &office->proposer);
     OWNED(sweep) *sweep = sweep_new(mailbox, office, &filter, db);
     for (size_t i = 0; i < office->relay_count; i++)
         net_query(mailbox, &office->relays[i].url, &newest, 1);
+    for (size_t i = 0; i < office->relay_count; i++)
+        net_subscribe(mailbox, &office->relays[i].url, &next, 1);
 
     AUTO_FREE struct seen *seen = xcalloc(1, sizeof *seen);
     struct patience round = node_patience(node, ROUND_MS);

@@ -2,6 +2,7 @@
 
 #include "core/ledger/act.h"
 #include "core/wire/query.h"
+#include "core/wire/record.h"
 #include "node/ledger/notices.h"
 #include "node/ledger/sealer.h"
 #include "node/sync/progress.h"
@@ -24,6 +25,11 @@ static void keep_notice(struct db *db, struct reader *reader, const struct event
     struct seal seal;
     if (act_is_found(event, &reader_office(reader)->pin.id, &proposer)) {
         notices_add(db, event);
+    } else if (record_holds(event, reader_office(reader))) {
+        /* It has the founder's signature, for a home that lacks the founder's key. */
+        OWNED(event) *ours = notices_newest(db, KIND_RECORD, NULL);
+        if (!ours)
+            notices_add(db, event);
     } else if (remote_seal(reader, event, &seal)) {
         /* Only one head is kept, which must be the newest. */
         if (event->kind == KIND_SEAL || seal.until >= sealer_sealed_until(db))
@@ -38,10 +44,12 @@ static bool fetch_notices(const struct replay *replay, struct reader *reader, st
     const struct office *office = reader_office(reader);
     struct filter filters[] = {
         query_event(&office->pin.id),
+        query_records(&office->pin.id, HEADS_ASKED),
         query_heads(&office->pin.id, HEADS_ASKED),
         query_newest_seals(&office->pin.id, FILTER_LIMIT_MAX),
     };
-    for (size_t i = 1; i < ARRAY_LEN(filters); i++)
+    filter_add_author(&filters[1], &office->circle_key);
+    for (size_t i = 2; i < ARRAY_LEN(filters); i++)
         filter_add_author(&filters[i], &office->proposer);
     SCOPED(event_list) found = {0};
     bool answered =
