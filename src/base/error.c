@@ -70,6 +70,9 @@ static const struct {
                            N_("The circle's node doesn't answer. Try again later.")},
     [ERROR_TOO_FEW_ANSWERS] = {"too_few_answers", OUTCOME_UNKNOWN,
                                N_("Too few relays answered. Check your connection and try again.")},
+    [ERROR_RATE_LIMITED] =
+        {"rate_limited", OUTCOME_UNKNOWN,
+         N_("The circle's relays limit how often they may be used. Try again in a minute.")},
     [ERROR_TIMEOUT] = {"timeout", OUTCOME_UNKNOWN,
                        N_("Time ran out. What was verified is kept: try again.")},
     [ERROR_CANCELLED] = {"cancelled", OUTCOME_UNKNOWN, N_("Stopped before it was finished.")},

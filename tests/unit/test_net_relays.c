@@ -155,7 +155,7 @@ TEST(a_message_in_pieces_is_joined_and_pings_are_answered)
     caller_expect(&scene.caller, scene.ticket, MESSAGE_EOSE);
 }
 
-TEST(the_seventeenth_subscription_waits_for_a_close)
+TEST(a_subscription_too_many_waits_for_a_close)
 {
     SCOPED(scene) scene = scene_start(NULL, 1);
     for (size_t i = 0; i < SUBSCRIPTIONS_MAX; i++)
@@ -164,7 +164,7 @@ TEST(the_seventeenth_subscription_waits_for_a_close)
         hear(&scene, "[\"REQ\"");
     net_close(scene.caller.mailbox, scene.ticket);
     hear(&scene, "[\"CLOSE\",\"1\"]");
-    hear(&scene, "[\"REQ\",\"17\"");
+    hear(&scene, "[\"REQ\",\"11\"");
     talk_send(&scene.talk, "[\"EOSE\",\"1\"]");
     talk_send(&scene.talk, "[\"CLOSED\",\"2\",\"blocked\"]");
     assert_int_equal(caller_fault(&scene.caller, scene.ticket + 1), FAULT_CLOSED);
@@ -328,7 +328,7 @@ int main(void)
         cmocka_unit_test(rubbish_and_huge_frames_are_skipped),
         cmocka_unit_test(an_answer_after_a_notice_counts_only_when_it_comes_again_without_one),
         cmocka_unit_test(a_message_in_pieces_is_joined_and_pings_are_answered),
-        cmocka_unit_test(the_seventeenth_subscription_waits_for_a_close),
+        cmocka_unit_test(a_subscription_too_many_waits_for_a_close),
         cmocka_unit_test(a_dead_reused_connection_is_replaced_once),
         cmocka_unit_test(hanging_up_makes_the_next_request_connect_again),
         cmocka_unit_test(an_unused_connection_is_closed),

@@ -83,8 +83,10 @@ def _is_past(times, allowed, seconds):
     return 0 < allowed < len(times) and times[-1] - times[-allowed - 1] < seconds
 
 
-def _tag_values(fields):
-    return sum(len(values) for name, values in fields.items() if name[0] == "#")
+def _values(fields, prefix=""):
+    """How many a filter has in the lists whose names start so."""
+    lists = (each for name, each in fields.items() if name.startswith(prefix))
+    return sum(len(each) for each in lists if isinstance(each, list))
 
 
 def frame(payload, opcode=_TEXT, last=True, size=None):
@@ -205,7 +207,7 @@ class _Client(Connection):
         ]
         rules = {
             "more than 20 filters a REQ": len(filters) > 20,
-            "more than 200 values a list": any(len(values) > 200 for values in lists),
+            "more than 100 values a filter": any(_values(fields) > 100 for fields in filters),
             "an empty list": not all(lists),
             "more than 16 subscriptions": len(self.subscriptions) >= 16,
             "a filter without a limit": any("limit" not in fields for fields in filters),
@@ -240,7 +242,7 @@ class _Client(Connection):
     def _answer(self, subscription, asked):
         faults, filters = self.server.faults, []
         for fields in asked:
-            if 0 < faults.max_tag_values < _tag_values(fields):
+            if 0 < faults.max_tag_values < _values(fields, "#"):
                 self.send(message("NOTICE", "too many tag values"))
                 continue
             if faults.one_tag_key in fields:

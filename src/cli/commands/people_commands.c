@@ -101,15 +101,23 @@ static bool run_find(struct call *call, struct error *error)
     words_add(&words, typed);
     if (call->line.argument_count > 0 && words.count == 0)
         return failf(error, ERROR_BAD_NAME, _("Give a word of the name, such as Ana."));
-    if (wallet->net && !members_search(wallet, &wallet->link, typed, call->patience, error))
-        return false;
+    struct error why = {0};
+    if (wallet->net && !members_search(wallet, &wallet->link, typed, call->patience, &why) &&
+        why.code != ERROR_INCOMPLETE)
+        return fail_as(error, &why);
     SCOPED(person_list) found = {0};
     people_match_members(wallet, &wallet->link.pin.id, typed, &found);
     show_people(call, "members", &found, true);
-    if (found.count == 0)
+    json_put_bool(&call->out, "complete",
+                  wallet->net && !why.code && found.count < PEOPLE_LISTED_MAX);
+    if (why.code)
+        say(call, "%s", why.message);
+    else if (found.count == 0)
         say(call, "%s", _("No member was found. Try a whole word of their name."));
     else if (found.count == PEOPLE_LISTED_MAX)
         say(call, "%s", _("There may be more. Add a word to narrow the search."));
+    if (why.code && found.count == 0)
+        call->outcome = OUTCOME_UNKNOWN;
     return db_check(wallet->db, error);
 }
 

@@ -22,20 +22,6 @@ void filter_clear(struct filter *filter)
     *filter = (struct filter){0};
 }
 
-void filter_copy(struct filter *copy, const struct filter *filter)
-{
-    *copy = (struct filter){.since = filter->since, .until = filter->until, .limit = filter->limit};
-    for (size_t i = 0; i < filter->kind_count; i++)
-        filter_add_kind(copy, filter->kinds[i]);
-    for (size_t i = 0; i < filter->id_count; i++)
-        filter_add_id(copy, &filter->ids[i]);
-    for (size_t i = 0; i < filter->author_count; i++)
-        filter_add_author(copy, &filter->authors[i]);
-    for (size_t i = 0; i < filter->tag_count; i++)
-        for (size_t j = 0; j < filter->tags[i].count; j++)
-            filter_add_tag(copy, filter->tags[i].name, filter->tags[i].values[j]);
-}
-
 static bool lists(const void *items, size_t count, const void *item, size_t size)
 {
     for (size_t i = 0; i < count; i++)
@@ -80,6 +66,89 @@ void filter_add_tag(struct filter *filter, char name, const char *value)
     struct tag_filter *tag = &filter->tags[index];
     if (!lists_value(tag, value))
         ARRAY_PUSH(tag->values, tag->count, xstrdup(value));
+}
+
+void filter_list_clear(struct filter_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        filter_clear(&list->items[i]);
+    free(list->items);
+    *list = (struct filter_list){0};
+}
+
+/* A filter's lists by number. Those of its tags follow. */
+enum {
+    LIST_KINDS,
+    LIST_IDS,
+    LIST_AUTHORS,
+    LIST_TAGS
+};
+
+static size_t list_length(const struct filter *filter, size_t list)
+{
+    const size_t lengths[] = {filter->kind_count, filter->id_count, filter->author_count};
+    return list < LIST_TAGS ? lengths[list] : filter->tags[list - LIST_TAGS].count;
+}
+
+/* Adds the values of a list from `first` to before `end`. */
+static void copy_values(struct filter *copy, const struct filter *filter, size_t list, size_t first,
+                        size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        if (list == LIST_KINDS)
+            filter_add_kind(copy, filter->kinds[i]);
+        else if (list == LIST_IDS)
+            filter_add_id(copy, &filter->ids[i]);
+        else if (list == LIST_AUTHORS)
+            filter_add_author(copy, &filter->authors[i]);
+        else
+            filter_add_tag(copy, filter->tags[list - LIST_TAGS].name,
+                           filter->tags[list - LIST_TAGS].values[i]);
+    }
+}
+
+/* A copy that has only some values of one list. */
+static struct filter slice(const struct filter *filter, size_t cut, size_t first, size_t end)
+{
+    struct filter copy = {.since = filter->since, .until = filter->until, .limit = filter->limit};
+    for (size_t list = 0; list < LIST_TAGS + filter->tag_count; list++)
+        copy_values(&copy, filter, list, list == cut ? first : 0,
+                    list == cut ? end : list_length(filter, list));
+    return copy;
+}
+
+void filter_copy(struct filter *copy, const struct filter *filter)
+{
+    *copy = slice(filter, LIST_KINDS, 0, filter->kind_count);
+}
+
+/* Cuts the longest list of each part that is too large into equal pieces, until none is. */
+void filter_split(struct filter_list *parts, const struct filter *filter)
+{
+    size_t next = parts->count;
+    ARRAY_PUSH(parts->items, parts->count, slice(filter, LIST_KINDS, 0, filter->kind_count));
+    while (next < parts->count) {
+        struct filter part = parts->items[next];
+        size_t longest = 0;
+        size_t values = 0;
+        for (size_t list = 0; list < LIST_TAGS + part.tag_count; list++) {
+            values += list_length(&part, list);
+            if (list_length(&part, list) > list_length(&part, longest))
+                longest = list;
+        }
+        size_t length = list_length(&part, longest);
+        if (values <= FILTER_VALUES_MAX || length < 2) {
+            next++;
+            continue;
+        }
+        size_t room = FILTER_VALUES_MAX - min_size(values - length, FILTER_VALUES_MAX / 2 + 1);
+        size_t pieces = max_size(2, (length + room - 1) / room);
+        parts->items[next] = slice(&part, longest, 0, length / pieces);
+        for (size_t i = 1; i < pieces; i++)
+            ARRAY_PUSH(parts->items, parts->count,
+                       slice(&part, longest, length * i / pieces, length * (i + 1) / pieces));
+        filter_clear(&part);
+    }
 }
 
 static bool admits(const void *items, size_t count, const void *item, size_t size)

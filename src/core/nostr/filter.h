@@ -5,9 +5,11 @@
 
 /* What every relay takes. */
 enum {
-    FILTERS_MAX = 20,
-    FILTER_VALUES_MAX = 200,
-    FILTER_LIMIT_MAX = 500
+    FILTERS_MAX = 10,
+    FILTER_VALUES_MAX = 100, /* in all its lists together */
+    FILTER_LIMIT_MAX = 500,
+    /* Relays cut a limit without notice, so an answer with this many events may lack some. */
+    FILTER_RESULTS_MIN = 100
 };
 
 struct tag_filter {
@@ -41,6 +43,17 @@ void filter_add_author(struct filter *filter, const struct key *author);
 void filter_add_tag(struct filter *filter, char name, const char *value);
 
 bool filter_matches(const struct filter *filter, const struct event *event);
+
+/* `{0}` is an empty one. */
+struct filter_list {
+    struct filter *items;
+    size_t count;
+};
+
+void filter_list_clear(struct filter_list *list);
+
+/* Adds filters of at most FILTER_VALUES_MAX values that match the same, each with its limit. */
+void filter_split(struct filter_list *parts, const struct filter *filter);
 
 void json_put_filter(struct buf *out, const struct filter *filter);
 

@@ -5,7 +5,6 @@
 #include "core/wire/home_record.h"
 
 enum {
-    SEARCH_LIMIT = 50,
     VERSIONS_LIMIT = 2 /* of a replaceable event, since some relays keep the old one a while */
 };
 
@@ -71,12 +70,14 @@ struct filter query_statements(const struct digest *circle, size_t limit)
     return tagged(KIND_STATEMENT, 'c', digest_hex(circle).text, limit);
 }
 
-struct filter query_homes_named(const struct digest *circle, const struct words *words)
+struct filter query_homes_in(const struct digest *circle)
 {
-    struct filter filter = tagged(KIND_HOME, 'c', digest_hex(circle).text, SEARCH_LIMIT);
-    for (size_t i = 0; i < words->count; i++)
-        filter_add_tag(&filter, 'n', words->items[i]);
-    return filter;
+    return tagged(KIND_HOME, 'c', digest_hex(circle).text, FILTER_RESULTS_MIN);
+}
+
+struct filter query_homes_named(const char *word)
+{
+    return tagged(KIND_HOME, 'n', word, FILTER_RESULTS_MIN);
 }
 
 struct filter query_homes(const struct key *keys, size_t count)

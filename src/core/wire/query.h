@@ -3,9 +3,12 @@
 
 #include "core/ledger/day.h"
 #include "core/nostr/filter.h"
-#include "core/nostr/words.h"
 
-/* The blocks at these heights, at most FILTER_VALUES_MAX. The caller adds the authors. */
+enum {
+    QUERY_VALUES_MAX = 200 /* heights or keys that are asked for at once */
+};
+
+/* The blocks at these heights, at most QUERY_VALUES_MAX. The caller adds the authors. */
 MUST_USE struct filter query_heights(const struct digest *circle, const int64_t *heights,
                                      size_t count, size_t limit);
 
@@ -18,10 +21,11 @@ MUST_USE struct filter query_booking(const struct digest *note, size_t limit);
 MUST_USE struct filter query_event(const struct digest *id);
 MUST_USE struct filter query_statements(const struct digest *circle, size_t limit);
 
-/* The homes in this circle with any of the words. */
-MUST_USE struct filter query_homes_named(const struct digest *circle, const struct words *words);
+/* Homes: those of a circle, and those of any circle with a word. Some relays heed one tag only. */
+MUST_USE struct filter query_homes_in(const struct digest *circle);
+MUST_USE struct filter query_homes_named(const char *word);
 
-/* The homes and the profiles of these keys, at most FILTER_VALUES_MAX. */
+/* The homes and the profiles of these keys, at most QUERY_VALUES_MAX. */
 MUST_USE struct filter query_homes(const struct key *keys, size_t count);
 MUST_USE struct filter query_profiles(const struct key *keys, size_t count);
 

@@ -4,7 +4,7 @@
 #include "net/client/hub.h"
 
 enum {
-    SUBSCRIPTIONS_MAX = 16,
+    SUBSCRIPTIONS_MAX = 10,
     FRAME_SIZE_MAX = 512 << 10, /* a larger one is skipped */
     STRAY_BYTES_MAX = 64 << 20, /* skipped in a row, before the connection is dropped */
 };

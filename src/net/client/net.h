@@ -89,7 +89,10 @@ struct message {
 
 void message_clear(struct message *message);
 
-/* Asks for stored events. It ends by itself at its EOSE, and the relay is sent CLOSE. */
+/*
+ * Asks for stored events. It ends by itself at its EOSE, and the relay is sent CLOSE. A filter with
+ * too many values goes as several, each with the whole limit.
+ */
 net_ticket net_query(struct mailbox *mailbox, const struct url *relay, const struct filter *filters,
                      size_t count);
 

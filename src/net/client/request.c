@@ -26,10 +26,13 @@ static struct request *reading_new(enum request_type type, const struct url *rel
                                    const struct filter *filters, size_t count)
 {
     struct request *request = request_new(type, relay);
-    request->filter_count = count;
-    for (size_t i = 0; i < count; i++) {
-        json_put_filter(&request->payload, &filters[i]);
-        request->expected += filters[i].limit;
+    SCOPED(filter_list) parts = {0};
+    for (size_t i = 0; i < count; i++)
+        filter_split(&parts, &filters[i]);
+    request->filter_count = parts.count;
+    for (size_t i = 0; i < parts.count; i++) {
+        json_put_filter(&request->payload, &parts.items[i]);
+        request->expected += parts.items[i].limit;
     }
     /* Some relays send no EOSE when every limit is 0, so one filter asks for what can't exist. */
     struct digest no_id = {0};

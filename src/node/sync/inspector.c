@@ -202,7 +202,7 @@ static enum fault take_step(struct inspector *inspector, struct mailbox *watch)
 
 static enum fault subscribe(const struct post *post, struct mailbox *watch)
 {
-    SCOPED(filter) homes = query_homes_named(&post->office->pin.id, &(struct words){0});
+    SCOPED(filter) homes = query_homes_in(&post->office->pin.id);
     homes.limit = 1;
     net_subscribe(watch, &post->relay, &homes, 1);
     for (struct patience patience = patience_for(ANSWER_MS, post->stop);;) {

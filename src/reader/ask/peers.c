@@ -57,6 +57,7 @@ struct peers peers_unlisted(struct reader *reader, const struct url *urls, size_
 
 void peer_answered(struct peer *peer, int64_t round_trip_ms)
 {
+    peer->answered_ms = clock_ms();
     peer->health.failures = 0;
     peer->health.round_trip_ms = round_trip_ms;
     peer->health_changed = true;

@@ -9,10 +9,12 @@ enum {
     SILENCE_MS = 10000, /* outlasts a stall of 4.4 s in connecting and another in answering */
     ANSWER_MS = 60000,  /* for one that only trickles */
     SLOW_MS = 800,      /* a relay that has said nothing this long when we leave was silent */
+    STRAGGLERS_MS = 3000,
+    STRAGGLERS_AGAIN_MS = 60000, /* so a command waits in vain once, and a watch once a minute */
     LINGER_MS_MIN = 30,
     LINGER_MS_MAX = 150,
     ANSWER_BYTES_MAX = 24 << 20, /* a page of the largest blocks, and a little more */
-    OPEN_MAX = 6,                /* two subscriptions each, and a relay allows sixteen */
+    OPEN_MAX = 5, /* two subscriptions each, and what a relay has no room for waits */
 };
 
 static void close_tickets(struct question *question, struct answer *answer)
@@ -90,8 +92,10 @@ struct question *question_new(struct reader *reader, const struct peers *peers,
     for (size_t i = 0; i < peers->count; i++) {
         struct answer *answer = &question->answers[i];
         const struct url *url = &peers->items[i]->url;
-        *answer = (struct answer){
-            .peer = peers->items[i], .heard_ms = question->asked_ms, .oldest = INT64_MAX};
+        *answer = (struct answer){.peer = peers->items[i],
+                                  .heard_ms = question->asked_ms,
+                                  .oldest = INT64_MAX,
+                                  .oldest_sent = INT64_MAX};
         if (split > 0)
             answer->tickets[0] = net_query(reader->mailbox, url, filters, split);
         if (count > split)
@@ -135,6 +139,8 @@ static void keep_event(struct question *question, struct answer *answer, struct 
         answer->matched[i] += matches;
         wanted |= matches;
     }
+    answer->oldest_sent = min_int64(answer->oldest_sent, message->event->created_at);
+    answer->strays += !wanted;
     if (!wanted)
         return;
     answer->heard_ms = clock_ms();
@@ -152,6 +158,8 @@ static void end_part(struct question *question, struct answer *answer, size_t pa
     if (answer->tickets[0] || answer->tickets[1])
         return;
     answer->state = ANSWER_GIVEN;
+    if (answer->heard_ms - question->asked_ms < STRAGGLERS_MS)
+        answer->peer->missed_ms = 0;
     question->reader->roll_call.answered += question->reader->roll_call.question == question;
     /* A late answer may have sat in the mailbox, and says nothing of the relay's speed. */
     peer_answered(answer->peer, question->left ? answer->peer->health.round_trip_ms
@@ -254,6 +262,42 @@ bool question_await(struct question *question, size_t needed, struct patience pa
     return true;
 }
 
+/* How much longer any relay that owes an answer deserves to be waited for. */
+static int64_t credit_ms(const struct question *question, int64_t now)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < question->answer_count; i++) {
+        struct peer *peer = question->answers[i].peer;
+        if (now - peer->missed_at_ms > STRAGGLERS_AGAIN_MS)
+            peer->missed_ms = 0;
+        if (question->answers[i].state == ANSWER_OWED)
+            most = max_int64(most, STRAGGLERS_MS - peer->missed_ms);
+    }
+    return most;
+}
+
+void question_await_most(struct question *question, struct patience patience)
+{
+    int64_t start = clock_ms();
+    /* The other half of a short patience is for what the asker does next. */
+    patience.deadline = start + (patience.deadline - start) / 2;
+    while (question_count(question, ANSWER_GIVEN) + 1 < question->answer_count) {
+        struct patience credit = patience;
+        credit.deadline = min_int64(patience.deadline, start + credit_ms(question, start));
+        if (questions_advance(question->reader, credit))
+            continue;
+        int64_t now = clock_ms();
+        for (size_t i = 0; i < question->answer_count; i++) {
+            struct peer *peer = question->answers[i].peer;
+            if (question->answers[i].state == ANSWER_OWED && peer->missed_ms < STRAGGLERS_MS) {
+                peer->missed_ms += now - start;
+                peer->missed_at_ms = now;
+            }
+        }
+        return;
+    }
+}
+
 static bool is_worth_lingering(const struct question *question)
 {
     for (size_t i = 0; i < question->answer_count; i++)
@@ -313,6 +357,12 @@ bool question_fail(const struct question *question, size_t needed, struct patien
     const struct answer *failure = first_failure(question);
     if (!failure)
         return fail(error, ERROR_TOO_FEW_ANSWERS);
+    for (size_t i = 0; i < question->answer_count; i++)
+        if (question->answers[i].fault == FAULT_RATE_LIMITED)
+            return failf(error, ERROR_TOO_FEW_ANSWERS,
+                         _("Too few relays answered, since %s limits how often it may be used. Try "
+                           "again in a minute."),
+                         question->answers[i].peer->url.text);
     return failf(error, ERROR_TOO_FEW_ANSWERS,
                  _("Too few relays answered: %zu of %zu, and it takes %zu (%s: %s). Check your "
                    "connection and try again."),

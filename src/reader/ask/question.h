@@ -28,6 +28,8 @@ struct answer {
     size_t bytes;                /* of memory that they have taken */
     size_t matched[FILTERS_MAX]; /* how many came for each filter */
     int64_t oldest;              /* the lowest created_at among them all */
+    size_t strays;               /* how many came that match no filter */
+    int64_t oldest_sent;         /* with those too */
 };
 
 /* What may be done with the blocks in a question's answers. */
@@ -72,6 +74,13 @@ void questions_drain(struct reader *reader);
 
 /* Waits until so many have answered (true), or no more can. */
 MUST_USE bool question_await(struct question *question, size_t needed, struct patience patience);
+
+/*
+ * Enough answers meet every final block, but only just: two relays that lag may be the quickest. So
+ * before "there is no more" is believed, this waits a few seconds for all but one to have answered.
+ * A relay that has let it wait in vain gets no second wait for a while.
+ */
+void question_await_most(struct question *question, struct patience patience);
 
 /* Gives the relays that are only a little slower than the rest a moment to answer too. */
 void question_linger(struct question *question, struct patience patience);

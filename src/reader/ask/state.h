@@ -10,6 +10,9 @@ struct peer {
     int64_t row; /* in the store, or 0 until it is needed */
     struct relay_health health;
     bool health_changed;
+    int64_t answered_ms; /* when it last answered this reader, or 0 */
+    int64_t missed_ms;   /* how long it has been waited for in vain */
+    int64_t missed_at_ms;
 };
 
 struct peers {

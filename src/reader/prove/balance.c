@@ -1,6 +1,7 @@
 #include "reader/prove/balance.h"
 
 #include "base/i18n.h"
+#include "core/wire/query.h"
 #include "reader/ask/call.h"
 #include "reader/ask/peers.h"
 #include "reader/prove/blocks.h"
@@ -11,7 +12,7 @@
 
 enum {
     PROOF_HEAD_START_MS = 1000, /* then the blocks are read while the node may still answer */
-    PAGE_SIZE = FILTER_VALUES_MAX,
+    PAGE_SIZE = QUERY_VALUES_MAX,
 };
 
 const char *balance_status_name(enum balance_status status)

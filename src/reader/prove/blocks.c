@@ -37,7 +37,7 @@ static bool fail_as_missing(int64_t height, struct error *error)
 
 /* Heights that are still wanted. */
 struct page {
-    int64_t heights[FILTER_VALUES_MAX];
+    int64_t heights[QUERY_VALUES_MAX];
     size_t count;
 };
 

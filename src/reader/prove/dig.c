@@ -4,15 +4,14 @@
 #include "reader/prove/intake.h"
 
 enum {
-    CROWD = 100, /* relays cut a limit without notice, so this many may be all that they give */
-    PAGES_MAX = 40,
+    PAGES_MAX = 40
 };
 
 /* A filter with a lower limit asks for the newest few, and is meant to be cut. */
 static bool is_crowded(const struct filter *filter, size_t matched)
 {
     size_t values = filter->tag_count > 0 ? filter->tags[0].count : 0;
-    return filter->limit == FILTER_LIMIT_MAX && matched >= CROWD && matched > values;
+    return filter->limit == FILTER_LIMIT_MAX && matched >= FILTER_RESULTS_MIN && matched > values;
 }
 
 bool dig_is_needed(const struct question *question, size_t filter, size_t needed)
@@ -27,19 +26,13 @@ bool dig_is_needed(const struct question *question, size_t filter, size_t needed
 }
 
 /* Where the next page starts, so that no relay's events are passed over. */
-struct page_end {
-    int64_t oldest;
-    bool full;
-};
-
-static struct page_end find_page_end(const struct question *page)
+static int64_t find_page_end(const struct question *page)
 {
-    struct page_end end = {0};
+    int64_t end = 0;
     for (size_t i = 0; i < page->answer_count; i++) {
         const struct answer *answer = &page->answers[i];
-        if (answer->state == ANSWER_GIVEN && is_crowded(&page->filters[0], answer->matched[0]) &&
-            answer->oldest >= end.oldest)
-            end = (struct page_end){answer->oldest, answer->matched[0] >= FILTER_LIMIT_MAX};
+        if (answer->state == ANSWER_GIVEN && is_crowded(&page->filters[0], answer->matched[0]))
+            end = max_int64(end, answer->oldest);
     }
     return end;
 }
@@ -66,10 +59,10 @@ static bool dig_pages(struct digging *digging, struct filter *filter, struct err
         if (!dig_is_needed(page, 0, digging->needed))
             return true;
 
-        struct page_end end = find_page_end(page);
-        bool stuck = end.oldest == filter->until;
-        digging->passed_over |= stuck && end.full;
-        filter->until = stuck ? end.oldest - 1 : end.oldest;
+        int64_t end = find_page_end(page);
+        bool stuck = end == filter->until;
+        digging->passed_over |= stuck;
+        filter->until = stuck ? end - 1 : end;
         if (filter->until <= 0)
             break;
     }
@@ -90,14 +83,16 @@ bool dig(const struct question *question, size_t filter, size_t needed, struct p
         digging.peers.items[digging.peers.count++] = question->answers[i].peer;
 
     const struct filter *crowded = &question->filters[filter];
+    SCOPED(filter_list) parts = {0};
     for (size_t i = 0; i < crowded->author_count; i++) {
-        SCOPED(filter) narrow = {0};
-        filter_copy(&narrow, crowded);
-        narrow.authors[0] = crowded->authors[i];
+        struct filter narrow = *crowded;
+        narrow.authors = &crowded->authors[i];
         narrow.author_count = 1;
-        if (!dig_pages(&digging, &narrow, error))
-            return false;
+        filter_split(&parts, &narrow);
     }
+    for (size_t i = 0; i < parts.count; i++)
+        if (!dig_pages(&digging, &parts.items[i], error))
+            return false;
     return !digging.passed_over ||
            failf(error, ERROR_INCOMPLETE,
                  _("A witness has flooded the relays with events that may hide a block. Tell the "

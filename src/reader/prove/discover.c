@@ -181,6 +181,8 @@ bool discover_succeed(struct reader *reader, size_t answered, struct patience pa
         OWNED(question) *question = question_new(reader, &peers, &rivals, 1, 1);
         if (!question_await(question, needed, patience))
             return question_fail(question, needed, patience, error);
+        if (!elsewhere)
+            question_await_most(question, patience);
         question_linger(question, patience);
         question->use = USE_ALL;
         if (!intake_answers(reader, error) ||

@@ -7,7 +7,7 @@
 #include "reader/prove/survey.h"
 
 enum {
-    PAGE_SIZE = FILTER_VALUES_MAX - 1, /* and the missing block, asked for by its height */
+    PAGE_SIZE = QUERY_VALUES_MAX - 1, /* and the missing block, asked for by its height */
     POOR_YIELD = 20,
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/wire/query.h"
 #include "reader/ask/peers.h"
 #include "reader/prove/discover.h"
 #include "reader/prove/intake.h"
@@ -116,7 +117,7 @@ void reader_add_signers(struct reader *reader, struct filter *filter, int64_t fr
     for (size_t i = reader->office_count; i-- > first;) {
         const struct office *office = reader->offices[i];
         for (size_t j = 0; j < office->signer_count; j++)
-            if (filter->author_count < FILTER_VALUES_MAX)
+            if (filter->author_count < QUERY_VALUES_MAX)
                 filter_add_author(filter, &office->signers[j]);
     }
 }

@@ -1,6 +1,7 @@
 #include "reader/prove/relays.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "core/wire/query.h"
 #include "reader/ask/peers.h"
 #include "reader/prove/intake.h"
@@ -9,6 +10,7 @@ enum {
     PUBLISH_MS = 15000,
     /* Once one relay holds it, the others are worth this much longer. */
     PUBLISH_REST_MS = 500,
+    LIMITED_S = 60, /* for so long a relay's "rate-limited" is taken to stand */
 };
 
 bool relays_query(struct reader *reader, const struct filter *filters, size_t count,
@@ -20,8 +22,10 @@ bool relays_query(struct reader *reader, const struct filter *filters, size_t co
     struct peers listed = peers_listed(reader);
     OWNED(question) *question = question_new(reader, &listed, filters, count, count);
     bool answered = question_await(question, needed, patience);
-    if (answered)
+    if (answered) {
+        question_await_most(question, patience);
         question_linger(question, patience);
+    }
     question_gather(question, found);
     return answered || question_fail(question, needed, patience, error);
 }
@@ -29,11 +33,13 @@ bool relays_query(struct reader *reader, const struct filter *filters, size_t co
 /* An event on its way to the listed relays, each of which has one request open for it. */
 struct publication {
     struct mailbox *mailbox;
-    const struct office *office;
+    struct peers listed;
     const struct event *event;
     net_ticket tickets[RELAYS_MAX];
     size_t owed;
     relay_set holders;
+    const struct peer *refuser; /* the last that gave a reason */
+    enum fault refusal;
 };
 
 /* A relay may say OK to an event that it throws away, so each is asked to give it back. */
@@ -42,12 +48,18 @@ static void hear_of_publication(struct publication *publication, const struct me
     size_t relay = 0;
     while (publication->tickets[relay] != message->ticket)
         relay++;
+    struct peer *peer = publication->listed.items[relay];
     if (message->type == MESSAGE_OK && message->accepted) {
         SCOPED(filter) filter = query_event(&publication->event->id);
-        publication->tickets[relay] =
-            net_query(publication->mailbox, &publication->office->relays[relay].url, &filter, 1);
+        publication->tickets[relay] = net_query(publication->mailbox, &peer->url, &filter, 1);
     } else if (message->type != MESSAGE_EVENT) {
         publication->owed--;
+        if (message->fault == FAULT_RATE_LIMITED)
+            peer_failed(peer, message->fault);
+        if (message->fault && publication->refusal != FAULT_RATE_LIMITED) {
+            publication->refuser = peer;
+            publication->refusal = message->fault;
+        }
     } else if (digest_equal(&message->event->id, &publication->event->id) &&
                event_is_authentic(message->event)) {
         publication->holders |= (relay_set)1 << relay;
@@ -61,7 +73,8 @@ bool relays_publish(struct reader *reader, const struct event *event, struct pat
     if (!mailbox)
         return false;
     const struct office *office = reader_office(reader);
-    struct publication publication = {mailbox, office, event, .owed = office->relay_count};
+    struct publication publication = {mailbox, peers_listed(reader), event,
+                                      .owed = office->relay_count};
     for (size_t i = 0; i < office->relay_count; i++)
         publication.tickets[i] = net_publish(mailbox, &office->relays[i].url, event);
 
@@ -76,7 +89,22 @@ bool relays_publish(struct reader *reader, const struct event *event, struct pat
     }
     if (accepted)
         *accepted = relay_set_count(publication.holders);
-    return publication.holders || fail(error, ERROR_NOT_PUBLISHED);
+    if (publication.holders || !publication.refuser)
+        return publication.holders || fail(error, ERROR_NOT_PUBLISHED);
+    return failf(error, ERROR_NOT_PUBLISHED, _("No relay accepted it (%s: %s). Try again later."),
+                 publication.refuser->url.text, fault_text(publication.refusal));
+}
+
+bool relays_are_rate_limited(struct reader *reader)
+{
+    struct peers listed = peers_listed(reader);
+    size_t limited = 0;
+    for (size_t i = 0; i < listed.count; i++) {
+        const struct relay_health *health = &listed.items[i]->health;
+        limited += health->fault == FAULT_RATE_LIMITED &&
+                   llabs(clock_now() - health->fault_at) < LIMITED_S;
+    }
+    return limited > 0 && listed.count - limited < FINAL_COPIES;
 }
 
 static bool any_is_owed(const struct reader *reader)
@@ -94,5 +122,14 @@ void relays_settle(struct reader *reader, struct patience patience)
         continue;
     if (!cancel_is_raised(patience.cancel))
         questions_give_up(reader);
+    peers_store_health(reader);
+}
+
+void relays_mark_silent(struct reader *reader, int64_t since_ms)
+{
+    struct peers listed = peers_listed(reader);
+    for (size_t i = 0; i < listed.count; i++)
+        if (listed.items[i]->answered_ms < since_ms && listed.items[i]->health.failures == 0)
+            peer_failed(listed.items[i], FAULT_SILENT);
     peers_store_health(reader);
 }

@@ -103,6 +103,8 @@ static bool run_once(struct survey *survey, struct patience patience, struct err
     bool confirmed = question_await(survey->question, needed, patience)
                          ? dig_where_needed(survey, roles, roles + 1, needed, patience, error)
                          : question_fail(survey->question, needed, patience, error);
+    if (confirmed && (survey->linger || !survey->is_satisfied))
+        question_await_most(survey->question, patience);
     if (confirmed && survey->linger)
         question_linger(survey->question, patience);
     survey->question->use = confirmed ? USE_ALL : USE_KNOWN;

@@ -22,7 +22,8 @@ struct survey {
     size_t count;
     size_t beside; /* how many of the last go with the roles filter, in a second REQ */
     bool linger;
-    /* If set, the other relays are waited for as long as this is false. */
+    /* If set, the other relays are waited for as long as this is false. Unless it lingers too,
+     * it must be true only of something found, since the fewest answers will do then. */
     bool (*is_satisfied)(const struct survey *survey, void *context);
     void *context;
 
@@ -35,7 +36,7 @@ void survey_clear(struct survey *survey);
 /* Adds a filter, which the survey then owns. */
 void survey_add(struct survey *survey, struct filter filter, int64_t from);
 
-/* Adds one for the blocks at these heights, at most FILTER_VALUES_MAX, and any rivals. */
+/* Adds one for the blocks at these heights, at most QUERY_VALUES_MAX, and any rivals. */
 void survey_add_heights(struct survey *survey, const int64_t *heights, size_t count);
 
 /* True if enough relays answered, satisfying or not. A change of office empties no filter. */

@@ -5,14 +5,8 @@
 #include "base/memory.h"
 #include "reader/ask/state.h"
 #include "reader/prove/blocks.h"
-#include "reader/prove/relays.h"
 #include "reader/stream/stream_pager.h"
 #include "store/copies.h"
-#include "store/forks.h"
-
-enum {
-    LATE_ANSWERS_MS = 5000
-};
 
 struct stream {
     struct reader *reader;
@@ -28,25 +22,11 @@ struct stream {
     struct digest last_digest;
 };
 
-/* Two relays that lag or withhold may be the first to answer, and a stream has time for the rest.
- */
-static bool find_tip(struct reader *reader, struct patience patience, int64_t *tip,
-                     struct error *error)
-{
-    if (!blocks_find_tip(reader, patience, tip, error))
-        return false;
-    relays_settle(reader, patience_within(patience, LATE_ANSWERS_MS));
-    if (!forks_check(&reader->evidence, error))
-        return false;
-    bool has_moved = evidence_tip(&reader->evidence) > *tip || reader->succession.event;
-    return !has_moved || blocks_find_tip(reader, patience, tip, error);
-}
-
 struct stream *stream_new(struct reader *reader, int64_t from, struct patience patience,
                           struct error *error)
 {
     int64_t tip;
-    if (!find_tip(reader, patience, &tip, error))
+    if (!blocks_find_tip(reader, patience, &tip, error))
         return NULL;
     struct pager *pager = pager_new(reader, from, tip, error);
     if (!pager)

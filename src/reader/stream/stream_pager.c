@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "core/wire/query.h"
 #include "reader/ask/peers.h"
+#include "reader/ask/question.h"
 #include "reader/stream/stream_judges.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
     /* How long a relay may keep the others waiting: at first, and when it has just failed. */
     GRACE_MS = 5000,
     SECOND_CHANCE_MS = 200,
+    FIRST_WORD_MS = 150, /* from the start, for one that hasn't answered about the tip either */
     REST_MS_FIRST = 300,
     REST_MS_MAX = 60000,
     FAILURES_MAX = 3,
@@ -19,6 +21,8 @@ enum {
 
 /* A relay. Only the time for which we really waited counts against it. */
 struct source {
+    const struct peer *peer;
+    bool has_spoken;
     size_t failures; /* in a row */
     int64_t rests_until;
     int64_t quiet_ms;  /* since its last message */
@@ -63,7 +67,7 @@ struct pager *pager_new(struct reader *reader, int64_t from, int64_t to, struct 
                             .last = to};
     struct peers listed = peers_listed(reader);
     for (size_t i = 0; i < listed.count; i++)
-        pager->sources[i].failures = peer_is_dormant(listed.items[i]);
+        pager->sources[i].peer = listed.items[i];
     return pager;
 }
 
@@ -151,6 +155,7 @@ static void take_answer(struct pager *pager, struct flight *flight, size_t relay
 {
     struct source *source = &pager->sources[relay];
     source->quiet_ms = 0;
+    source->has_spoken = true;
     if (message->type == MESSAGE_EVENT) {
         stream_page_add(&flight->page, relay, &message->body);
     } else if (message->type == MESSAGE_EOSE) {
@@ -178,6 +183,8 @@ static int64_t allowance_ms(const struct pager *pager, const struct source *sour
     int64_t left = min_int64(SILENCE_MS - source->quiet_ms, TRICKLE_MS - source->owing_ms);
     if (!is_behind)
         return left;
+    if (!source->has_spoken && !source->peer->answered_ms)
+        return pager->started_ms + FIRST_WORD_MS - clock_ms();
     if (source->failures > 0)
         return SECOND_CHANCE_MS - source->owing_ms;
     return min_int64(left, GRACE_MS + clock_ms() - pager->started_ms - 2 * source->behind_ms);
@@ -251,6 +258,7 @@ bool pager_next(struct pager *pager, struct patience patience, struct stream_pag
 {
     struct flight *front = &pager->flights[pager->front];
     while (!patience_is_over(patience)) {
+        questions_drain(pager->reader); /* for a slow relay's first answer */
         struct message message;
         while (net_poll(pager->mailbox, &message))
             take_message(pager, &message);

@@ -4,7 +4,7 @@
 #include "reader/prove/relays.h"
 
 enum {
-    SLOW_RELAYS_MS = 5000
+    LAST_RELAY_MS = 250 /* the balance has waited for all but one */
 };
 
 void network_report_clear(struct network_report *report)
@@ -65,9 +65,12 @@ bool network_probe(struct wallet *wallet, struct patience patience, struct netwo
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader)
         return false;
+    int64_t start_ms = clock_ms();
     struct balance balance = ask_relays(wallet, reader, patience_within(patience, PROOF_STEP_MS));
     if (wallet->net)
-        relays_settle(reader, patience_within(patience, SLOW_RELAYS_MS));
+        relays_settle(reader, patience_within(patience, LAST_RELAY_MS));
+    if (balance_is_present(&balance) || balance.why.code == ERROR_NO_KEY)
+        relays_mark_silent(reader, start_ms);
     if (!network_recall(wallet, &balance, report, error))
         return false;
     if (balance_is_present(&balance))

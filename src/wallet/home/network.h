@@ -24,7 +24,7 @@ void network_report_clear(struct network_report *report);
 MUST_USE bool network_recall(struct wallet *wallet, const struct balance *balance,
                              struct network_report *report, struct error *error);
 
-/* Proves the balance, and gives slow relays a few seconds more, before it reports. */
+/* Proves the balance, and gives the slowest relay a moment more, before it reports. */
 MUST_USE bool network_probe(struct wallet *wallet, struct patience patience,
                             struct network_report *report, struct error *error);
 

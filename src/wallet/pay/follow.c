@@ -277,6 +277,9 @@ static void run_round(struct pursuit *pursuit)
         if (pursuit->payment->status == PAYMENT_HELD)
             seek_return(pursuit);
     }
+    /* Relays that turn everyone away hold the node up too, which is then not to blame. */
+    if (pursuit->trouble && !pursuit->is_stuck && relays_are_rate_limited(pursuit->reader))
+        pursuit->trouble = ERROR_RATE_LIMITED;
     /* A round that was cut short would blame the relays for not answering in no time. */
     if (pursuit->rounds++ > 0 && patience_is_over(pursuit->patience) && !pursuit->is_stuck)
         pursuit->trouble = earlier_trouble;

@@ -1,15 +1,18 @@
 #include "wallet/people/members.h"
 
+#include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/nostr/key_text.h"
 #include "core/wire/query.h"
+#include "reader/prove/search.h"
 #include "wallet/history/history.h"
 #include "wallet/people/name_forms.h"
 #include "wallet/people/people.h"
 
 enum {
     CHECK_MS = 2000,
+    FINDS_MAX = 2 * PEOPLE_LISTED_MAX,
     ASKED_AGAIN = 50 /* of the latest parties, whose names may have changed */
 };
 
@@ -23,12 +26,12 @@ static void key_list_clear(struct key_list *list)
     free(list->items);
 }
 
-static void key_list_add(struct key_list *list, const struct key *key)
+static bool key_list_has(const struct key_list *list, const struct key *key)
 {
     for (size_t i = 0; i < list->count; i++)
         if (key_equal(&list->items[i], key))
-            return;
-    ARRAY_PUSH(list->items, list->count, *key);
+            return true;
+    return false;
 }
 
 bool members_vouched_for(struct reader *reader, const struct home_record *home)
@@ -123,8 +126,8 @@ bool members_store(struct wallet *wallet, struct reader *reader, const struct ke
 static bool fetch_names(struct wallet *wallet, struct reader *reader, const struct key_list *keys,
                         struct patience patience, struct error *error)
 {
-    for (size_t done = 0; done < keys->count; done += FILTER_VALUES_MAX) {
-        size_t count = min_size(keys->count - done, FILTER_VALUES_MAX);
+    for (size_t done = 0; done < keys->count; done += QUERY_VALUES_MAX) {
+        size_t count = min_size(keys->count - done, QUERY_VALUES_MAX);
         SCOPED(event_list) events = {0};
         if (!members_fetch_events(reader, keys->items + done, count, patience, &events, error) ||
             !members_store(wallet, reader, keys->items + done, count, &events, error))
@@ -140,23 +143,65 @@ static struct reader *ready_reader(struct wallet *wallet, const struct link *cir
     return reader && circle_office(reader, patience, error) ? reader : NULL;
 }
 
-/* A filter for each word, so that a common first name can't crowd out a rare last one. */
-static bool seek_homes(struct reader *reader, const struct words *words, struct patience patience,
-                       struct event_list *homes, struct error *error)
+/* The members whose homes a search has met. */
+struct finds {
+    struct reader *reader;
+    const struct words *sought;
+    struct key_list keys;
+    size_t matches; /* with every word */
+    size_t others;  /* with only some, among whom a name that looks the same may be */
+};
+
+static void finds_clear(struct finds *finds)
 {
-    struct filter filters[WORDS_MAX];
-    size_t count = max_size(words->count, 1);
-    for (size_t i = 0; i < count; i++) {
-        struct words one = {0};
-        words_add(&one, words->items[i]);
-        filters[i] = query_homes_named(&reader_office(reader)->pin.id, &one);
+    key_list_clear(&finds->keys);
+}
+
+static bool has_each_start(const struct words *words, const struct words *starts)
+{
+    for (size_t i = 0; i < starts->count; i++) {
+        size_t word = 0;
+        while (word < words->count && !text_starts_with(words->items[word], starts->items[i]))
+            word++;
+        if (word == words->count)
+            return false;
     }
-    if (words->count == 0)
-        filters[0].limit = FILTER_VALUES_MAX;
-    bool answered = relays_query(reader, filters, count, patience, homes, error);
-    for (size_t i = 0; i < count; i++)
-        filter_clear(&filters[i]);
-    return answered;
+    return true;
+}
+
+/* Only the author is taken from it, so the witness's signature is the one that matters. */
+static bool sift_home(void *context, const struct event *event)
+{
+    struct finds *finds = context;
+    struct home_record home;
+    if (key_list_has(&finds->keys, &event->author) || !home_record_from_event(&home, event))
+        return true;
+    size_t *tally = has_each_start(&home.words, finds->sought) ? &finds->matches : &finds->others;
+    if (*tally < FINDS_MAX && members_vouched_for(finds->reader, &home)) {
+        ARRAY_PUSH(finds->keys.items, finds->keys.count, event->author);
+        ++*tally;
+    }
+    return finds->matches < FINDS_MAX;
+}
+
+/* A filter for each word, so that a common first name can't crowd out a rare last one. */
+static bool seek_homes(struct finds *finds, struct patience patience, struct error *error)
+{
+    SCOPED(filter_list) filters = {0};
+    for (size_t i = 0; i < finds->sought->count; i++)
+        ARRAY_PUSH(filters.items, filters.count, query_homes_named(finds->sought->items[i]));
+    if (filters.count == 0)
+        ARRAY_PUSH(filters.items, filters.count,
+                   query_homes_in(&reader_office(finds->reader)->pin.id));
+    return search_relays(finds->reader, filters.items, filters.count,
+                         &(struct sieve){sift_home, finds}, patience, error);
+}
+
+static void recall_matches(struct wallet *wallet, struct reader *reader, const char *typed,
+                           struct person_list *list)
+{
+    person_list_clear(list);
+    people_match_members(wallet, &reader_office(reader)->pin.id, typed, list);
 }
 
 static bool search(struct wallet *wallet, struct reader *reader, const char *typed,
@@ -164,20 +209,30 @@ static bool search(struct wallet *wallet, struct reader *reader, const char *typ
 {
     struct words words = {0};
     words_add(&words, typed);
-    SCOPED(event_list) homes = {0};
-    if (!seek_homes(reader, &words, patience, &homes, error))
-        return false;
-    SCOPED(key_list) keys = {0};
-    for (size_t i = 0; i < homes.count; i++)
-        if (counts(reader, homes.items[i]))
-            key_list_add(&keys, &homes.items[i]->author);
+    SCOPED(finds) finds = {.reader = reader, .sought = &words};
+    struct error why;
+    bool is_complete = seek_homes(&finds, patience, &why);
+    if (!is_complete && why.code != ERROR_INCOMPLETE)
+        return fail_as(error, &why);
 
     /* Those who had such a name may have changed it. */
     SCOPED(person_list) known = {0};
-    people_match_members(wallet, &reader_office(reader)->pin.id, typed, &known);
+    recall_matches(wallet, reader, typed, &known);
     for (size_t i = 0; i < known.count; i++)
-        key_list_add(&keys, &known.items[i].key);
-    return fetch_names(wallet, reader, &keys, patience, error);
+        if (!key_list_has(&finds.keys, &known.items[i].key))
+            ARRAY_PUSH(finds.keys.items, finds.keys.count, known.items[i].key);
+    if (!fetch_names(wallet, reader, &finds.keys, patience, error))
+        return false;
+
+    /* A search that stopped early must have filled the list, which then says that there is more. */
+    if (finds.matches == FINDS_MAX) {
+        recall_matches(wallet, reader, typed, &known);
+        is_complete = known.count == PEOPLE_LISTED_MAX;
+    }
+    return is_complete ||
+           failf(error, ERROR_INCOMPLETE,
+                 _("The search is incomplete: the relays hold too many other records with such a "
+                   "name. Try another word of it, or ask the member for their link."));
 }
 
 bool members_can_search(const char *typed)

@@ -8,7 +8,10 @@
 /* Whether the text may be a name. Any other is kept from the relays: it may be a pasted secret. */
 bool members_can_search(const char *typed);
 
-/* Seeks those of any circle who have one of the typed words; with none, whoever has a name. */
+/*
+ * Seeks those of any circle who have the typed words; with none, whoever has a name. It finds all,
+ * or enough to fill a list, or else gives ERROR_INCOMPLETE and keeps those that it did find.
+ */
 MUST_USE bool members_search(struct wallet *wallet, const struct link *circle, const char *typed,
                              struct patience patience, struct error *error);
 
@@ -30,7 +33,7 @@ MUST_USE bool members_update_contacts(struct wallet *wallet, struct patience pat
                                       struct error *error);
 
 /*
- * Adds the profiles and home records of at most FILTER_VALUES_MAX keys. The office must be known.
+ * Adds the profiles and home records of at most QUERY_VALUES_MAX keys. The office must be known.
  */
 MUST_USE bool members_fetch_events(struct reader *reader, const struct key *keys, size_t count,
                                    struct patience patience, struct event_list *events,

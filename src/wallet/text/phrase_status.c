@@ -132,6 +132,8 @@ const char *phrase_waiting(enum error_code reason)
         return _("Neither the node nor any relay has taken the note. Check your connection.");
     case ERROR_TOO_FEW_ANSWERS:
         return _("Too few relays answer. Check your connection.");
+    case ERROR_RATE_LIMITED:
+        return _("The circle's relays limit how often they may be used, so it takes longer.");
     case ERROR_INCOMPLETE:
         return _("A block that would tell is missing from the relays.");
     case ERROR_BUSY:

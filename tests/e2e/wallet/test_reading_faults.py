@@ -13,8 +13,10 @@ from verdicts import (
 )
 from world import Key, entries, events
 from world.circle import hiding
+from world.programs import faked_clock
 
 STALL_S = 4.4
+STRAGGLERS_S = 3
 
 NO_ANSWER = {
     "down": {"down": True},
@@ -53,19 +55,62 @@ def move_on(circle, wallet, bor):
     return circle.tip, circle.book()
 
 
-@pytest.mark.threads
-def test_two_relays_that_do_not_answer_cost_no_time(world, wallet, circle, bor):
-    def seconds_taken():
-        move_on(circle, wallet, bor)
+def takes_less(seconds, action):
+    """Whether the action ends in that time, in one of a few tries."""
+    for _ in range(3):
         start = time.monotonic()
-        assert_proven(wallet, circle).expect(answered=2, relays=4)
-        return time.monotonic() - start
+        action()
+        if time.monotonic() - start < seconds:
+            return True
+    return False
+
+
+@pytest.mark.threads
+def test_relays_that_do_not_answer_cost_no_wait(world, wallet, circle, bor):
+    def prove():
+        move_on(circle, wallet, bor)
+        assert_proven(wallet, circle).expect(answered=answering, relays=4)
 
     for name, fault in NO_ANSWER.items():
         world.heal()
-        fail(circle.relays[:2], **fault)
-        # Any time-out outlasts a stall, so a quicker run has waited for none.
-        assert any(seconds_taken() < STALL_S for _ in range(3)), name
+        # Only relays that have failed for sure can be two, with no wait for them.
+        answering = 2 if name in ("down", "429", "closed", "notice", "hang up") else 3
+        fail(circle.relays[answering:], **fault)
+        assert takes_less(STRAGGLERS_S, prove), name
+
+
+@pytest.mark.parametrize("command", ["audit", "network"])
+def test_a_silent_relay_costs_a_command_no_wait(programs, circle, bor, command):
+    circle.grow(30, [bor, circle.member()])
+    wallets = [programs.wallet(circle) for _ in range(3)]
+    circle.relays[1].fail(silent=True)
+    reports = []
+    assert takes_less(STRAGGLERS_S, lambda: reports.append(wallets.pop().ok(command)))
+    reports[0].expect(height=circle.tip.height)
+    if command == "network":
+        assert [row["fault"] for row in reports[0]["relays"]][1] == "silent"
+
+
+def test_two_silent_relays_are_waited_for_once(wallet, circle, bor):
+    def read_history():
+        for _ in range(12):
+            circle.pay(bor, wallet.key, 1, at=circle.now())
+        wallet.ok("history").expect(complete=True)
+
+    fail(circle.relays[:2], silent=True)
+    assert takes_less(2 * STRAGGLERS_S, read_history)
+
+
+def test_two_quick_relays_that_lag_do_not_make_the_past_the_present(wallet, circle, bor):
+    request = wallet.ok("request", "1", "--expires", "10m")
+    homes = [wallet.copy(f"copy {number}") for number in range(2)]
+    fail(circle.relays[:2], lagging=True)
+    for relay in circle.relays[2:]:
+        relay.delay = 0.25
+    circle.pay(bor, wallet.key, 100, ref=request["ref"])
+    assert_proven(wallet, circle).expect(balance="100")
+    assert homes[0].ok("history")["entries"][0]["amount"] == "100"
+    assert homes[1].ok("requests", env=faked_clock(1200))["requests"][0]["status"] != "expired"
 
 
 @each_of(
