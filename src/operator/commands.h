@@ -37,6 +37,8 @@ task_runner task_admission;
 /* invitation_commands.c */
 task_runner task_invite;
 task_runner task_invitations;
+task_runner task_withdraw;
+task_runner task_correct;
 task_runner task_import;
 
 /* relay_commands.c */

@@ -169,9 +169,11 @@ bool task_admission(struct task *task, struct error *error)
 
     json_put_bool(&task->out, "open", wanted.open);
     json_put_amount(&task->out, "limit", wanted.limit);
-    task_say(task,
-             wanted.open ? _("Whoever asks is admitted, with a limit of %s %s.")
-                         : _("Applicants wait until you admit them, with a limit of %s %s."),
-             amount_decimal(wanted.limit).text, currency->code);
+    task_say(
+        task,
+        wanted.open
+            ? _("Whoever asks is admitted, with a limit of 0. Those you invite or admit get %s %s.")
+            : _("Applicants wait until you admit them, with a limit of %s %s."),
+        amount_decimal(wanted.limit).text, currency->code);
     return true;
 }

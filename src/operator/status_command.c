@@ -6,6 +6,7 @@
 #include "formats/amount_typed.h"
 #include "node/admin/health.h"
 #include "node/admin/invitations.h"
+#include "node/admin/roll.h"
 #include "node/ledger/books.h"
 #include "node/sync/progress.h"
 #include "node/trade/rates.h"
@@ -150,7 +151,7 @@ static void show_import(struct task *task)
     AUTO_FREE struct invitation *invitations = invitations_recall(task->db, &count);
     json_open_array(&task->out, "remaining");
     for (size_t i = 0; i < count; i++)
-        if (invitations[i].is_imported &&
+        if (invitations[i].is_imported && !invitations[i].is_withdrawn &&
             (!invitations[i].is_used || invitations[i].remaining.minor != 0))
             show_remaining(task, &invitations[i]);
     json_close_array(&task->out);

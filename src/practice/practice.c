@@ -95,7 +95,12 @@ static bool set_policy(const struct practice *practice, size_t index, struct err
     struct partner partner = {
         practice->stages[other].link, name, scripts[other].circle.currency, {PARTNER_LIMIT}};
     struct policy policy = {
-        .open = true, .limit = {NEWCOMER_LIMIT}, .partners = &partner, .partner_count = 1};
+        .open = true,
+        .limit = {NEWCOMER_LIMIT},
+        .unasked_limit = {NEWCOMER_LIMIT},
+        .partners = &partner,
+        .partner_count = 1,
+    };
     return policy_save(&policy, practice->stages[index].home, error);
 }
 

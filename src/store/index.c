@@ -77,7 +77,7 @@ static void index_entries(struct evidence *evidence, const struct block *block,
         balance += change.minor;
         const struct note *note = entry->note;
         struct party other = other_party(entry, &line->account);
-        bool ordered = entry->type == ENTRY_PAY || entry->type == ENTRY_XOUT;
+        bool ordered = entry_is_ordered_by(entry, me);
         db_run(evidence->db,
                "INSERT OR IGNORE INTO entries"
                " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, nullif(?12, ''), ?13)",

@@ -217,6 +217,11 @@ class Node(Home, Circle):
         urls = [getattr(relay, "url", relay) for relay in relays]
         options = [*options, "--limit", "500", *["--open"] * (not closed)]
         Circle.__init__(self, self.init(urls, *options, port=port, **how).expect(0)["link"], port)
+        if not closed:  # as in a practice circle, so that member() needs no invitation
+            policy = self.home / "keys" / "policy.json"
+            policy.write_text(
+                json.dumps(json.loads(policy.read_text()) | {"unasked_limit": "50000"})
+            )
 
     def start(self, *options, env=None, wait=True):
         command = self.command("run", "--listen", f"127.0.0.1:{self.port}", *options)

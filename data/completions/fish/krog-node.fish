@@ -1,8 +1,8 @@
 # Completion of krog-node for fish, which data/completions/write.py makes from fish.in.
 
 function __krog_node_is --description 'Test whether the command so far is these words'
-    set -l commands init run link status doctor pending members admit limit leave admission invite invitations import 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' rates restore practice
-    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --format
+    set -l commands init run link status doctor pending members admit limit leave admission invite withdraw correct invitations import 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' rates restore practice
+    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --format --days --encoding
     set -l found
     set -l option
     for word in (commandline -opc)[2..]
@@ -36,6 +36,8 @@ complete -c krog-node -n '__krog_node_is' -a limit -d 'Set what a member may owe
 complete -c krog-node -n '__krog_node_is' -a leave -d 'Let a member go, at balance 0'
 complete -c krog-node -n '__krog_node_is' -a admission -d 'Show or set how newcomers get in'
 complete -c krog-node -n '__krog_node_is' -a invite -d 'Make a link that admits one person'
+complete -c krog-node -n '__krog_node_is' -a withdraw -d 'End an invitation that is unused'
+complete -c krog-node -n '__krog_node_is' -a correct -d 'Replace an unused invitation with a new link'
 complete -c krog-node -n '__krog_node_is' -a invitations -d 'List the invitations'
 complete -c krog-node -n '__krog_node_is' -a import -d 'Invite a LETS from a CSV of name, balance, limit'
 complete -c krog-node -n '__krog_node_is' -a relay -d 'add, remove'
@@ -49,7 +51,7 @@ complete -c krog-node -n '__krog_node_is init' -l currency -x -d 'Such as EUR or
 complete -c krog-node -n '__krog_node_is init' -l api -x -d 'Where wallets will reach this node'
 complete -c krog-node -n '__krog_node_is init' -l relay -x -d 'Four or more, of three or more operators'
 complete -c krog-node -n '__krog_node_is init' -l limit -x -d 'What a new member may owe; else 0'
-complete -c krog-node -n '__krog_node_is init' -l open -d 'Admit whoever asks'
+complete -c krog-node -n '__krog_node_is init' -l open -d 'Admit whoever asks, with limit 0'
 complete -c krog-node -n '__krog_node_is init' -l tz -x -d 'The zone of the circle'"'"'s days; else UTC'
 complete -c krog-node -n '__krog_node_is init' -l morning -x -d 'When its day starts; else 4'
 complete -c krog-node -n '__krog_node_is init' -l bootstrap -d 'Make do with two operators'
@@ -59,13 +61,19 @@ complete -c krog-node -n '__krog_node_is doctor' -l repair -d 'Send the relays t
 complete -c krog-node -n '__krog_node_is members' -l format -x -a 'csv' -d 'Print it for a spreadsheet'
 complete -c krog-node -n '__krog_node_is members' -l csv -d 'The same'
 complete -c krog-node -n '__krog_node_is admit' -l limit -x -d 'What they may owe'
-complete -c krog-node -n '__krog_node_is admission' -l open -d 'Admit whoever asks'
+complete -c krog-node -n '__krog_node_is admission' -l open -d 'Admit whoever asks, with limit 0'
 complete -c krog-node -n '__krog_node_is admission' -l closed -d 'Put them on the waiting list'
 complete -c krog-node -n '__krog_node_is admission' -l limit -x -d 'What a new member may owe'
 complete -c krog-node -n '__krog_node_is invite' -l limit -x -d 'What they may owe'
+complete -c krog-node -n '__krog_node_is invite' -l days -x -d 'How long a link works; else 90'
+complete -c krog-node -n '__krog_node_is correct' -l name -x -d 'Their right name'
+complete -c krog-node -n '__krog_node_is correct' -l limit -x -d 'What they may owe'
+complete -c krog-node -n '__krog_node_is correct' -l days -x -d 'How long a link works; else 90'
 complete -c krog-node -n '__krog_node_is invitations' -l format -x -a 'csv' -d 'Print it for a spreadsheet'
 complete -c krog-node -n '__krog_node_is invitations' -l csv -d 'The same'
 complete -c krog-node -n '__krog_node_is import' -l dry-run -d 'Only check the file'
+complete -c krog-node -n '__krog_node_is import' -l encoding -x -d 'The file'"'"'s, such as windows-1250'
+complete -c krog-node -n '__krog_node_is import' -l days -x -d 'How long a link works; else 90'
 complete -c krog-node -n '__krog_node_is import' -F
 complete -c krog-node -n '__krog_node_is relay' -a add -d 'Fill a relay, and then list it'
 complete -c krog-node -n '__krog_node_is relay' -a remove -d 'Stop listing a relay'

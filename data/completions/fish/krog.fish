@@ -74,6 +74,7 @@ complete -c krog -n '__krog_is key' -a passwd -d 'change the key'"'"'s passphras
 complete -c krog -n '__krog_is backup' -F
 complete -c krog -n '__krog_is restore' -F
 complete -c krog -n '__krog_is key passwd' -l new-passphrase-file -r -F -d 'read the new one from this file'
+complete -c krog -n '__krog_is join' -l yes -d 'don'"'"'t ask for confirmation'
 complete -c krog -n '__krog_is watch' -l after -x -d 'start with the entries numbered above SEQ'
 complete -c krog -n '__krog_is pay' -l yes -d 'don'"'"'t ask for confirmation'
 complete -c krog -n '__krog_is pay' -l once -x -d 'pay at most once for this token, however often run'

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/commands/pay_options.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
@@ -45,6 +46,9 @@ static void say_added(const struct call *call, const struct office *office)
     if (office->bootstrap)
         say(call, "%s", phrase_bootstrap(office));
     say(call, "%s", phrase_public());
+    struct amount opening = membership_opening(call->wallet);
+    if (opening.minor != 0)
+        say(call, "%s", membership_opening_phrase(opening, &office->currency).text);
     say(call, "%s", next_step(call->wallet));
 }
 
@@ -69,12 +73,18 @@ static bool run_add(struct call *call, struct error *error)
         !circle_add(wallet, &link, allow_local, call->patience, error))
         return false;
     put_circle(&call->out, &link.pin, wallet_office(wallet));
+    json_put_amount(&call->out, "opening", membership_opening(wallet));
     say_added(call, wallet_office(wallet));
     return true;
 }
 
 void show_membership(struct call *call, enum membership membership)
 {
+    enum invitation_state invitation = membership_invitation(call->wallet);
+    const char *advice = membership_invitation_advice(invitation);
+    json_put_text(&call->out, "invitation", advice ? invitation_state_name(invitation) : NULL);
+    if (advice)
+        say(call, "%s", advice);
     if (membership == MEMBERSHIP_PROVEN) {
         json_put_text(&call->out, "status", "member");
         say(call, _("You are a member of %s."), wallet_office(call->wallet)->name);
@@ -90,14 +100,31 @@ void show_membership(struct call *call, enum membership membership)
     call->outcome = OUTCOME_UNKNOWN;
 }
 
+static bool agree_to(struct call *call, struct amount opening, struct error *error)
+{
+    struct currency currency = wallet_currency(call->wallet);
+    struct phrase terms = membership_opening_phrase(opening, &currency);
+    if (opening.minor >= 0 || call_flag(call, "yes")) {
+        if (opening.minor != 0)
+            say(call, "%s", terms.text);
+        return true;
+    }
+    if (!prompt_can_confirm(call, error))
+        return failf(error, error->code, _("%s If that is right, run this again with --yes."),
+                     terms.text);
+    return prompt_confirm(call, phrase_format(_("%s Join?"), terms.text).text, error);
+}
+
 static bool run_join(struct call *call, struct error *error)
 {
     enum membership membership;
     if (!membership_prove(call->wallet, call->patience, &membership, error))
         return false;
     if (membership_needs_act(call->wallet, membership)) {
-        OWNED(signer) *signer = prompt_signer(call, error);
-        if (!signer || !membership_ask(call->wallet, signer, call->patience, &membership, error))
+        struct amount opening = membership_opening(call->wallet);
+        OWNED(signer) *signer = agree_to(call, opening, error) ? prompt_signer(call, error) : NULL;
+        if (!signer ||
+            !membership_ask(call->wallet, signer, opening, call->patience, &membership, error))
             return false;
     }
     show_membership(call, membership);
@@ -194,6 +221,7 @@ static const struct command commands[] = {
     {
         .syntax.name = "join",
         .syntax.help = N_("ask to become a member"),
+        .syntax.options = {YES_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_join,

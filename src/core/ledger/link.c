@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/ledger/note.h"
+#include "core/ledger/office.h"
 #include "core/ledger/parameters.h"
 
 #include <utf8proc.h>
@@ -24,7 +26,7 @@ enum scheme {
 static const char *const prefixes[] = {
     [SCHEME_CIRCLE] = "lb:circle?", [SCHEME_PAY] = "lb:pay?", [SCHEME_WEB] = "https://"};
 
-static const char *const circle_names[] = {"id", "g", "invite"};
+static const char *const circle_names[] = {"id", "g", "invite", "opening"};
 static const char *const pay_names[] = {"to", "amount", "ref", "expires", "memo"};
 
 bool ref_parse(struct ref *ref, const char *text)
@@ -108,6 +110,14 @@ static bool read_hints(struct link *link, const struct parameters *parameters, b
     return true;
 }
 
+static bool read_invite(struct invite *invite, const struct parameters *parameters,
+                        struct error *error)
+{
+    const char *opening = parameters_get(parameters, "opening");
+    return read_hex(invite->bytes, INVITE_SIZE, parameters, "invite", error) &&
+           (!opening || balance_from_wire(&invite->opening, opening) || damaged("opening", error));
+}
+
 static bool read_circle(struct link *link, const struct parameters *parameters, bool allow_local,
                         struct error *error)
 {
@@ -116,8 +126,7 @@ static bool read_circle(struct link *link, const struct parameters *parameters, 
            read_hex(link->pin.id.bytes, DIGEST_SIZE, parameters, "id", error) &&
            read_hex(link->pin.genesis.bytes, DIGEST_SIZE, parameters, "g", error) &&
            read_hints(link, parameters, allow_local, error) &&
-           (!link->has_invite ||
-            read_hex(link->invite.bytes, INVITE_SIZE, parameters, "invite", error));
+           (!link->has_invite || read_invite(&link->invite, parameters, error));
 }
 
 static bool read_request(struct link *link, const struct parameters *parameters,
@@ -243,6 +252,22 @@ static bool link_equal(const struct link *a, const struct link *b)
     return text_equal(a_text, b_text);
 }
 
+/* A letter to a debtor may hold their invitation and the request to pay the debt. */
+static bool combine(struct link *link, const struct link *other)
+{
+    struct link request = link->has_receiver ? *link : *other;
+    const struct link *invitation = link->has_receiver ? other : link;
+    if (!request.has_receiver || invitation->has_receiver || !invitation->has_invite ||
+        !pin_equal(&link->pin, &other->pin) ||
+        (request.has_invite &&
+         memcmp(request.invite.bytes, invitation->invite.bytes, INVITE_SIZE) != 0))
+        return false;
+    request.has_invite = true;
+    request.invite = invitation->invite;
+    *link = request;
+    return true;
+}
+
 bool link_parse(struct link *link, const char *text, bool allow_local, struct error *error)
 {
     if (strlen(text) > LINK_PASTE_MAX)
@@ -255,7 +280,8 @@ bool link_parse(struct link *link, const char *text, bool allow_local, struct er
     if (!read_candidate(link, &candidate, allow_local, error))
         return false;
     for (struct link other; next_candidate(&candidate, &cursor);)
-        if (!read_candidate(&other, &candidate, allow_local, NULL) || !link_equal(link, &other))
+        if (!read_candidate(&other, &candidate, allow_local, NULL) ||
+            !(link_equal(link, &other) || combine(link, &other)))
             return failf(error, ERROR_BAD_LINK,
                          _("The text holds two different links. Paste only the one you mean."));
     return true;
@@ -290,6 +316,9 @@ char *link_text(const struct link *link)
     parameter_put(&out, "g", digest_hex(&link->pin.genesis).text);
     for (size_t i = 0; i < link->hint_count; i++)
         parameter_put(&out, "relay", link->hints[i].text);
+    /* Before the token, so that a link that is cut short can't lose it unnoticed. */
+    if (link->has_invite && link->invite.opening.minor != 0)
+        parameter_put(&out, "opening", amount_wire(link->invite.opening).text);
     if (link->has_invite) {
         buf_add_text(&out, "&invite=");
         buf_add_hex(&out, link->invite.bytes, INVITE_SIZE);
@@ -297,4 +326,40 @@ char *link_text(const struct link *link)
     if (link->has_receiver)
         put_request(&out, link);
     return buf_take(&out);
+}
+
+struct link link_to_circle(const struct link *link)
+{
+    struct link circle = {.pin = link->pin, .hint_count = link->hint_count};
+    memcpy(circle.hints, link->hints, sizeof circle.hints);
+    return circle;
+}
+
+struct link link_to_member(const struct link *circle, const struct key *receiver)
+{
+    struct link link = link_to_circle(circle);
+    link.has_receiver = true;
+    link.receiver = *receiver;
+    return link;
+}
+
+struct link link_of_office(const struct office *office, size_t most)
+{
+    struct link link = {.pin = office->pin, .hint_count = min_size(office->relay_count, most)};
+    for (size_t i = 0; i < link.hint_count; i++)
+        link.hints[i] = office->relays[i].url;
+    return link;
+}
+
+struct link link_of_note(const struct note *note)
+{
+    struct link link = {
+        .pin = note->to_circle,
+        .hint_count = note->hint_count,
+        .has_receiver = true,
+        .receiver = note->receiver,
+        .ref = note->ref,
+    };
+    memcpy(link.hints, note->hints, sizeof note->hints);
+    return link;
 }

@@ -5,6 +5,9 @@
 #include "core/nostr/url.h"
 #include "core/nostr/values.h"
 
+struct note;
+struct office;
+
 enum {
     LINK_HINTS_MAX = 8,
     LINK_PASTE_MAX = 65536,
@@ -21,7 +24,8 @@ struct ref {
 MUST_USE bool ref_parse(struct ref *ref, const char *text);
 
 struct invite {
-    uint8_t bytes[INVITE_SIZE];
+    uint8_t bytes[INVITE_SIZE]; /* its token */
+    struct amount opening;      /* the balance that it says its user starts with */
 };
 
 struct link {
@@ -39,7 +43,7 @@ struct link {
     char memo[MEMO_SIZE]; /* safe to show */
 };
 
-/* Finds the one link in pasted text. */
+/* Finds the one link in pasted text. An invitation and a request in its circle count as one. */
 MUST_USE bool link_parse(struct link *link, const char *text, bool allow_local,
                          struct error *error);
 
@@ -47,3 +51,15 @@ MUST_USE bool link_parse(struct link *link, const char *text, bool allow_local,
 bool link_is_meant(const char *text);
 
 MUST_USE char *link_text(const struct link *link);
+
+/* The link's circle and hints alone. */
+struct link link_to_circle(const struct link *link);
+
+/* The same with a receiver: no request's amount or ref comes along. */
+struct link link_to_member(const struct link *circle, const struct key *receiver);
+
+/* The circle with the first `most` of this office's relays as its hints. */
+struct link link_of_office(const struct office *office, size_t most);
+
+/* The receiver that a note names. Within a circle it has neither hints nor a genesis. */
+struct link link_of_note(const struct note *note);

@@ -5,6 +5,7 @@
 
 enum kind {
     KIND_PROFILE = 0,
+    KIND_APPLICATION_DATA = 30078,
     KIND_RECORD = 30910,
     KIND_HEAD = 30915,
     KIND_HOME = 30916,

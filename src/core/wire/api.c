@@ -22,6 +22,25 @@ static const struct {
     [API_LEG] = {"/leg", "note"},
 };
 
+static const char *const invitation_states[] = {
+    [INVITATION_OPEN] = "open",           [INVITATION_USED] = "used",
+    [INVITATION_WITHDRAWN] = "withdrawn", [INVITATION_EXPIRED] = "expired",
+    [INVITATION_UNKNOWN] = "unknown",
+};
+
+const char *invitation_state_name(enum invitation_state state)
+{
+    return invitation_states[state];
+}
+
+enum invitation_state invitation_state_from_name(const char *name)
+{
+    for (size_t state = 0; state < ARRAY_LEN(invitation_states); state++)
+        if (text_equal(invitation_states[state], name))
+            return (enum invitation_state)state;
+    return INVITATION_OPEN;
+}
+
 void api_request_clear(struct api_request *request)
 {
     event_free((struct event *)request->event);
@@ -138,7 +157,8 @@ void api_answer_clear(struct api_answer *answer)
 
 enum api_status api_answer_status(const struct api_answer *answer)
 {
-    if (answer->type == ANSWER_WAITING || (answer->type == ANSWER_BOOKED && !answer->final))
+    if (answer->type == ANSWER_WAITING || answer->type == ANSWER_OPENING ||
+        (answer->type == ANSWER_BOOKED && !answer->final))
         return API_ACCEPTED;
     if (answer->type != ANSWER_REFUSAL)
         return API_OK;
@@ -177,6 +197,8 @@ char *api_answer_body(const struct api_answer *answer)
         put_booking(&body, answer);
     else if (answer->type == ANSWER_WAITING)
         json_put_bool(&body, "waiting", true);
+    else if (answer->type == ANSWER_OPENING)
+        json_put_amount(&body, "opening", answer->opening);
     else if (answer->type == ANSWER_QUOTE)
         json_put_event(&body, "quote", answer->quote);
     else if (answer->type == ANSWER_ATTESTATION)
@@ -185,6 +207,8 @@ char *api_answer_body(const struct api_answer *answer)
         json_put_text(&body, "error", error_name(answer->refusal));
     if (answer->type == ANSWER_REFUSAL && answer->refusal == ERROR_DUPLICATE)
         json_put_int(&body, "height", answer->height);
+    if (answer->invitation != INVITATION_OPEN)
+        json_put_text(&body, "invitation", invitation_state_name(answer->invitation));
     json_close_object(&body);
     return buf_take(&body);
 }
@@ -236,9 +260,13 @@ static enum api_answer_type read_success(struct api_answer *answer, enum api_cal
     }
     if (call == API_ATTEST)
         return read_attestation(&answer->attestation, body) ? ANSWER_ATTESTATION : ANSWER_NONE;
-    if (call == API_ACT && cJSON_IsTrue(json_get(body, "waiting")))
-        return ANSWER_WAITING;
-    return read_booking(answer, status, body);
+    if (call != API_ACT)
+        return read_booking(answer, status, body);
+    answer->invitation = invitation_state_from_name(json_text(json_get(body, "invitation")));
+    if (balance_from_wire(&answer->opening, json_text(json_get(body, "opening"))))
+        return ANSWER_OPENING;
+    return cJSON_IsTrue(json_get(body, "waiting")) ? ANSWER_WAITING
+                                                   : read_booking(answer, status, body);
 }
 
 struct api_answer api_answer_parse(enum api_call call, int status, const char *body, size_t length)

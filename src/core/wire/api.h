@@ -34,7 +34,7 @@ struct api_request {
     int64_t height;            /* of proof and leg */
     const struct event *event; /* the note of note and leg, the act, or the profile of attest */
     struct currency from;      /* of quote */
-    bool has_invite;           /* of act */
+    bool has_invite;           /* of act, from a wallet that doesn't sign with the token */
     struct invite invite;
     const char *link; /* of leg: the payer's circle, for link_parse() */
 };
@@ -49,11 +49,24 @@ MUST_USE char *api_request_body(const struct api_request *request); /* NULL for 
 MUST_USE bool api_request_parse(struct api_request *request, bool is_post, const char *path,
                                 const char *body, size_t length);
 
+enum invitation_state {
+    INVITATION_OPEN,
+    INVITATION_USED,
+    INVITATION_WITHDRAWN,
+    INVITATION_EXPIRED,
+    INVITATION_UNKNOWN,
+};
+
+/* As JSON spells it. A name that is NULL or none of these reads as INVITATION_OPEN. */
+const char *invitation_state_name(enum invitation_state state);
+enum invitation_state invitation_state_from_name(const char *name);
+
 enum api_answer_type {
     ANSWER_NONE, /* unreadable, or not one to this call */
     ANSWER_REFUSAL,
     ANSWER_BOOKED, /* to note, act and leg */
     ANSWER_WAITING,
+    ANSWER_OPENING, /* to an act that signs another opening balance than its invitation has */
     ANSWER_PROOF,
     ANSWER_QUOTE,
     ANSWER_ATTESTATION,
@@ -68,6 +81,8 @@ struct api_answer {
     bool final;                     /* as the node claims */
     const char *relays[RELAYS_MAX]; /* that hold the booking: written, but never read */
     size_t relay_count;
+    enum invitation_state invitation; /* why an act's invitation wasn't honoured */
+    struct amount opening;
     const struct proof *proof;
     const struct event *quote;
     struct attestation attestation;

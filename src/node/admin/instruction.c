@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "node/admin/clearing.h"
 #include "node/admin/health.h"
+#include "node/admin/register.h"
 #include "node/serve/node.h"
 #include "node/sync/publisher.h"
 
@@ -184,6 +185,8 @@ static int64_t do_round(struct clerk *clerk)
         return error.code ? TICK_MS : POLL_MS;
     while (!cancel_is_raised(node->stop) && serve_oldest(node, clerk->db))
         continue;
+    if (register_is_behind(clerk->db))
+        node_submit(node, errand_new(ERRAND_REGISTER));
     if (clock_ms() >= clerk->next_payout && !clearing_pay_out(node, clerk->db))
         clerk->next_payout = clock_ms() + PAYOUT_RETRY_MS;
     if (!db_check(clerk->db, &error))

@@ -4,13 +4,15 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/nostr/key_text.h"
+#include "node/admin/clearing.h"
+#include "node/admin/invitations.h"
 
 #define NEWEST_LINES "SELECT " LINE_COLUMNS ", max(height) FROM lines GROUP BY account"
 
 static void name_member(struct db *db, struct member *member)
 {
-    SCOPED(rows) rows =
-        db_query(db, "SELECT name FROM invitations WHERE key = ?1", db_key(&member->key));
+    SCOPED(rows) rows = db_query(db, "SELECT name FROM invitations WHERE key = ?1 AND name != ''",
+                                 db_key(&member->key));
     if (rows_next(&rows))
         text_copy(member->name, sizeof member->name, rows_text(&rows, 0));
     member->is_clearing =
@@ -41,6 +43,18 @@ struct amount roll_sum(struct db *db, size_t *members)
     bool has_row = rows_next(&rows);
     *members = has_row ? (size_t)rows_int(&rows, 1) : 0;
     return has_row ? rows_amount(&rows, 0) : (struct amount){0};
+}
+
+void roll_enter(struct db *db, const struct booking *booking)
+{
+    if (booking->type == ENTRY_JOIN)
+        db_run(db, "DELETE FROM applicants WHERE key = ?1", db_key(&booking->key));
+    if (booking->type == ENTRY_PAY)
+        clearing_enter(db, booking->note);
+    if (booking->has_invite)
+        invitation_follow_ledger(db, &booking->invite);
+    if (booking->type == ENTRY_OPENING)
+        invitation_follow_ledger(db, &booking->act->invite);
 }
 
 struct applicant *roll_applicants(struct db *db, const struct digest *circle, size_t *count)

@@ -21,6 +21,9 @@ MUST_USE struct member *roll_members(struct db *db, size_t *count);
 /* What every account holds together, which must be 0, and how many are members now. */
 struct amount roll_sum(struct db *db, size_t *members);
 
+/* Brings the operator's lists up to an entry that books_enter() has just taken. */
+void roll_enter(struct db *db, const struct booking *booking);
+
 struct applicant {
     struct key key;
     struct waiting_code code;

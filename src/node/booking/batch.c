@@ -2,7 +2,9 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "node/admin/roll.h"
 #include "node/ledger/notices.h"
+#include "node/serve/node.h"
 #include "node/sync/publisher.h"
 #include "node/sync/recent.h"
 #include "node/trade/leg_closer.h"
@@ -12,6 +14,8 @@ void batch_begin(struct batch *batch, struct node *node, int64_t at)
     const struct ledger *ledger = node->ledger;
     *batch = (struct batch){
         .node = node,
+        .keyset = &node->keyset,
+        .ledger = ledger,
         .db = ledger->db,
         .office = ledger->office,
         .height = ledger->tip.height + 1,
@@ -62,7 +66,8 @@ static void log_entry(const struct batch *batch, const struct errand *errand)
     enum entry_type type = errand->booked_as;
     if (type == ENTRY_UNKNOWN || type == ENTRY_PAY || !batch->node->setup.log)
         return;
-    struct hex_text name = errand->event ? digest_hex(&errand->note.id) : key_hex(&errand->key);
+    bool has_note = errand->event && !errand->act;
+    struct hex_text name = has_note ? digest_hex(&errand->note.id) : key_hex(&errand->key);
     enum error_code reason = errand->findings.reason;
     node_log(batch->node, _("Block %lld: %s %s%s%s"), (long long)batch->height,
              entry_type_name(type), type == ENTRY_ROLES ? errand->url.text : name.text,
@@ -123,21 +128,36 @@ const struct policy *batch_policy(struct batch *batch)
     return batch->has_policy ? &batch->policy : NULL;
 }
 
-enum ruling batch_book(struct batch *batch, struct errand *errand, const struct booking *booking)
+enum ruling batch_book_all(struct batch *batch, struct errand *errand,
+                           const struct booking *bookings, size_t count)
 {
-    enum builder_result result = builder_add(batch->builder, booking);
+    enum builder_result result = builder_add_all(batch->builder, bookings, count);
     if (result == BUILDER_FULL && batch->entry_count > 0)
         return RULING_NEXT_BLOCK;
     if (result != BUILDER_ADDED)
         return answer_refused(errand, ERROR_NO_COVER);
 
-    books_enter(batch->db, booking, batch->height, batch->at);
-    errand->booked_as = booking->type;
-    batch->entry_count++;
+    for (const struct booking *booking = bookings; booking < bookings + count; booking++) {
+        books_enter(batch->db, booking, batch->height, batch->at);
+        roll_enter(batch->db, booking);
+        batch->opens_legs |= booking->type == ENTRY_XOUT;
+        batch->changes_office |= booking->type == ENTRY_ROLES;
+    }
+    errand->booked_as = bookings[0].type;
+    batch->entry_count += count;
     batch->needs_block = true;
-    batch->opens_legs |= booking->type == ENTRY_XOUT;
-    batch->changes_office |= booking->type == ENTRY_ROLES;
     return answer_booked(errand, batch->height);
+}
+
+enum ruling batch_book(struct batch *batch, struct errand *errand, const struct booking *booking)
+{
+    return batch_book_all(batch, errand, booking, 1);
+}
+
+void batch_log_applicant(const struct batch *batch, const struct key *key)
+{
+    node_log(batch->node, _("%s asks to join. See \"krog-node pending\"."),
+             key_fingerprint(key).text);
 }
 
 enum ruling answer_booked(struct errand *errand, int64_t height)

@@ -1,8 +1,10 @@
 /* The errands that share one transaction and at most one block, and the tools of the rules. */
 #pragma once
 
+#include "node/booking/errand.h"
+#include "node/home/keyset.h"
 #include "node/home/policy.h"
-#include "node/serve/node.h"
+#include "node/ledger/ledger.h"
 
 enum ruling {
     RULING_ANSWERED,   /* its answer is set, and is given after the commit */
@@ -12,6 +14,8 @@ enum ruling {
 
 struct batch {
     struct node *node;
+    const struct keyset *keyset;
+    const struct ledger *ledger; /* as it was before this batch */
     struct db *db;
     const struct office *office;
     int64_t height;
@@ -43,6 +47,13 @@ const struct policy *batch_policy(struct batch *batch);
 /* Books it in this block, and answers with that. */
 MUST_USE enum ruling batch_book(struct batch *batch, struct errand *errand,
                                 const struct booking *booking);
+
+/* The same for entries that belong in one block: all are booked, or none. */
+MUST_USE enum ruling batch_book_all(struct batch *batch, struct errand *errand,
+                                    const struct booking *bookings, size_t count);
+
+/* Tells the operator, in the node's log, that this key waits to be admitted. */
+void batch_log_applicant(const struct batch *batch, const struct key *key);
 
 /* Other answers: the block that has booked it, or a refusal. */
 MUST_USE enum ruling answer_booked(struct errand *errand, int64_t height);

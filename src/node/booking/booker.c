@@ -21,10 +21,13 @@ enum {
 };
 
 static rule *const rules[] = {
-    [ERRAND_NOTE] = rule_note,   [ERRAND_ARRIVAL] = rule_arrival, [ERRAND_CLOSING] = rule_closing,
-    [ERRAND_JOIN] = rule_join,   [ERRAND_ATTEST] = rule_attest,   [ERRAND_QUOTE] = rule_quote,
-    [ERRAND_ADMIT] = rule_admit, [ERRAND_LIMIT] = rule_limit,     [ERRAND_LEAVE] = rule_leave,
-    [ERRAND_RELAY] = rule_roles, [ERRAND_API] = rule_roles,
+    [ERRAND_NOTE] = rule_note,         [ERRAND_ARRIVAL] = rule_arrival,
+    [ERRAND_CLOSING] = rule_closing,   [ERRAND_JOIN] = rule_join,
+    [ERRAND_ATTEST] = rule_attest,     [ERRAND_QUOTE] = rule_quote,
+    [ERRAND_ADMIT] = rule_admit,       [ERRAND_LIMIT] = rule_limit,
+    [ERRAND_LEAVE] = rule_leave,       [ERRAND_RELAY] = rule_roles,
+    [ERRAND_API] = rule_roles,         [ERRAND_WITHDRAW] = rule_withdraw,
+    [ERRAND_REGISTER] = rule_register,
 };
 
 struct booker {

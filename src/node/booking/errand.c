@@ -1,6 +1,7 @@
 #include "node/booking/errand.h"
 
 #include "base/memory.h"
+#include "keys/derived.h"
 
 struct errand *errand_new(enum errand_type type)
 {
@@ -20,8 +21,36 @@ struct errand *errand_of_note(enum errand_type type, const struct event *event, 
     return TAKE(errand);
 }
 
+struct errand *errand_of_join(const struct api_request *request, const struct digest *circle,
+                              struct error *error)
+{
+    const struct event *event = request->event;
+    if (!event_is_authentic(event) || !event_keeps_rules(event, KIND_ACT))
+        return NULL;
+    if (!act_is_join(event, circle)) {
+        if (!tags_name_digest(event_tags(event), "c", circle))
+            error_set(error, ERROR_WRONG_CIRCLE);
+        return NULL;
+    }
+    OWNED(errand) *errand = errand_new(ERRAND_JOIN);
+    errand->key = event->author;
+    if (tags_count(event_tags(event), "invite") > 0) {
+        errand->act = xmalloc(sizeof *errand->act);
+        if (!act_from_event(errand->act, event) || !act_is_signed(errand->act, event))
+            return NULL;
+        errand->event = event_copy(event);
+        errand->has_invite = true;
+        errand->invite = errand->act->invite;
+    } else if (request->has_invite) {
+        errand->has_invite = true;
+        errand->invite = invite_key(circle, &request->invite);
+    }
+    return TAKE(errand);
+}
+
 void errand_free(struct errand *errand)
 {
+    free(errand->act);
     event_free(errand->event);
     event_free(errand->findings.block);
     event_free(errand->findings.quote);

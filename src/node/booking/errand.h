@@ -3,7 +3,7 @@
 
 #include "core/ledger/entry.h"
 #include "core/ledger/seal.h"
-#include "core/wire/home_record.h"
+#include "core/wire/api.h"
 #include "node/ledger/notices.h"
 
 /* Instructions store these values: only append. */
@@ -19,11 +19,16 @@ enum errand_type {
     ERRAND_LEAVE,
     ERRAND_RELAY,
     ERRAND_API,
+    ERRAND_WITHDRAW, /* books the withdrawals of invitations that the ledger lacks */
+    ERRAND_REGISTER, /* publishes the invitations that the register lacks */
 };
 
 struct answer {
-    struct error error; /* ERROR_NONE unless it was refused */
-    bool waiting;       /* to be admitted */
+    struct error error;               /* ERROR_NONE unless it was refused */
+    bool waiting;                     /* to be admitted */
+    enum invitation_state invitation; /* why a join's wasn't honoured */
+    bool needs_opening;               /* a join must sign `opening` instead */
+    struct amount opening;
     enum track track;
     int64_t position; /* of what must be final before it is given, or 0 */
     int64_t height;   /* of the block that books it, or 0 */
@@ -47,7 +52,7 @@ struct findings {
 
 struct errand {
     enum errand_type type;
-    struct event *event; /* a checked note, a profile, or the quote that answers */
+    struct event *event; /* a checked note or join act, a profile, or the quote that answers */
     struct note note;
     struct findings findings;
     struct link *origin; /* the other circle */
@@ -56,7 +61,8 @@ struct errand {
     bool has_limit;
     struct amount limit;
     bool has_invite;
-    struct invite invite;
+    struct key invite; /* the invitation's public key */
+    struct act *act;   /* `event`, if that key has signed it; or NULL */
     struct currency currency;
     struct url url;       /* of a relay or the API */
     char *relay_operator; /* or NULL to remove it */
@@ -75,6 +81,11 @@ MUST_USE struct errand *errand_new(enum errand_type type);
 /* An errand about a note. NULL, with ERROR_BAD_NOTE, unless its form, id and signature hold. */
 MUST_USE struct errand *errand_of_note(enum errand_type type, const struct event *event,
                                        struct error *error);
+
+/* The errand of a request to join. NULL unless its act holds; `error` is set only for another
+ * circle's. */
+MUST_USE struct errand *errand_of_join(const struct api_request *request,
+                                       const struct digest *circle, struct error *error);
 
 /* Frees one that was never handed on. */
 void errand_free(struct errand *errand);

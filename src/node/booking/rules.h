@@ -16,6 +16,8 @@ rule rule_attest;
 rule rule_admit;
 rule rule_limit;
 rule rule_leave;
+rule rule_withdraw;
+rule rule_register;
 
 /* rules_office.c */
 rule rule_quote;

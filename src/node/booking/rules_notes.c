@@ -2,7 +2,9 @@
 #include "node/booking/rules.h"
 
 #include "base/memory.h"
+#include "node/admin/clearing.h"
 #include "node/ledger/notices.h"
+#include "node/serve/node.h"
 #include "node/trade/leg_checker.h"
 
 static int64_t booked_at(const struct batch *batch, enum mark_kind kind, const struct note *note,
@@ -81,7 +83,8 @@ static enum error_code payer_fault(const struct batch *batch, const struct note 
         return ERROR_NOT_MEMBER;
     if (!note->crosses && !batch_member(batch, &note->receiver))
         return ERROR_UNKNOWN_RECEIVER;
-    return line_spendable(payer).minor < note->amount.minor ? ERROR_NO_COVER : ERROR_NONE;
+    return line_spendable(payer).minor < note->amount.minor ? ERROR_NO_COVER
+                                                            : clearing_fault(batch->db, note);
 }
 
 static enum ruling inspect(struct batch *batch, struct errand *errand,

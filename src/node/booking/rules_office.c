@@ -25,7 +25,7 @@ static struct event *sign_quote(struct batch *batch, struct quote *quote, int64_
     quote->source_at = min_int64(quote->source_at, batch->at);
     quote->expires = batch->at + batch->office->params.quote_ttl_s;
     struct event *event = quote_to_event(quote, batch->office);
-    signer_sign_event(keyset_proposer(&batch->node->keyset), event);
+    signer_sign_event(keyset_proposer(batch->keyset), event);
     *number = notices_add(batch->db, event);
     return event;
 }

@@ -47,7 +47,9 @@ static bool read_policy(struct policy *policy, const cJSON *json)
     cJSON_ArrayForEach (partner, json_get(json, "partners"))
         if (!read_partner(policy, partner))
             return false;
-    return amount_from_wire(&policy->limit, json_text(json_get(json, "limit")));
+    const char *unasked = json_text(json_get(json, "unasked_limit"));
+    return amount_from_wire(&policy->limit, json_text(json_get(json, "limit"))) &&
+           (!unasked || amount_from_wire(&policy->unasked_limit, unasked));
 }
 
 bool policy_load(struct policy *policy, const struct node_home *home, struct error *error)
@@ -89,6 +91,8 @@ bool policy_save(const struct policy *policy, const struct node_home *home, stru
     json_put_bool(&out, "open", policy->open);
     json_put_bool(&out, "allow_local", policy->allow_local);
     json_put_amount(&out, "limit", policy->limit);
+    if (policy->unasked_limit.minor > 0)
+        json_put_amount(&out, "unasked_limit", policy->unasked_limit);
     json_open_array(&out, "partners");
     for (size_t i = 0; i < policy->partner_count; i++)
         write_partner(&out, &policy->partners[i]);

@@ -19,9 +19,10 @@ struct partner {
 };
 
 struct policy {
-    bool open;           /* admits whoever asks */
-    bool allow_local;    /* the circle was founded for this machine alone */
-    struct amount limit; /* of a new member */
+    bool open;                   /* admits whoever asks */
+    bool allow_local;            /* the circle was founded for this machine alone */
+    struct amount limit;         /* of a new member who was invited or admitted */
+    struct amount unasked_limit; /* of one who just walked in: 0 but in a practice circle */
     struct partner *partners;
     size_t partner_count;
 };

@@ -4,6 +4,11 @@
 #include "base/text.h"
 #include "core/wire/api.h"
 
+const char books_schema_2[] =
+    /* The `key` that used an invitation, or NULL if it is withdrawn. */
+    "CREATE TABLE spent_invitations ("
+    "  invite BLOB PRIMARY KEY, key BLOB, opening INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;";
+
 static void add_mark(struct db *db, enum mark_kind kind, const struct note *note, int64_t height)
 {
     struct mark mark = mark_of(kind, note);
@@ -15,38 +20,6 @@ static void add_trade(struct db *db, const struct digest *circle, struct amount 
 {
     db_run(db, "INSERT INTO trade VALUES (?1, ?2) ON CONFLICT DO UPDATE SET net = net + ?2",
            db_digest(circle), db_amount(sold));
-}
-
-static void enter_join(struct db *db, const struct key *key, int64_t height, int64_t at)
-{
-    db_run(db, "INSERT OR REPLACE INTO joins VALUES (?1, ?2, ?3)", db_key(key), db_int(height),
-           db_int(at));
-    db_run(db, "DELETE FROM applicants WHERE key = ?1", db_key(key));
-}
-
-/* A payment counts for the invitation that its ref names, or else against the member's debt. */
-static void carry_over(struct db *db, const struct key *member, const struct ref *ref,
-                       struct amount received)
-{
-    db_run(db,
-           "UPDATE invitations SET carried = carried + ?3 WHERE balance IS NOT NULL AND rowid ="
-           "  coalesce((SELECT rowid FROM invitations WHERE ref = ?2),"
-           "           (SELECT rowid FROM invitations WHERE key = ?1 AND balance < carried"
-           "            AND balance < 0))",
-           db_key(member), db_text(ref->text), db_amount(received));
-}
-
-static void enter_pay(struct db *db, const struct note *note, int64_t height)
-{
-    add_mark(db, MARK_SALT, note, height);
-    SCOPED(rows) clearing = db_query(db, "SELECT key = ?1 FROM clearing WHERE key IN (?1, ?2)",
-                                     db_key(&note->payer), db_key(&note->receiver));
-    if (!rows_next(&clearing))
-        return;
-    if (rows_int(&clearing, 0))
-        carry_over(db, &note->receiver, &note->ref, note->amount);
-    else
-        carry_over(db, &note->payer, &note->ref, amount_negated(note->amount));
 }
 
 static void open_leg(struct db *db, const struct booking *booking, int64_t height, int64_t at)
@@ -71,12 +44,21 @@ static void close_leg(struct db *db, const struct note *note, int64_t height)
 void books_enter(struct db *db, const struct booking *booking, int64_t height, int64_t at)
 {
     const struct note *note = booking->note;
+    if (booking->has_invite)
+        db_run(db, "INSERT OR IGNORE INTO spent_invitations (invite, key) VALUES (?1, ?2)",
+               db_key(&booking->invite),
+               db_key(booking->type == ENTRY_WITHDRAW ? NULL : &booking->key));
     switch (booking->type) {
+    case ENTRY_OPENING:
+        db_run(db, "UPDATE spent_invitations SET opening = ?2 WHERE invite = ?1",
+               db_key(&booking->act->invite), db_amount(booking->act->opening));
+        break;
     case ENTRY_JOIN:
-        enter_join(db, &booking->key, height, at);
+        db_run(db, "INSERT OR REPLACE INTO joins VALUES (?1, ?2, ?3)", db_key(&booking->key),
+               db_int(height), db_int(at));
         break;
     case ENTRY_PAY:
-        enter_pay(db, note, height);
+        add_mark(db, MARK_SALT, note, height);
         break;
     case ENTRY_XOUT:
         open_leg(db, booking, height, at);

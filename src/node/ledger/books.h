@@ -1,8 +1,10 @@
-/* The rows that follow from a circle's blocks. Failures are the database's: see db.h. */
+/* The rows that follow from a circle's blocks alone. Failures are the database's: see db.h. */
 #pragma once
 
 #include "core/ledger/builder.h"
 #include "store/db.h"
+
+extern const char books_schema_2[];
 
 /* Notes what one entry of a block changes, so that the next entry is judged in its light. */
 void books_enter(struct db *db, const struct booking *booking, int64_t height, int64_t at);

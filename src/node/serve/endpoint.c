@@ -1,7 +1,6 @@
 #include "node/serve/endpoint.h"
 
 #include "base/memory.h"
-#include "core/ledger/act.h"
 #include "net/server/server.h"
 
 #include <stdatomic.h>
@@ -49,6 +48,7 @@ static void send_booking(const struct open_call *call, const struct answer *answ
         .height = answer->height,
         .digest = answer->digest,
         .final = answer->final,
+        .invitation = answer->invitation,
     };
     for (size_t i = 0; i < office->relay_count; i++)
         if (answer->holders & (1U << i))
@@ -72,7 +72,11 @@ static void report(void *context, const struct errand *errand)
     else if (answer->error.code)
         send_refusal(call->reply, answer->error.code, answer->height);
     else if (answer->waiting)
-        send_answer(call->reply, &(struct api_answer){.type = ANSWER_WAITING});
+        send_answer(call->reply,
+                    &(struct api_answer){.type = ANSWER_WAITING, .invitation = answer->invitation});
+    else if (answer->needs_opening)
+        send_answer(call->reply,
+                    &(struct api_answer){.type = ANSWER_OPENING, .opening = answer->opening});
     else if (errand->type == ERRAND_QUOTE)
         send_answer(call->reply,
                     &(struct api_answer){.type = ANSWER_QUOTE, .quote = errand->event});
@@ -81,24 +85,6 @@ static void report(void *context, const struct errand *errand)
                                                       .attestation = answer->attestation});
     else
         send_booking(call, answer);
-}
-
-static struct errand *errand_of_act(const struct endpoint *endpoint,
-                                    const struct api_request *request, struct error *error)
-{
-    const struct event *act = request->event;
-    if (!event_is_authentic(act) || !event_keeps_rules(act, KIND_ACT))
-        return NULL;
-    if (!act_is_join(act, &endpoint->circle)) {
-        if (!tags_name_digest(event_tags(act), "c", &endpoint->circle))
-            error_set(error, ERROR_WRONG_CIRCLE);
-        return NULL;
-    }
-    struct errand *errand = errand_new(ERRAND_JOIN);
-    errand->key = act->author;
-    errand->has_invite = request->has_invite;
-    errand->invite = request->invite;
-    return errand;
 }
 
 static struct errand *errand_of_leg(const struct endpoint *endpoint,
@@ -124,7 +110,7 @@ static struct errand *errand_of_request(const struct endpoint *endpoint,
     case API_NOTE:
         return errand_of_note(ERRAND_NOTE, request->event, error);
     case API_ACT:
-        return errand_of_act(endpoint, request, error);
+        return errand_of_join(request, &endpoint->circle, error);
     case API_LEG:
         return errand_of_leg(endpoint, request, error);
     case API_QUOTE:

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "core/ledger/links.h"
 #include "core/wire/query.h"
+#include "node/admin/register.h"
 #include "node/ledger/sealer.h"
 #include "node/sync/replay.h"
 
@@ -25,6 +26,7 @@ struct relay_view {
     enum fault faults[RELAYS_MAX];
     int64_t highest; /* that a block or a seal with a quorum shows to be signed */
     int64_t rival;   /* a height at which they hold another block than ours, or 0 */
+    bool had_news;   /* for the register, which has taken it */
 };
 
 int64_t catch_up_foreign_height(struct db *db, const struct office *office,
@@ -44,9 +46,11 @@ int64_t catch_up_foreign_height(struct db *db, const struct office *office,
 }
 
 /* A head shows that its blocks were signed even if every relay has lost them. */
-static void weigh(struct relay_view *view, const struct ledger *ledger, const struct event *event)
+static void weigh(struct relay_view *view, const struct node *node, const struct event *event)
 {
+    const struct ledger *ledger = node->ledger;
     struct seal seal;
+    view->had_news |= register_take(ledger->db, node->keyset.clearing, &node->pin.id, event);
     if (event->kind == KIND_HEAD) {
         if (seal_verify(&seal, event, ledger->office))
             view->highest = max_int64(view->highest, seal.last_height);
@@ -60,16 +64,18 @@ static void weigh(struct relay_view *view, const struct ledger *ledger, const st
 }
 
 /* `limit` alone can miss the tip among blocks of one second, so the heights are named too. */
-static void ask_all(struct mailbox *mailbox, const struct ledger *ledger, net_ticket *tickets)
+static void ask_all(struct mailbox *mailbox, const struct node *node, net_ticket *tickets)
 {
+    const struct ledger *ledger = node->ledger;
     const struct office *office = ledger->office;
     int64_t heights[] = {ledger->tip.height, ledger->tip.height + 1};
     struct filter filters[] = {
+        register_filter(ledger->db, node->keyset.clearing, &office->pin.id),
         query_tip(&office->pin.id, NEWEST_ASKED),
         query_heights(&office->pin.id, heights, ARRAY_LEN(heights), HEIGHTS_LIMIT),
         query_heads(&office->pin.id, NEWEST_ASKED),
     };
-    for (size_t i = 0; i < ARRAY_LEN(filters); i++)
+    for (size_t i = 1; i < ARRAY_LEN(filters); i++)
         for (size_t signer = 0; signer < office->signer_count; signer++)
             filter_add_author(&filters[i], &office->signers[signer]);
     for (size_t i = 0; i < office->relay_count; i++)
@@ -106,7 +112,7 @@ static struct relay_view ask_relays(const struct node *node, bool needs_all)
     const struct ledger *ledger = node->ledger;
     OWNED(mailbox) *mailbox = mailbox_new(node->setup.net, node->setup.allow_local);
     net_ticket tickets[RELAYS_MAX] = {0};
-    ask_all(mailbox, ledger, tickets);
+    ask_all(mailbox, node, tickets);
 
     struct relay_view view = {.highest = sealer_sealed_height(ledger->db)};
     struct patience patience = node_patience(node, ANSWER_MS);
@@ -115,7 +121,7 @@ static struct relay_view ask_relays(const struct node *node, bool needs_all)
         if (!net_wait(mailbox, patience, &message))
             break;
         if (message.type == MESSAGE_EVENT)
-            weigh(&view, ledger, message.event);
+            weigh(&view, node, message.event);
         for (size_t i = 0; i < RELAYS_MAX && message.type != MESSAGE_EVENT; i++) {
             if (tickets[i] != message.ticket)
                 continue;
@@ -183,6 +189,8 @@ bool catch_up_and_confirm(struct node *node, relay_set *reached, struct error *e
                          _("The relays hold another block %lld than this home does, so its keys "
                            "have signed elsewhere. Stop the other node, and restore this one."),
                          (long long)view.rival);
+        if (view.had_news)
+            continue;
         if (!is_behind) {
             if (!db_check(node->ledger->db, error) || !check_answers(node, &view, needs_all, error))
                 return false;

@@ -3,6 +3,8 @@
 #include "core/ledger/act.h"
 #include "core/wire/query.h"
 #include "core/wire/record.h"
+#include "node/admin/register.h"
+#include "node/admin/roll.h"
 #include "node/ledger/notices.h"
 #include "node/ledger/sealer.h"
 #include "node/sync/progress.h"
@@ -65,6 +67,22 @@ static bool fetch_notices(const struct replay *replay, struct reader *reader, st
     return db_commit(replay->ledger->db, error);
 }
 
+static bool fetch_register(const struct replay *replay, struct reader *reader, struct error *error)
+{
+    struct db *db = replay->ledger->db;
+    struct digest circle = reader_office(reader)->pin.id;
+    for (bool has_news = true; has_news;) {
+        SCOPED(filter) filter = register_filter(db, replay->keyset->clearing, &circle);
+        SCOPED(event_list) found = {0};
+        if (!relays_query(reader, &filter, 1, next_step(replay), &found, error))
+            return false;
+        has_news = false;
+        for (size_t i = 0; i < found.count; i++)
+            has_news |= register_take(db, replay->keyset->clearing, &circle, found.items[i]);
+    }
+    return db_check(db, error);
+}
+
 static bool is_marked(void *db, const struct mark *mark)
 {
     return books_mark(db, mark, NULL) > 0;
@@ -79,8 +97,12 @@ static void store_block(struct db *db, const struct block *block, const struct c
             .key = entry->key,
             .note = entry->note,
             .note_event = entry->note_event,
+            .has_invite = entry->has_invite,
+            .invite = entry->invite,
+            .act = entry->act,
         };
         books_enter(db, &booking, tip->height, tip->at);
+        roll_enter(db, &booking);
     }
     books_add_block(db, block->event, tip, &block->root, block->lines, block->line_count);
 }
@@ -158,5 +180,6 @@ bool replay_from_relays(const struct replay *replay, const struct link *link, st
     OWNED(reader) *reader =
         scratch ? remote_reader(replay->setup, scratch, link, next_step(replay), error) : NULL;
     return reader && keyset_serves(replay->keyset, reader_office(reader), error) &&
-           fetch_notices(replay, reader, error) && apply_all(replay, reader, error);
+           fetch_notices(replay, reader, error) && fetch_register(replay, reader, error) &&
+           apply_all(replay, reader, error);
 }

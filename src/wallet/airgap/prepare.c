@@ -127,7 +127,8 @@ static bool add_own_circle(struct carried *carried, struct wallet *wallet, struc
 bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,
                   struct error *error)
 {
-    event_list_add(&carried->unsigned_events, membership_act(wallet, clock_now()));
+    event_list_add(&carried->unsigned_events,
+                   membership_act(wallet, membership_opening(wallet), clock_now()));
     return add_own_circle(carried, wallet, patience, error);
 }
 

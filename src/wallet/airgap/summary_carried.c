@@ -143,6 +143,9 @@ void summary_of_unsigned_file(struct summary *summary, const struct unsigned_fil
         add_name(summary, unsigned_file);
     else
         summary->title = xstrdup(_("Ask to join the circle"));
+    if (unsigned_file->opening.minor != 0)
+        summary_add(summary, TONE_FIGURE, _("Opening balance"), "%s",
+                    phrase_money(unsigned_file->opening, &office->currency).text);
     if (!unsigned_file_needs_key(unsigned_file))
         return;
     if (unsigned_file->purpose != PURPOSE_PAY)

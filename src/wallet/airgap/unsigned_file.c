@@ -2,11 +2,11 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/ledger/act.h"
 #include "core/wire/home_record.h"
 #include "keys/signer.h"
 #include "wallet/airgap/signing_log.h"
 #include "wallet/people/members.h"
-#include "wallet/people/membership.h"
 #include "wallet/text/moment.h"
 
 #include <string.h>
@@ -33,11 +33,15 @@ static bool check_same(const struct event *given, struct event *written, struct 
                    "was signed. Prepare it again."));
 }
 
-static bool check_join(const struct unsigned_file *unsigned_file, const struct wallet *wallet,
-                       struct error *error)
+/* The box needn't know the invitation. The review shows the opening balance that it brings. */
+static bool check_join(struct unsigned_file *unsigned_file, struct error *error)
 {
-    const struct event *act = unsigned_file->carried.unsigned_events.items[0];
-    return check_same(act, membership_act(wallet, act->created_at), error);
+    const struct event *event = unsigned_file->carried.unsigned_events.items[0];
+    struct act act;
+    if (!act_from_event(&act, event) || act.replaces || act.reference > 0)
+        return check_same(event, NULL, error);
+    unsigned_file->opening = act.opening;
+    return check_same(event, act_to_event(&act), error);
 }
 
 /* The profile's other fields are the owner's, so the review shows them all. */
@@ -165,7 +169,7 @@ bool unsigned_file_read(struct unsigned_file *unsigned_file, struct wallet *wall
         !unsigned_file_check_circles(unsigned_file, wallet, error))
         return false;
     if (unsigned_file->purpose == PURPOSE_JOIN)
-        return check_join(unsigned_file, wallet, error);
+        return check_join(unsigned_file, error);
     if (unsigned_file->purpose == PURPOSE_NAME)
         return check_name(unsigned_file, wallet, error);
     return check_notes(unsigned_file, wallet, error);

@@ -15,6 +15,7 @@ struct unsigned_file {
     struct batch batch; /* a row for each unsigned note; for any purpose, the home's circle */
     struct send_window window;
     struct profile profile; /* of PURPOSE_NAME */
+    struct amount opening;  /* of PURPOSE_JOIN */
     int64_t circle_time;    /* of the newest block in the file: the circle's clock has passed it */
     int64_t newer_block;    /* one that the box has seen above the file's, or 0 */
     struct amount cap;      /* or 0 */

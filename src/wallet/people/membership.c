@@ -1,9 +1,10 @@
 #include "wallet/people/membership.h"
 
+#include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/act.h"
-#include "keys/signer.h"
+#include "keys/derived.h"
 #include "reader/ask/call.h"
 #include "reader/prove/blocks.h"
 
@@ -28,11 +29,6 @@ bool membership_was_denied(struct wallet *wallet)
     return balance.checked_at > 0 && !balance_is_members(&balance);
 }
 
-struct event *membership_act(const struct wallet *wallet, int64_t now)
-{
-    return act_join(&wallet->link.pin.id, &wallet->key, now);
-}
-
 static char *invitation_text(const struct wallet *wallet)
 {
     SCOPED(buf) text = {0};
@@ -40,20 +36,101 @@ static char *invitation_text(const struct wallet *wallet)
     return buf_take(&text);
 }
 
-bool membership_needs_act(struct wallet *wallet, enum membership membership)
+static bool has_unused_invitation(struct wallet *wallet)
 {
     AUTO_FREE char *used = wallet_setting(wallet, "used_invite");
     AUTO_FREE char *invitation = invitation_text(wallet);
-    bool has_unused_invitation = wallet->link.has_invite && !text_equal(used, invitation);
-    return membership != MEMBERSHIP_PROVEN || (wallet->can_sign && has_unused_invitation);
+    return wallet->link.has_invite && !text_equal(used, invitation);
 }
 
-static bool mark_invitation_used(struct wallet *wallet, struct error *error)
+bool membership_needs_act(struct wallet *wallet, enum membership membership)
+{
+    return membership != MEMBERSHIP_PROVEN || (wallet->can_sign && has_unused_invitation(wallet));
+}
+
+/* The node's last word on the link's invitation is a setting: its state, or its opening balance. */
+static char *word_name(const struct wallet *wallet)
 {
     AUTO_FREE char *invitation = invitation_text(wallet);
-    if (wallet->link.has_invite)
+    return xasprintf("invite %s", invitation);
+}
+
+static char *last_word(struct wallet *wallet)
+{
+    AUTO_FREE char *name = word_name(wallet);
+    return wallet->link.has_invite ? wallet_setting(wallet, name) : NULL;
+}
+
+static bool keep_word(struct wallet *wallet, const struct api_answer *answer, struct error *error)
+{
+    AUTO_FREE char *name = word_name(wallet);
+    AUTO_FREE char *invitation = invitation_text(wallet);
+    if (!wallet->link.has_invite || answer->type == ANSWER_NONE || answer->type == ANSWER_REFUSAL)
+        return true;
+    if (answer->type == ANSWER_OPENING)
+        wallet_set_setting(wallet, name, amount_wire(answer->opening).text);
+    else
+        wallet_set_setting(wallet, name, invitation_state_name(answer->invitation));
+    if (answer->type == ANSWER_BOOKED && answer->invitation != INVITATION_UNKNOWN)
         wallet_set_setting(wallet, "used_invite", invitation);
     return db_check(wallet->db, error);
+}
+
+enum invitation_state membership_invitation(struct wallet *wallet)
+{
+    AUTO_FREE char *word = last_word(wallet);
+    return invitation_state_from_name(word);
+}
+
+const char *membership_invitation_advice(enum invitation_state state)
+{
+    switch (state) {
+    case INVITATION_USED:
+        return _("Your invitation has been used by another key. If that wasn't you, tell whoever "
+                 "invited you at once.");
+    case INVITATION_WITHDRAWN:
+        return _("Your invitation was withdrawn. Ask for a new link.");
+    case INVITATION_EXPIRED:
+        return _("Your invitation has expired. Ask for a new link.");
+    case INVITATION_UNKNOWN:
+        return _("The circle doesn't know your invitation. Check the link, or ask for a new one.");
+    case INVITATION_OPEN:
+        break;
+    }
+    return NULL;
+}
+
+struct amount membership_opening(struct wallet *wallet)
+{
+    if (!has_unused_invitation(wallet) || membership_invitation(wallet) != INVITATION_OPEN)
+        return (struct amount){0};
+    AUTO_FREE char *word = last_word(wallet);
+    struct amount named;
+    return balance_from_wire(&named, word) ? named : wallet->link.invite.opening;
+}
+
+struct phrase membership_opening_phrase(struct amount opening, const struct currency *currency)
+{
+    return phrase_format(opening.minor < 0
+                             ? _("This invitation brings a debt of %s from the old books. Joining "
+                                 "signs for it.")
+                             : _("This invitation brings a credit of %s from the old books."),
+                         phrase_money((struct amount){llabs(opening.minor)}, currency).text);
+}
+
+struct event *membership_act(const struct wallet *wallet, struct amount opening, int64_t now)
+{
+    struct act join = {
+        .type = ACT_JOIN, .circle = wallet->link.pin.id, .author = wallet->key, .created_at = now};
+    if (wallet->link.has_invite) {
+        OWNED(signer) *invitation = signer_of_invite(&join.circle, &wallet->link.invite);
+        join.has_invite = true;
+        join.invite = *signer_key(invitation);
+        join.opening = opening;
+        struct digest message = act_invite_message(&join);
+        join.proof = signer_sign(invitation, &message);
+    }
+    return act_to_event(&join);
 }
 
 /* Whatever the node said, only the ledger makes a member. `why` is its story for being none. */
@@ -71,22 +148,28 @@ bool membership_send(struct wallet *wallet, const struct event *act, struct pati
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader || !circle_office(reader, patience, error))
         return false;
+    /* Only a carried file of version 1 holds an act that the invitation hasn't signed. */
     struct api_request request = {
         .call = API_ACT,
         .event = act,
-        .has_invite = wallet->link.has_invite,
+        .has_invite = wallet->link.has_invite && !tags_one(event_tags(act), "invite"),
         .invite = wallet->link.invite,
     };
     SCOPED(api_answer) answer = {0};
     struct error why = {0};
     if (!call_node(reader, &request, patience_within(patience, STEP_MS), &answer, &why))
         return prove_joined(wallet, &why, patience, membership, error);
+    if (!keep_word(wallet, &answer, error))
+        return false;
+    if (answer.type == ANSWER_OPENING)
+        return failf(error, ERROR_DECLINED,
+                     _("The circle says that your opening balance is %s, so nothing was booked. "
+                       "Join again if that is right."),
+                     phrase_money(answer.opening, &reader_office(reader)->currency).text);
     if (answer.type == ANSWER_WAITING) {
         *membership = MEMBERSHIP_WAITING;
         return true;
     }
-    if (answer.type == ANSWER_BOOKED && !mark_invitation_used(wallet, error))
-        return false;
     if (answer.type == ANSWER_REFUSAL)
         error_set(&why, answer.refusal);
     else if (answer.type != ANSWER_BOOKED ||
@@ -95,12 +178,23 @@ bool membership_send(struct wallet *wallet, const struct event *act, struct pati
     return prove_joined(wallet, &why, patience, membership, error);
 }
 
-bool membership_ask(struct wallet *wallet, const struct signer *signer, struct patience patience,
-                    enum membership *membership, struct error *error)
+static bool sign_and_send(struct wallet *wallet, const struct signer *signer, struct amount opening,
+                          struct patience patience, enum membership *membership,
+                          struct error *error)
+{
+    OWNED(event) *act = membership_act(wallet, opening, clock_now());
+    signer_sign_event(signer, act);
+    return membership_send(wallet, act, patience, membership, error);
+}
+
+bool membership_ask(struct wallet *wallet, const struct signer *signer, struct amount opening,
+                    struct patience patience, enum membership *membership, struct error *error)
 {
     if (!wallet_is_ready(wallet, error))
         return false;
-    OWNED(event) *act = membership_act(wallet, clock_now());
-    signer_sign_event(signer, act);
-    return membership_send(wallet, act, patience, membership, error);
+    if (sign_and_send(wallet, signer, opening, patience, membership, error))
+        return true;
+    struct amount named = membership_opening(wallet);
+    return error->code == ERROR_DECLINED && named.minor > opening.minor &&
+           sign_and_send(wallet, signer, named, patience, membership, error);
 }

@@ -1,7 +1,8 @@
 /* Becoming a member of the home's circle. */
 #pragma once
 
-#include "wallet/home/wallet.h"
+#include "core/wire/api.h"
+#include "wallet/text/phrase.h"
 
 struct signer;
 
@@ -24,15 +25,32 @@ bool membership_was_denied(struct wallet *wallet);
  */
 bool membership_needs_act(struct wallet *wallet, enum membership membership);
 
-/* The unsigned act that asks to join. The wallet must be ready. */
-MUST_USE struct event *membership_act(const struct wallet *wallet, int64_t now);
+/*
+ * The balance that joining would start with: the link's, unless the node has since named another.
+ * Nothing proves it, so a debt must be shown and agreed to.
+ */
+struct amount membership_opening(struct wallet *wallet);
 
-/* Hands a signed act to the node, and proves what came of it. It can be repeated. */
+/* A sentence about an opening balance that isn't 0. */
+struct phrase membership_opening_phrase(struct amount opening, const struct currency *currency);
+
+/* What the node last said of the link's invitation, and NULL or advice on that. */
+enum invitation_state membership_invitation(struct wallet *wallet);
+const char *membership_invitation_advice(enum invitation_state state);
+
+/* The unsigned act that asks to join, with the invitation's signature. The wallet must be ready. */
+MUST_USE struct event *membership_act(const struct wallet *wallet, struct amount opening,
+                                      int64_t now);
+
+/*
+ * Hands a signed act to the node, and proves what came of it. It can be repeated. If the node names
+ * another opening balance, it fails with ERROR_DECLINED, and membership_opening() gives that one.
+ */
 MUST_USE bool membership_send(struct wallet *wallet, const struct event *act,
                               struct patience patience, enum membership *membership,
                               struct error *error);
 
-/* Writes, signs and sends the act. */
+/* Writes, signs and sends the act, with the `opening` that was shown or a better one. */
 MUST_USE bool membership_ask(struct wallet *wallet, const struct signer *signer,
-                             struct patience patience, enum membership *membership,
-                             struct error *error);
+                             struct amount opening, struct patience patience,
+                             enum membership *membership, struct error *error);

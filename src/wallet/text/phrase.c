@@ -168,6 +168,8 @@ const char *phrase_posting(const struct posting *posting)
 {
     if (posting->is_unsigned)
         return _("Taken without your signature");
+    if (text_equal(posting->type, "opening"))
+        return _("Opening balance");
     if (text_equal(posting->type, "xundo"))
         return _("Returned");
     /* Whether it arrived is the payment's status to say. */

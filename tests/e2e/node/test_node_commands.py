@@ -109,6 +109,7 @@ def test_commands_at_once_all_get_through(node):
 def test_nobody_leaves_with_a_balance_or_comes_back_unasked(node):
     node.start().ok("admission", "--open", "--limit", "10")
     ana, bor = node.member(), node.member()
+    node.ok("limit", ana.hex, "10")
     node.pay(ana, bor, 1000)
     assert "-10.00 EUR" in node.run("leave", ana.hex).expect(1)["message"]
     node.pay(bor, ana, 1000)
@@ -122,7 +123,7 @@ def test_an_invitation_admits_one_person(node):
     ana = Key()
     first = node.join(ana, invite=invite)
     assert node.join(ana, invite=invite)[1]["height"] == first[1]["height"]
-    assert node.join(Key(), invite=invite) == (202, {"waiting": True})
+    assert node.join(Key(), invite=invite) == (202, {"waiting": True, "invitation": "used"})
     (member,) = node.ok("members")["members"]
     assert (member["key"], member["name"], member["limit"]) == (ana.hex, "Ana", "2000")
 
@@ -138,8 +139,8 @@ def test_a_lets_comes_over_with_nobody_debited_unasked(node, tmp_path):
     assert "'=Bor" in node.ok("invitations", "--csv", json=False).out
     wallets = [node.programs.wallet(key=Key()) for _ in rows]
     for wallet, row in zip(wallets[:3], rows):
-        wallet.add(row["link"])
-        wallet.ok("join")
+        wallet.add(node.link)
+        node.join(wallet.key, invite=invite_of(row["link"]))
     wait_for(lambda: node.chain().balance(wallets[0].key) == 12050)
     assert node.chain().balance(wallets[1].key) == 0
     remaining = [
@@ -158,6 +159,15 @@ def test_a_lets_comes_over_with_nobody_debited_unasked(node, tmp_path):
     node.stop()
     for path in node.home.glob("*.db*"):
         path.unlink()
+    node.ok("restore", node.link)
+    assert [row["name"] for row in node.ok("status")["remaining"]] == ["Dana"]
+    assert node.ok("import", sheet)["invitations"][3] == rows[3]
+
+    for path in node.home.glob("*.db*"):
+        path.unlink()
+    for relay in node.relays:
+        for page in relay.find(kinds=[30078]):
+            relay.delete(page)
     node.ok("restore", node.link)
     assert "imported before" in node.run("import", sheet).expect(2)["message"]
 

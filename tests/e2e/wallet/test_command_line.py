@@ -192,9 +192,8 @@ def test_a_member_hands_in_a_new_invitation_once(wallet, circle):
     wallet.add(circle.link + "&invite=" + "ab" * 16)
     for _ in range(2):
         wallet.run("join").expect(0, status="member")
-    assert [request.body["invite"] for request in circle.node.log if request.path == "/act"] == [
-        "ab" * 16
-    ]
+    (act,) = (request.body["act"] for request in circle.node.log if request.path == "/act")
+    assert "invite" in [tag[0] for tag in act["tags"]]
 
 
 def test_an_expired_request_is_not_paid(wallet, circle, bor):

@@ -10,7 +10,7 @@ import urllib.parse
 import pytest
 
 from verdicts import assert_proven, only_payment
-from world import Key, entries, wait_for
+from world import Key, entries, events, wait_for
 from world.outside import outside_relays
 
 
@@ -26,9 +26,9 @@ def assert_paid(result, witnesses, **values):
     assert result["public"] >= 3 and result["confirmed"] > witnesses * 2 // 3, result
 
 
-def walk_the_story(programs, link, abroad_link, witnesses):
+def walk_the_story(programs, link, abroad_link, witnesses, invitation=None):
     """Two newcomers of a EUR circle pay each other, and one pays a newcomer of a USD circle."""
-    ana, bor, eva = (newcomer(programs, each) for each in (link, link, abroad_link))
+    ana, bor, eva = (newcomer(programs, each) for each in (invitation or link, link, abroad_link))
     ana.run("balance").expect(0, status="not_member")
     for wallet in (ana, bor, eva):
         wallet.run("join").expect(0, status="member")
@@ -113,7 +113,8 @@ def test_the_story_on_relays_written_by_others(programs):
         wait_for(lambda: is_listening(port), "the node's API")
     for (node, _, _), (_, _, partner) in zip(circles, reversed(circles)):
         programs.run(*node, "partner", "add", partner, "--limit", "1000").expect(0)
-    ana, eva, _ = walk_the_story(programs, circles[0][2], circles[1][2], witnesses=1)
+    invitation = programs.run(*circles[0][0], "invite").expect(0, published=True)["link"]
+    ana, eva, _ = walk_the_story(programs, circles[0][2], circles[1][2], 1, invitation)
     ana.run("balance").expect(0, status="proven", balance="-3094")
     eva.run("balance").expect(0, status="proven", balance="2000")
 
@@ -165,7 +166,8 @@ def test_a_waiting_list(programs, circle):
     circle.node.fail(waiting_list=True)
     wallet = newcomer(programs, circle.link + "&invite=" + "ab" * 16)
     wallet.run("join").expect(3, status="waiting")
-    assert next(each for each in circle.node.log if each.path == "/act").body["invite"] == "ab" * 16
+    sent = next(each for each in circle.node.log if each.path == "/act").body
+    assert events.value_of(sent["act"], "invite") and "ab" * 16 not in str(sent)
     circle.join(wallet.key)
     wallet.run("join").expect(0, status="member")
 

@@ -13,6 +13,7 @@
 #include "tui/screens/pay/screens.h"
 #include "tui/screens/people/screens.h"
 #include "tui/screens/shop/screens.h"
+#include "wallet/people/membership.h"
 
 /* The keys that the home screen names. The others work there too. */
 #define ANNOUNCED "!jprhcn"
@@ -39,7 +40,8 @@ static bool only_watches(void)
 
 static bool can_join(void)
 {
-    return can_pay() && live_state().balance.status == BALANCE_NOT_MEMBER;
+    return can_pay() && (live_state().balance.status == BALANCE_NOT_MEMBER ||
+                         membership_needs_act(session_wallet(), MEMBERSHIP_PROVEN));
 }
 
 static bool has_alarm(void)

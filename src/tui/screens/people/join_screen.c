@@ -17,6 +17,7 @@ struct joining {
     struct signer *signer; /* or NULL, and the passphrase is asked for */
     struct signer *in_use; /* the same once the work has it */
     struct field passphrase;
+    struct amount opening; /* as shown */
     enum membership membership;
     struct error error;
 };
@@ -35,19 +36,24 @@ static bool join(void *state, struct job *job, struct error *error)
     OWNED(signer) *signer =
         joining->in_use ? TAKE(joining->in_use) : unlock_signer(job, &joining->passphrase, error);
     struct wallet *wallet = signer ? job_wallet(job, error) : NULL;
-    return wallet && membership_ask(wallet, signer, job_patience(job), &joining->membership, error);
+    return wallet && membership_ask(wallet, signer, joining->opening, job_patience(job),
+                                    &joining->membership, error);
 }
 
 void join_show_result(enum membership membership)
 {
+    struct wallet *wallet = session_wallet();
+    const char *advice = membership_invitation_advice(membership_invitation(wallet));
     if (membership == MEMBERSHIP_PROVEN) {
         screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
+        if (advice)
+            dialog_page(STYLE_PLAIN, _("Your invitation wasn't honoured"), advice);
         return;
     }
-    const struct wallet *wallet = session_wallet();
     struct waiting_code code = act_waiting_code(&wallet->link.pin.id, &wallet->key);
     AUTO_FREE char *text =
-        xasprintf("%s\n\n%s", phrase_format(_("Tell the stewards your code, %s."), code.text).text,
+        xasprintf("%s%s%s\n\n%s", advice ? advice : "", advice ? "\n\n" : "",
+                  phrase_format(_("Tell the stewards your code, %s."), code.text).text,
                   _("The circle has your request, and its stewards decide on it. Your balance "
                     "appears by itself once they have admitted you. You can close Krog "
                     "meanwhile."));
@@ -58,6 +64,7 @@ static void joined(void *state, const struct error *error)
 {
     struct joining *joining = state;
     job_keep_error(&joining->error, error);
+    joining->opening = membership_opening(session_wallet());
     if (error)
         return;
     screen_close();
@@ -76,10 +83,22 @@ static void describe(void *state, struct view *view)
 {
     struct joining *joining = state;
     view_title(view, _("Join the circle"));
-    view_text(view, STYLE_PLAIN,
-              _("Joining puts your key in the circle's public ledger, without a name. You start at "
-                "zero, and may go below it as far as the circle's limit."));
-    view_gap(view);
+    struct currency currency = wallet_currency(session_wallet());
+    if (joining->opening.minor == 0) {
+        view_text(
+            view, STYLE_PLAIN,
+            _("Joining puts your key in the circle's public ledger, without a name. You start "
+              "at zero, and may go below it as far as the limit that the circle gives you."));
+        view_gap(view);
+    } else {
+        view_text(view, STYLE_PLAIN, "%s %s",
+                  _("Joining puts your key in the circle's public ledger, without a name."),
+                  membership_opening_phrase(joining->opening, &currency).text);
+        view_gap(view);
+        view_pair(view, _("Opening balance"),
+                  joining->opening.minor < 0 ? STYLE_WARNING : STYLE_GOOD, "%s",
+                  phrase_money(joining->opening, &currency).text);
+    }
     view_pair(view, _("Your key"), STYLE_PLAIN, "%s", key_fingerprint(&session_wallet()->key).text);
     if (!joining->signer)
         unlock_describe(view, &joining->passphrase);
@@ -99,6 +118,7 @@ void join_open(struct signer *signer)
     static const struct screen_type type = {.describe = describe, .free = joining_free};
     struct joining *joining = xcalloc(1, sizeof *joining);
     joining->signer = signer;
+    joining->opening = membership_opening(session_wallet());
     screen_open(&type, joining);
     if (signer)
         job_after(LOCK_AFTER_MS, lock, joining);
