@@ -210,7 +210,7 @@ static bool withdraw_typed(struct task *task, struct invitation *invitation, str
     if (invitation_is_begun(invitation))
         return failf(error, ERROR_EXISTS,
                      _("A payment has been made towards that invitation's balance, so it can't be "
-                       "changed. Use \"krog-node admit\" if its link has expired."));
+                       "changed. Its link works until it is used."));
     invitation_withdraw(task->db, &invitation->key);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "core/nostr/key_text.h"
 #include "formats/amount_typed.h"
 #include "formats/csv.h"
+#include "node/admin/invitations.h"
 #include "node/admin/roll.h"
 #include "operator/typed.h"
 
@@ -22,8 +23,18 @@ bool task_pending(struct task *task, struct error *error)
         json_put_text(&task->out, "key", key_hex(&applicant->key).text);
         json_put_text(&task->out, "code", applicant->code.text);
         json_put_int(&task->out, "asked_at", applicant->asked_at);
+        struct invitation brought;
+        bool has_brought = roll_brought(task->db, &applicant->key, &brought);
+        json_put_text(&task->out, "invited_as", has_brought ? brought.name : NULL);
         json_close_object(&task->out);
         task_say(task, "%s  %s", applicant->code.text, key_hex(&applicant->key).text);
+        if (has_brought)
+            task_say(
+                task,
+                brought.is_used
+                    ? _("  Brought the invitation for \"%s\", which another key has used.")
+                    : _("  Brought an invitation for \"%s\" that has expired or was withdrawn."),
+                brought.name);
     }
     json_close_array(&task->out);
     if (count == 0)
@@ -104,13 +115,25 @@ static bool instruct(struct task *task, const struct instruction *instruction, s
     return task_instruct(task, instruction, error);
 }
 
+static bool check_no_debt(struct task *task, const struct key *applicant, struct error *error)
+{
+    struct invitation brought;
+    return task->setup.force || !roll_brought(task->db, applicant, &brought) || brought.is_used ||
+           brought.remaining.minor >= 0 ||
+           failf(
+               error, ERROR_DECLINED,
+               _("They brought a dead invitation for \"%s\", and would join without its debt. Send "
+                 "them a link that works (see \"krog-node invitations\"), or add --force."),
+               brought.name);
+}
+
 bool task_admit(struct task *task, struct error *error)
 {
     struct instruction admit = {.type = ERRAND_ADMIT, .has_limit = task_flag(task, "limit")};
     if (!typed_limit(&admit.limit, task_option(task, "limit"), &task->office->currency, error) ||
         !roll_find_applicant(task->db, &task->office->pin.id, task->line.arguments[0], &admit.key,
                              error) ||
-        !instruct(task, &admit, error))
+        !check_no_debt(task, &admit.key, error) || !instruct(task, &admit, error))
         return false;
     task_say(task, _("%s is a member."), key_fingerprint(&admit.key).text);
     return true;

@@ -30,6 +30,7 @@ const char invitations_schema_2[] =
     "DROP INDEX payouts;"
     "CREATE INDEX payouts ON invitations (key) WHERE key IS NOT NULL AND carried = 0"
     "  AND opened = 0 AND balance > 0;"
+    "ALTER TABLE applicants ADD invite BLOB;" /* a dead one that they brought */
     "CREATE TABLE register_pages (number INTEGER PRIMARY KEY);";
 
 #define SELECT_INVITATIONS                                                                        \
@@ -95,7 +96,8 @@ enum invitation_state invitation_state(const struct invitation *invitation, int6
         return INVITATION_USED;
     if (invitation->is_withdrawn)
         return INVITATION_WITHDRAWN;
-    return now > invitation->expires ? INVITATION_EXPIRED : INVITATION_OPEN;
+    bool is_late = now > invitation->expires && !invitation_is_begun(invitation);
+    return is_late ? INVITATION_EXPIRED : INVITATION_OPEN;
 }
 
 bool invitation_is_begun(const struct invitation *invitation)

@@ -39,7 +39,7 @@ struct invitation {
 
 enum invitation_state invitation_state(const struct invitation *invitation, int64_t now);
 
-/* Whether part of its balance has come over, or it is used: then it can't be changed any more. */
+/* Whether part of its balance has come over, or it is used: then it can't change or expire. */
 bool invitation_is_begun(const struct invitation *invitation);
 
 /* Gives it a new token, and a ref if it is imported, and stores it as unused. */

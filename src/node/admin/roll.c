@@ -70,6 +70,17 @@ struct applicant *roll_applicants(struct db *db, const struct digest *circle, si
     return applicants;
 }
 
+bool roll_brought(struct db *db, const struct key *applicant, struct invitation *invitation)
+{
+    SCOPED(rows) rows =
+        db_query(db, "SELECT invite FROM applicants WHERE key = ?1 AND invite IS NOT NULL",
+                 db_key(applicant));
+    if (!rows_next(&rows))
+        return false;
+    struct key invite = rows_key(&rows, 0);
+    return invitation_find(db, &invite, invitation);
+}
+
 /* Whether they have the same letters and digits, whatever stands between. */
 static bool codes_match(const char *a, const char *b)
 {

@@ -33,6 +33,11 @@ struct applicant {
 MUST_USE struct applicant *roll_applicants(struct db *db, const struct digest *circle,
                                            size_t *count);
 
+/* The used or dead invitation that an applicant brought, if they did. */
+struct invitation;
+MUST_USE bool roll_brought(struct db *db, const struct key *applicant,
+                           struct invitation *invitation);
+
 /* Takes a key, or the code of exactly one applicant. */
 MUST_USE bool roll_find_applicant(struct db *db, const struct digest *circle, const char *typed,
                                   struct key *key, struct error *error);

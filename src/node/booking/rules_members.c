@@ -21,12 +21,15 @@ static enum ruling book_member(struct batch *batch, struct errand *errand, enum 
 /* When the list is full the oldest make room, so that a flood can't close it for ever. */
 static enum ruling put_on_list(struct batch *batch, struct errand *errand)
 {
-    if (db_run(batch->db, "INSERT OR IGNORE INTO applicants VALUES (?1, ?2)", db_key(&errand->key),
-               db_int(batch->at))) {
+    if (db_run(batch->db, "INSERT OR IGNORE INTO applicants (key, asked_at) VALUES (?1, ?2)",
+               db_key(&errand->key), db_int(batch->at))) {
         db_run(batch->db, "DELETE FROM applicants WHERE rowid <= last_insert_rowid() - ?1",
                db_int(APPLICANTS_MAX));
         batch_log_applicant(batch, &errand->key);
     }
+    if (errand->has_invite)
+        db_run(batch->db, "UPDATE applicants SET invite = ?2 WHERE key = ?1", db_key(&errand->key),
+               db_key(&errand->invite));
     errand->answer.waiting = true;
     return RULING_ANSWERED;
 }

@@ -217,6 +217,10 @@ def test_importing_again_corrects_only_the_rows_that_differ(node):
     second = run_import(node, sheet.format(25, -20, "Cene")).expect(0, replaced=["Ana", "Bor"])
     assert second["invitations"][2] == first[2]
     assert fate(node, first[0]["link"]) == "withdrawn"
+    assert fate(node, first[1]["link"]) == "withdrawn"
+    waiting = node.ok("pending")["pending"]
+    assert [each["invited_as"] for each in waiting] == ["Ana", "Bor"]
+    assert "without its debt" in node.run("admit", waiting[1]["key"]).expect(1)["message"]
     assert [row["remaining"] for row in node.ok("status")["remaining"]] == ["-500", "2500", "-2000"]
     assert '"Cene"' in run_import(node, sheet.format(25, -20, "Cena")).expect(2)["message"]
     invited(node, second["invitations"][0]["link"]).ok("join")
