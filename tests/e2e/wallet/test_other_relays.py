@@ -37,6 +37,7 @@ def test_a_long_ledger_is_read_whole_from_khatru(programs, circle, bor):
 
 def test_a_block_under_a_page_of_khatrus_size_is_not_taken_for_absent(wallet, circle, bor):
     assert_proven(wallet, circle)
+    circle.book(at=circle.tip.at + 1)
     rogue, second = circle.ledger.office.signers[:1], circle.tip.at + 1
     gifts = (entries.unknown("gift", "reserve", wallet.key, amount) for amount in range(1, 111))
     noise = [circle.ledger.branch().append([gift], second, rogue).event for gift in gifts]
