@@ -10,8 +10,8 @@ enum {
     STATUS_REDIRECT_LAST = 399
 };
 
-struct call {
-    LIST_ENTRY(call) link;
+struct http_call {
+    LIST_ENTRY(http_call) link;
     struct request *request;
     struct dial dial;
     int status;
@@ -21,14 +21,14 @@ struct call {
     struct buf body;
 };
 
-static bool give_up(struct call *call, enum fault fault)
+static bool give_up(struct http_call *call, enum fault fault)
 {
     if (!call->dial.fault)
         call->dial.fault = fault;
     return false;
 }
 
-static bool add_headers(struct call *call, void *in, size_t length)
+static bool add_headers(struct http_call *call, void *in, size_t length)
 {
     const struct request *request = call->request;
     SCOPED(buf) lines = {0};
@@ -40,7 +40,7 @@ static bool add_headers(struct call *call, void *in, size_t length)
     return dial_add_headers(in, length, buf_text(&lines));
 }
 
-static bool write_body(struct call *call)
+static bool write_body(struct http_call *call)
 {
     struct buf *payload = &call->request->payload;
     if (payload->length == 0)
@@ -51,7 +51,7 @@ static bool write_body(struct call *call)
     return written;
 }
 
-static bool read_head(struct call *call)
+static bool read_head(struct http_call *call)
 {
     call->dial.stage = DIAL_OPEN;
     call->status = (int)lws_http_client_http_response(call->dial.wsi);
@@ -66,7 +66,7 @@ static bool read_head(struct call *call)
     return true;
 }
 
-static bool read_body(struct call *call)
+static bool read_body(struct http_call *call)
 {
     char room[LWS_PRE + READ_SIZE];
     char *start = room + LWS_PRE;
@@ -81,7 +81,7 @@ static bool read_body(struct call *call)
     return false;
 }
 
-static bool keep_body(struct call *call, const void *bytes, size_t length)
+static bool keep_body(struct http_call *call, const void *bytes, size_t length)
 {
     if (length > CALL_BODY_MAX - call->body.length)
         return give_up(call, FAULT_FLOOD);
@@ -91,7 +91,7 @@ static bool keep_body(struct call *call, const void *bytes, size_t length)
 
 static bool handle(void *owner, enum lws_callback_reasons reason, void *in, size_t length)
 {
-    struct call *call = owner;
+    struct http_call *call = owner;
     switch (reason) {
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
         return add_headers(call, in, length);
@@ -113,7 +113,7 @@ static bool handle(void *owner, enum lws_callback_reasons reason, void *in, size
 
 void calls_add(struct net *net, struct request *request)
 {
-    struct call *call = xcalloc(1, sizeof *call);
+    struct http_call *call = xcalloc(1, sizeof *call);
     call->request = request;
     call->dial = (struct dial){.net = net,
                                .url = &request->url,
@@ -126,7 +126,7 @@ void calls_add(struct net *net, struct request *request)
     LIST_INSERT_HEAD(&net->calls, call, link);
 }
 
-static void finish(struct call *call)
+static void finish(struct http_call *call)
 {
     dial_clear(&call->dial);
     if (call->is_complete) {
@@ -146,8 +146,8 @@ static void finish(struct call *call)
 int64_t calls_tend(struct net *net, bool has_closures)
 {
     int64_t due = NEVER;
-    struct call *next;
-    for (struct call *call = LIST_FIRST(&net->calls); call; call = next) {
+    struct http_call *next;
+    for (struct http_call *call = LIST_FIRST(&net->calls); call; call = next) {
         next = LIST_NEXT(call, link);
         bool is_wanted = !has_closures || request_is_wanted(call->request);
         int64_t deadline = is_wanted ? dial_tend(&call->dial) : NEVER;

@@ -371,16 +371,12 @@ static int64_t regulate(struct connection *connection)
     return deadline;
 }
 
-static bool is_idle(const struct connection *connection)
-{
-    return TAILQ_EMPTY(&connection->unsent) && TAILQ_EMPTY(&connection->publications) &&
-           TAILQ_EMPTY(&connection->subscriptions);
-}
-
 static int64_t tend(struct connection *connection)
 {
     int64_t due = dial_tend(&connection->dial);
-    if (is_idle(connection) && connection->idle_deadline == NEVER)
+    bool is_idle = TAILQ_EMPTY(&connection->unsent) && TAILQ_EMPTY(&connection->publications) &&
+                   TAILQ_EMPTY(&connection->subscriptions);
+    if (is_idle && connection->idle_deadline == NEVER)
         connection->idle_deadline = clock_ms() + connection->dial.net->setup.idle_ms;
     if (connection->dial.fault || clock_ms() >= connection->idle_deadline) {
         connection_end(connection, connection->dial.fault);

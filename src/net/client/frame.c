@@ -29,12 +29,12 @@ static const struct {
 };
 
 /* The part of a frame that is still unread. */
-struct span {
+struct unread {
     const char *start;
     const char *end;
 };
 
-static void trim(struct span *span)
+static void trim(struct unread *span)
 {
     while (span->start < span->end && is_json_space(*span->start))
         span->start++;
@@ -42,12 +42,12 @@ static void trim(struct span *span)
         span->end--;
 }
 
-static size_t span_length(const struct span *span)
+static size_t span_length(const struct unread *span)
 {
     return (size_t)(span->end - span->start);
 }
 
-static bool take(struct span *span, const char *word)
+static bool take(struct unread *span, const char *word)
 {
     size_t length = strlen(word);
     trim(span);
@@ -58,7 +58,7 @@ static bool take(struct span *span, const char *word)
 }
 
 /* Escapes stay as they are: none of the strings that we look for has one. */
-static bool take_string(struct span *span, struct hex_text *string)
+static bool take_string(struct unread *span, struct hex_text *string)
 {
     if (!take(span, "\""))
         return false;
@@ -72,7 +72,7 @@ static bool take_string(struct span *span, struct hex_text *string)
     return strlen(string->text) == length;
 }
 
-static bool take_brackets(struct span *span)
+static bool take_brackets(struct unread *span)
 {
     if (!take(span, "[") || span_length(span) == 0 || span->end[-1] != ']')
         return false;
@@ -80,7 +80,7 @@ static bool take_brackets(struct span *span)
     return true;
 }
 
-static enum fault read_reason(const struct span *span, enum fault otherwise)
+static enum fault read_reason(const struct unread *span, enum fault otherwise)
 {
     char reason[REASON_SIZE] = {0};
     for (size_t i = 0; i < min_size(span_length(span), sizeof reason - 1); i++)
@@ -91,12 +91,12 @@ static enum fault read_reason(const struct span *span, enum fault otherwise)
     return otherwise;
 }
 
-static bool ends_item(struct span *span)
+static bool ends_item(struct unread *span)
 {
     return take(span, ",") || span_length(span) == 0;
 }
 
-static enum frame_type read_verdict(struct frame *frame, const char *id, struct span *rest)
+static enum frame_type read_verdict(struct frame *frame, const char *id, struct unread *rest)
 {
     if (!digest_from_hex(&frame->id, id) || !take(rest, ","))
         return FRAME_OTHER;
@@ -108,7 +108,7 @@ static enum frame_type read_verdict(struct frame *frame, const char *id, struct 
     return FRAME_OK;
 }
 
-static enum frame_type read_event(struct frame *frame, struct span *rest)
+static enum frame_type read_event(struct frame *frame, struct unread *rest)
 {
     if (!take(rest, ","))
         return FRAME_OTHER;
@@ -117,7 +117,7 @@ static enum frame_type read_event(struct frame *frame, struct span *rest)
     return FRAME_EVENT;
 }
 
-static enum frame_type read_frame(struct frame *frame, struct span *rest)
+static enum frame_type read_frame(struct frame *frame, struct unread *rest)
 {
     struct hex_text type;
     struct hex_text subject;
@@ -146,6 +146,6 @@ static enum frame_type read_frame(struct frame *frame, struct span *rest)
 struct frame frame_parse(const char *text, size_t length)
 {
     struct frame frame = {0};
-    frame.type = read_frame(&frame, &(struct span){text, text + length});
+    frame.type = read_frame(&frame, &(struct unread){text, text + length});
     return frame;
 }

@@ -67,7 +67,7 @@ struct net {
     struct lws_vhost *vhost;
     struct ssl_ctx_st *tls;
     LIST_HEAD(, connection) connections;
-    LIST_HEAD(, call) calls;
+    LIST_HEAD(, http_call) calls;
 };
 
 /* Makes the net's thread look at everything again. The lock must be held. */

@@ -74,25 +74,25 @@ static int64_t act_on(struct net *net, struct news *news)
     return due;
 }
 
-struct alarm {
+struct wake_up {
     lws_sorted_usec_list_t timer; /* first, so that it leads back to the alarm */
     struct lws_context *context;
 };
 
 static void ring(lws_sorted_usec_list_t *timer)
 {
-    lws_cancel_service(((struct alarm *)timer)->context);
+    lws_cancel_service(((struct wake_up *)timer)->context);
 }
 
 /* lws_service() ignores its time-out, and doesn't return for a timer either. */
 static void serve_until(struct net *net, int64_t due)
 {
-    struct alarm alarm = {.context = net->context};
+    struct wake_up wake_up = {.context = net->context};
     if (due != NEVER)
-        lws_sul_schedule(net->context, 0, &alarm.timer, ring,
+        lws_sul_schedule(net->context, 0, &wake_up.timer, ring,
                          max_int64(0, due - clock_ms()) * LWS_US_PER_MS);
     lws_service(net->context, 0);
-    lws_sul_cancel(&alarm.timer);
+    lws_sul_cancel(&wake_up.timer);
 }
 
 static void *run(void *argument)

@@ -4,13 +4,14 @@
 #include "base/memory.h"
 #include "reader/ask/state.h"
 
-struct call {
+struct node_call {
     struct reader *reader;
     struct mailbox *mailbox;
     enum api_call kind;
 };
 
-struct call *call_new(struct reader *reader, const struct api_request *request, struct error *error)
+struct node_call *node_call_new(struct reader *reader, const struct api_request *request,
+                                struct error *error)
 {
     struct mailbox *mailbox = reader_new_mailbox(reader, error);
     if (!mailbox)
@@ -18,19 +19,19 @@ struct call *call_new(struct reader *reader, const struct api_request *request, 
     AUTO_FREE char *path = api_request_path(request);
     AUTO_FREE char *body = api_request_body(request);
     net_call(mailbox, &reader_office(reader)->api, path, body);
-    struct call *call = xmalloc(sizeof *call);
-    *call = (struct call){reader, mailbox, request->call};
+    struct node_call *call = xmalloc(sizeof *call);
+    *call = (struct node_call){reader, mailbox, request->call};
     return call;
 }
 
-void call_free(struct call *call)
+void node_call_free(struct node_call *call)
 {
     mailbox_free(call->mailbox);
     free(call);
 }
 
-bool call_wait(struct call *call, struct patience patience, struct api_answer *answer,
-               struct error *error)
+bool node_call_wait(struct node_call *call, struct patience patience, struct api_answer *answer,
+                    struct error *error)
 {
     SCOPED(message) message = {0};
     if (!net_poll(call->mailbox, &message) && !net_wait(call->mailbox, patience, &message))
@@ -48,8 +49,8 @@ bool call_wait(struct call *call, struct patience patience, struct api_answer *a
 bool call_node(struct reader *reader, const struct api_request *request, struct patience patience,
                struct api_answer *answer, struct error *error)
 {
-    OWNED(call) *call = call_new(reader, request, error);
-    return call && call_wait(call, patience, answer, error);
+    OWNED(node_call) *call = node_call_new(reader, request, error);
+    return call && node_call_wait(call, patience, answer, error);
 }
 
 int64_t call_node_epoch(const struct reader *reader)

@@ -16,7 +16,7 @@ struct flying {
     size_t index;
 };
 
-struct flight {
+struct call_flight {
     const struct calls *calls;
     const struct url *api;
     struct mailbox *mailbox;
@@ -30,18 +30,18 @@ struct flight {
     size_t setbacks; /* the same, with each "busy" */
 };
 
-static void flight_clear(struct flight *flight)
+static void call_flight_clear(struct call_flight *flight)
 {
     mailbox_release(&flight->mailbox);
     free(flight->queue);
 }
 
-static void enqueue(struct flight *flight, size_t index)
+static void enqueue(struct call_flight *flight, size_t index)
 {
     flight->queue[(flight->first + flight->waiting++) % flight->calls->count] = index;
 }
 
-static void launch(struct flight *flight)
+static void launch(struct call_flight *flight)
 {
     size_t index = flight->queue[flight->first];
     flight->first = (flight->first + 1) % flight->calls->count;
@@ -54,7 +54,7 @@ static void launch(struct flight *flight)
 }
 
 /* Gives the index of the call that a message ends. */
-static size_t land(struct flight *flight, net_ticket ticket)
+static size_t land(struct call_flight *flight, net_ticket ticket)
 {
     size_t slot = 0;
     while (flight->flying[slot].ticket != ticket)
@@ -64,7 +64,7 @@ static size_t land(struct flight *flight, net_ticket ticket)
     return index;
 }
 
-static void take(struct flight *flight, const struct message *message)
+static void take(struct call_flight *flight, const struct message *message)
 {
     const struct calls *calls = flight->calls;
     size_t index = land(flight, message->ticket);
@@ -85,7 +85,7 @@ static void take(struct flight *flight, const struct message *message)
     calls->answered(calls->context, index, &answer);
 }
 
-static bool pause_if_busy(const struct flight *flight, struct patience patience)
+static bool pause_if_busy(const struct call_flight *flight, struct patience patience)
 {
     if (flight->flying_count > 0 || flight->setbacks == flight->faults)
         return true;
@@ -95,7 +95,7 @@ static bool pause_if_busy(const struct flight *flight, struct patience patience)
 bool calls_run(struct reader *reader, const struct calls *calls, struct patience patience,
                struct error *error)
 {
-    SCOPED(flight) flight = {
+    SCOPED(call_flight) flight = {
         .calls = calls,
         .api = &reader_office(reader)->api,
         .mailbox = reader_new_mailbox(reader, error),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/wire/api.h"
-#include "reader/prove/reader.h"
+#include "reader/ask/circle.h"
 
 struct calls {
     size_t count;

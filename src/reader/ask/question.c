@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "reader/ask/peers.h"
+#include "reader/ask/sources.h"
 
 enum {
     SILENCE_MS = 10000, /* outlasts a stall of 4.4 s in connecting and another in answering */
@@ -17,7 +17,7 @@ enum {
     OPEN_MAX = 5, /* two subscriptions each, and what a relay has no room for waits */
 };
 
-static void close_tickets(struct question *question, struct answer *answer)
+static void close_tickets(struct question *question, struct relay_answer *answer)
 {
     for (size_t i = 0; i < QUESTION_PARTS; i++) {
         if (answer->tickets[i])
@@ -26,23 +26,23 @@ static void close_tickets(struct question *question, struct answer *answer)
     }
 }
 
-static void fail_answer(struct question *question, struct answer *answer, enum fault fault)
+static void fail_answer(struct question *question, struct relay_answer *answer, enum fault fault)
 {
     close_tickets(question, answer);
     answer->state = ANSWER_FAILED;
     answer->fault = fault;
     if (fault == FAULT_FLOOD)
         event_list_clear(&answer->events);
-    peer_failed(answer->peer, fault);
+    source_failed(answer->source, fault);
 }
 
 static void destroy(struct question *question)
 {
     for (size_t i = 0; i < question->answer_count; i++) {
-        struct answer *answer = &question->answers[i];
+        struct relay_answer *answer = &question->answers[i];
         if (answer->state == ANSWER_OWED &&
             question->reader->drained_ms - answer->heard_ms > SLOW_MS)
-            peer_failed(answer->peer, FAULT_SILENT);
+            source_failed(answer->source, FAULT_SILENT);
         close_tickets(question, answer);
         event_list_clear(&answer->events);
     }
@@ -78,7 +78,7 @@ void questions_sweep(struct reader *reader, bool all)
     }
 }
 
-struct question *question_new(struct reader *reader, const struct peers *peers,
+struct question *question_new(struct reader *reader, const struct sources *sources,
                               const struct filter *filters, size_t count, size_t split)
 {
     struct question *question = xcalloc(1, sizeof *question);
@@ -88,14 +88,14 @@ struct question *question_new(struct reader *reader, const struct peers *peers,
     for (size_t i = 0; i < count; i++)
         filter_copy(&question->filters[i], &filters[i]);
 
-    question->answer_count = peers->count;
-    for (size_t i = 0; i < peers->count; i++) {
-        struct answer *answer = &question->answers[i];
-        const struct url *url = &peers->items[i]->url;
-        *answer = (struct answer){.peer = peers->items[i],
-                                  .heard_ms = question->asked_ms,
-                                  .oldest = INT64_MAX,
-                                  .oldest_sent = INT64_MAX};
+    question->answer_count = sources->count;
+    for (size_t i = 0; i < sources->count; i++) {
+        struct relay_answer *answer = &question->answers[i];
+        const struct url *url = &sources->items[i]->url;
+        *answer = (struct relay_answer){.source = sources->items[i],
+                                        .heard_ms = question->asked_ms,
+                                        .oldest = INT64_MAX,
+                                        .oldest_sent = INT64_MAX};
         if (split > 0)
             answer->tickets[0] = net_query(reader->mailbox, url, filters, split);
         if (count > split)
@@ -131,7 +131,8 @@ static size_t bytes_taken(const struct event *event)
     return bytes;
 }
 
-static void keep_event(struct question *question, struct answer *answer, struct message *message)
+static void keep_event(struct question *question, struct relay_answer *answer,
+                       struct message *message)
 {
     bool wanted = false;
     for (size_t i = 0; i < question->filter_count; i++) {
@@ -151,7 +152,7 @@ static void keep_event(struct question *question, struct answer *answer, struct 
         fail_answer(question, answer, FAULT_FLOOD);
 }
 
-static void end_part(struct question *question, struct answer *answer, size_t part)
+static void end_part(struct question *question, struct relay_answer *answer, size_t part)
 {
     answer->tickets[part] = 0;
     answer->heard_ms = clock_ms();
@@ -159,14 +160,15 @@ static void end_part(struct question *question, struct answer *answer, size_t pa
         return;
     answer->state = ANSWER_GIVEN;
     if (answer->heard_ms - question->asked_ms < STRAGGLERS_MS)
-        answer->peer->missed_ms = 0;
+        answer->source->missed_ms = 0;
     question->reader->roll_call.answered += question->reader->roll_call.question == question;
     /* A late answer may have sat in the mailbox, and says nothing of the relay's speed. */
-    peer_answered(answer->peer, question->left ? answer->peer->health.round_trip_ms
-                                               : answer->heard_ms - question->asked_ms);
+    source_answered(answer->source, question->left ? answer->source->health.round_trip_ms
+                                                   : answer->heard_ms - question->asked_ms);
 }
 
-static bool deliver_to(struct question *question, struct answer *answer, struct message *message)
+static bool deliver_to(struct question *question, struct relay_answer *answer,
+                       struct message *message)
 {
     size_t part = 0;
     while (part < QUESTION_PARTS && answer->tickets[part] != message->ticket)
@@ -190,7 +192,7 @@ static void deliver(struct reader *reader, struct message *message)
                 return;
 }
 
-static int64_t due_ms(const struct question *question, const struct answer *answer)
+static int64_t due_ms(const struct question *question, const struct relay_answer *answer)
 {
     if (answer->state != ANSWER_OWED)
         return NEVER;
@@ -211,12 +213,12 @@ static void give_up_on_due(struct reader *reader, int64_t by_ms)
 {
     for (struct question *question = reader->questions; question; question = question->next) {
         for (size_t i = 0; i < question->answer_count; i++) {
-            struct answer *answer = &question->answers[i];
+            struct relay_answer *answer = &question->answers[i];
             if (due_ms(question, answer) > by_ms)
                 continue;
             fail_answer(question, answer, FAULT_SILENT);
             if (question == reader->questions)
-                net_hang_up(reader->mailbox, &answer->peer->url);
+                net_hang_up(reader->mailbox, &answer->source->url);
         }
     }
 }
@@ -267,11 +269,11 @@ static int64_t credit_ms(const struct question *question, int64_t now)
 {
     int64_t most = 0;
     for (size_t i = 0; i < question->answer_count; i++) {
-        struct peer *peer = question->answers[i].peer;
-        if (now - peer->missed_at_ms > STRAGGLERS_AGAIN_MS)
-            peer->missed_ms = 0;
+        struct source *source = question->answers[i].source;
+        if (now - source->missed_at_ms > STRAGGLERS_AGAIN_MS)
+            source->missed_ms = 0;
         if (question->answers[i].state == ANSWER_OWED)
-            most = max_int64(most, STRAGGLERS_MS - peer->missed_ms);
+            most = max_int64(most, STRAGGLERS_MS - source->missed_ms);
     }
     return most;
 }
@@ -288,10 +290,10 @@ void question_await_most(struct question *question, struct patience patience)
             continue;
         int64_t now = clock_ms();
         for (size_t i = 0; i < question->answer_count; i++) {
-            struct peer *peer = question->answers[i].peer;
-            if (question->answers[i].state == ANSWER_OWED && peer->missed_ms < STRAGGLERS_MS) {
-                peer->missed_ms += now - start;
-                peer->missed_at_ms = now;
+            struct source *source = question->answers[i].source;
+            if (question->answers[i].state == ANSWER_OWED && source->missed_ms < STRAGGLERS_MS) {
+                source->missed_ms += now - start;
+                source->missed_at_ms = now;
             }
         }
         return;
@@ -302,7 +304,7 @@ static bool is_worth_lingering(const struct question *question)
 {
     for (size_t i = 0; i < question->answer_count; i++)
         if (question->answers[i].state == ANSWER_OWED &&
-            !peer_is_dormant(question->answers[i].peer))
+            !source_is_dormant(question->answers[i].source))
             return true;
     return false;
 }
@@ -336,11 +338,11 @@ void question_gather(struct question *question, struct event_list *found)
     }
 }
 
-static const struct answer *first_failure(const struct question *question)
+static const struct relay_answer *first_failure(const struct question *question)
 {
-    const struct answer *owed = NULL;
+    const struct relay_answer *owed = NULL;
     for (size_t i = 0; i < question->answer_count; i++) {
-        const struct answer *answer = &question->answers[i];
+        const struct relay_answer *answer = &question->answers[i];
         if (answer->state == ANSWER_FAILED)
             return answer;
         if (answer->state == ANSWER_OWED)
@@ -354,7 +356,7 @@ bool question_fail(const struct question *question, size_t needed, struct patien
 {
     if (cancel_is_raised(patience.cancel))
         return fail(error, ERROR_CANCELLED);
-    const struct answer *failure = first_failure(question);
+    const struct relay_answer *failure = first_failure(question);
     if (!failure)
         return fail(error, ERROR_TOO_FEW_ANSWERS);
     for (size_t i = 0; i < question->answer_count; i++)
@@ -362,11 +364,11 @@ bool question_fail(const struct question *question, size_t needed, struct patien
             return failf(error, ERROR_TOO_FEW_ANSWERS,
                          _("Too few relays answered, since %s limits how often it may be used. Try "
                            "again in a minute."),
-                         question->answers[i].peer->url.text);
+                         question->answers[i].source->url.text);
     return failf(error, ERROR_TOO_FEW_ANSWERS,
                  _("Too few relays answered: %zu of %zu, and it takes %zu (%s: %s). Check your "
                    "connection and try again."),
                  question_count(question, ANSWER_GIVEN), question->answer_count, needed,
-                 failure->peer->url.text,
+                 failure->source->url.text,
                  fault_text(failure->state == ANSWER_OWED ? FAULT_SILENT : failure->fault));
 }

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "core/nostr/event_list.h"
 #include "reader/ask/state.h"
-#include "reader/prove/relays.h"
 
 enum {
     QUESTION_PARTS = 2
@@ -17,8 +17,8 @@ enum answer_state {
     ANSWER_FAILED
 };
 
-struct answer {
-    struct peer *peer;
+struct relay_answer {
+    struct source *source;
     enum answer_state state;
     enum fault fault;
     net_ticket tickets[QUESTION_PARTS]; /* 0 once ended */
@@ -44,7 +44,7 @@ struct question {
     struct question *next;
     struct filter filters[FILTERS_MAX];
     size_t filter_count;
-    struct answer answers[RELAYS_MAX];
+    struct relay_answer answers[RELAYS_MAX];
     size_t answer_count;
     int64_t asked_ms;
     bool left;
@@ -57,7 +57,7 @@ struct question {
 };
 
 /* Sends the first `split` filters as one REQ, and any others as a second. They are copied. */
-MUST_USE struct question *question_new(struct reader *reader, const struct peers *peers,
+MUST_USE struct question *question_new(struct reader *reader, const struct sources *sources,
                                        const struct filter *filters, size_t count, size_t split);
 
 /* The asker leaves. The question lasts while answers that may be used are owed. */

@@ -1,11 +1,11 @@
-/* The inside of a reader, for this folder alone. */
+/* The inside of a reader, for the folders of `reader` alone. */
 #pragma once
 
-#include "reader/prove/reader.h"
+#include "reader/ask/circle.h"
 #include "store/health.h"
 
 /* A relay that this reader has asked. */
-struct peer {
+struct source {
     struct url url;
     int64_t row; /* in the store, or 0 until it is needed */
     struct relay_health health;
@@ -15,8 +15,8 @@ struct peer {
     int64_t missed_at_ms;
 };
 
-struct peers {
-    struct peer *items[RELAYS_MAX];
+struct sources {
+    struct source *items[RELAYS_MAX];
     size_t count;
 };
 
@@ -24,9 +24,11 @@ struct peers {
 struct succession {
     struct event *event;
     struct judgement judgement;
-    struct peers
+    struct sources
         witnessed_by; /* the relays that were asked for it, unless they are the listed ones */
 };
+
+void succession_clear(struct succession *succession);
 
 /* The answers to the last question for the tip, which are counted on after its asker has left. */
 struct roll_call {
@@ -49,8 +51,8 @@ struct reader {
     struct succession succession; /* the lowest one seen, if its event is set */
     size_t own_lines_stored;      /* by this reader so far, to tell progress by */
 
-    struct peer **peers;
-    size_t peer_count;
+    struct source **sources;
+    size_t source_count;
     struct question *questions; /* that are open, newest first */
     int64_t drained_ms;         /* when the mailbox was last found empty */
     struct roll_call roll_call;
@@ -62,9 +64,6 @@ bool reader_load_offices(struct reader *reader);
 
 /* Commits a transaction, and forgets what the reader took from it if that fails. */
 MUST_USE bool reader_commit(struct reader *reader, struct error *error);
-
-/* What every flow checks first: that there is a net, no alarm, and block 1, which it seeks. */
-MUST_USE bool reader_is_ready(struct reader *reader, struct patience patience, struct error *error);
 
 /* Adds as authors the signers of every office that the heights from this one up may have. */
 void reader_add_signers(struct reader *reader, struct filter *filter, int64_t from);

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "core/wire/query.h"
 #include "reader/ask/call.h"
-#include "reader/ask/peers.h"
+#include "reader/ask/sources.h"
 #include "reader/prove/blocks.h"
 #include "reader/prove/intake.h"
 #include "reader/prove/snapshot.h"
@@ -32,7 +32,7 @@ struct climb {
     struct account account;
     struct standing standing;
     struct sighting tip;
-    struct call *call; /* for a proof, while it is awaited */
+    struct node_call *call; /* for a proof, while it is awaited */
     int64_t call_height;
     bool proof_was_wrong;
 };
@@ -40,7 +40,7 @@ struct climb {
 static void climb_clear(struct climb *climb)
 {
     if (climb->call)
-        call_free(TAKE(climb->call));
+        node_call_free(TAKE(climb->call));
 }
 
 static bool has_arrived(const struct climb *climb)
@@ -97,7 +97,7 @@ static void ask_for_proof(struct climb *climb)
     climb_clear(climb);
     climb->call_height = climb->tip.height;
     struct api_request request = {API_PROOF, climb->account, .height = climb->call_height};
-    climb->call = call_new(climb->reader, &request, NULL);
+    climb->call = node_call_new(climb->reader, &request, NULL);
 }
 
 static void await_proof(struct climb *climb, struct patience patience)
@@ -106,7 +106,7 @@ static void await_proof(struct climb *climb, struct patience patience)
         return;
     SCOPED(api_answer) answer = {0};
     struct error why;
-    if (!call_wait(climb->call, patience, &answer, &why) && why.code == ERROR_TIMEOUT)
+    if (!node_call_wait(climb->call, patience, &answer, &why) && why.code == ERROR_TIMEOUT)
         return;
     climb_clear(climb);
     enum proof_verdict verdict =
@@ -183,19 +183,14 @@ static bool climb_to_tip(struct climb *climb, struct patience patience, struct e
     return false;
 }
 
-/* Starts from the store again, since a change of office may have dropped blocks. */
-static void take_stock(struct climb *climb)
-{
-    climb->standing = standings_recall(&climb->reader->evidence, climb->key);
-    jump_to_line(climb, climb->tip.account_height);
-    climb_stored_blocks(climb);
-}
-
 static bool prove_under_one_office(struct climb *climb, struct patience patience,
                                    struct error *error)
 {
     struct reader *reader = climb->reader;
-    take_stock(climb);
+    /* It starts from the store again, since a change of office may have dropped blocks. */
+    climb->standing = standings_recall(&reader->evidence, climb->key);
+    jump_to_line(climb, climb->tip.account_height);
+    climb_stored_blocks(climb);
     if (!has_arrived(climb))
         ask_for_proof(climb);
     if (!tip_confirm(reader, patience, &climb->tip, error))
@@ -262,7 +257,7 @@ static bool keep(struct climb *climb, struct error *error)
     struct reader *reader = climb->reader;
     db_begin(reader->evidence.db, DB_REPEATABLE);
     standings_store(&reader->evidence, climb->key, &climb->standing);
-    peers_store_health(reader);
+    sources_store_health(reader);
     return reader_commit(reader, error);
 }
 

@@ -36,14 +36,14 @@ static bool fail_as_missing(int64_t height, struct error *error)
 }
 
 /* Heights that are still wanted. */
-struct page {
+struct height_page {
     int64_t heights[QUERY_VALUES_MAX];
     size_t count;
 };
 
 static bool page_is_stored(const struct survey *survey, void *context)
 {
-    struct page *page = context;
+    struct height_page *page = context;
     size_t kept = 0;
     for (size_t i = 0; i < page->count; i++)
         if (!is_stored(survey->reader, page->heights[i]))
@@ -53,7 +53,7 @@ static bool page_is_stored(const struct survey *survey, void *context)
 }
 
 /* Relays cut their answers, so it asks for the rest as long as anything comes. */
-static bool fetch_page(struct reader *reader, struct page *page, struct patience patience,
+static bool fetch_page(struct reader *reader, struct height_page *page, struct patience patience,
                        struct error *error)
 {
     while (page->count > 0) {
@@ -78,7 +78,7 @@ static bool fetch_page(struct reader *reader, struct page *page, struct patience
 bool blocks_fetch(struct reader *reader, const int64_t *heights, size_t count,
                   struct patience patience, struct error *error)
 {
-    struct page page = {0};
+    struct height_page page = {0};
     for (size_t i = 0; i < count; i++) {
         if (!is_stored(reader, heights[i]))
             page.heights[page.count++] = heights[i];

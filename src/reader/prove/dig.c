@@ -18,7 +18,7 @@ bool dig_is_needed(const struct question *question, size_t filter, size_t needed
 {
     size_t whole = 0;
     for (size_t i = 0; i < question->answer_count; i++) {
-        const struct answer *answer = &question->answers[i];
+        const struct relay_answer *answer = &question->answers[i];
         whole += answer->state == ANSWER_GIVEN &&
                  !is_crowded(&question->filters[filter], answer->matched[filter]);
     }
@@ -30,7 +30,7 @@ static int64_t find_page_end(const struct question *page)
 {
     int64_t end = 0;
     for (size_t i = 0; i < page->answer_count; i++) {
-        const struct answer *answer = &page->answers[i];
+        const struct relay_answer *answer = &page->answers[i];
         if (answer->state == ANSWER_GIVEN && is_crowded(&page->filters[0], answer->matched[0]))
             end = max_int64(end, answer->oldest);
     }
@@ -39,7 +39,7 @@ static int64_t find_page_end(const struct question *page)
 
 struct digging {
     struct reader *reader;
-    struct peers peers;
+    struct sources sources;
     enum question_use use;
     size_t needed;
     struct patience patience;
@@ -49,7 +49,7 @@ struct digging {
 static bool dig_pages(struct digging *digging, struct filter *filter, struct error *error)
 {
     for (size_t pages = 0; pages < PAGES_MAX; pages++) {
-        OWNED(question) *page = question_new(digging->reader, &digging->peers, filter, 1, 1);
+        OWNED(question) *page = question_new(digging->reader, &digging->sources, filter, 1, 1);
         if (!question_await(page, digging->needed, digging->patience))
             return question_fail(page, digging->needed, digging->patience, error);
         question_linger(page, digging->patience);
@@ -80,7 +80,7 @@ bool dig(const struct question *question, size_t filter, size_t needed, struct p
         .patience = patience,
     };
     for (size_t i = 0; i < question->answer_count; i++)
-        digging.peers.items[digging.peers.count++] = question->answers[i].peer;
+        digging.sources.items[digging.sources.count++] = question->answers[i].source;
 
     const struct filter *crowded = &question->filters[filter];
     SCOPED(filter_list) parts = {0};

@@ -4,8 +4,8 @@
 #include "core/ledger/seal.h"
 #include "core/wire/query.h"
 #include "core/wire/record.h"
-#include "reader/ask/peers.h"
 #include "reader/ask/question.h"
+#include "reader/ask/sources.h"
 
 enum {
     HEADS_MAX = 50
@@ -14,8 +14,8 @@ enum {
 static void ask_all(struct reader *reader, const struct hints *relays, const struct filter *filter,
                     struct patience patience, struct event_list *found)
 {
-    struct peers peers = peers_of(reader, relays->urls, relays->count);
-    OWNED(question) *question = question_new(reader, &peers, filter, 1, 1);
+    struct sources sources = sources_of(reader, relays->urls, relays->count);
+    OWNED(question) *question = question_new(reader, &sources, filter, 1, 1);
     for (size_t given = 1; found->count == 0 && question_await(question, given, patience);
          given++) {
         question_linger(question, patience);
@@ -64,13 +64,13 @@ static int highest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-struct peers directory_find(struct reader *reader, struct patience patience)
+struct sources directory_find(struct reader *reader, struct patience patience)
 {
     struct hints roots = find_root_relays(reader, patience);
     SCOPED(filter) filter = query_records(&reader->link.pin.id, HEADS_MAX);
     add_circle_keys(reader, &roots, patience, &filter);
     if (filter.author_count == 0)
-        return (struct peers){0};
+        return (struct sources){0};
 
     SCOPED(event_list) records = {0};
     ask_all(reader, &roots, &filter, patience, &records);
@@ -84,5 +84,5 @@ struct peers directory_find(struct reader *reader, struct patience patience)
         for (size_t j = 0; j < named.count && all.count < RELAYS_MAX; j++)
             all.urls[all.count++] = named.urls[j];
     }
-    return peers_unlisted(reader, all.urls, all.count);
+    return sources_unlisted(reader, all.urls, all.count);
 }

@@ -4,4 +4,4 @@
 #include "reader/ask/state.h"
 
 /* The unlisted relays that the circle's record names; none if the user has named no directory. */
-struct peers directory_find(struct reader *reader, struct patience patience);
+struct sources directory_find(struct reader *reader, struct patience patience);

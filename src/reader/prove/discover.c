@@ -4,19 +4,20 @@
 #include "base/memory.h"
 #include "core/ledger/act.h"
 #include "core/wire/query.h"
-#include "reader/ask/peers.h"
+#include "reader/ask/sources.h"
 #include "reader/prove/dig.h"
 #include "reader/prove/directory.h"
 #include "reader/prove/intake.h"
+#include "store/forks.h"
 
 enum {
     FIRST_BLOCK_LIMIT = 20
 };
 
 /* What the hints have shown, for when block 1 isn't among it. */
-struct search {
+struct hint_search {
     struct reader *reader;
-    struct peers hints;
+    struct sources hints;
     bool has_proposer;
     struct key proposer;
     bool saw_other_genesis;
@@ -33,11 +34,11 @@ static bool is_other_genesis(const struct pin *pin, const struct event *event)
     return judgement.verdict == BLOCK_VALID;
 }
 
-static void look_through(struct search *search, const struct question *question)
+static void look_through(struct hint_search *search, const struct question *question)
 {
     const struct pin *pin = &search->reader->link.pin;
     for (size_t i = 0; i < question->answer_count; i++) {
-        const struct answer *answer = &question->answers[i];
+        const struct relay_answer *answer = &question->answers[i];
         search->answered |= answer->state == ANSWER_GIVEN;
         for (size_t j = 0; answer->state != ANSWER_OWED && j < answer->events.count; j++) {
             const struct event *event = answer->events.items[j];
@@ -66,7 +67,7 @@ static bool fail_for_hints(const struct question *question, struct patience pati
 }
 
 /* One relay is enough, since the digest is pinned. It stops early at news of the proposer. */
-static bool ask_hints(struct search *search, const struct filter *filters, size_t count,
+static bool ask_hints(struct hint_search *search, const struct filter *filters, size_t count,
                       struct patience patience, struct error *error)
 {
     struct reader *reader = search->reader;
@@ -88,7 +89,7 @@ static bool ask_hints(struct search *search, const struct filter *filters, size_
 }
 
 /* Anyone can bury block 1 under junk, but not among the events of its own author. */
-static bool search_hints(struct search *search, struct patience patience, struct error *error)
+static bool search_hints(struct hint_search *search, struct patience patience, struct error *error)
 {
     const struct digest *circle = &search->reader->link.pin.id;
     const int64_t first = 1;
@@ -105,11 +106,11 @@ static bool search_hints(struct search *search, struct patience patience, struct
     return asked;
 }
 
-bool discover_first_block(struct reader *reader, struct patience patience, struct error *error)
+static bool find_first_block(struct reader *reader, struct patience patience, struct error *error)
 {
-    struct search search = {
+    struct hint_search search = {
         .reader = reader,
-        .hints = peers_unlisted(reader, reader->link.hints, reader->link.hint_count),
+        .hints = sources_unlisted(reader, reader->link.hints, reader->link.hint_count),
     };
     if (!has_first_block(reader) && !search_hints(&search, patience, error))
         return false;
@@ -129,6 +130,16 @@ bool discover_first_block(struct reader *reader, struct patience patience, struc
     return fail_as(error, &search.why);
 }
 
+bool discover_circle(struct reader *reader, struct patience patience, struct error *error)
+{
+    reader_load_offices(reader);
+    if (!forks_check(&reader->evidence, error))
+        return false;
+    if (!reader->net)
+        return fail(error, ERROR_OFFLINE);
+    return reader_office(reader) || find_first_block(reader, patience, error);
+}
+
 struct filter discover_roles_filter(struct reader *reader)
 {
     struct filter filter = query_roles(&reader->link.pin.id, FILTER_LIMIT_MAX);
@@ -137,24 +148,24 @@ struct filter discover_roles_filter(struct reader *reader)
     return filter;
 }
 
-static bool seek_succession(struct reader *reader, struct peers peers, struct patience patience,
+static bool seek_succession(struct reader *reader, struct sources sources, struct patience patience,
                             struct error *error)
 {
     SCOPED(filter) roles = discover_roles_filter(reader);
-    OWNED(question) *question = question_new(reader, &peers, &roles, 1, 1);
+    OWNED(question) *question = question_new(reader, &sources, &roles, 1, 1);
     question->use = USE_KNOWN;
     for (size_t given = 1; !reader->succession.event && question_await(question, given, patience);
          given++)
         if (!intake_answers(reader, error))
             return false;
     if (reader->succession.event)
-        reader->succession.witnessed_by = peers;
+        reader->succession.witnessed_by = sources;
     return true;
 }
 
 bool discover_elsewhere(struct reader *reader, struct patience patience, struct error *error)
 {
-    struct peers hints = peers_unlisted(reader, reader->link.hints, reader->link.hint_count);
+    struct sources hints = sources_unlisted(reader, reader->link.hints, reader->link.hint_count);
     if (!seek_succession(reader, hints, patience, error))
         return false;
     return reader->succession.event ||
@@ -174,11 +185,11 @@ bool discover_succeed(struct reader *reader, size_t answered, struct patience pa
         SCOPED(filter) rivals = query_heights(&reader->link.pin.id, &height, 1, FILTER_LIMIT_MAX);
         reader_add_signers(reader, &rivals, height);
         bool elsewhere = succession->witnessed_by.count > 0;
-        struct peers peers = elsewhere ? succession->witnessed_by : peers_listed(reader);
+        struct sources sources = elsewhere ? succession->witnessed_by : sources_listed(reader);
         size_t needed = min_size(answered, office_answers_needed(reader_office(reader)));
         needed = elsewhere ? 1 : max_size(needed, 1);
 
-        OWNED(question) *question = question_new(reader, &peers, &rivals, 1, 1);
+        OWNED(question) *question = question_new(reader, &sources, &rivals, 1, 1);
         if (!question_await(question, needed, patience))
             return question_fail(question, needed, patience, error);
         if (!elsewhere)

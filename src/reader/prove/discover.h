@@ -3,9 +3,11 @@
 
 #include "reader/ask/state.h"
 
-/* Stores block 1, from the link's hints or else from those of the directory. */
-MUST_USE bool discover_first_block(struct reader *reader, struct patience patience,
-                                   struct error *error);
+/*
+ * What every flow checks first: that there is a net, no alarm, and block 1, which it seeks on the
+ * link's hints and then on those of the directory.
+ */
+MUST_USE bool discover_circle(struct reader *reader, struct patience patience, struct error *error);
 
 /* The filter for the roles blocks that may follow the office in hand. */
 MUST_USE struct filter discover_roles_filter(struct reader *reader);

@@ -16,7 +16,7 @@ struct arrival {
 };
 
 /* The arrivals of one event, which is judged once. */
-struct candidate {
+struct haul_candidate {
     const struct arrival *arrivals;
     size_t count;
     const struct office *office; /* NULL for block 1 */
@@ -26,39 +26,31 @@ struct candidate {
     struct judgement judgement;
 };
 
-struct batch {
+struct haul {
     struct reader *reader;
     struct arrival *arrivals;
     size_t arrival_count;
-    struct candidate *candidates;
+    struct haul_candidate *candidates;
     size_t candidate_count;
 };
 
-static void batch_clear(struct batch *batch)
+static void haul_clear(struct haul *haul)
 {
-    for (size_t i = 0; i < batch->candidate_count; i++)
-        judgement_clear(&batch->candidates[i].judgement);
-    free(batch->candidates);
-    free(batch->arrivals);
+    for (size_t i = 0; i < haul->candidate_count; i++)
+        judgement_clear(&haul->candidates[i].judgement);
+    free(haul->candidates);
+    free(haul->arrivals);
 }
 
-void succession_clear(struct succession *succession)
-{
-    if (succession->event)
-        event_free(succession->event);
-    judgement_clear(&succession->judgement);
-    *succession = (struct succession){0};
-}
-
-static void add_arrival(struct batch *batch, const struct event *event, struct question *question,
+static void add_arrival(struct haul *haul, const struct event *event, struct question *question,
                         size_t answer)
 {
     if (event->kind != KIND_BLOCK)
         return;
-    int64_t height = block_claimed_height(event, &batch->reader->link.pin.id);
-    bool judgeable = height == 1 || (height > 1 && reader_office(batch->reader));
+    int64_t height = block_claimed_height(event, &haul->reader->link.pin.id);
+    bool judgeable = height == 1 || (height > 1 && reader_office(haul->reader));
     if (judgeable)
-        ARRAY_PUSH(batch->arrivals, batch->arrival_count,
+        ARRAY_PUSH(haul->arrivals, haul->arrival_count,
                    ((struct arrival){event, height, question, .answer = answer}));
     else if (question)
         question->saw_noise = true;
@@ -76,19 +68,19 @@ static int compare_arrivals(const void *first, const void *second)
 }
 
 /* Every copy must bear out its id, as a relay holds only what it has really sent. It sorts them. */
-static void drop_false_copies(struct batch *batch)
+static void drop_false_copies(struct haul *haul)
 {
-    array_sort(batch->arrivals, batch->arrival_count, sizeof *batch->arrivals, compare_arrivals);
+    array_sort(haul->arrivals, haul->arrival_count, sizeof *haul->arrivals, compare_arrivals);
     size_t kept = 0;
-    for (size_t i = 0; i < batch->arrival_count; i++) {
-        const struct arrival *arrival = &batch->arrivals[i];
-        if ((kept > 0 && event_equal(arrival->event, batch->arrivals[kept - 1].event)) ||
+    for (size_t i = 0; i < haul->arrival_count; i++) {
+        const struct arrival *arrival = &haul->arrivals[i];
+        if ((kept > 0 && event_equal(arrival->event, haul->arrivals[kept - 1].event)) ||
             event_id_holds(arrival->event))
-            batch->arrivals[kept++] = *arrival;
+            haul->arrivals[kept++] = *arrival;
         else if (arrival->question)
             arrival->question->saw_noise = true;
     }
-    batch->arrival_count = kept;
+    haul->arrival_count = kept;
 }
 
 /* A roles block is stored without being applied when it is the kept side of a fork. */
@@ -99,7 +91,7 @@ static bool may_await_applying(struct reader *reader, const struct arrival *arri
     return office && arrival->height > office->height && filter_matches(&roles, arrival->event);
 }
 
-static struct candidate new_candidate(struct reader *reader, const struct arrival *arrival)
+static struct haul_candidate new_candidate(struct reader *reader, const struct arrival *arrival)
 {
     const struct event *event = arrival->event;
     struct stored_block stored;
@@ -107,7 +99,7 @@ static struct candidate new_candidate(struct reader *reader, const struct arriva
                  digest_equal(&stored.event_id, &event->id) &&
                  memcmp(&stored.event_signature, &event->signature, sizeof event->signature) == 0 &&
                  !may_await_applying(reader, arrival);
-    return (struct candidate){
+    return (struct haul_candidate){
         .arrivals = arrival,
         .event = event,
         .office = arrival->height > 1 ? reader_office_at(reader, arrival->height) : NULL,
@@ -119,31 +111,31 @@ static struct candidate new_candidate(struct reader *reader, const struct arriva
 /* Of two rivals that come together, the one that more relays hold is stored, and so is kept. */
 static int compare_candidates(const void *first, const void *second)
 {
-    const struct candidate *a = first;
-    const struct candidate *b = second;
+    const struct haul_candidate *a = first;
+    const struct haul_candidate *b = second;
     if (a->arrivals->height == b->arrivals->height && a->count != b->count)
         return a->count > b->count ? -1 : 1;
     return compare_arrivals(a->arrivals, b->arrivals);
 }
 
-static void group_arrivals(struct batch *batch)
+static void group_arrivals(struct haul *haul)
 {
-    for (size_t i = 0; i < batch->arrival_count; i++) {
-        const struct arrival *arrival = &batch->arrivals[i];
+    for (size_t i = 0; i < haul->arrival_count; i++) {
+        const struct arrival *arrival = &haul->arrivals[i];
         if (i == 0 || compare_arrivals(arrival - 1, arrival) != 0)
-            ARRAY_PUSH(batch->candidates, batch->candidate_count,
-                       new_candidate(batch->reader, arrival));
-        batch->candidates[batch->candidate_count - 1].count++;
+            ARRAY_PUSH(haul->candidates, haul->candidate_count,
+                       new_candidate(haul->reader, arrival));
+        haul->candidates[haul->candidate_count - 1].count++;
     }
-    array_sort(batch->candidates, batch->candidate_count, sizeof *batch->candidates,
+    array_sort(haul->candidates, haul->candidate_count, sizeof *haul->candidates,
                compare_candidates);
 }
 
 static void judge(void *context, size_t index)
 {
-    const struct batch *batch = context;
-    const struct reader *reader = batch->reader;
-    struct candidate *candidate = &batch->candidates[index];
+    const struct haul *haul = context;
+    const struct reader *reader = haul->reader;
+    struct haul_candidate *candidate = &haul->candidates[index];
     if (candidate->known)
         return;
     const struct key *only = reader->has_me ? &reader->me : NULL;
@@ -153,7 +145,7 @@ static void judge(void *context, size_t index)
     candidate->valid = candidate->judgement.verdict == BLOCK_VALID;
 }
 
-static bool succeeds_office(struct reader *reader, const struct candidate *candidate)
+static bool succeeds_office(struct reader *reader, const struct haul_candidate *candidate)
 {
     const struct block *block = candidate->judgement.block;
     return block && block->office && candidate->office &&
@@ -162,7 +154,7 @@ static bool succeeds_office(struct reader *reader, const struct candidate *candi
 }
 
 /* Holds the candidate back if it changes the office, or lies above a block that does. */
-static bool hold_for_succession(struct reader *reader, struct candidate *candidate)
+static bool hold_for_succession(struct reader *reader, struct haul_candidate *candidate)
 {
     struct succession *succession = &reader->succession;
     const struct block_head *held = &succession->judgement.head;
@@ -178,7 +170,7 @@ static bool hold_for_succession(struct reader *reader, struct candidate *candida
     return true;
 }
 
-static bool may_be_stored(const struct candidate *candidate, int64_t tip)
+static bool may_be_stored(const struct haul_candidate *candidate, int64_t tip)
 {
     for (size_t i = 0; i < candidate->count; i++) {
         const struct arrival *arrival = &candidate->arrivals[i];
@@ -198,7 +190,7 @@ static void credit(const struct arrival *arrival, bool valid)
             question->found[i] = max_int64(question->found[i], arrival->height);
 }
 
-static void count_copies(struct reader *reader, const struct candidate *candidate)
+static void count_copies(struct reader *reader, const struct haul_candidate *candidate)
 {
     bool any_new = false;
     for (size_t i = 0; i < candidate->count; i++) {
@@ -206,16 +198,16 @@ static void count_copies(struct reader *reader, const struct candidate *candidat
         if (!arrival->question)
             continue;
         credit(arrival, candidate->valid);
-        struct peer *peer = arrival->question->answers[arrival->answer].peer;
-        if (!peer->row)
-            peer->row = copies_relay_row(reader->evidence.db, &peer->url);
-        any_new |= copies_add(&reader->evidence, arrival->height, peer->row);
+        struct source *source = arrival->question->answers[arrival->answer].source;
+        if (!source->row)
+            source->row = copies_relay_row(reader->evidence.db, &source->url);
+        any_new |= copies_add(&reader->evidence, arrival->height, source->row);
     }
     if (any_new && reader_office(reader))
         copies_settle(&reader->evidence, reader_office(reader), candidate->arrivals->height);
 }
 
-static bool store_candidate(struct reader *reader, struct candidate *candidate, int64_t tip)
+static bool store_candidate(struct reader *reader, struct haul_candidate *candidate, int64_t tip)
 {
     const struct judgement *judgement = &candidate->judgement;
     if (judgement->verdict == BLOCK_NOISE || hold_for_succession(reader, candidate) ||
@@ -227,12 +219,12 @@ static bool store_candidate(struct reader *reader, struct candidate *candidate, 
     return true;
 }
 
-static void store_candidates(struct batch *batch)
+static void store_candidates(struct haul *haul)
 {
-    struct reader *reader = batch->reader;
+    struct reader *reader = haul->reader;
     int64_t tip = evidence_tip(&reader->evidence);
-    for (size_t i = 0; i < batch->candidate_count; i++) {
-        struct candidate *candidate = &batch->candidates[i];
+    for (size_t i = 0; i < haul->candidate_count; i++) {
+        struct haul_candidate *candidate = &haul->candidates[i];
         if (candidate->known || store_candidate(reader, candidate, tip)) {
             count_copies(reader, candidate);
             continue;
@@ -254,25 +246,25 @@ static bool commit(struct reader *reader, struct error *error)
     return forks_check(&reader->evidence, error);
 }
 
-static bool take_batch(struct batch *batch, struct error *error)
+static bool take_haul(struct haul *haul, struct error *error)
 {
-    struct reader *reader = batch->reader;
-    drop_false_copies(batch);
-    if (batch->arrival_count == 0)
+    struct reader *reader = haul->reader;
+    drop_false_copies(haul);
+    if (haul->arrival_count == 0)
         return true;
-    group_arrivals(batch);
-    thread_spread(batch->candidate_count, judge, batch);
+    group_arrivals(haul);
+    thread_spread(haul->candidate_count, judge, haul);
 
     db_begin(reader->evidence.db, DB_REPEATABLE);
     /* If another reader has applied an office meanwhile, these judgements are out of date. */
     if (!reader_load_offices(reader))
-        store_candidates(batch);
+        store_candidates(haul);
     if (reader->has_me)
         evidence_index_for(&reader->evidence, &reader->me);
     return commit(reader, error);
 }
 
-static bool is_ripe(const struct question *question, const struct answer *answer)
+static bool is_ripe(const struct question *question, const struct relay_answer *answer)
 {
     return question->use != USE_NONE && answer->state != ANSWER_OWED;
 }
@@ -292,35 +284,21 @@ static void drop_taken(const struct question *question, struct event_list *event
 
 bool intake_answers(struct reader *reader, struct error *error)
 {
-    SCOPED(batch) batch = {.reader = reader};
+    SCOPED(haul) haul = {.reader = reader};
     for (struct question *question = reader->questions; question; question = question->next) {
         for (size_t i = 0; i < question->answer_count; i++) {
-            const struct answer *answer = &question->answers[i];
+            const struct relay_answer *answer = &question->answers[i];
             for (size_t j = 0; is_ripe(question, answer) && j < answer->events.count; j++)
-                add_arrival(&batch, answer->events.items[j], question, i);
+                add_arrival(&haul, answer->events.items[j], question, i);
         }
     }
-    bool taken = take_batch(&batch, error);
+    bool taken = take_haul(&haul, error);
 
     for (struct question *question = reader->questions; question; question = question->next)
         for (size_t i = 0; i < question->answer_count; i++)
             if (is_ripe(question, &question->answers[i]))
                 drop_taken(question, &question->answers[i].events);
     questions_sweep(reader, false);
-    return taken;
-}
-
-bool intake_event(struct reader *reader, const struct event *event, enum block_verdict *verdict,
-                  struct error *error)
-{
-    SCOPED(batch) batch = {.reader = reader};
-    add_arrival(&batch, event, NULL, 0);
-    bool taken = take_batch(&batch, error);
-    const struct candidate *candidate = batch.candidates;
-    if (candidate && candidate->known)
-        *verdict = candidate->valid ? BLOCK_VALID : BLOCK_BROKEN;
-    else
-        *verdict = candidate ? candidate->judgement.verdict : BLOCK_NOISE;
     return taken;
 }
 
@@ -335,4 +313,20 @@ bool intake_succession(struct reader *reader, struct error *error)
         evidence_put(&reader->evidence, succession.event, &succession.judgement))
         evidence_apply_office(&reader->evidence, succession.judgement.head.height);
     return commit(reader, error);
+}
+
+bool reader_take(struct reader *reader, const struct event *event, enum block_verdict *verdict,
+                 struct error *error)
+{
+    reader_load_offices(reader);
+    succession_clear(&reader->succession);
+    SCOPED(haul) haul = {.reader = reader};
+    add_arrival(&haul, event, NULL, 0);
+    bool taken = take_haul(&haul, error);
+    const struct haul_candidate *candidate = haul.candidates;
+    if (candidate && candidate->known)
+        *verdict = candidate->valid ? BLOCK_VALID : BLOCK_BROKEN;
+    else
+        *verdict = candidate ? candidate->judgement.verdict : BLOCK_NOISE;
+    return taken && intake_succession(reader, error);
 }

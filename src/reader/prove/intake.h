@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reader/ask/question.h"
+#include "reader/prove/reader.h"
 
 /*
  * Takes the blocks of every ended answer whose question allows it. A roles block that follows the
@@ -9,11 +10,5 @@
  */
 MUST_USE bool intake_answers(struct reader *reader, struct error *error);
 
-/* The same for one event that no relay sent. */
-MUST_USE bool intake_event(struct reader *reader, const struct event *event,
-                           enum block_verdict *verdict, struct error *error);
-
 /* Stores the succession, which applies its office unless it meets a rival. */
 MUST_USE bool intake_succession(struct reader *reader, struct error *error);
-
-void succession_clear(struct succession *succession);

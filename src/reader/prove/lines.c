@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "core/wire/query.h"
-#include "reader/ask/peers.h"
+#include "reader/ask/sources.h"
 #include "reader/prove/intake.h"
 #include "reader/prove/survey.h"
 
@@ -54,7 +54,7 @@ static int64_t page_end(const struct question *question, size_t filter)
 {
     int64_t end = 0;
     for (size_t i = 0; i < question->answer_count; i++) {
-        const struct answer *answer = &question->answers[i];
+        const struct relay_answer *answer = &question->answers[i];
         if (answer->state == ANSWER_GIVEN && answer->matched[filter] >= PAGE_SIZE / 2)
             end = max_int64(end, answer->oldest);
     }
@@ -76,7 +76,7 @@ static bool sweep(struct walk *walk, const struct filter *first, int64_t until,
                   struct patience patience, struct error *error)
 {
     struct reader *reader = walk->reader;
-    struct peers listed = peers_listed(reader);
+    struct sources listed = sources_listed(reader);
     size_t needed = office_answers_needed(reader_office(reader));
     SCOPED(filter) mine = {0};
     filter_copy(&mine, first);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "core/wire/query.h"
-#include "reader/ask/peers.h"
+#include "reader/ask/sources.h"
 #include "reader/prove/discover.h"
 
 enum {
@@ -20,7 +20,7 @@ enum {
 
 /* A listed relay, and the subscription on it if there is one. */
 struct channel {
-    struct peer *peer;
+    struct source *source;
     size_t operator_index;
     net_ticket ticket;  /* or 0 */
     int64_t started_ms; /* while its EOSE is awaited, else 0 */
@@ -88,7 +88,7 @@ static void fail_channel(struct listener *listener, struct channel *channel, enu
     if (channel->live)
         announce(listener, 0);
     close_channel(listener, channel);
-    peer_failed(channel->peer, fault);
+    source_failed(channel->source, fault);
     channel->retry_ms = clock_ms() + backoff_ms(++channel->failures, RETRY_MS_FIRST, RETRY_MS_MAX);
 }
 
@@ -101,7 +101,7 @@ static void subscribe(struct listener *listener, struct channel *channel)
     if (channel->ticket)
         net_close(listener->mailbox, channel->ticket);
     channel->ticket =
-        net_subscribe(listener->mailbox, &channel->peer->url, filters, ARRAY_LEN(filters));
+        net_subscribe(listener->mailbox, &channel->source->url, filters, ARRAY_LEN(filters));
     channel->started_ms = clock_ms();
     for (size_t i = 0; i < ARRAY_LEN(filters); i++)
         filter_clear(&filters[i]);
@@ -114,12 +114,12 @@ static void follow_office(struct listener *listener)
         return;
     for (size_t i = 0; i < listener->count; i++)
         close_channel(listener, &listener->channels[i]);
-    struct peers listed = peers_listed(listener->reader);
+    struct sources listed = sources_listed(listener->reader);
     listener->office = office;
     listener->count = listed.count;
     for (size_t i = 0; i < listed.count; i++)
         listener->channels[i] = (struct channel){
-            .peer = listed.items[i], .operator_index = office->relays[i].operator_index};
+            .source = listed.items[i], .operator_index = office->relays[i].operator_index};
 }
 
 static bool holds_a_place(const struct channel *channel)
@@ -150,8 +150,8 @@ static bool is_spare(const struct listener *listener, const struct channel *chan
 
 static bool is_healthier(const struct channel *a, const struct channel *b)
 {
-    const struct relay_health *first = &a->peer->health;
-    const struct relay_health *second = &b->peer->health;
+    const struct relay_health *first = &a->source->health;
+    const struct relay_health *second = &b->source->health;
     if (a->failures + first->failures != b->failures + second->failures)
         return a->failures + first->failures < b->failures + second->failures;
     /* As unsigned, the -1 of a relay that has never answered comes last. */
@@ -192,7 +192,7 @@ static void tend_channels(struct listener *listener)
         struct channel *channel = &listener->channels[i];
         if (channel->started_ms && clock_ms() >= channel->started_ms + START_MS) {
             fail_channel(listener, channel, FAULT_SILENT);
-            net_hang_up(listener->mailbox, &channel->peer->url);
+            net_hang_up(listener->mailbox, &channel->source->url);
         }
     }
     for (struct channel *channel; (channel = choose_channel(listener));)

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/wire/query.h"
-#include "reader/ask/peers.h"
+#include "reader/ask/sources.h"
 #include "reader/prove/intake.h"
 
 enum {
@@ -19,7 +19,7 @@ bool relays_query(struct reader *reader, const struct filter *filters, size_t co
     if (!reader->net)
         return fail(error, ERROR_OFFLINE);
     size_t needed = office_answers_needed(reader_office(reader));
-    struct peers listed = peers_listed(reader);
+    struct sources listed = sources_listed(reader);
     OWNED(question) *question = question_new(reader, &listed, filters, count, count);
     bool answered = question_await(question, needed, patience);
     if (answered) {
@@ -33,12 +33,12 @@ bool relays_query(struct reader *reader, const struct filter *filters, size_t co
 /* An event on its way to the listed relays, each of which has one request open for it. */
 struct publication {
     struct mailbox *mailbox;
-    struct peers listed;
+    struct sources listed;
     const struct event *event;
     net_ticket tickets[RELAYS_MAX];
     size_t owed;
     relay_set holders;
-    const struct peer *refuser; /* the last that gave a reason */
+    const struct source *refuser; /* the last that gave a reason */
     enum fault refusal;
 };
 
@@ -48,16 +48,16 @@ static void hear_of_publication(struct publication *publication, const struct me
     size_t relay = 0;
     while (publication->tickets[relay] != message->ticket)
         relay++;
-    struct peer *peer = publication->listed.items[relay];
+    struct source *source = publication->listed.items[relay];
     if (message->type == MESSAGE_OK && message->accepted) {
         SCOPED(filter) filter = query_event(&publication->event->id);
-        publication->tickets[relay] = net_query(publication->mailbox, &peer->url, &filter, 1);
+        publication->tickets[relay] = net_query(publication->mailbox, &source->url, &filter, 1);
     } else if (message->type != MESSAGE_EVENT) {
         publication->owed--;
         if (message->fault == FAULT_RATE_LIMITED)
-            peer_failed(peer, message->fault);
+            source_failed(source, message->fault);
         if (message->fault && publication->refusal != FAULT_RATE_LIMITED) {
-            publication->refuser = peer;
+            publication->refuser = source;
             publication->refusal = message->fault;
         }
     } else if (digest_equal(&message->event->id, &publication->event->id) &&
@@ -73,7 +73,7 @@ bool relays_publish(struct reader *reader, const struct event *event, struct pat
     if (!mailbox)
         return false;
     const struct office *office = reader_office(reader);
-    struct publication publication = {mailbox, peers_listed(reader), event,
+    struct publication publication = {mailbox, sources_listed(reader), event,
                                       .owed = office->relay_count};
     for (size_t i = 0; i < office->relay_count; i++)
         publication.tickets[i] = net_publish(mailbox, &office->relays[i].url, event);
@@ -97,7 +97,7 @@ bool relays_publish(struct reader *reader, const struct event *event, struct pat
 
 bool relays_are_rate_limited(struct reader *reader)
 {
-    struct peers listed = peers_listed(reader);
+    struct sources listed = sources_listed(reader);
     size_t limited = 0;
     for (size_t i = 0; i < listed.count; i++) {
         const struct relay_health *health = &listed.items[i]->health;
@@ -122,14 +122,14 @@ void relays_settle(struct reader *reader, struct patience patience)
         continue;
     if (!cancel_is_raised(patience.cancel))
         questions_give_up(reader);
-    peers_store_health(reader);
+    sources_store_health(reader);
 }
 
 void relays_mark_silent(struct reader *reader, int64_t since_ms)
 {
-    struct peers listed = peers_listed(reader);
+    struct sources listed = sources_listed(reader);
     for (size_t i = 0; i < listed.count; i++)
         if (listed.items[i]->answered_ms < since_ms && listed.items[i]->health.failures == 0)
-            peer_failed(listed.items[i], FAULT_SILENT);
-    peers_store_health(reader);
+            source_failed(listed.items[i], FAULT_SILENT);
+    sources_store_health(reader);
 }

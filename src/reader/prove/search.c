@@ -1,7 +1,7 @@
 #include "reader/prove/search.h"
 
-#include "reader/ask/peers.h"
 #include "reader/ask/question.h"
+#include "reader/ask/sources.h"
 
 enum {
     PAGES_MAX = 20 /* of one filter on one relay */
@@ -14,7 +14,7 @@ struct hunt {
     bool has_enough;
 };
 
-static void sift(struct hunt *hunt, struct answer *answer)
+static void sift(struct hunt *hunt, struct relay_answer *answer)
 {
     for (size_t i = 0; i < answer->events.count && !hunt->has_enough; i++)
         hunt->has_enough = !hunt->sieve->sift(hunt->sieve->context, answer->events.items[i]);
@@ -22,24 +22,24 @@ static void sift(struct hunt *hunt, struct answer *answer)
 }
 
 /* What a relay takes for a match fills its page too. */
-static bool is_whole(const struct answer *answer, size_t filter)
+static bool is_whole(const struct relay_answer *answer, size_t filter)
 {
     return answer->state == ANSWER_GIVEN &&
            answer->matched[filter] + answer->strays < FILTER_RESULTS_MIN;
 }
 
 /* Each relay is paged alone, so that no other can set its pace. True if nothing was passed over. */
-static bool page_through(struct hunt *hunt, struct peer *peer, struct filter filter)
+static bool page_through(struct hunt *hunt, struct source *source, struct filter filter)
 {
     filter.limit = FILTER_LIMIT_MAX;
     bool passed_over = false;
     size_t cap = FILTER_RESULTS_MIN; /* the relay gives at least so many at once */
     for (size_t pages = 0; pages < PAGES_MAX && !hunt->has_enough; pages++) {
         OWNED(question) *page =
-            question_new(hunt->reader, &(struct peers){{peer}, 1}, &filter, 1, 1);
+            question_new(hunt->reader, &(struct sources){{source}, 1}, &filter, 1, 1);
         if (!question_await(page, 1, hunt->patience))
             return false;
-        struct answer *answer = &page->answers[0];
+        struct relay_answer *answer = &page->answers[0];
         sift(hunt, answer);
         size_t sent = answer->matched[0] + answer->strays;
         if (sent < cap)
@@ -61,9 +61,9 @@ static bool read_to_end(struct hunt *hunt, const struct question *first, size_t 
     for (size_t i = 0; i < first->answer_count; i++)
         whole += is_whole(&first->answers[i], filter);
     for (size_t i = 0; i < first->answer_count && whole < needed; i++) {
-        const struct answer *answer = &first->answers[i];
+        const struct relay_answer *answer = &first->answers[i];
         if (answer->state == ANSWER_GIVEN && !is_whole(answer, filter))
-            whole += page_through(hunt, answer->peer, first->filters[filter]);
+            whole += page_through(hunt, answer->source, first->filters[filter]);
     }
     return whole >= needed;
 }
@@ -74,7 +74,7 @@ bool search_relays(struct reader *reader, const struct filter *filters, size_t c
     if (!reader->net)
         return fail(error, ERROR_OFFLINE);
     size_t needed = office_answers_needed(reader_office(reader));
-    struct peers listed = peers_listed(reader);
+    struct sources listed = sources_listed(reader);
     OWNED(question) *first = question_new(reader, &listed, filters, count, count);
     if (!question_await(first, needed, patience))
         return question_fail(first, needed, patience, error);

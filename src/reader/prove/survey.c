@@ -1,7 +1,7 @@
 #include "reader/prove/survey.h"
 
 #include "core/wire/query.h"
-#include "reader/ask/peers.h"
+#include "reader/ask/sources.h"
 #include "reader/prove/dig.h"
 #include "reader/prove/discover.h"
 #include "reader/prove/intake.h"
@@ -53,7 +53,7 @@ static void ask(struct survey *survey)
 
     if (survey->question)
         question_free(survey->question);
-    struct peers listed = peers_listed(reader);
+    struct sources listed = sources_listed(reader);
     survey->question =
         question_new(reader, &listed, filters, survey->count + 1, survey->count - survey->beside);
     for (size_t i = 0; i <= survey->count; i++)
@@ -151,9 +151,15 @@ static bool run_until_settled(struct survey *survey, struct patience patience, s
 bool survey_run(struct survey *survey, struct patience patience, struct error *error)
 {
     struct error why = {0};
-    bool answered = reader_is_ready(survey->reader, patience, &why) &&
+    bool answered = discover_circle(survey->reader, patience, &why) &&
                     run_until_settled(survey, patience, &why);
     if (!answered && error)
         *error = why;
     return answered;
+}
+
+bool reader_discover(struct reader *reader, struct patience patience, struct error *error)
+{
+    SCOPED(survey) survey = {.reader = reader};
+    return survey_run(&survey, patience, error);
 }

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "core/wire/query.h"
 #include "core/wire/statement.h"
+#include "reader/prove/discover.h"
 #include "store/forks.h"
 
 enum {
@@ -109,7 +110,7 @@ bool tip_sight(struct reader *reader, const struct key *key, struct patience pat
                struct sighting *sighting, struct error *error)
 {
     *sighting = (struct sighting){0};
-    if (!reader_is_ready(reader, patience, error) || !fly(reader, key, patience, sighting, error))
+    if (!discover_circle(reader, patience, error) || !fly(reader, key, patience, sighting, error))
         return false;
     sight_stored_tip(reader, sighting);
     return true;

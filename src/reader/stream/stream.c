@@ -81,7 +81,8 @@ static bool turn_page(struct stream *stream, struct patience patience, struct er
 }
 
 /* The next candidate of the stream's height after `after`, or the first if that is NULL. */
-static struct candidate *next_candidate(const struct stream *stream, const struct candidate *after)
+static struct page_candidate *next_candidate(const struct stream *stream,
+                                             const struct page_candidate *after)
 {
     const struct stream_page *page = &stream->page;
     for (size_t i = after ? (size_t)(after - page->candidates) + 1 : 0; i < page->candidate_count;
@@ -100,9 +101,9 @@ static bool dig_out(struct stream *stream, struct patience patience, struct erro
     OWNED(event) *event = evidence_event(evidence, stream->height);
     if (!event)
         return true;
-    struct candidate found = {.senders = copies_holders(evidence, stream->office, stream->height),
-                              .judgement =
-                                  stream_page_verify(&stream->page, event, stream->height, NULL)};
+    struct page_candidate found = {
+        .senders = copies_holders(evidence, stream->office, stream->height),
+        .judgement = stream_page_verify(&stream->page, event, stream->height, NULL)};
     json_put_event(&found.text, NULL, event);
     ARRAY_PUSH(stream->page.candidates, stream->page.candidate_count, found);
     stream->meets_store = true;
@@ -115,10 +116,10 @@ static bool follows_last(const struct stream *stream, const struct block_head *h
            digest_equal(&head->prev, &stream->last_digest);
 }
 
-static bool is_undisputed(const struct stream *stream, const struct candidate *first)
+static bool is_undisputed(const struct stream *stream, const struct page_candidate *first)
 {
     const struct block_head *head = &first->judgement.head;
-    for (const struct candidate *other = first; other; other = next_candidate(stream, other))
+    for (const struct page_candidate *other = first; other; other = next_candidate(stream, other))
         if (!digest_equal(&other->judgement.head.digest, &head->digest))
             return false;
     return follows_last(stream, head) &&
@@ -137,18 +138,18 @@ static bool store_dispute(struct stream *stream, struct error *error)
 {
     if (!store_text(stream, &stream->last_text, error))
         return false;
-    for (struct candidate *each = NULL; (each = next_candidate(stream, each));)
+    for (struct page_candidate *each = NULL; (each = next_candidate(stream, each));)
         if (!store_text(stream, &each->text, error))
             return false;
     return true;
 }
 
 /* After a dismissed fork: the candidate on the branch that was verified first, or NULL. */
-static struct candidate *on_kept_branch(const struct stream *stream)
+static struct page_candidate *on_kept_branch(const struct stream *stream)
 {
     struct stored_block stored;
     bool is_stored = evidence_find(reader_evidence(stream->reader), stream->height, &stored);
-    for (struct candidate *each = NULL; (each = next_candidate(stream, each));) {
+    for (struct page_candidate *each = NULL; (each = next_candidate(stream, each));) {
         const struct block_head *head = &each->judgement.head;
         if (follows_last(stream, head) &&
             (!is_stored || digest_equal(&head->digest, &stored.head.digest)))
@@ -157,7 +158,7 @@ static struct candidate *on_kept_branch(const struct stream *stream)
     return NULL;
 }
 
-static bool choose(struct stream *stream, struct patience patience, struct candidate **chosen,
+static bool choose(struct stream *stream, struct patience patience, struct page_candidate **chosen,
                    struct error *error)
 {
     if (!next_candidate(stream, NULL) && stream->page.has_noise &&
@@ -176,7 +177,7 @@ static bool choose(struct stream *stream, struct patience patience, struct candi
 }
 
 /* The pages above were judged by the offices that the reader knew, so they must be the chain's. */
-static bool office_was_known(struct stream *stream, const struct candidate *chosen,
+static bool office_was_known(struct stream *stream, const struct page_candidate *chosen,
                              struct error *error)
 {
     const struct office *booked = chosen->judgement.block->office;
@@ -192,7 +193,7 @@ static bool office_was_known(struct stream *stream, const struct candidate *chos
 static relay_set holders_of(const struct stream *stream, const struct digest *digest)
 {
     relay_set holders = 0;
-    for (struct candidate *each = NULL; (each = next_candidate(stream, each));)
+    for (struct page_candidate *each = NULL; (each = next_candidate(stream, each));)
         if (digest_equal(&each->judgement.head.digest, digest))
             holders |= each->senders;
     return holders;
@@ -205,7 +206,7 @@ bool stream_next(struct stream *stream, struct patience patience, struct streame
         return failf(error, ERROR_INCOMPLETE,
                      _("The circle changed while block %lld was being read. Try again."),
                      (long long)stream->height);
-    struct candidate *chosen;
+    struct page_candidate *chosen;
     if (!turn_page(stream, patience, error) || !choose(stream, patience, &chosen, error))
         return false;
     struct judgement *judgement = &chosen->judgement;

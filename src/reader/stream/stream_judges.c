@@ -8,7 +8,7 @@ enum {
     NS_PER_SECOND = 1000000000
 };
 
-struct task {
+struct judging {
     struct stream_page *page; /* NULL for a free place */
     bool is_taken;
 };
@@ -20,11 +20,11 @@ struct judges {
     pthread_mutex_t lock;
     pthread_cond_t submitted;
     pthread_cond_t finished;
-    struct task tasks[PAGES_AT_ONCE];
+    struct judging tasks[PAGES_AT_ONCE];
     bool stopping;
 };
 
-static struct task *task_of(struct judges *judges, const struct stream_page *page)
+static struct judging *task_of(struct judges *judges, const struct stream_page *page)
 {
     for (size_t i = 0; i < PAGES_AT_ONCE; i++)
         if (judges->tasks[i].page == page)
@@ -32,21 +32,21 @@ static struct task *task_of(struct judges *judges, const struct stream_page *pag
     return NULL;
 }
 
-static struct task *lowest_waiting(struct judges *judges)
+static struct judging *lowest_waiting(struct judges *judges)
 {
-    struct task *lowest = NULL;
-    for (struct task *task = judges->tasks; task < judges->tasks + PAGES_AT_ONCE; task++)
+    struct judging *lowest = NULL;
+    for (struct judging *task = judges->tasks; task < judges->tasks + PAGES_AT_ONCE; task++)
         if (task->page && !task->is_taken && (!lowest || task->page->first < lowest->page->first))
             lowest = task;
     return lowest;
 }
 
 /* NULL when it is time to stop. */
-static struct task *take_task(struct judges *judges)
+static struct judging *take_task(struct judges *judges)
 {
     LOCKED(&judges->lock);
     while (!judges->stopping) {
-        struct task *task = lowest_waiting(judges);
+        struct judging *task = lowest_waiting(judges);
         if (task) {
             task->is_taken = true;
             return task;
@@ -56,10 +56,10 @@ static struct task *take_task(struct judges *judges)
     return NULL;
 }
 
-static void finish_task(struct judges *judges, struct task *task)
+static void finish_task(struct judges *judges, struct judging *task)
 {
     LOCKED(&judges->lock);
-    *task = (struct task){0};
+    *task = (struct judging){0};
     pthread_cond_signal(&judges->finished);
 }
 
@@ -67,7 +67,7 @@ static void *work(void *argument)
 {
     struct judges *judges = argument;
     SCOPED(verifiers) payers = {0};
-    for (struct task *task; (task = take_task(judges)); finish_task(judges, task))
+    for (struct judging *task; (task = take_task(judges)); finish_task(judges, task))
         stream_page_judge(task->page, &payers);
     return NULL;
 }

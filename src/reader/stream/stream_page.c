@@ -11,7 +11,7 @@ enum {
     TEXT_COST = 4096
 };
 
-static void candidate_clear(struct candidate *candidate)
+static void page_candidate_clear(struct page_candidate *candidate)
 {
     buf_clear(&candidate->text);
     judgement_clear(&candidate->judgement);
@@ -20,7 +20,7 @@ static void candidate_clear(struct candidate *candidate)
 void stream_page_clear(struct stream_page *page)
 {
     for (size_t i = 0; i < page->candidate_count; i++)
-        candidate_clear(&page->candidates[i]);
+        page_candidate_clear(&page->candidates[i]);
     free(page->candidates);
     *page = (struct stream_page){0};
 }
@@ -42,7 +42,7 @@ void stream_page_add(struct stream_page *page, size_t relay, struct buf *text)
         return;
     }
     ARRAY_PUSH(page->candidates, page->candidate_count,
-               ((struct candidate){.text = *text, .senders = sender}));
+               ((struct page_candidate){.text = *text, .senders = sender}));
     *text = (struct buf){0};
 }
 
@@ -54,8 +54,8 @@ struct judgement stream_page_verify(const struct stream_page *page, const struct
 }
 
 /* Relays of different makes spell one event differently, which is no reason to verify it twice. */
-static struct candidate *same_event(const struct stream_page *page, size_t judged,
-                                    const struct event *event)
+static struct page_candidate *same_event(const struct stream_page *page, size_t judged,
+                                         const struct event *event)
 {
     for (size_t i = 0; i < judged; i++) {
         const struct block *block = page->candidates[i].judgement.block;
@@ -67,13 +67,13 @@ static struct candidate *same_event(const struct stream_page *page, size_t judge
 }
 
 /* False if it adds nothing to the `judged` candidates before it. */
-static bool judge(struct stream_page *page, size_t judged, struct candidate *candidate,
+static bool judge(struct stream_page *page, size_t judged, struct page_candidate *candidate,
                   struct verifiers *payers)
 {
     OWNED(event) *event = event_parse(buf_text(&candidate->text), candidate->text.length);
     int64_t height = event ? block_claimed_height(event, &page->office->pin.id) : 0;
     if (event && height >= page->first && height < page->first + (int64_t)page->count) {
-        struct candidate *original = same_event(page, judged, event);
+        struct page_candidate *original = same_event(page, judged, event);
         if (original) {
             original->senders |= candidate->senders;
             return false;
@@ -89,11 +89,11 @@ void stream_page_judge(struct stream_page *page, struct verifiers *payers)
 {
     size_t kept = 0;
     for (size_t i = 0; i < page->candidate_count; i++) {
-        struct candidate candidate = page->candidates[i];
+        struct page_candidate candidate = page->candidates[i];
         if (candidate.is_judged || judge(page, kept, &candidate, payers))
             page->candidates[kept++] = candidate;
         else
-            candidate_clear(&candidate);
+            page_candidate_clear(&candidate);
     }
     page->candidate_count = kept;
 }
@@ -103,7 +103,7 @@ size_t stream_page_lacking(const struct stream_page *page, size_t relay,
 {
     relay_set senders[PAGE_HEIGHTS] = {0};
     for (size_t i = 0; i < page->candidate_count; i++) {
-        const struct candidate *candidate = &page->candidates[i];
+        const struct page_candidate *candidate = &page->candidates[i];
         if (candidate->is_judged)
             senders[candidate->judgement.head.height - page->first] |= candidate->senders;
     }

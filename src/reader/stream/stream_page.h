@@ -8,7 +8,7 @@ enum {
 };
 
 /* One text, however many relays sent it. */
-struct candidate {
+struct page_candidate {
     struct buf text;
     relay_set senders;
     struct judgement judgement;
@@ -19,7 +19,7 @@ struct stream_page {
     const struct office *office;
     int64_t first;
     size_t count;
-    struct candidate *candidates; /* after judging, those with a quorum */
+    struct page_candidate *candidates; /* after judging, those with a quorum */
     size_t candidate_count;
     size_t bytes[RELAYS_MAX]; /* that each relay has added */
     relay_set answered;

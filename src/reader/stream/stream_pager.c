@@ -3,8 +3,8 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/wire/query.h"
-#include "reader/ask/peers.h"
 #include "reader/ask/question.h"
+#include "reader/ask/sources.h"
 #include "reader/stream/stream_judges.h"
 
 enum {
@@ -20,8 +20,8 @@ enum {
 };
 
 /* A relay. Only the time for which we really waited counts against it. */
-struct source {
-    const struct peer *peer;
+struct supplier {
+    const struct source *source;
     bool has_spoken;
     size_t failures; /* in a row */
     int64_t rests_until;
@@ -42,7 +42,7 @@ struct pager {
     const struct office *office; /* whose relays are asked */
     struct mailbox *mailbox;
     struct judges *judges;
-    struct source sources[RELAYS_MAX];
+    struct supplier suppliers[RELAYS_MAX];
     int64_t started_ms;
 
     int64_t next; /* the first height that no flight has */
@@ -65,9 +65,9 @@ struct pager *pager_new(struct reader *reader, int64_t from, int64_t to, struct 
                             .started_ms = clock_ms(),
                             .next = from,
                             .last = to};
-    struct peers listed = peers_listed(reader);
+    struct sources listed = sources_listed(reader);
     for (size_t i = 0; i < listed.count; i++)
-        pager->sources[i].peer = listed.items[i];
+        pager->suppliers[i].source = listed.items[i];
     return pager;
 }
 
@@ -129,7 +129,7 @@ static void advance(struct pager *pager, struct flight *flight)
     int64_t now = clock_ms();
     for (size_t relay = 0; flight->page.count > 0 && relay < pager->office->relay_count; relay++) {
         if (!flight->tickets[relay] && !has_answered(flight, relay) &&
-            now >= pager->sources[relay].rests_until)
+            now >= pager->suppliers[relay].rests_until)
             ask(pager, flight, relay);
         is_owed |= flight->tickets[relay] != 0;
     }
@@ -140,10 +140,10 @@ static void advance(struct pager *pager, struct flight *flight)
 
 static void give_rest(struct pager *pager, size_t relay)
 {
-    struct source *source = &pager->sources[relay];
-    source->failures++;
-    source->rests_until = clock_ms() + backoff_ms(source->failures, REST_MS_FIRST, REST_MS_MAX);
-    source->quiet_ms = source->owing_ms = 0;
+    struct supplier *supplier = &pager->suppliers[relay];
+    supplier->failures++;
+    supplier->rests_until = clock_ms() + backoff_ms(supplier->failures, REST_MS_FIRST, REST_MS_MAX);
+    supplier->quiet_ms = supplier->owing_ms = 0;
     for (size_t i = 0; i < PAGES_AT_ONCE; i++) {
         net_close(pager->mailbox, pager->flights[i].tickets[relay]);
         pager->flights[i].tickets[relay] = 0;
@@ -153,16 +153,16 @@ static void give_rest(struct pager *pager, size_t relay)
 static void take_answer(struct pager *pager, struct flight *flight, size_t relay,
                         struct message *message)
 {
-    struct source *source = &pager->sources[relay];
-    source->quiet_ms = 0;
-    source->has_spoken = true;
+    struct supplier *supplier = &pager->suppliers[relay];
+    supplier->quiet_ms = 0;
+    supplier->has_spoken = true;
     if (message->type == MESSAGE_EVENT) {
         stream_page_add(&flight->page, relay, &message->body);
     } else if (message->type == MESSAGE_EOSE) {
         flight->tickets[relay] = 0;
         flight->page.answered |= 1U << relay;
-        source->failures = 0;
-        source->owing_ms = 0;
+        supplier->failures = 0;
+        supplier->owing_ms = 0;
     } else {
         give_rest(pager, relay);
     }
@@ -178,16 +178,17 @@ static void take_message(struct pager *pager, struct message *message)
 }
 
 /* How much longer its answer is waited for. A slow relay may double the time, and no more. */
-static int64_t allowance_ms(const struct pager *pager, const struct source *source, bool is_behind)
+static int64_t allowance_ms(const struct pager *pager, const struct supplier *supplier,
+                            bool is_behind)
 {
-    int64_t left = min_int64(SILENCE_MS - source->quiet_ms, TRICKLE_MS - source->owing_ms);
+    int64_t left = min_int64(SILENCE_MS - supplier->quiet_ms, TRICKLE_MS - supplier->owing_ms);
     if (!is_behind)
         return left;
-    if (!source->has_spoken && !source->peer->answered_ms)
+    if (!supplier->has_spoken && !supplier->source->answered_ms)
         return pager->started_ms + FIRST_WORD_MS - clock_ms();
-    if (source->failures > 0)
-        return SECOND_CHANCE_MS - source->owing_ms;
-    return min_int64(left, GRACE_MS + clock_ms() - pager->started_ms - 2 * source->behind_ms);
+    if (supplier->failures > 0)
+        return SECOND_CHANCE_MS - supplier->owing_ms;
+    return min_int64(left, GRACE_MS + clock_ms() - pager->started_ms - 2 * supplier->behind_ms);
 }
 
 /* How long until something is due for this page, or NEVER if no relay is worth waiting for. */
@@ -196,11 +197,11 @@ static int64_t due_in_ms(const struct pager *pager, const struct flight *flight)
     bool enough = has_enough_answers(pager, flight);
     int64_t soonest = NEVER;
     for (size_t relay = 0; relay < pager->office->relay_count; relay++) {
-        const struct source *source = &pager->sources[relay];
-        if (flight->tickets[relay] && (enough || source->failures < FAILURES_MAX))
-            soonest = min_int64(soonest, allowance_ms(pager, source, enough));
-        else if (!enough && !has_answered(flight, relay) && source->failures < FAILURES_MAX)
-            soonest = min_int64(soonest, source->rests_until - clock_ms());
+        const struct supplier *supplier = &pager->suppliers[relay];
+        if (flight->tickets[relay] && (enough || supplier->failures < FAILURES_MAX))
+            soonest = min_int64(soonest, allowance_ms(pager, supplier, enough));
+        else if (!enough && !has_answered(flight, relay) && supplier->failures < FAILURES_MAX)
+            soonest = min_int64(soonest, supplier->rests_until - clock_ms());
     }
     return soonest;
 }
@@ -210,13 +211,13 @@ static void charge_wait(struct pager *pager, const struct flight *flight, int64_
 {
     bool enough = has_enough_answers(pager, flight);
     for (size_t relay = 0; relay < pager->office->relay_count; relay++) {
-        struct source *source = &pager->sources[relay];
+        struct supplier *supplier = &pager->suppliers[relay];
         if (!flight->tickets[relay])
             continue;
-        bool was_overdue = allowance_ms(pager, source, enough) <= 0;
-        source->quiet_ms += waited_ms;
-        source->owing_ms += waited_ms;
-        source->behind_ms += enough ? waited_ms : 0;
+        bool was_overdue = allowance_ms(pager, supplier, enough) <= 0;
+        supplier->quiet_ms += waited_ms;
+        supplier->owing_ms += waited_ms;
+        supplier->behind_ms += enough ? waited_ms : 0;
         if (was_overdue)
             give_rest(pager, relay);
     }

@@ -1,15 +1,21 @@
-#include "reader/prove/reader.h"
+#include "reader/ask/circle.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/wire/query.h"
-#include "reader/ask/peers.h"
-#include "reader/prove/discover.h"
-#include "reader/prove/intake.h"
-#include "reader/prove/survey.h"
+#include "reader/ask/question.h"
+#include "reader/ask/sources.h"
 #include "store/copies.h"
 #include "store/forks.h"
 #include "store/index.h"
+
+void succession_clear(struct succession *succession)
+{
+    if (succession->event)
+        event_free(succession->event);
+    judgement_clear(&succession->judgement);
+    *succession = (struct succession){0};
+}
 
 static bool index_for_me(struct reader *reader, struct error *error)
 {
@@ -45,13 +51,13 @@ struct reader *reader_new(const struct reader_setup *setup, struct error *error)
 void reader_free(struct reader *reader)
 {
     questions_sweep(reader, true);
-    peers_store_health(reader);
+    sources_store_health(reader);
     if (reader->mailbox)
         mailbox_free(reader->mailbox);
     succession_clear(&reader->succession);
-    for (size_t i = 0; i < reader->peer_count; i++)
-        free(reader->peers[i]);
-    free(reader->peers);
+    for (size_t i = 0; i < reader->source_count; i++)
+        free(reader->sources[i]);
+    free(reader->sources);
     for (size_t i = 0; i < reader->office_count; i++)
         office_free(reader->offices[i]);
     free(reader->offices);
@@ -88,8 +94,8 @@ bool reader_commit(struct reader *reader, struct error *error)
     if (db_commit(reader->evidence.db, error))
         return true;
     evidence_reopen(&reader->evidence);
-    for (size_t i = 0; i < reader->peer_count; i++)
-        reader->peers[i]->row = 0;
+    for (size_t i = 0; i < reader->source_count; i++)
+        reader->sources[i]->row = 0;
     return false;
 }
 
@@ -134,30 +140,6 @@ struct mailbox *reader_new_mailbox(struct reader *reader, struct error *error)
         return mailbox_new(reader->net, reader->allow_local);
     error_set(error, ERROR_OFFLINE);
     return NULL;
-}
-
-bool reader_is_ready(struct reader *reader, struct patience patience, struct error *error)
-{
-    reader_load_offices(reader);
-    if (!forks_check(&reader->evidence, error))
-        return false;
-    if (!reader->net)
-        return fail(error, ERROR_OFFLINE);
-    return reader_office(reader) || discover_first_block(reader, patience, error);
-}
-
-bool reader_discover(struct reader *reader, struct patience patience, struct error *error)
-{
-    SCOPED(survey) survey = {.reader = reader};
-    return survey_run(&survey, patience, error);
-}
-
-bool reader_take(struct reader *reader, const struct event *event, enum block_verdict *verdict,
-                 struct error *error)
-{
-    reader_load_offices(reader);
-    succession_clear(&reader->succession);
-    return intake_event(reader, event, verdict, error) && intake_succession(reader, error);
 }
 
 struct block *reader_block(struct reader *reader, int64_t height)
