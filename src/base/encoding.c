@@ -8,8 +8,7 @@
 #include <uchardet.h>
 
 enum {
-    GROWTH_MAX = 3, /* bytes of UTF-8 for one of any other encoding */
-    READINGS = 5
+    GROWTH_MAX = 3 /* bytes of UTF-8 for one of any other encoding */
 };
 
 bool encoding_parse(struct encoding *encoding, const char *name, struct error *error)
@@ -30,10 +29,11 @@ bool encoding_parse(struct encoding *encoding, const char *name, struct error *e
 
 struct encoding encoding_detect(const char *bytes, size_t length)
 {
+    /* uchardet 0.0.7 takes UTF-8 for a code page if it has an emoji, or only a few accents. */
+    if (text_is_utf8(bytes, length))
+        return (struct encoding){"UTF-8"};
     uchardet_t detector = uchardet_new();
-    /* It trusts UTF-8 only from the fifth letter beyond ASCII, and a file may have just one. */
-    for (int i = 0; i < READINGS; i++)
-        uchardet_handle_data(detector, bytes, length);
+    uchardet_handle_data(detector, bytes, length);
     uchardet_data_end(detector);
     struct encoding encoding;
     text_copy(encoding.name, sizeof encoding.name, uchardet_get_charset(detector));
@@ -49,8 +49,6 @@ bool encoding_is_unicode(const struct encoding *encoding)
 
 char *encoding_convert(const char *bytes, size_t length, const struct encoding *from)
 {
-    if (length == 0)
-        return xstrdup("");
     if (!*from->name)
         return NULL; /* iconv would take the locale's */
     iconv_t converter = iconv_open("UTF-8", from->name);

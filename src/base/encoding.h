@@ -13,7 +13,7 @@ struct encoding {
 /* Takes a name that the user typed. */
 MUST_USE bool encoding_parse(struct encoding *encoding, const char *name, struct error *error);
 
-/* uchardet's guess. The name is empty if it has none. */
+/* UTF-8 if the bytes are that, or else uchardet's guess. The name is empty if it has none. */
 struct encoding encoding_detect(const char *bytes, size_t length);
 
 /* ASCII counts. In any other encoding, the same bytes could be other letters. */

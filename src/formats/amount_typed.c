@@ -62,14 +62,28 @@ static void cut_currency(char *text, const struct currency *currency)
         cut_suffix(text, currency->code);
 }
 
+static const char *const dashes[] = {"-", "−", "–", "—"};
+
 /* -1 or 1 for the sign that was cut, or 0. Accountants put a debt in brackets. */
 static int cut_sign(char *text)
 {
-    if (cut_prefix(text, "-") || cut_prefix(text, "−") || cut_prefix(text, "–"))
-        return -1;
+    for (size_t i = 0; i < ARRAY_LEN(dashes); i++)
+        if (cut_prefix(text, dashes[i]))
+            return -1;
     if (text[0] == '(' && cut_suffix(text, ")") && cut_prefix(text, "("))
         return -1;
     return cut_prefix(text, "+");
+}
+
+/* As ledger programs print a debt. After a decimal mark, a dash stands for no cents. */
+static int cut_last_minus(char *text)
+{
+    if (strstr(text, ",-") || strstr(text, ".-") || strstr(text, ",–") || strstr(text, ".–"))
+        return 0;
+    for (size_t i = 0; i < ARRAY_LEN(dashes); i++)
+        if (cut_suffix(text, dashes[i]))
+            return -1;
+    return 0;
 }
 
 /* Stops growing past the largest amount, so that no number of digits overflows. */
@@ -113,9 +127,12 @@ static const char *decimal_mark(const char *text)
     return end;
 }
 
-static bool read_decimal(int64_t *minor, const char *text, struct error *error)
+static bool read_decimal(int64_t *minor, const char *text, char known_mark, struct error *error)
 {
     const char *mark = decimal_mark(text);
+    if (known_mark && *mark != known_mark && !strchr(text, known_mark) &&
+        !amount_shown_mark(text) && is_whole_number(text, strlen(text)))
+        mark = text + strlen(text);
     size_t whole = (size_t)(mark - text);
     const char *fraction = *mark ? mark + 1 : mark;
     size_t decimals = strspn(fraction, DIGITS);
@@ -165,28 +182,35 @@ static bool read_duration(int64_t *minor, char *text, struct error *error)
     return true;
 }
 
-static bool read_number(int64_t *minor, char *text, const struct currency *currency,
-                        struct error *error)
+static bool read_number(int64_t *minor, char *text, char mark, const struct currency *currency,
+                        enum amount_range range, struct error *error)
 {
     if (counts_hours(currency) && !cut_suffix(text, "h") && strpbrk(text, ":hm"))
         return read_duration(minor, text, error);
     /* A price tag has a dash for no cents. */
     if (strstr(text, ",-") || strstr(text, ".-"))
         cut_suffix(text, "-");
+    else if (strstr(text, ",–") || strstr(text, ".–"))
+        cut_suffix(text, "–");
     if (!strpbrk(text, DIGITS))
         return fail(error, ERROR_BAD_AMOUNT);
     if (text[strspn(text, DIGITS ".,' ")])
-        return failf(error, ERROR_BAD_AMOUNT,
-                     _("That isn't an amount in %s. Type only the number, like 12.50."),
-                     currency->code);
-    return read_decimal(minor, text, error);
+        return failf(
+            error, ERROR_BAD_AMOUNT,
+            range == AMOUNT_SIGNED
+                ? _("That isn't an amount in %s. Type it like 12.50, or like -12.50 for a debt.")
+                : _("That isn't an amount in %s. Type only the number, like 12.50."),
+            currency->code);
+    return read_decimal(minor, text, mark, error);
 }
 
 /* In lower case, with wide digits and odd spaces made plain. NFKC would also make 122 of 12². */
-static char *plain_copy(const char *text)
+static char *plain_copy(const char *typed)
 {
+    AUTO_FREE char *safe = text_safe(typed);
+    AUTO_FREE char *trimmed = text_trimmed(safe);
     struct buf plain = {0};
-    while (*text) {
+    for (const char *text = trimmed; *text;) {
         const char *start = text;
         uint32_t c = (uint32_t)text_next(&text);
         if (c >= U'！' && c <= U'～')
@@ -203,20 +227,27 @@ static char *plain_copy(const char *text)
     return buf_take(&plain);
 }
 
-bool amount_from_typed(struct amount *amount, const char *text, const struct currency *currency,
-                       enum amount_range range, struct error *error)
+/* `mark` is NULL unless the text is a spreadsheet's cell. */
+static bool read_amount(struct amount *amount, const char *text, const char *mark,
+                        const struct currency *currency, enum amount_range range,
+                        struct error *error)
 {
     if (strlen(text) > TYPED_LENGTH_MAX)
         return fail(error, ERROR_BAD_AMOUNT);
-    AUTO_FREE char *safe = text_safe(text);
-    AUTO_FREE char *trimmed = text_trimmed(safe);
-    AUTO_FREE char *number = plain_copy(trimmed);
+    AUTO_FREE char *number = plain_copy(text);
     int sign = cut_sign(number);
+    sign = sign || !mark ? sign : cut_last_minus(number);
     cut_currency(number, currency);
     sign = sign ? sign : cut_sign(number);
-    int64_t minor;
-    if (!read_number(&minor, number, currency, error))
+    sign = sign || !mark ? sign : cut_last_minus(number);
+    int64_t minor = 0;
+    if (mark && sign < 0 && !*number && !strchr(text, '('))
+        sign = 0;
+    else if (!read_number(&minor, number, (char)(mark ? *mark : 0), currency, range, error))
         return false;
+    if (sign < 0 && range == AMOUNT_POSITIVE)
+        return failf(error, ERROR_BAD_AMOUNT,
+                     _("The amount is below zero. Check it: only one above zero can be paid."));
     if (sign && range != AMOUNT_SIGNED)
         return failf(error, ERROR_BAD_AMOUNT, _("An amount has no sign. Type it like 12.50."));
     if (minor > AMOUNT_MAX)
@@ -227,6 +258,56 @@ bool amount_from_typed(struct amount *amount, const char *text, const struct cur
         return failf(error, ERROR_BAD_AMOUNT, _("The amount is zero. Type one above that."));
     amount->minor = sign < 0 ? -minor : minor;
     return true;
+}
+
+bool amount_from_typed(struct amount *amount, const char *text, const struct currency *currency,
+                       enum amount_range range, struct error *error)
+{
+    return read_amount(amount, text, NULL, currency, range, error);
+}
+
+bool amount_from_cell(struct amount *amount, const char *text, char mark,
+                      const struct currency *currency, enum amount_range range, struct error *error)
+{
+    return read_amount(amount, text, &mark, currency, range, error);
+}
+
+char amount_shown_mark(const char *text)
+{
+    const char *first = text + strcspn(text, DIGITS);
+    const char *last = NULL;
+    size_t count = 0;
+    for (const char *c = first; (c = strpbrk(c, ".,")); c++) {
+        if (is_digit(c[-1]) && is_digit(c[1])) {
+            last = c;
+            count++;
+        }
+    }
+    if (!last)
+        return 0;
+    if (strspn(last + 1, DIGITS) <= DECIMALS)
+        return *last;
+    char other = *last == '.' ? ',' : '.';
+    return (char)(count > 1 && !strchr(first, other) ? other : 0);
+}
+
+bool currency_is_called(const struct currency *currency, const char *text)
+{
+    AUTO_FREE char *rest = plain_copy(text);
+    cut_currency(rest, currency);
+    return !*rest || (counts_hours(currency) && text_equal(rest, "h"));
+}
+
+bool currency_is_well_known(const char *text)
+{
+    static const char *const names[] = {"€",   "$",   "£",   "¥",   "₹",   "AUD", "BRL", "BTC",
+                                        "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD",
+                                        "HUF", "INR", "JPY", "KRW", "MXN", "NOK", "NZD", "PLN",
+                                        "RSD", "RUB", "SEK", "SGD", "UAH", "USD", "ZAR"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        if (strcasecmp(text, names[i]) == 0)
+            return true;
+    return false;
 }
 
 static struct amount_text written(bool negative, int64_t whole, int64_t fraction,

@@ -1,194 +1,104 @@
 #include "formats/sheet.h"
 
-#include "base/buf.h"
 #include "base/character.h"
-#include "base/encoding.h"
 #include "base/i18n.h"
+#include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-#define NO_COLUMN SIZE_MAX
+#include "core/nostr/words.h"
+#include "formats/csv_scan.h"
 
 enum {
-    HEADER_ROW_MAX = 100,
-    COLUMNS_MAX = 16384, /* as in Excel */
+    AMOUNT_COLUMN = 1, /* among the wanted ones */
     GROUP_DIGITS = 3,
-    SUFFIX_SIZE_MAX = 4 /* of an amount, as in ".50", " EUR" or " €" */
+    SUFFIX_SIZE_MAX = 4,  /* of an amount, as in ".50", " EUR" or " €" */
+    UNIT_LETTERS_MAX = 5, /* as in "hours" */
+    CELL_SHOWN_MAX = 30,
+    HEADING_SHOWN_MAX = 60,
 };
 
-struct cell {
-    char *text;
-    bool is_cut; /* it ends in a digit, and only a bare comma parts it from another digit */
+/* What becomes of one of the file's columns. */
+enum use {
+    USE_NONE,
+    USE_WANTED,
+    USE_CURRENCY,
+    USE_LEFT_OUT
 };
 
-/* Reads one row after another. */
-struct scanner {
-    const char *cursor;
-    char separator;
-    size_t number; /* of the row in hand */
-    struct cell *cells;
-    size_t cell_count;
-    bool unclosed; /* a quote in that row runs to the end of the file */
-};
-
-struct header {
-    size_t number; /* of its row */
-    char separator;
-    size_t width;
-    size_t columns[SHEET_WANTED_MAX]; /* of each wanted one, or NO_COLUMN */
-    size_t found;
-    const char *missing;  /* a name that is needed, or NULL */
-    const char *repeated; /* or NULL */
-};
-
-static void drop_cells(struct scanner *scanner)
+static char *shown(const char *cell, size_t width)
 {
-    while (scanner->cell_count > 0)
-        free(scanner->cells[--scanner->cell_count].text);
+    AUTO_FREE char *safe = text_safe(cell);
+    return text_fitted(safe, width);
 }
 
-static void scanner_clear(struct scanner *scanner)
+static bool looks_like_amount(const char *text, size_t length)
 {
-    drop_cells(scanner);
-    free(scanner->cells);
-}
-
-/* Reads from after an opening quote to after its closing one. */
-static void read_quoted(struct scanner *scanner, struct buf *cell)
-{
-    for (;;) {
-        size_t length = strcspn(scanner->cursor, "\"");
-        buf_add(cell, scanner->cursor, length);
-        scanner->cursor += length;
-        scanner->unclosed = !*scanner->cursor;
-        if (scanner->unclosed || *++scanner->cursor != '"')
-            return;
-        buf_add_char(cell, *scanner->cursor++);
+    size_t digits = 0;
+    size_t letters = 0;
+    for (size_t i = 0; i < length; i++) {
+        digits += is_digit(text[i]);
+        letters += is_letter(text[i]);
     }
+    return digits > 0 && letters <= UNIT_LETTERS_MAX;
 }
 
-static void read_cell(struct scanner *scanner)
+/* Whether, without its quotation marks, a cell of several lines would put an amount in place. */
+static bool swallows_row(const struct csv_scan *row, size_t place, size_t amount_place)
 {
-    SCOPED(buf) cell = {0};
-    scanner->cursor += strspn(scanner->cursor, " ");
-    if (*scanner->cursor == '"') {
-        scanner->cursor++;
-        read_quoted(scanner, &cell);
-    }
-    size_t length = strcspn(scanner->cursor, (char[]){scanner->separator, '\r', '\n', '\0'});
-    buf_add(&cell, scanner->cursor, length);
-    scanner->cursor += length;
-    const char *end = scanner->cursor;
-    bool is_cut = length > 0 && is_digit(end[-1]) && *end == ',' && is_digit(end[1]);
-    if (scanner->cell_count < COLUMNS_MAX)
-        ARRAY_PUSH(scanner->cells, scanner->cell_count,
-                   ((struct cell){text_trimmed(buf_text(&cell)), is_cut}));
-}
-
-static const char *past_line_end(const char *cursor)
-{
-    cursor += *cursor == '\r';
-    return cursor + (*cursor == '\n');
-}
-
-static bool next_row(struct scanner *scanner)
-{
-    drop_cells(scanner);
-    if (!*scanner->cursor)
+    const char ends[] = {row->separator, '\r', '\n', '\0'};
+    const char *piece = row->cells[place].text;
+    if (row->cells[place].may_be_two)
+        return true;
+    if (!strpbrk(piece, "\r\n"))
         return false;
-    scanner->number++;
-    for (read_cell(scanner); *scanner->cursor == scanner->separator; read_cell(scanner))
-        scanner->cursor++;
-    scanner->cursor = past_line_end(scanner->cursor);
-    return true;
-}
-
-/* Up to the row's last cell that isn't empty. */
-static size_t filled_width(const struct scanner *scanner)
-{
-    size_t width = scanner->cell_count;
-    while (width > 0 && !scanner->cells[width - 1].text[0])
-        width--;
-    return width;
-}
-
-static struct header as_header(const struct scanner *row, const struct sheet_column *wanted,
-                               size_t wanted_count)
-{
-    struct header header = {row->number, row->separator, .width = row->cell_count};
-    for (size_t i = 0; i < wanted_count; i++) {
-        header.columns[i] = NO_COLUMN;
-        for (size_t j = 0; j < row->cell_count; j++) {
-            if (strcasecmp(row->cells[j].text, wanted[i].name) != 0)
-                continue;
-            if (header.columns[i] != NO_COLUMN)
-                header.repeated = wanted[i].name;
-            header.columns[i] = j;
-        }
-        header.found += header.columns[i] != NO_COLUMN;
-        if (header.columns[i] == NO_COLUMN && !wanted[i].optional && !header.missing)
-            header.missing = wanted[i].name;
+    while (*piece) {
+        size_t length = strcspn(piece, ends);
+        bool goes_on = piece[length] == row->separator;
+        if (place == amount_place && (place > 0 || goes_on) && looks_like_amount(piece, length))
+            return true;
+        place = goes_on ? place + 1 : 0;
+        piece += length + (piece[length] != '\0');
     }
-    return header;
-}
-
-static bool is_better(const struct header *header, const struct header *best)
-{
-    return !header->missing == !best->missing ? header->found > best->found : !header->missing;
-}
-
-/* The row, and the separator, by which the most of the wanted names stand side by side. */
-static struct header find_header(const char *text, const char *separators,
-                                 const struct sheet_column *wanted, size_t wanted_count)
-{
-    struct header best = {.missing = wanted[0].name};
-    for (const char *separator = separators; *separator; separator++) {
-        SCOPED(scanner) scanner = {.cursor = text, .separator = *separator};
-        while (scanner.number < HEADER_ROW_MAX && next_row(&scanner)) {
-            struct header header = as_header(&scanner, wanted, wanted_count);
-            if (is_better(&header, &best))
-                best = header;
-            if (!header.missing)
-                break;
-        }
-    }
-    return best;
-}
-
-static bool row_is_clear(const struct scanner *row, const struct header *header,
-                         struct error *error)
-{
-    if (row->unclosed)
-        return failf(error, ERROR_BAD_FILE,
-                     _("Row %zu opens a quotation mark that is never closed. Close or remove it."),
-                     row->number);
-    /* Else 12,50 without quotes would be read as 12. */
-    if (filled_width(row) > header->width)
-        return failf(error, ERROR_BAD_FILE,
-                     _("Row %zu has more cells than the header. Put quotation marks around any "
-                       "cell that holds the separator, as in \"12,50\"."),
-                     row->number);
-    return true;
+    return false;
 }
 
 /* Whether the cell and the next would also make sense as one amount, such as 12,50 or 1,200.50. */
-static bool may_run_on(const struct scanner *row, size_t column)
+static bool may_run_on(const struct csv_scan *row, size_t place)
 {
-    if (column >= row->cell_count - 1 || !row->cells[column].is_cut)
+    if (place >= row->cell_count - 1 || !row->cells[place].is_cut)
         return false;
-    const char *point = strrchr(row->cells[column].text, '.');
+    const char *point = strrchr(row->cells[place].text, '.');
     bool has_decimals = point && strlen(point + 1) < GROUP_DIGITS;
-    const char *next = row->cells[column + 1].text;
+    const char *next = row->cells[place + 1].text;
     size_t digits = strspn(next, DIGITS);
     return !has_decimals && digits <= GROUP_DIGITS && strlen(next + digits) <= SUFFIX_SIZE_MAX;
 }
 
-static bool amounts_are_clear(const struct scanner *row, const struct header *header,
-                              const struct sheet_column *wanted, size_t wanted_count,
-                              struct error *error)
+static bool row_is_clear(const struct sheet *sheet, const struct csv_scan *row, struct error *error)
 {
-    for (size_t i = 0; i < wanted_count; i++)
-        if (wanted[i].is_amount && may_run_on(row, header->columns[i]))
+    const struct sheet_header *header = &sheet->header;
+    if (row->unclosed)
+        return failf(error, ERROR_BAD_FILE,
+                     _("Row %zu opens a quotation mark that is never closed. Close or remove it."),
+                     row->number);
+    for (size_t place = 0; place < row->cell_count; place++)
+        if (swallows_row(row, place, header->places[AMOUNT_COLUMN]))
+            return failf(error, ERROR_BAD_FILE,
+                         _("Row %zu has a quotation mark that takes in what reads as another row. "
+                           "Write out what a ditto mark stands for, or keep the cell to one line."),
+                         row->number);
+    /* Else 12,50 without quotes would be read as 12. */
+    if (csv_filled_width(row) > header->width)
+        return failf(error, ERROR_BAD_FILE,
+                     header->number > 0
+                         ? _("Row %zu has more cells than the header. Put quotation marks around "
+                             "any cell that holds the separator, as in \"12,50\".")
+                         : _("Row %zu has more than two cells. Name the columns in a row above "
+                             "the others."),
+                     row->number);
+    for (size_t i = 0; sheet->form->columns[i].name; i++)
+        if (sheet->form->columns[i].is_amount && !sheet->form->is_summed &&
+            may_run_on(row, header->places[i]))
             return failf(error, ERROR_BAD_FILE,
                          _("Row %zu has a comma between digits, which may belong to the amount. "
                            "Write the amount with a point, as in 12.00 or 12.50, or put quotation "
@@ -197,54 +107,117 @@ static bool amounts_are_clear(const struct scanner *row, const struct header *he
     return true;
 }
 
-static bool read_rows(struct sheet *sheet, const char *text, const struct header *header,
-                      const struct sheet_column *wanted, size_t wanted_count, struct error *error)
+/* A row of dashes or the like has neither. */
+static bool has_word_or_figure(const struct sheet *sheet, const struct csv_scan *row)
 {
-    SCOPED(scanner) scanner = {.cursor = text, .separator = header->separator};
-    while (next_row(&scanner)) {
-        for (size_t j = 0; scanner.number == header->number && j < scanner.cell_count; j++) {
-            bool is_read = false;
-            for (size_t i = 0; i < wanted_count; i++)
-                is_read |= header->columns[i] == j;
-            if (!is_read && *scanner.cells[j].text)
-                ARRAY_PUSH(sheet->reading.left_out, sheet->reading.left_out_count,
-                           text_safe(scanner.cells[j].text));
-        }
-        if (scanner.number <= header->number || (filled_width(&scanner) == 0 && !scanner.unclosed))
+    struct words words;
+    words.count = 0;
+    for (size_t i = 0; words.count == 0 && sheet->form->columns[i].name; i++) {
+        const char *cell = csv_cell(row, sheet->header.places[i]);
+        if (strpbrk(cell, DIGITS))
+            return true;
+        words_add(&words, cell);
+    }
+    return words.count > 0;
+}
+
+static void leave_out(struct sheet *sheet, char *name)
+{
+    ARRAY_PUSH(sheet->reading.left_out, sheet->reading.left_out_count, name);
+}
+
+static void read_headings(struct sheet *sheet, const struct csv_scan *row, enum use *uses)
+{
+    for (size_t place = 0; place < row->cell_count; place++) {
+        const char *heading = row->cells[place].text;
+        if (uses[place] == USE_WANTED || !*heading)
             continue;
-        if (!row_is_clear(&scanner, header, error) ||
-            !amounts_are_clear(&scanner, header, wanted, wanted_count, error))
-            return false;
-        if (sheet->row_count == SHEET_ROWS_MAX)
-            return failf(error, ERROR_TOO_LARGE, _("The table has more than %d rows. Split it up."),
-                         SHEET_ROWS_MAX);
-        struct sheet_row row = {.number = scanner.number};
-        for (size_t i = 0; i < wanted_count; i++) {
-            size_t column = header->columns[i];
-            row.cells[i] = xstrdup(column < scanner.cell_count ? scanner.cells[column].text : "");
+        uses[place] = heading_means_currency(heading) ? USE_CURRENCY : USE_LEFT_OUT;
+        if (uses[place] == USE_LEFT_OUT)
+            leave_out(sheet, shown(heading, HEADING_SHOWN_MAX));
+    }
+}
+
+/* A well-known currency right beside the amount counts whatever its heading is. */
+static bool read_other_cells(struct sheet *sheet, struct sheet_row *row,
+                             const struct csv_scan *scan, enum use *uses, struct error *error)
+{
+    size_t amount = sheet->header.places[AMOUNT_COLUMN];
+    bool is_nameless = !*csv_cell(scan, sheet->header.places[0]);
+    for (size_t place = 0; place < scan->cell_count; place++) {
+        const char *cell = scan->cells[place].text;
+        if (!*cell)
+            continue;
+        row->says_total |= is_nameless && heading_means_total(cell);
+        if (uses[place] == USE_WANTED)
+            continue;
+        bool is_beside = place == amount + 1 || place + 1 == amount;
+        if (uses[place] == USE_CURRENCY || (is_beside && currency_is_well_known(cell))) {
+            if (row->currency && strcasecmp(row->currency, cell) != 0)
+                return failf(error, ERROR_BAD_FILE,
+                             _("Row %zu names two currencies. Keep only that of its amount."),
+                             row->number);
+            if (!row->currency)
+                row->currency = xstrdup(cell);
+        } else if (uses[place] == USE_NONE) {
+            uses[place] = USE_LEFT_OUT;
+            leave_out(sheet, xasprintf("#%zu", place + 1));
         }
-        ARRAY_PUSH(sheet->rows, sheet->row_count, row);
     }
     return true;
 }
 
-/* Excel's "sep=;" line names the separator, and isn't shown as a row. Returns what follows it. */
-static const char *read_separator_line(const char *text, char *separators)
+static bool read_rows(struct sheet *sheet, const char *text, struct error *error)
 {
-    const char *line = text + (*text == '"');
-    if (strncasecmp(line, "sep=", strlen("sep=")) != 0)
-        return text;
-    line += strlen("sep=");
-    if (!*line || !strchr(",;\t|:", *line))
-        return text;
-    separators[0] = *line;
-    separators[1] = '\0';
-    return past_line_end(line + strcspn(line, "\r\n"));
+    const struct sheet_header *header = &sheet->header;
+    AUTO_FREE enum use *uses = xcalloc(header->width, sizeof *uses);
+    for (size_t i = 0; sheet->form->columns[i].name; i++)
+        if (header->places[i] != NO_COLUMN)
+            uses[header->places[i]] = USE_WANTED;
+
+    SCOPED(csv_scan) scan = {.cursor = text, .separator = header->separator};
+    while (csv_next_row(&scan)) {
+        if (scan.number == header->number)
+            read_headings(sheet, &scan, uses);
+        if (scan.number <= header->number)
+            continue;
+        if (!row_is_clear(sheet, &scan, error))
+            return false;
+        if (!has_word_or_figure(sheet, &scan))
+            continue;
+        if (sheet->row_count == SHEET_ROWS_MAX)
+            return failf(error, ERROR_TOO_LARGE, _("The table has more than %d rows. Split it up."),
+                         SHEET_ROWS_MAX);
+        struct sheet_row row = {.number = scan.number};
+        row.says_total = heading_means_total(csv_cell(&scan, header->places[0]));
+        for (size_t i = 0; sheet->form->columns[i].name; i++)
+            row.cells[i] = xstrdup(csv_cell(&scan, header->places[i]));
+        ARRAY_PUSH(sheet->rows, sheet->row_count, row);
+        if (!read_other_cells(sheet, &sheet->rows[sheet->row_count - 1], &scan, uses, error))
+            return false;
+    }
+    return true;
 }
 
-bool sheet_read(struct sheet *sheet, struct sheet_file file, const struct sheet_column *wanted,
-                size_t wanted_count, struct error *error)
+static char agreed_decimal_mark(const struct sheet *sheet)
 {
+    char agreed = 0;
+    for (const struct sheet_row *row = sheet->rows; row < sheet->rows + sheet->row_count; row++) {
+        for (size_t i = 0; sheet->form->columns[i].name; i++) {
+            char mark = amount_shown_mark(sheet->form->columns[i].is_amount ? row->cells[i] : "");
+            if (mark && agreed && mark != agreed)
+                return 0;
+            if (mark)
+                agreed = mark;
+        }
+    }
+    return agreed;
+}
+
+bool sheet_read(struct sheet *sheet, struct sheet_file file, const struct sheet_form *form,
+                struct error *error)
+{
+    sheet->form = form;
     if (file.length > SHEET_SIZE_MAX)
         return fail(error, ERROR_TOO_LARGE);
     struct encoding encoding;
@@ -252,30 +225,84 @@ bool sheet_read(struct sheet *sheet, struct sheet_file file, const struct sheet_
         encoding = encoding_detect(file.bytes, file.length);
     else if (!encoding_parse(&encoding, file.encoding, error))
         return false;
-    if (!encoding_is_unicode(&encoding))
-        sheet->reading.encoding = encoding;
     AUTO_FREE char *text = encoding_convert(file.bytes, file.length, &encoding);
+    if (!text && file.encoding)
+        return failf(error, ERROR_BAD_FILE,
+                     _("That file isn't text in %s. Name another encoding, or none."),
+                     encoding.name);
     if (!text)
         return failf(error, ERROR_BAD_FILE,
-                     _("That file isn't plain text. In your spreadsheet, save it as CSV."));
-    char separators[] = ",;\t";
-    const char *table = read_separator_line(text, separators);
-    struct header header = find_header(table, separators, wanted, wanted_count);
-    if (header.missing)
-        return failf(error, ERROR_BAD_FILE,
-                     _("The table has no column named \"%s\". Name the columns in a row above "
-                       "the others."),
-                     header.missing);
-    if (header.repeated)
-        return failf(error, ERROR_BAD_FILE,
-                     _("The table has two columns named \"%s\". Rename one."), header.repeated);
-    return read_rows(sheet, table, &header, wanted, wanted_count, error);
+                     _("That file isn't plain text, or its encoding can't be told. In your "
+                       "spreadsheet, save it as CSV in UTF-8; or name its encoding, as with "
+                       "--encoding UTF-16LE."));
+    if (!encoding_is_unicode(&encoding))
+        sheet->reading.encoding = encoding;
+
+    const char *table = text;
+    const char stated[] = {csv_stated_separator(&table), '\0'};
+    if (!sheet_find_header(&sheet->header, table, *stated ? stated : ",;\t|", form, error) ||
+        !read_rows(sheet, table, error))
+        return false;
+    if (sheet->row_count > 0)
+        sheet->decimal_mark = agreed_decimal_mark(sheet);
+    return true;
 }
 
 bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
-                 const struct sheet_column *wanted, size_t wanted_count, struct error *error)
+                 const struct sheet_column *wanted, size_t count, struct error *error)
 {
-    return sheet_read(sheet, (struct sheet_file){bytes, length, NULL}, wanted, wanted_count, error);
+    struct sheet_form form = {0};
+    memcpy(form.columns, wanted, count * sizeof *wanted);
+    bool is_read = sheet_read(sheet, (struct sheet_file){bytes, length, NULL}, &form, error);
+    sheet->form = NULL;
+    return is_read;
+}
+
+bool sheet_amount(struct amount *amount, const struct sheet *sheet, const struct sheet_row *row,
+                  size_t column, const struct currency *currency, enum amount_range range,
+                  struct error *error)
+{
+    const char *name = sheet->form->columns[column].name;
+    const char *stated[] = {sheet->header.units[column], row->currency};
+    for (size_t i = 0; i < ARRAY_LEN(stated); i++) {
+        if (!stated[i] || !*stated[i] || currency_is_called(currency, stated[i]))
+            continue;
+        AUTO_FREE char *other = shown(stated[i], CELL_SHOWN_MAX);
+        return failf(error, ERROR_BAD_AMOUNT,
+                     _("The column \"%s\" is given in \"%s\", but the account is kept in %s. "
+                       "Convert the figure, and name that currency."),
+                     name, other, currency->code);
+    }
+    const char *cell = row->cells[column];
+    struct error why;
+    if (!*cell || amount_from_cell(amount, cell, sheet->decimal_mark, currency, range, &why))
+        return true;
+    AUTO_FREE char *figure = shown(cell, CELL_SHOWN_MAX);
+    return failf(error, why.code, _("The column \"%s\" has \"%s\". %s"), name, figure, why.message);
+}
+
+bool sheet_check_total(const struct sheet *sheet, const struct sheet_row *row, struct amount sum,
+                       const struct currency *currency, struct error *error)
+{
+    struct amount total = sum;
+    return sheet_amount(&total, sheet, row, AMOUNT_COLUMN, currency, AMOUNT_SIGNED, error) &&
+           (total.minor == sum.minor ||
+            failf(error, ERROR_BAD_FILE,
+                  _("It reads as a total of %s, but the rows above it add up to %s. Look for a "
+                    "row that is missing or wrong."),
+                  amount_decimal(total).text, amount_decimal(sum).text));
+}
+
+void sheet_clear(struct sheet *sheet)
+{
+    sheet_reading_clear(&sheet->reading);
+    for (size_t i = 0; i < sheet->row_count; i++) {
+        for (size_t j = 0; j < SHEET_WANTED_MAX; j++)
+            free(sheet->rows[i].cells[j]);
+        free(sheet->rows[i].currency);
+    }
+    free(sheet->rows);
+    *sheet = (struct sheet){0};
 }
 
 void sheet_reading_clear(struct sheet_reading *reading)
@@ -286,12 +313,28 @@ void sheet_reading_clear(struct sheet_reading *reading)
     *reading = (struct sheet_reading){0};
 }
 
-void sheet_clear(struct sheet *sheet)
+char *sheet_reading_say_encoding(const struct sheet_reading *reading)
 {
-    sheet_reading_clear(&sheet->reading);
-    for (size_t i = 0; i < sheet->row_count; i++)
-        for (size_t j = 0; j < SHEET_WANTED_MAX; j++)
-            free(sheet->rows[i].cells[j]);
-    free(sheet->rows);
-    *sheet = (struct sheet){0};
+    if (!*reading->encoding.name)
+        return NULL;
+    return xasprintf(_("The file was read as %s. If a letter is wrong, name its encoding "
+                       "(--encoding)."),
+                     reading->encoding.name);
+}
+
+char *sheet_reading_say_left_out(const struct sheet_reading *reading)
+{
+    SCOPED(buf) names = {0};
+    for (size_t i = 0; i < reading->left_out_count; i++)
+        buf_addf(&names, "%s\"%s\"", i > 0 ? ", " : "", reading->left_out[i]);
+    return names.length > 0 ? xasprintf(_("Columns that were left out: %s."), names.data) : NULL;
+}
+
+void sheet_reading_put_json(struct buf *out, const struct sheet_reading *reading)
+{
+    json_put_text(out, "encoding", *reading->encoding.name ? reading->encoding.name : NULL);
+    json_open_array(out, "left_out");
+    for (size_t i = 0; i < reading->left_out_count; i++)
+        json_put_text(out, NULL, reading->left_out[i]);
+    json_close_array(out);
 }

@@ -1,23 +1,13 @@
-/* Tables as spreadsheets save them: any common separator, quoting and encoding. */
+/* Tables as spreadsheets save them: any common separator, quoting, encoding and heading. */
 #pragma once
 
 #include "base/encoding.h"
+#include "formats/amount_typed.h"
+#include "formats/sheet_header.h"
 
 enum {
     SHEET_ROWS_MAX = 10000,
-    SHEET_SIZE_MAX = 16 << 20,
-    SHEET_WANTED_MAX = 8
-};
-
-struct sheet_column {
-    const char *name; /* in lower case */
-    bool optional;
-    bool is_amount; /* a row in which a comma may have cut it in two is refused */
-};
-
-struct sheet_row {
-    size_t number;                 /* as the spreadsheet shows it, from 1 */
-    char *cells[SHEET_WANTED_MAX]; /* by wanted column: trimmed UTF-8, or "". Others' text */
+    SHEET_SIZE_MAX = 16 << 20
 };
 
 struct sheet_file {
@@ -35,21 +25,47 @@ struct sheet_reading {
 
 void sheet_reading_clear(struct sheet_reading *reading);
 
-/* The rows below the header that aren't empty. */
+/* A sentence each, or NULL if there is nothing to say. */
+MUST_USE char *sheet_reading_say_encoding(const struct sheet_reading *reading);
+MUST_USE char *sheet_reading_say_left_out(const struct sheet_reading *reading);
+
+/* Writes the members "encoding" and "left_out". */
+void sheet_reading_put_json(struct buf *out, const struct sheet_reading *reading);
+
+struct sheet_row {
+    size_t number;                 /* as the spreadsheet shows it, from 1 */
+    char *cells[SHEET_WANTED_MAX]; /* by wanted column: trimmed UTF-8, or "". Others' text */
+    char *currency;                /* as a column of currencies has it, or NULL */
+    bool says_total;               /* in place of whom it is about */
+};
+
+/* The rows below the header, but for those without a word or a figure. */
 struct sheet {
+    const struct sheet_form *form;
+    struct sheet_header header;
     struct sheet_row *rows;
     size_t row_count;
+    char decimal_mark; /* if all amounts that show one agree, or 0 */
     struct sheet_reading reading;
 };
 
 void sheet_clear(struct sheet *sheet);
 
-/* Finds the header by the wanted columns' names. Fills an empty sheet, to be cleared either way. */
-MUST_USE bool sheet_read(struct sheet *sheet, struct sheet_file file,
-                         const struct sheet_column *wanted, size_t wanted_count,
+/* Fills an empty sheet, to be cleared either way. */
+MUST_USE bool sheet_read(struct sheet *sheet, struct sheet_file file, const struct sheet_form *form,
                          struct error *error);
 
-/* The same in the encoding that is detected. */
+/* The cells alone, in the encoding that is detected. */
 MUST_USE bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
-                          const struct sheet_column *wanted, size_t wanted_count,
-                          struct error *error);
+                          const struct sheet_column *wanted, size_t count, struct error *error);
+
+/* Fails if the heading or the row names another currency. An empty cell leaves the amount. */
+MUST_USE bool sheet_amount(struct amount *amount, const struct sheet *sheet,
+                           const struct sheet_row *row, size_t column,
+                           const struct currency *currency, enum amount_range range,
+                           struct error *error);
+
+/* Fails unless the row's amount, if it has one, is `sum`. */
+MUST_USE bool sheet_check_total(const struct sheet *sheet, const struct sheet_row *row,
+                                struct amount sum, const struct currency *currency,
+                                struct error *error);

@@ -37,8 +37,10 @@ bool batch_from_call(struct call *call, struct batch *batch, struct error *error
 {
     struct order terms = {0};
     if (!pay_read_options(call, &terms, error) || !batch_set_terms(batch, &terms, error) ||
-        !payroll_read(batch, call->wallet, call_option(call, "batch"), call->patience, error))
+        !payroll_read(batch, call->wallet, call_option(call, "batch"),
+                      call_option(call, "encoding"), call->patience, error))
         return false;
+    sheet_reading_put_json(&call->out, &batch->reading);
     batch_make_room(call, batch);
     return true;
 }

@@ -11,6 +11,7 @@
 #define MAX_OPTION OPTION("max", "AMOUNT", N_("refuse if it costs more, in your currency"))
 #define MEMO_OPTION OPTION("memo", "TEXT", N_("keep these words with it, in this home only"))
 #define BATCH_OPTION OPTION("batch", "FILE", N_("the payroll, as a spreadsheet saves it"))
+#define ENCODING_OPTION OPTION("encoding", "NAME", N_("the file's encoding, such as windows-1250"))
 #define BATCH_ONCE_OPTION \
     OPTION("once", "TOKEN", N_("pay each row at most once, so that it can resume"))
 #define BATCH_MAX_OPTION \

@@ -43,7 +43,7 @@ static const struct command commands[] = {
         .syntax.name = "pay --batch",
         .syntax.help = N_("pay each row of a CSV with to, amount and memo"),
         .syntax.options = {BATCH_OPTION, YES_OPTION, BATCH_ONCE_OPTION, AGAIN_OPTION,
-                           BATCH_MAX_OPTION},
+                           BATCH_MAX_OPTION, ENCODING_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_payroll,

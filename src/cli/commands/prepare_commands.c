@@ -143,7 +143,7 @@ static const struct command commands[] = {
         .syntax.name = "prepare pay --batch",
         .syntax.help = N_("the same for each row of a payroll"),
         .syntax.options = {BATCH_OPTION, AT_OPTION, BATCH_ONCE_OPTION, AGAIN_OPTION,
-                           BATCH_MAX_OPTION},
+                           BATCH_MAX_OPTION, ENCODING_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_prepare_pay,

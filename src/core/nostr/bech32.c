@@ -62,6 +62,12 @@ void bech32_encode(char *text, const char *prefix, const uint8_t *bytes, size_t 
     *text = '\0';
 }
 
+size_t bech32_length(const char *prefix, const char *text)
+{
+    size_t frame = strlen(prefix) + 1 + CHECKSUM_SYMBOLS;
+    return (max_size(strlen(text), frame) - frame) * SYMBOL_BITS / CHAR_BIT;
+}
+
 bool bech32_decode(uint8_t *bytes, size_t length, const char *prefix, const char *text)
 {
     size_t start = strlen(prefix);

@@ -8,9 +8,12 @@
 #include "core/nostr/bech32.h"
 
 #define NPUB "npub"
+#define NPROFILE "nprofile"
 #define URI_SCHEME "nostr:"
 
 enum {
+    PROFILE_BYTES_MAX = 3125, /* NIP-19's 5,000 characters */
+    PROFILE_KEY_TYPE = 0,
     MEANT_HEX_MIN = 32 /* no name has as many hex digits and nothing else */
 };
 
@@ -34,6 +37,27 @@ static bool is_secret(const char *bare)
     return text_starts_with(bare, "nsec1") || text_starts_with(bare, "ncryptsec1");
 }
 
+/* NIP-19's records of type, length and value. All but the one with the key are skipped. */
+static bool key_from_profile(struct key *key, const char *bare)
+{
+    uint8_t bytes[PROFILE_BYTES_MAX];
+    size_t length = bech32_length(NPROFILE, bare);
+    if (length > sizeof bytes || !bech32_decode(bytes, length, NPROFILE, bare))
+        return false;
+    size_t keys = 0;
+    for (size_t at = 0; at < length; at += 2U + bytes[at + 1]) {
+        if (at + 2 > length || at + 2 + bytes[at + 1] > length)
+            return false;
+        if (bytes[at] != PROFILE_KEY_TYPE)
+            continue;
+        if (bytes[at + 1] != KEY_SIZE)
+            return false;
+        memcpy(key->bytes, &bytes[at + 2], KEY_SIZE);
+        keys++;
+    }
+    return keys == 1;
+}
+
 bool key_from_typed(struct key *key, const char *text, struct error *error)
 {
     AUTO_FREE char *bare = bare_copy(text);
@@ -41,8 +65,11 @@ bool key_from_typed(struct key *key, const char *text, struct error *error)
         return failf(error, ERROR_BAD_KEY,
                      _("That is a secret key: show it to nobody. Give the public key, which "
                        "starts with npub."));
-    if (key_from_hex(key, bare) || bech32_decode(key->bytes, KEY_SIZE, NPUB, bare))
+    if (key_from_hex(key, bare) || bech32_decode(key->bytes, KEY_SIZE, NPUB, bare) ||
+        key_from_profile(key, bare))
         return true;
+    if (text_starts_with(bare, NPROFILE "1"))
+        return failf(error, ERROR_BAD_KEY, _("That nprofile is cut or mistyped. Copy it again."));
     if (text_starts_with(bare, NPUB "1"))
         return failf(error, ERROR_BAD_KEY, _("That npub is cut or mistyped. Copy it again."));
     return fail(error, ERROR_BAD_KEY);
@@ -52,6 +79,7 @@ bool key_is_meant(const char *text)
 {
     AUTO_FREE char *bare = bare_copy(text);
     return is_secret(bare) || text_starts_with(bare, NPUB "1") ||
+           text_starts_with(bare, NPROFILE "1") ||
            strspn(bare, "0123456789abcdef") >= MEANT_HEX_MIN;
 }
 

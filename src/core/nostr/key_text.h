@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "core/nostr/values.h"
 
-/* Hex in either case or an npub, with any "nostr:" and spaces around. Never echoes the text. */
+/* Hex, an npub or an nprofile, with any "nostr:" and spaces around. Never echoes the text. */
 MUST_USE bool key_from_typed(struct key *key, const char *text, struct error *error);
 
 /* Whether the text is meant as a key, even a damaged or a secret one, rather than as a name. */

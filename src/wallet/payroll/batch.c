@@ -23,6 +23,7 @@ void batch_clear(struct batch *batch)
     for (size_t i = 0; i < batch->circle_count; i++)
         plan_clear(&batch->circles[i]);
     free(batch->circles);
+    sheet_reading_clear(&batch->reading);
     *batch = (struct batch){0};
 }
 

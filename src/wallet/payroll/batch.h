@@ -10,6 +10,7 @@
 #pragma once
 
 #include "core/wire/carried.h"
+#include "formats/sheet.h"
 #include "wallet/pay/plan.h"
 
 enum {
@@ -59,6 +60,7 @@ struct batch {
     bool again;
     struct amount max; /* for the total, or 0 */
     struct batch_progress progress;
+    struct sheet_reading reading; /* of a payroll's file */
 
     struct batch_row *rows;
     size_t row_count;

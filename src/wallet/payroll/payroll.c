@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/i18n.h"
-#include "formats/sheet.h"
+#include "base/memory.h"
 
 enum {
     COLUMN_TO,
@@ -10,44 +10,100 @@ enum {
     COLUMN_MEMO
 };
 
-static const struct sheet_column columns[] = {
-    [COLUMN_TO] = {.name = "to"},
-    [COLUMN_AMOUNT] = {.name = "amount", .is_amount = true},
-    [COLUMN_MEMO] = {.name = "memo", .optional = true},
+static const struct sheet_form form = {
+    .columns[COLUMN_TO] = {"to", .also = "name|full name|payee|pay to|recipient|receiver|"
+                                         "beneficiary|employee|member|contact|address|key|npub|"
+                                         "pubkey|link|prejemnik|komu|ime|ime in priimek"},
+    .columns[COLUMN_AMOUNT] = {"amount", .is_amount = true,
+                               .also = "amount due|net amount|net pay|sum|znesek"},
+    .columns[COLUMN_MEMO] = {"memo", .optional = true,
+                             .also = "note|notes|description|comment|purpose|opomba|namen"},
+    .may_lack_header = true,
 };
 
-static bool read_order(struct order *order, struct wallet *wallet, const struct sheet_row *row,
-                       struct patience patience, struct error *error)
+/* The prices of the rows so far. */
+struct tally {
+    struct amount sum;
+    struct currency currency;
+    bool is_mixed; /* or too large, so that no total can be checked */
+};
+
+static bool add_payment(struct batch *batch, struct tally *tally, struct wallet *wallet,
+                        const struct sheet *sheet, const struct sheet_row *row,
+                        struct patience patience, struct error *error)
 {
-    const char *amount = row->cells[COLUMN_AMOUNT];
     const char *memo = row->cells[COLUMN_MEMO];
+    struct order order = {0};
     if (!*row->cells[COLUMN_TO])
         return failf(error, ERROR_USAGE,
                      _("It names nobody to pay. Fill in the column \"to\", or remove the row."));
-    if (!order_address(order, wallet, row->cells[COLUMN_TO], error))
+    if (!order_address(&order, wallet, row->cells[COLUMN_TO], error))
         return false;
-    const struct office *office = order_office(order, wallet, patience, error);
-    return office && order_set_price(order, *amount ? amount : NULL, &office->currency, error) &&
-           (!*memo || order_set_memo(order, memo, error));
+    const struct office *office = order_office(&order, wallet, patience, error);
+    if (!office)
+        return false;
+    const struct currency *currency = &office->currency;
+    if (!sheet_amount(&order.price, sheet, row, COLUMN_AMOUNT, currency, AMOUNT_POSITIVE, error) ||
+        (!*row->cells[COLUMN_AMOUNT] && !order_set_price(&order, NULL, currency, error)) ||
+        (*memo && !order_set_memo(&order, memo, error)))
+        return false;
+    tally->is_mixed |= (*tally->currency.code && !currency_equal(&tally->currency, currency)) ||
+                       !amount_add(&tally->sum, tally->sum, order.price);
+    tally->currency = *currency;
+    return batch_add(batch, wallet, &order, row->number, error);
+}
+
+static bool check_total(const struct tally *tally, const struct sheet *sheet,
+                        const struct sheet_row *row, struct error *error)
+{
+    if (tally->is_mixed)
+        return failf(error, ERROR_BAD_FILE,
+                     _("A total over several currencies can't be checked. Remove the row."));
+    return sheet_check_total(sheet, row, tally->sum, &tally->currency, error);
+}
+
+/* A last row that says "Total" is one, unless a contact has that name. */
+static bool add_row(struct batch *batch, struct tally *tally, struct wallet *wallet,
+                    const struct sheet *sheet, size_t index, struct patience patience,
+                    struct error *error)
+{
+    const struct sheet_row *row = &sheet->rows[index];
+    if (row->says_total && index > 0 && index + 1 == sheet->row_count) {
+        struct order order = {0};
+        struct error why;
+        if (!*row->cells[COLUMN_TO] || !order_address(&order, wallet, row->cells[COLUMN_TO], &why))
+            return check_total(tally, sheet, row, error);
+        if (check_total(tally, sheet, row, &why))
+            return failf(error, ERROR_BAD_FILE,
+                         _("It could be the total, or a payment to the contact of that name. "
+                           "Remove the row, or move it up."));
+    }
+    return add_payment(batch, tally, wallet, sheet, row, patience, error);
 }
 
 bool payroll_read(struct batch *batch, struct wallet *wallet, const char *path,
-                  struct patience patience, struct error *error)
+                  const char *encoding, struct patience patience, struct error *error)
 {
     SCOPED(buf) file = {0};
     SCOPED(sheet) sheet = {0};
     if (!file_read(path, SHEET_SIZE_MAX, &file, error) ||
-        !sheet_parse(&sheet, buf_text(&file), file.length, columns, ARRAY_LEN(columns), error))
+        !sheet_read(&sheet, (struct sheet_file){buf_text(&file), file.length, encoding}, &form,
+                    error))
         return false;
     if (sheet.row_count == 0)
         return failf(error, ERROR_BAD_FILE,
                      _("The file has a header, but no payments. Add a row for each below it."));
+    struct tally tally = {0};
     for (size_t i = 0; i < sheet.row_count; i++) {
-        const struct sheet_row *row = &sheet.rows[i];
-        struct order order = {0};
-        if (!read_order(&order, wallet, row, patience, error) ||
-            !batch_add(batch, wallet, &order, row->number, error))
-            return batch_blame(batch, row->number, error);
+        if (add_row(batch, &tally, wallet, &sheet, i, patience, error))
+            continue;
+        /* A contact isn't found if a letter of the name was misread. */
+        AUTO_FREE char *read_as = sheet_reading_say_encoding(&sheet.reading);
+        if (read_as)
+            error_setf(error, error->code, "%s %s", error->message, read_as);
+        return batch_blame(batch, sheet.rows[i].number, error);
     }
+    batch->reading = sheet.reading;
+    sheet.reading = (struct sheet_reading){0};
     return true;
 }

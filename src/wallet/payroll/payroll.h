@@ -3,6 +3,7 @@
 
 #include "wallet/payroll/batch.h"
 
-/* Adds all of the file's rows to the batch, or names the first that is wrong. */
+/* Adds all of the file's rows to the batch, or names the first that is wrong. `encoding` may be
+ * NULL. */
 MUST_USE bool payroll_read(struct batch *batch, struct wallet *wallet, const char *path,
-                           struct patience patience, struct error *error);
+                           const char *encoding, struct patience patience, struct error *error);

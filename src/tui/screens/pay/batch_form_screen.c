@@ -26,6 +26,7 @@ struct form {
     struct field memo;
     struct field at;
     struct field token;
+    struct field encoding;
 
     struct batch batch;
     struct buf file;
@@ -36,7 +37,8 @@ struct form {
 static void form_free(void *state)
 {
     struct form *form = state;
-    struct field *fields[] = {&form->subject, &form->amount, &form->memo, &form->at, &form->token};
+    struct field *fields[] = {&form->subject, &form->amount, &form->memo,
+                              &form->at,      &form->token,  &form->encoding};
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)
         field_clear(fields[i]);
     batch_clear(&form->batch);
@@ -71,7 +73,8 @@ static bool read_batch(struct form *form, struct wallet *wallet, struct patience
     if (!form->is_payroll)
         return read_payment(form, wallet, patience, error);
     AUTO_FREE char *path = dialog_path(field_text(&form->subject));
-    return payroll_read(&form->batch, wallet, path, patience, error);
+    return payroll_read(&form->batch, wallet, path, field_text_if_any(&form->encoding), patience,
+                        error);
 }
 
 static bool prepare(struct form *form, struct carried *carried, struct wallet *wallet,
@@ -151,6 +154,7 @@ static void describe_payroll(struct form *form, struct view *view)
     view_field(view, _("Token"), &form->token);
     if (form->is_carried)
         view_field(view, _("When"), &form->at);
+    view_field(view, _("Encoding"), &form->encoding);
 }
 
 static void describe_payment(struct form *form, struct view *view)
@@ -213,6 +217,7 @@ static struct form *open_form(enum purpose purpose, bool is_payroll, bool is_car
         .is_carried = is_carried,
         .memo = {.is_optional = true, .hint = _("optional, and only you see it")},
         .token = {.is_optional = !is_payroll, .hint = _("optional: it pays at most once")},
+        .encoding = {.is_optional = true, .hint = _("optional, like windows-1250")},
         .at.hint = _("now, or like 14:30 or +20m"),
     };
     if (is_payroll)
