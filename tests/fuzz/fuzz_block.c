@@ -35,10 +35,9 @@ static void apply(const struct replay *replay, const struct block *block)
     for (size_t i = 0; i < block->line_count; i++)
         change += block->lines[i].balance.minor - block->lines[i].was.minor;
     INSIST(change == 0);
-    SCOPED(chain) chain = {.tip = replay->chain.tip, .tree = tree_share(replay->chain.tree)};
-    mark_set_add_all(&chain.marks, &replay->chain.marks);
-    bool applied = chain_apply(&chain, block, NULL);
-    INSIST(chain.tip.height == replay->chain.tip.height + applied);
+    SCOPED(effect) effect = {0};
+    bool follows = rules_judge(&replay->state, block, &effect, NULL);
+    INSIST(effect.tip.height == (follows ? replay->state.tip.height + 1 : 0));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

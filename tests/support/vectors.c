@@ -100,7 +100,7 @@ static void replay_block(struct replay *replay, const struct pin *pin, const str
 {
     SCOPED(judgement) judgement =
         replay->office ? block_verify(replay->office, event, NULL) : block_verify_first(pin, event);
-    if (!judgement.block || !chain_apply(&replay->chain, judgement.block, &judgement.why))
+    if (!judgement.block || !rules_apply(&replay->state, judgement.block, &judgement.why))
         fatal(judgement.verdict == BLOCK_NOISE ? "a block is noise" : judgement.why.message);
     if (judgement.block->office)
         replay->office = judgement.block->office;
@@ -124,7 +124,7 @@ struct replay replay_of(const char *circle)
 
 void replay_clear(struct replay *replay)
 {
-    chain_clear(&replay->chain);
+    state_clear(&replay->state);
     for (size_t i = 0; i < replay->block_count; i++)
         block_free(replay->blocks[i]);
     free(replay->blocks);

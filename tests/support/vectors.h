@@ -1,7 +1,7 @@
 /* The protocol's test vectors, as typed values. Whatever is missing in them is fatal. */
 #pragma once
 
-#include "core/ledger/chain.h"
+#include "core/rules/rules.h"
 #include "keys/signer.h"
 
 /* Loads tests/vectors/NAME.json. */
@@ -28,7 +28,7 @@ MUST_USE struct secret *secret_of(const char *text);
 
 /* A circle of chain.json, "valley" or "harbour", verified to its tip. */
 struct replay {
-    struct chain chain;
+    struct state state;
     struct office *first_office;
     struct office *office;
     struct block **blocks;

@@ -19,7 +19,7 @@ static void assert_circle(const cJSON *vectors, const char *name, const char *bl
     FOR_EACH (item, vector_at(vectors, name), "lines") {
         struct line line;
         assert_true(line_from_json(&line, item));
-        assert_same(tree_line(replay.chain.tree, &line.account)->value, line.value);
+        assert_same(tree_line(replay.state.tree, &line.account)->value, line.value);
     }
     OWNED(event) *record = vector_event(vector_at(vectors, name), "record");
     assert_true(record_holds(record, replay.office));
@@ -67,25 +67,15 @@ TEST(records_match_the_vectors)
     assert_int_equal(hints.count, office->relay_count);
 }
 
-static bool is_in_set(void *set, const struct mark *mark)
-{
-    return mark_set_has(set, mark);
-}
-
-/* Judges against a chain that is resumed at the tip, and so has its marks in an archive. */
 static const char *verdict_of(struct replay *replay, const struct event *event)
 {
     SCOPED(judgement) judgement = block_verify(replay->office, event, NULL);
     if (judgement.verdict != BLOCK_VALID)
         return judgement.verdict == BLOCK_NOISE ? "noise" : "broken";
-    SCOPED(chain) chain = {.tip = replay->chain.tip,
-                           .tree = tree_share(replay->chain.tree),
-                           .is_archived = is_in_set,
-                           .archive = &replay->chain.marks};
+    SCOPED(effect) effect = {0};
     struct error error;
-    if (chain_apply(&chain, judgement.block, &error))
+    if (rules_judge(&replay->state, judgement.block, &effect, &error))
         return "valid";
-    assert_true(chain.tree == replay->chain.tree && chain.marks.count == 0);
     return error.code == ERROR_FORK ? "fork" : "broken_in_audit";
 }
 
@@ -120,21 +110,10 @@ TEST(an_office_judges_only_the_heights_above_it)
     SCOPED(replay) valley = replay_of("valley");
     SCOPED(judgement) by_later = block_verify(valley.office, valley.blocks[9]->event, NULL);
     assert_int_equal(by_later.verdict, BLOCK_NOISE);
-    SCOPED(chain) chain = {0};
+    SCOPED(state) empty = {0};
     struct error error;
-    assert_false(chain_apply(&chain, valley.blocks[1], &error));
+    assert_false(rules_apply(&empty, valley.blocks[1], &error));
     assert_int_equal(error.code, ERROR_INCOMPLETE);
-}
-
-TEST(marks_come_out_sorted)
-{
-    SCOPED(replay) valley = replay_of("valley");
-    size_t expected = valley.chain.marks.count;
-    size_t count;
-    AUTO_FREE struct mark *marks = mark_set_take(&valley.chain.marks, &count);
-    assert_true(count == expected && count > 1 && valley.chain.marks.count == 0);
-    for (size_t i = 1; i < count; i++)
-        assert_true(memcmp(&marks[i - 1], &marks[i], sizeof *marks) < 0);
 }
 
 int main(void)
@@ -146,7 +125,6 @@ int main(void)
         cmocka_unit_test(every_block_gets_its_verdict),
         cmocka_unit_test(a_wallet_checks_the_notes_that_involve_it),
         cmocka_unit_test(an_office_judges_only_the_heights_above_it),
-        cmocka_unit_test(marks_come_out_sorted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,36 +24,20 @@ static void assert_closes_as(const struct builder *builder, const struct block *
     assert_same(proposal.tip, tip);
 }
 
-static struct booking booking_of(const struct block *block, const struct entry *entry)
-{
-    struct account account = account_of_key(&entry->key);
-    const struct line *line = block_line(block, &account);
-    return (struct booking){.type = entry->type,
-                            .key = entry->key,
-                            .limit = line ? line->limit : (struct amount){0},
-                            .note = entry->note,
-                            .note_event = entry->note_event,
-                            .leg = entry->leg,
-                            .reason = entry->reason,
-                            .office = block->office};
-}
-
 static void assert_rebuilds(const char *name)
 {
     SCOPED(replay) replay = replay_of(name);
-    SCOPED(chain) chain = {0};
+    SCOPED(state) state = {0};
     for (size_t i = 1; i < replay.block_count; i++) {
-        assert_true(chain_apply(&chain, replay.blocks[i - 1], NULL));
+        assert_true(rules_apply(&state, replay.blocks[i - 1], NULL));
         const struct block *block = replay.blocks[i];
         if (block->entry_count > 0 && block->entries[0].type == ENTRY_UNKNOWN)
             continue;
         OWNED(builder) *builder =
-            builder_new(replay.blocks[block->mirror_of - 1]->office, &chain.tip, chain.tree,
-                        block->at, day_of_block(block));
-        for (size_t j = 0; j < block->entry_count; j++) {
-            struct booking booking = booking_of(block, &block->entries[j]);
-            assert_int_equal(builder_add(builder, &booking), BUILDER_ADDED);
-        }
+            builder_new(state.office, &state.tip, state.tree, block->at, day_of_block(block));
+        for (size_t j = 0; j < block->entry_count; j++)
+            assert_int_equal(builder_put(builder, &block->entries[j], 1, EVENT_WRITTEN_MAX),
+                             BUILDER_ADDED);
         assert_closes_as(builder, block);
     }
 }
@@ -141,49 +125,51 @@ static void harbour_clear(struct harbour *harbour)
         signer_free(harbour->members[i]);
 }
 
-static enum builder_result book_at_random(struct harbour *harbour, struct builder *builder)
+static enum refusal book_at_random(struct harbour *harbour, struct trial *trial)
 {
     int64_t index = seeded_below(&harbour->seed, MEMBERS);
     const struct signer *payer = harbour->members[index];
     struct account account = account_of_key(signer_key(payer));
-    const struct line *line = builder_line(builder, &account);
+    const struct line *line = trial_line(trial, &account);
     if (!line || line_spendable(line).minor == 0 || seeded_below(&harbour->seed, 50) == 0)
-        return builder_add(
-            builder, &(struct booking){.type = line ? ENTRY_LIMIT : ENTRY_JOIN,
-                                       .key = *signer_key(payer),
-                                       .limit = {seeded_below(&harbour->seed, harbour->largest)}});
+        return rules_book(
+            trial,
+            &(struct entry){.type = line ? ENTRY_LIMIT : ENTRY_JOIN,
+                            .key = *signer_key(payer),
+                            .limit = {seeded_below(&harbour->seed, harbour->largest)}},
+            NULL);
     index = (index + 1 + seeded_below(&harbour->seed, MEMBERS - 1)) % MEMBERS;
     struct note note = {.payer = *signer_key(payer),
                         .receiver = *signer_key(harbour->members[index]),
                         .from_circle = harbour->replay.office->pin.id,
                         .amount = {1 + seeded_below(&harbour->seed, line_spendable(line).minor)},
-                        .created_at = harbour->replay.chain.tip.at,
-                        .expires = harbour->replay.chain.tip.at + 1};
+                        .created_at = harbour->replay.state.tip.at,
+                        .expires = harbour->replay.state.tip.at + 1};
     memcpy(note.salt.bytes, &harbour->seed, sizeof harbour->seed);
     OWNED(event) *event = note_to_event(&note);
     signer_sign_event(payer, event);
-    return builder_add(builder,
-                       &(struct booking){.type = ENTRY_PAY, .note = &note, .note_event = event});
+    note.id = event->id;
+    return rules_book(trial, &(struct entry){ENTRY_PAY, .note = &note, .note_event = event}, NULL);
 }
 
 /* Returns the size of the block's event. */
 static size_t fill_and_verify(struct harbour *harbour)
 {
-    struct chain *chain = &harbour->replay.chain;
+    struct state *state = &harbour->replay.state;
     const struct office *office = harbour->replay.office;
-    OWNED(builder) *builder =
-        builder_new(office, &chain->tip, chain->tree, chain->tip.at, (struct day){0});
-    for (size_t refusals = 0; refusals < 10;)
-        refusals += book_at_random(harbour, builder) != BUILDER_ADDED;
-    SCOPED(proposal) proposal = builder_close(builder);
+    OWNED(trial) *trial = trial_new(state, state->tip.at, (struct day){0});
+    for (size_t refusals = 0; refusals < 20;)
+        refusals += book_at_random(harbour, trial) == REFUSAL_NEXT_BLOCK;
+    SCOPED(effect) effect = {0};
+    SCOPED(proposal) proposal = trial_close(trial, &office->proposer, &effect);
     struct signature signature = signer_sign(harbour->witness, &proposal.to_sign);
     witness_add(&proposal.draft, &office->proposer, &signature);
     OWNED(event) *event = draft_event(&proposal.draft, &proposal.author);
     signer_sign_event(harbour->witness, event);
     SCOPED(judgement) judgement = block_verify(office, event, NULL);
-    if (!judgement.block || !chain_apply(chain, judgement.block, &judgement.why))
+    if (!judgement.block || !rules_apply(state, judgement.block, &judgement.why))
         fail_msg("block %lld: %s", (long long)proposal.tip.height, judgement.why.message);
-    assert_same(proposal.tip, chain->tip);
+    assert_same(proposal.tip, state->tip);
     return event_size(event);
 }
 

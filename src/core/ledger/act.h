@@ -10,7 +10,8 @@ enum {
     ACT_OPERATOR_SIZE = 128
 };
 
-/* Beside each stand the fields of `struct act` that it has. */
+/* Beside each stand the fields of `struct act` that it has. These values are stored: only append.
+ */
 enum act_type {
     /* By an applicant or a member */
     ACT_JOIN,          /* see below */
@@ -34,12 +35,14 @@ enum act_type {
     ACT_REKEY,          /* member: the old key, key: the new, and see act_rekey() */
     ACT_CLOSE,          /* member */
     ACT_FEE,            /* amount */
-    ACT_RELAY_ADD,      /* url, relay_operator */
-    ACT_RELAY_REMOVE,   /* url */
-    ACT_API,            /* url */
-    ACT_STEWARDS,       /* stewards */
-    ACT_SET,            /* param, value */
-    ACT_CIRCLE_KEY,     /* key, proof: of act_pop_message() */
+
+    /* Proposals that change the office */
+    ACT_RELAY_ADD,    /* url, relay_operator */
+    ACT_RELAY_REMOVE, /* url */
+    ACT_API,          /* url */
+    ACT_STEWARDS,     /* stewards */
+    ACT_SET,          /* param, value */
+    ACT_CIRCLE_KEY,   /* key, proof: of act_pop_message() */
 
     ACT_TYPE_COUNT
 };

@@ -14,9 +14,9 @@ enum {
     {                                                                             \
         {#field, least, most, false, is_of_heart}, offsetof(struct params, field) \
     }
-#define AMOUNT(field)                                                             \
-    {                                                                             \
-        {#field, 0, AMOUNT_MAX, true, true}, offsetof(struct params, field.minor) \
+#define AMOUNT(field)                                                       \
+    {                                                                       \
+        {#field, 0, AMOUNT_MAX, true, true}, offsetof(struct params, field) \
     }
 
 static const struct {

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/rules/rules.h"
 #include "reader/ask/state.h"
 #include "reader/audit/audit_seals.h"
 #include "reader/stream/stream.h"
@@ -10,7 +11,7 @@
 enum {
     REPORT_MS = 200,
     SAVE_MS = 15000,
-    MARKS_IN_MEMORY_MAX = 150000,
+    TRACES_IN_MEMORY_MAX = 150000,
     /* A younger block may still be on its way to a relay, so its copies aren't counted. */
     SPREADING_S = 10,
 };
@@ -20,7 +21,7 @@ struct replay {
     const struct audit_setup *setup;
     struct audit *audit;
     struct audit_file *file;
-    struct chain chain;
+    struct state state;
     struct block *last; /* the newest that was applied since the last save */
     int64_t started_ms;
     int64_t reported_ms;
@@ -30,7 +31,7 @@ struct replay {
 static void replay_clear(struct replay *replay)
 {
     block_free(replay->last);
-    chain_clear(&replay->chain);
+    state_clear(&replay->state);
     if (replay->file)
         audit_file_free(replay->file);
 }
@@ -72,14 +73,14 @@ static bool save(struct replay *replay, struct error *error)
     OWNED(block) *last = TAKE(replay->last);
     enum block_verdict verdict;
     bool saved = (!last || reader_take(replay->reader, last->event, &verdict, error)) &&
-                 audit_file_save(replay->file, &replay->chain, replay->audit, error);
+                 audit_file_save(replay->file, &replay->state, replay->audit, error);
     replay->saved_ms = clock_ms();
     return saved;
 }
 
 static void report(struct replay *replay, int64_t tip, int64_t now_ms)
 {
-    int64_t height = replay->chain.tip.height;
+    int64_t height = replay->state.tip.height;
     double ms_a_block =
         (double)(now_ms - replay->started_ms) / (double)(height - replay->audit->resumed);
     struct audit_progress progress = {
@@ -94,7 +95,10 @@ static bool apply_next(struct replay *replay, struct stream *stream, struct pati
     SCOPED(streamed) streamed = {0};
     if (!stream_next(stream, patience, &streamed, error))
         return false;
-    if (!chain_apply(&replay->chain, streamed.block, error))
+    if (!replay->state.office && replay->state.tip.height > 0)
+        replay->state.office =
+            office_share(reader_office_at(replay->reader, streamed.block->head.height));
+    if (!rules_apply(&replay->state, streamed.block, error))
         return failf(error, error->code, _("Block %lld is broken. %s"),
                      (long long)streamed.block->head.height, error->message);
     count_copies(replay, &streamed);
@@ -106,7 +110,7 @@ static bool apply_next(struct replay *replay, struct stream *stream, struct pati
     if (replay->setup->report && now_ms - replay->reported_ms >= REPORT_MS)
         report(replay, stream_tip(stream), now_ms);
     bool is_due =
-        now_ms - replay->saved_ms >= SAVE_MS || replay->chain.marks.count >= MARKS_IN_MEMORY_MAX;
+        now_ms - replay->saved_ms >= SAVE_MS || replay->state.traces.count >= TRACES_IN_MEMORY_MAX;
     return !is_due || save(replay, error);
 }
 
@@ -120,7 +124,7 @@ static void list_relays(struct audit *audit, const struct office *office)
 static bool replay_to_tip(struct replay *replay, struct patience patience, struct error *error)
 {
     OWNED(stream) *stream =
-        stream_new(replay->reader, replay->chain.tip.height + 1, patience, error);
+        stream_new(replay->reader, replay->state.tip.height + 1, patience, error);
     if (!stream)
         return false;
     list_relays(replay->audit, reader_office(replay->reader));
@@ -176,14 +180,14 @@ bool audit_run(struct reader *reader, const struct audit_setup *setup, struct pa
         return fail(error, ERROR_OFFLINE);
     replay.file = audit_file_open(setup->folder, error);
     if (!replay.file ||
-        !audit_file_load(replay.file, &reader->link.pin, setup->full, &replay.chain, error))
+        !audit_file_load(replay.file, &reader->link.pin, setup->full, &replay.state, error))
         return false;
-    audit->resumed = replay.chain.tip.height;
+    audit->resumed = replay.state.tip.height;
 
     struct error why = {0};
     bool is_sound = replay_to_tip(&replay, patience, &why);
-    audit->blocks = replay.chain.tip.height;
-    audit->entries = replay.chain.tip.entries;
+    audit->blocks = replay.state.tip.height;
+    audit->entries = replay.state.tip.entries;
     audit->height = audit->blocks + !is_sound;
     if (why.code != ERROR_FORK && !save(&replay, &why))
         is_sound = false;

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "store/state_rows.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -23,6 +24,11 @@ static const struct migration migrations[] = {
         "CREATE TABLE copies ("
         "  url TEXT PRIMARY KEY, held INTEGER NOT NULL, lacking INTEGER NOT NULL,"
         "  first_lacking INTEGER NOT NULL) WITHOUT ROWID;"},
+
+    /* Version 1 checked fewer rules and kept too little for the others, so its audit starts again.
+     */
+    {2, "DROP TABLE marks; DELETE FROM tip;"},
+    {2, traces_schema_2},
 };
 
 /* Nobody else uses the database, so a transaction stays open from one save to the next. */
@@ -94,11 +100,11 @@ void audit_file_free(struct audit_file *file)
     free(file);
 }
 
-static bool is_archived(void *archive, const struct mark *mark)
+/* A first audit has nothing to look up until it has saved. */
+static void use_archive(const struct audit_file *file, struct state *state)
 {
-    const struct audit_file *file = archive;
-    return file->saved_height > 0 &&
-           db_number(file->db, "SELECT 1 FROM marks WHERE mark = ?1", db_blob(mark, sizeof *mark));
+    if (file->saved_height > 0)
+        state->archive = traces_archive(file->db);
 }
 
 static struct tree *load_tree(struct db *db)
@@ -142,7 +148,7 @@ void audit_file_load_tallies(struct audit_file *file, struct audit *audit)
 }
 
 /* False, with nothing filled, unless there is sound progress of this circle. */
-static bool load(struct audit_file *file, struct chain *chain)
+static bool load(struct audit_file *file, struct state *state)
 {
     SCOPED(rows) rows = db_query(file->db,
                                  "SELECT height, digest, entries, at, mirror_of, root"
@@ -155,23 +161,22 @@ static bool load(struct audit_file *file, struct chain *chain)
     struct digest saved_root = rows_digest(&rows, 5);
     if (!digest_equal(&root, &saved_root))
         return false;
-    chain->tree = TAKE(tree);
-    chain->tip = (struct chain_tip){.height = rows_int(&rows, 0),
+    state->tree = TAKE(tree);
+    state->tip = (struct chain_tip){.height = rows_int(&rows, 0),
                                     .digest = rows_digest(&rows, 1),
                                     .entries = rows_int(&rows, 2),
                                     .at = rows_int(&rows, 3),
                                     .mirror_of = rows_int(&rows, 4)};
-    file->saved_height = chain->tip.height;
+    file->saved_height = state->tip.height;
+    use_archive(file, state);
     return true;
 }
 
 bool audit_file_load(struct audit_file *file, const struct pin *pin, bool afresh,
-                     struct chain *chain, struct error *error)
+                     struct state *state, struct error *error)
 {
     file->genesis = pin->genesis;
-    chain->is_archived = is_archived;
-    chain->archive = file;
-    return (!afresh && load(file, chain)) || start_afresh(file, error);
+    return (!afresh && load(file, state)) || start_afresh(file, error);
 }
 
 static void save_milestone(struct audit_file *file)
@@ -216,19 +221,10 @@ static void save_lines(struct audit_file *file, const struct tree *tree)
     }
 }
 
-static void save_marks(struct audit_file *file, struct mark_set *set)
+static void save_tip(struct audit_file *file, const struct state *state, const struct audit *audit)
 {
-    size_t count;
-    AUTO_FREE struct mark *marks = mark_set_take(set, &count);
-    for (size_t i = 0; i < count; i++)
-        db_run(file->db, "INSERT OR IGNORE INTO marks VALUES (?1)",
-               db_blob(&marks[i], sizeof *marks));
-}
-
-static void save_tip(struct audit_file *file, const struct chain *chain, const struct audit *audit)
-{
-    const struct chain_tip *tip = &chain->tip;
-    struct digest root = tree_root(chain->tree);
+    const struct chain_tip *tip = &state->tip;
+    struct digest root = tree_root(state->tree);
     db_run(file->db, "DELETE FROM tip");
     db_run(file->db, "INSERT INTO tip VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
            db_digest(&file->genesis), db_int(tip->height), db_digest(&tip->digest),
@@ -240,17 +236,19 @@ static void save_tip(struct audit_file *file, const struct chain *chain, const s
                db_int(relay->held), db_int(relay->lacking.count), db_int(relay->lacking.first));
 }
 
-bool audit_file_save(struct audit_file *file, struct chain *chain, const struct audit *audit,
+bool audit_file_save(struct audit_file *file, struct state *state, const struct audit *audit,
                      struct error *error)
 {
-    if (chain->tip.height > file->saved_height) {
+    if (state->tip.height > file->saved_height) {
         save_milestone(file);
-        save_lines(file, chain->tree);
-        save_marks(file, &chain->marks);
-        save_tip(file, chain, audit);
+        save_lines(file, state->tree);
+        traces_store(file->db, &state->traces);
+        trace_set_clear(&state->traces);
+        save_tip(file, state, audit);
     }
     bool saved = db_commit(file->db, error);
-    file->saved_height = chain->tip.height;
+    file->saved_height = state->tip.height;
+    use_archive(file, state);
     db_begin(file->db, DB_REPEATABLE);
     return saved;
 }

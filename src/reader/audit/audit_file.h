@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/ledger/chain.h"
+#include "core/rules/state.h"
 #include "reader/audit/audit.h"
 
 struct audit_file;
@@ -17,17 +17,17 @@ void audit_file_free(struct audit_file *file);
 DEFINE_OWNED(audit_file)
 
 /*
- * Brings an empty chain to where the last audit of this circle stopped, or leaves it at the start
- * if `afresh`. From then on the chain looks marks up here.
+ * Brings an empty state, all but its office, to where the last audit of this circle stopped, or
+ * leaves it at the start if `afresh`. From then on it looks traces up here.
  */
 MUST_USE bool audit_file_load(struct audit_file *file, const struct pin *pin, bool afresh,
-                              struct chain *chain, struct error *error);
+                              struct state *state, struct error *error);
 
 /* Fills in what was counted of thin blocks, and of the relays that the audit lists. */
 void audit_file_load_tallies(struct audit_file *file, struct audit *audit);
 
-/* Saves all or nothing, and moves the chain's marks out of memory. */
-MUST_USE bool audit_file_save(struct audit_file *file, struct chain *chain,
+/* Saves all or nothing, and moves the state's traces out of memory. */
+MUST_USE bool audit_file_save(struct audit_file *file, struct state *state,
                               const struct audit *audit, struct error *error);
 
 enum {

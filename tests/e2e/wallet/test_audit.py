@@ -273,7 +273,7 @@ def test_its_file_is_held_by_one_audit_and_remade_if_damaged(circle, auditor):
     file.write_bytes(b"rubbish" * 1000)
     auditor.run("audit").expect(0, status="ok", resumed=0)
     database = sqlite3.connect(file)
-    database.execute("PRAGMA user_version = 2")
+    database.execute("PRAGMA user_version = 99")
     database.close()
     auditor.run("audit", "--full").expect(2, error="newer_format")
 
