@@ -2,7 +2,7 @@
 
 function __krog_is --description 'Test whether the command so far is these words'
     set -l commands 'key new' key 'key import' 'key watch' 'key show' backup restore sheet 'key export' 'key passwd' add join link circles demo balance watch network pay payments 'prepare pay' prepare 'prepare join' 'prepare name' send sign frames log cap receipt verify name find contacts 'contacts add' 'contacts remove' history entry label request requests till refund audit alarm 'alarm export' 'alarm check' 'alarm publish' 'alarm dismiss'
-    set -l valued --home --circle --passphrase-file --timeout --directory --directory-key --new-passphrase-file --after --once --max --memo --batch --at --link --from --to --format --output --expires --qr
+    set -l valued --home --circle --passphrase-file --timeout --directory --directory-key --new-passphrase-file --after --once --max --memo --batch --encoding --at --link --from --to --format --output --expires --qr
     set -l found
     set -l option
     for word in (commandline -opc)[2..]
@@ -82,12 +82,14 @@ complete -c krog -n '__krog_is pay' -l again -d 'pay although the same was just 
 complete -c krog -n '__krog_is pay' -l max -x -d 'refuse if it costs more, in your currency'
 complete -c krog -n '__krog_is pay' -l memo -x -d 'keep these words with it, in this home only'
 complete -c krog -n '__krog_is pay' -l batch -r -F -d 'the payroll, as a spreadsheet saves it'
+complete -c krog -n '__krog_is pay' -l encoding -x -d 'the file'"'"'s encoding, such as windows-1250'
 complete -c krog -n '__krog_is prepare pay' -l at -x -d 'post-date it: 14:30, 2026-12-24T14:30 or +20m'
 complete -c krog -n '__krog_is prepare pay' -l once -x -d 'pay at most once for this token, however often run'
 complete -c krog -n '__krog_is prepare pay' -l again -d 'pay although the same was just paid or is open'
 complete -c krog -n '__krog_is prepare pay' -l max -x -d 'refuse if it costs more, in your currency'
 complete -c krog -n '__krog_is prepare pay' -l memo -x -d 'keep these words with it, in this home only'
 complete -c krog -n '__krog_is prepare pay' -l batch -r -F -d 'the payroll, as a spreadsheet saves it'
+complete -c krog -n '__krog_is prepare pay' -l encoding -x -d 'the file'"'"'s encoding, such as windows-1250'
 complete -c krog -n '__krog_is prepare' -a pay -d 'print a payment to carry to the signing box'
 complete -c krog -n '__krog_is prepare' -a join -d 'the same for asking to join'
 complete -c krog -n '__krog_is prepare' -a name -d 'the same for taking a public name'
