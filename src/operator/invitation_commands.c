@@ -328,6 +328,17 @@ static void show_changes(struct task *task, const struct import *import)
     json_close_array(&task->out);
 }
 
+static void show_reading(struct task *task, const struct sheet_reading *reading)
+{
+    AUTO_FREE char *encoding = sheet_reading_say_encoding(reading);
+    AUTO_FREE char *left_out = sheet_reading_say_left_out(reading);
+    sheet_reading_put_json(&task->out, reading);
+    if (encoding)
+        task_say(task, "%s", encoding);
+    if (left_out)
+        task_say(task, "%s", left_out);
+}
+
 bool task_import(struct task *task, struct error *error)
 {
     const struct currency *currency = &task->office->currency;
@@ -353,6 +364,7 @@ bool task_import(struct task *task, struct error *error)
              ngettext("%zu member, with %s %s in credit and as much in debt.",
                       "%zu members, with %s %s in credit and as much in debt.", import.count),
              import.count, amount_decimal(sheet.credit).text, currency->code);
+    show_reading(task, &sheet.reading);
     show_changes(task, &import);
     if (import.changed_count == 0)
         task_say(task, _("This file was imported before, so every link stands."));

@@ -17,7 +17,7 @@ from treasury import Treasury
 from world import Key, events, wait_for
 from world.programs import faked_clock
 
-SHEET = "name,balance,limit,email,phone\nAna,350,200,ana@example.org,041 555\nBor,-350,200,,\n"
+SHEET = "name,balance,limit,E-mail,phone\nAna,350,200,ana@example.org,041 555\nBor,-350,200,,\n"
 
 
 @pytest.fixture
@@ -226,6 +226,13 @@ def test_importing_again_corrects_only_the_rows_that_differ(node):
     invited(node, second["invitations"][0]["link"]).ok("join")
     assert '"Ana"' in run_import(node, sheet.format(35, -30, "Cene")).expect(2)["message"]
     assert [state for _, state in states(node)] == ["withdrawn"] * 2 + ["open", "used", "open"]
+
+
+def test_an_import_says_how_it_read_the_file(node, tmp_path):
+    (sheet := tmp_path / "lets.csv").write_text("name,balance,town\nŽiga,0,Bovec\n", "cp1250")
+    read = node.ok("import", sheet, "--dry-run", "--encoding", "windows-1250")
+    assert read["invitations"][0]["name"] == "Žiga" and read["left_out"] == ["town"]
+    assert read["encoding"].lower() == "windows-1250"
 
 
 def test_the_letters_have_what_a_mail_merge_needs(node):
