@@ -35,14 +35,18 @@ static const char *skip_string(const char *cursor, const char *end)
     return NULL;
 }
 
-static bool is_safe_for_cjson(const char *text, const char *end)
+static bool is_safe_for_cjson(const char *text, const char *end, size_t values_max)
 {
     int depth = 0;
+    size_t values = 1;
     for (const char *cursor = text; cursor < end; cursor++) {
         if (*cursor == '"' && !(cursor = skip_string(cursor + 1, end)))
             return false;
-        depth += (*cursor == '[' || *cursor == '{') - (*cursor == ']' || *cursor == '}');
-        if (depth > JSON_DEPTH_MAX || ((uint8_t)*cursor < ' ' && !is_json_space(*cursor)))
+        bool opens = *cursor == '[' || *cursor == '{';
+        depth += opens - (*cursor == ']' || *cursor == '}');
+        values += opens || *cursor == ',';
+        if (depth > JSON_DEPTH_MAX || values > values_max ||
+            ((uint8_t)*cursor < ' ' && !is_json_space(*cursor)))
             return false;
     }
     return true;
@@ -86,7 +90,14 @@ static bool is_ambiguous(const cJSON *json)
 
 cJSON *json_parse(const char *text, size_t length)
 {
-    if (length == 0 || !is_safe_for_cjson(text, text + length) || !text_is_utf8(text, length))
+    return json_parse_up_to(text, length, JSON_VALUES_MAX);
+}
+
+cJSON *json_parse_up_to(const char *text, size_t length, size_t values_max)
+{
+    values_max = min_size(values_max, JSON_VALUES_FREE + length / JSON_BYTES_A_VALUE);
+    if (length == 0 || !is_safe_for_cjson(text, text + length, values_max) ||
+        !text_is_utf8(text, length))
         return NULL;
     const char *rest;
     OWNED(cJSON) *json = cJSON_ParseWithLengthOpts(text, length, &rest, false);

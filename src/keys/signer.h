@@ -18,6 +18,12 @@ bool signer_import_is_locked(const struct secret *pasted);
 MUST_USE struct signer *signer_import(const struct secret *pasted, const struct secret *passphrase,
                                       struct error *error);
 
+/*
+ * For a text that others may get to see. Fails if it holds an nsec or an ncryptsec, or the secret
+ * of `own` in hex. `own` may be NULL.
+ */
+MUST_USE bool text_keeps_secrets(const char *text, const struct key *own, struct error *error);
+
 const struct key *signer_key(const struct signer *signer);
 
 struct signature signer_sign(const struct signer *signer, const struct digest *message);

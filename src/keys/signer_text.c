@@ -15,6 +15,11 @@
 #define FILE_NAME "krog-secret/"
 #define FILE_START FILE_NAME "1 "
 
+enum {
+    HEX_LENGTH = 2 * SECRET_KEY_SIZE,
+    TELLTALE_SYMBOLS = 20 /* of bech32: no words have so many in a row after a key's prefix */
+};
+
 struct secret *secret_bare_key(const struct secret *pasted)
 {
     struct secret *bare = secret_new();
@@ -78,6 +83,35 @@ struct signer *signer_import(const struct secret *pasted, const struct secret *p
                    _("That secret key is cut or mistyped. Give 64 hex characters, an nsec or an "
                      "ncryptsec, on one line."));
     return signer;
+}
+
+static bool starts_with_secret(const char *bare, const struct key *own)
+{
+    if (text_starts_with(bare, "nsec1") || text_starts_with(bare, NCRYPTSEC_PREFIX "1"))
+        return strspn(strchr(bare, '1') + 1, "023456789acdefghjklmnpqrstuvwxyz") >=
+               TELLTALE_SYMBOLS;
+    if (!own || strspn(bare, "0123456789abcdef") < HEX_LENGTH)
+        return false;
+    GUARDED char *hex = guarded_new(HEX_LENGTH + 1);
+    OWNED(signer) *signer = from_hex(memcpy(hex, bare, HEX_LENGTH));
+    return signer && key_equal(signer_key(signer), own);
+}
+
+bool text_keeps_secrets(const char *text, const struct key *own, struct error *error)
+{
+    /* A sheet or a chat may have put spaces and breaks into it. */
+    AUTO_FREE char *bare = xcalloc(strlen(text) + 1, 1);
+    size_t length = 0;
+    for (; *text; text++)
+        if (is_letter(*text) || is_digit(*text))
+            bare[length++] = to_lower_case(*text);
+    bool found = false;
+    for (size_t i = 0; i < length && !found; i++)
+        found = starts_with_secret(bare + i, own);
+    sodium_memzero(bare, length);
+    return !found || failf(error, ERROR_BAD_KEY,
+                           _("That holds a secret key, so it wasn't used. Show it to nobody, and "
+                             "clear it from your shell's history."));
 }
 
 bool signer_save(const struct signer *signer, const char *path, struct error *error)

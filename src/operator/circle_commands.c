@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/links.h"
+#include "keys/signer.h"
 #include "node/admin/founding.h"
 #include "node/sync/catch_up.h"
 #include "node/sync/clock_check.h"
@@ -39,7 +40,7 @@ static bool read_name(const char *name, struct error *error)
         return failf(error, ERROR_BAD_NAME,
                      _("A circle's name is one line of plain text, of at most %d bytes."),
                      NAME_BYTES_MAX);
-    return true;
+    return text_keeps_secrets(name, NULL, error);
 }
 
 static bool read_currency(struct currency *currency, const char *typed, struct error *error)

@@ -134,6 +134,11 @@ class Terminal:
     def unlock(self):
         return self.expect("Passphrase").enter(PASSPHRASE)
 
+    def confirm(self):
+        """Types back the digits that the last line asks for."""
+        asked = wait_for(lambda: re.search(r"Type (\d+) to confirm:$", self.transcript()), "digits")
+        return self.enter(asked[1])
+
     def shell(self, line):
         self._tmux("send-keys", "-l", line, ";", "send-keys", "Enter")
         return self

@@ -60,7 +60,7 @@ static void remark_plan(const struct plan *plan, const char *name)
         remark(_("  They get  %s"), phrase_money(plan->delivered, &plan->to->currency).text);
     remark(_("  You pay   %s"), phrase_money(plan->cost, currency).text);
     if (plan->rate.event)
-        remark(_("  Rate      %s"), phrase_rate(plan, clock_now()).text);
+        remark(_("  Rate      %s"), phrase_rate(plan).text);
     remark(_("  Leaves    %s"), phrase_money(plan->leaves, currency).text);
     if (*order->memo)
         remark(_("  Memo      %s"), order->memo);

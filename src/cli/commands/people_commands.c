@@ -58,7 +58,7 @@ static bool set_name(struct call *call, const char *name, struct error *error)
 {
     SCOPED(naming) naming = {0};
     if (!keyring_can_sign(call->wallet, error) ||
-        !naming_prepare(&naming, call->wallet, name, clock_now(), call->patience, error))
+        !naming_prepare(&naming, call->wallet, name, call->patience, error))
         return false;
     if (!call->json)
         remark("%s", naming_caution());

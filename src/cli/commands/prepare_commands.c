@@ -27,12 +27,6 @@ static bool print_carried(struct call *call, const struct carried *carried,
     return true;
 }
 
-static bool read_start(const struct call *call, int64_t *at, struct error *error)
-{
-    const char *typed = call_option(call, "at");
-    return !typed || moment_from_typed(at, typed, clock_now(), error);
-}
-
 static bool read_single(struct call *call, struct batch *batch, struct error *error)
 {
     struct order order = {0};
@@ -46,10 +40,9 @@ static bool run_prepare_pay(struct call *call, struct error *error)
 {
     SCOPED(batch) batch = {0};
     SCOPED(carried) carried = {0};
-    int64_t at = 0;
-    return read_start(call, &at, error) &&
-           (call_option(call, "batch") ? batch_from_call : read_single)(call, &batch, error) &&
-           prepare_batch(&carried, &batch, call->wallet, at, call->patience, error) &&
+    return (call_option(call, "batch") ? batch_from_call : read_single)(call, &batch, error) &&
+           prepare_batch(&carried, &batch, call->wallet, call_option(call, "at"), call->patience,
+                         error) &&
            print_carried(call, &carried, &batch, error);
 }
 

@@ -43,10 +43,20 @@ static bool run_frames(struct call *call, struct error *error)
            frames_show(call, &file, error);
 }
 
+static bool set_cap(struct call *call, const char *typed, struct error *error)
+{
+    struct amount cap;
+    if (!signing_log_read_cap(&cap, call->wallet, typed, error))
+        return false;
+    bool needs_key = signing_log_cap_needs_key(call->wallet, cap);
+    OWNED(signer) *signer = needs_key ? prompt_signer(call, error) : NULL;
+    return (signer || !needs_key) && signing_log_set_cap(call->wallet, cap, signer, error);
+}
+
 static bool run_cap(struct call *call, struct error *error)
 {
     struct wallet *wallet = call->wallet;
-    if (call->line.arguments[0] && !signing_log_set_cap(wallet, call->line.arguments[0], error))
+    if (call->line.arguments[0] && !set_cap(call, call->line.arguments[0], error))
         return false;
     struct amount cap = signing_log_cap(wallet);
     json_put_amount_if(&call->out, "cap", cap, cap.minor > 0);
@@ -103,14 +113,14 @@ static const struct command commands[] = {
     },
     {
         .syntax.name = "log",
-        .syntax.help = N_("list what \"sign\" has signed in this home"),
+        .syntax.help = N_("list the payments and files signed in this home"),
         .needs = NEEDS_MEMBER,
         .run = run_log,
     },
     {
         .syntax.name = "cap",
         .syntax.arguments = "[AMOUNT | off]",
-        .syntax.help = N_("show or set the most that \"sign\" signs in 24 hours"),
+        .syntax.help = N_("show or set the most that this home signs in 24 hours"),
         .syntax.most = 1,
         .needs = NEEDS_MEMBER,
         .run = run_cap,

@@ -113,11 +113,10 @@ bool prompt_can_confirm(const struct call *call, struct error *error)
 /* A paste arrives wrapped in marks, and so is never one of these. */
 static bool is_yes(const char *answer)
 {
-    AUTO_FREE char *trimmed = text_trimmed(answer);
     /* TRANSLATORS: the short and the long answer that confirm. The English ones always do too. */
     const char *const words[] = {"y", "yes", _("y"), _("yes")};
     for (size_t i = 0; i < ARRAY_LEN(words); i++)
-        if (strcasecmp(trimmed, words[i]) == 0)
+        if (strcasecmp(answer, words[i]) == 0)
             return true;
     return false;
 }
@@ -136,15 +135,22 @@ bool prompt_confirm(struct call *call, const char *question, struct error *error
     if (!prompt_can_confirm(call, NULL) || !question_line_open(&line, true))
         return fail(error, ERROR_NEEDS_TERMINAL);
 
+    /* Not every terminal marks a paste, and with that option no passphrase is asked for next. */
+    bool is_last_word = call_flag(call, passphrase_option);
+    struct phrase challenge = phrase_challenge();
+    struct phrase asked = is_last_word
+                              ? phrase_format(_("%s Type %s to confirm:"), question, challenge.text)
+                              : phrase_format(_("%s [y/N]"), question);
     char answer[ANSWER_SIZE] = "";
     dprintf(line.fd, "%s", takes_escapes() ? mark_pastes : "");
-    bool answered = ask(&line, phrase_format(_("%s [y/N]"), question).text) &&
-                    read(line.fd, answer, sizeof answer - 1) > 0;
+    bool answered = ask(&line, asked.text) && read(line.fd, answer, sizeof answer - 1) > 0;
     dprintf(line.fd, "%s", takes_escapes() ? unmark_pastes : "");
     if (strchr(answer, '\033'))
         return failf(error, ERROR_DECLINED,
                      _("A paste never confirms, so nothing was signed. Type the answer."));
-    return (answered && is_yes(answer)) || fail(error, ERROR_DECLINED);
+    AUTO_FREE char *trimmed = text_trimmed(answer);
+    bool agrees = is_last_word ? text_equal(trimmed, challenge.text) : is_yes(trimmed);
+    return (answered && agrees) || fail(error, ERROR_DECLINED);
 }
 
 struct secret *prompt_secret(struct call *call, const char *label, struct error *error)

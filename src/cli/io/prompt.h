@@ -9,7 +9,7 @@ struct signer;
 /* Fails with ERROR_NEEDS_TERMINAL unless --yes was given or there is someone to ask. */
 MUST_USE bool prompt_can_confirm(const struct call *call, struct error *error);
 
-/* True with --yes, or for a typed yes; a paste never confirms. Otherwise ERROR_DECLINED. */
+/* True with --yes, or for a typed answer; a paste never signs. Otherwise ERROR_DECLINED. */
 MUST_USE bool prompt_confirm(struct call *call, const char *question, struct error *error);
 
 /* Reads a line without echo. */

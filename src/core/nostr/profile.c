@@ -39,7 +39,9 @@ struct event *profile_to_event(const struct key *author, const char *name, const
     OWNED(cJSON) *fields = read_fields(old);
     if (!fields)
         fields = cJSON_CreateObject();
-    cJSON_DeleteItemFromObjectCaseSensitive(fields, "name");
+    static const char *const old_names[] = {"name", "display_name", "displayName", "username"};
+    for (size_t i = 0; i < ARRAY_LEN(old_names); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(fields, old_names[i]);
     AUTO_FREE char *content =
         cJSON_AddStringToObject(fields, "name", name) ? cJSON_PrintUnformatted(fields) : NULL;
     if (!content)

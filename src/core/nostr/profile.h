@@ -18,6 +18,6 @@ struct profile {
 /* Judges the form, but neither the id nor the signature. */
 MUST_USE bool profile_from_event(struct profile *profile, const struct event *event);
 
-/* The unsigned kind 0 with this name. It keeps the rest of `old`, if any, and is later than it. */
+/* The unsigned kind 0 with only this name. It keeps the rest of any `old`, and is later. */
 MUST_USE struct event *profile_to_event(const struct key *author, const char *name,
                                         const struct event *old, int64_t now);

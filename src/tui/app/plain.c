@@ -27,10 +27,11 @@ static struct {
     struct transcript said;
     struct transcript offered;
     size_t asking;
-    bool asks_one;     /* and then goes back to the menu */
-    bool is_prompting; /* the prompt is the last line */
-    bool is_typing;    /* an answer has been begun */
-    bool has_insisted; /* on a passphrase that was left empty */
+    bool asks_one;           /* and then goes back to the menu */
+    bool is_prompting;       /* the prompt is the last line */
+    bool is_typing;          /* an answer has been begun */
+    bool has_insisted;       /* on a passphrase that was left empty */
+    struct phrase challenge; /* that is being asked for, or empty */
     struct field answer;
     char *echoed;
 } plain;
@@ -84,6 +85,8 @@ static void echo(void)
 
 static char *prompt_for(const struct part *asked)
 {
+    if (*plain.challenge.text)
+        return xasprintf(_("Type %s to confirm: "), plain.challenge.text);
     if (!asked)
         return glyphs_adapted(_("Number: "));
     size_t cursor;
@@ -108,6 +111,7 @@ static void start_screen(const struct view *view)
     plain.asks_one = false;
     plain.is_typing = false;
     plain.has_insisted = false;
+    *plain.challenge.text = '\0';
 }
 
 /* Numbers are read out again whenever one of them has a new meaning. */
@@ -130,7 +134,7 @@ static void show(const struct view *view)
     if (view->is_busy)
         return;
     const struct part *asked = view_find_field(view, plain.asking);
-    if (!asked)
+    if (!asked && !*plain.challenge.text)
         offer_menu(view);
     if (!plain.is_prompting) {
         AUTO_FREE char *prompt = prompt_for(asked);
@@ -140,17 +144,50 @@ static void show(const struct view *view)
     echo();
 }
 
-/* What Enter does may depend on what was typed, so the screen is asked again. */
-static void go_on(const struct view *before)
+/* A pasted line can't be told from a typed one here. A script is its user's own. */
+static bool start_challenge(const struct view *view)
+{
+    if (!view->uses_key || !isatty(STDIN_FILENO))
+        return false;
+    plain.challenge = phrase_challenge();
+    plain.asking = AT_MENU;
+    return true;
+}
+
+static void press_enter(const struct view *view)
+{
+    const struct action *onward = view_find_action(view, PRESS_ENTER);
+    plain.asking = 0;
+    transcript_forget_errors(&plain.said);
+    if (onward)
+        onward->run(onward->argument);
+}
+
+static void take_challenge(const struct view *view)
+{
+    AUTO_FREE char *answer = text_trimmed(field_text(&plain.answer));
+    bool is_met = text_equal(answer, plain.challenge.text);
+    *plain.challenge.text = '\0';
+    if (is_met) {
+        press_enter(view);
+        return;
+    }
+    screen_notice(STYLE_WARNING, _("That isn't the number, so nothing was done."));
+    transcript_forget_errors(&plain.said);
+    transcript_clear(&plain.offered);
+}
+
+/* What a form asks and what Enter does may depend on what was typed, so it is described again. */
+static void go_on(const struct view *before, bool is_answered)
 {
     SCOPED(view) view = {.width = before->width, .height = before->height, .is_plain = true};
     stack_describe(&view);
-    const struct action *onward = view_find_action(&view, PRESS_ENTER);
-    if (view.screen_number != before->screen_number || !onward || view.list)
-        return;
-    plain.asking = 0;
-    transcript_forget_errors(&plain.said);
-    onward->run(onward->argument);
+    const struct part *next = plain.asks_one ? NULL : view_find_field(&view, plain.asking + 1);
+    plain.asking = next && !next->field->is_optional ? plain.asking + 1 : AT_MENU;
+    if (plain.asking == AT_MENU && is_answered && !plain.asks_one &&
+        view.screen_number == before->screen_number && !view.list &&
+        view_find_action(&view, PRESS_ENTER) && !start_challenge(&view))
+        press_enter(&view);
 }
 
 /* After the last field a form goes on by itself, unless there is more to choose or to confirm. */
@@ -166,10 +203,7 @@ static void take_field(const struct view *view, struct field *field)
         field_set(field, field_text(&plain.answer));
     if (is_answered && field->changed)
         field->changed(view->state);
-    const struct part *next = plain.asks_one ? NULL : view_find_field(view, plain.asking + 1);
-    plain.asking = next && !next->field->is_optional ? plain.asking + 1 : AT_MENU;
-    if (plain.asking == AT_MENU && is_answered && !plain.asks_one)
-        go_on(view);
+    go_on(view, is_answered);
 }
 
 static void take_choice(const struct view *view)
@@ -186,6 +220,8 @@ static void take_choice(const struct view *view)
     } else if (pick->kind == PICK_FIELD) {
         plain.asking = pick->index;
         plain.asks_one = true;
+    } else if (pick->key == PRESS_ENTER && start_challenge(view)) {
+        plain.asks_one = false;
     } else {
         plain.asking = pick->kind == PICK_ACTION ? 0 : AT_MENU;
         plain.asks_one = false;
@@ -230,7 +266,9 @@ static bool take_press(const struct view *view, struct press press)
     echo();
     end_prompt();
     plain.is_typing = false;
-    if (field)
+    if (*plain.challenge.text)
+        take_challenge(view);
+    else if (field)
         take_field(view, field);
     else
         take_choice(view);

@@ -7,6 +7,7 @@
 void unlock_describe(struct view *view, struct field *passphrase)
 {
     passphrase->is_secret = true;
+    view_uses_key(view);
     if (!session_request()->passphrase_file)
         view_field(view, _("Passphrase"), passphrase);
 }

@@ -155,6 +155,11 @@ void view_tick(struct view *view, int64_t ms)
     view->tick_ms = max_int64(view->tick_ms ? min_int64(view->tick_ms, ms) : ms, 1);
 }
 
+void view_uses_key(struct view *view)
+{
+    view->uses_key = true;
+}
+
 void view_hold_script(struct view *view)
 {
     view->holds_script = true;

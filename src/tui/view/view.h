@@ -92,6 +92,9 @@ void view_action_on(struct view *view, int32_t key, const char *label, action_fn
 /* Asks to be described again within `ms`, for a clock or moving frames. --plain ignores it. */
 void view_tick(struct view *view, int64_t ms);
 
+/* Says that Enter uses the key, so that --plain first asks for what no paste can hold. */
+void view_uses_key(struct view *view);
+
 /* Says that what matters is still to come, so that a script's next line waits for it. */
 void view_hold_script(struct view *view);
 

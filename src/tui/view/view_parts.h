@@ -57,6 +57,7 @@ struct view {
     size_t list_count;
     struct qr qr;
     bool holds_script;
+    bool uses_key;
     bool is_busy;    /* it only shows a job's progress */
     int64_t tick_ms; /* or 0 */
 };

@@ -6,6 +6,7 @@
 #include "wallet/history/lineage_recall.h"
 #include "wallet/people/membership.h"
 #include "wallet/people/naming.h"
+#include "wallet/text/moment.h"
 
 enum {
     KEPT_FOR_S = 30 * SECONDS_PER_DAY /* after a note's start; by then it was sent or is dead */
@@ -78,18 +79,20 @@ static bool check_post_dating(const struct batch *batch, struct error *error)
     return true;
 }
 
-bool prepare_batch(struct carried *carried, struct batch *batch, struct wallet *wallet, int64_t at,
-                   struct patience patience, struct error *error)
+bool prepare_batch(struct carried *carried, struct batch *batch, struct wallet *wallet,
+                   const char *typed_at, struct patience patience, struct error *error)
 {
     if (!batch_prove(batch, wallet, carried, patience, error))
         return false;
-    int64_t now = max_int64(clock_now(), batch->payer.at);
-    if (at > now && !check_post_dating(batch, error))
+    int64_t now = max_int64(dating_now(batch->dating), batch->payer.at);
+    int64_t at = now;
+    if ((typed_at && !moment_from_typed(&at, typed_at, now, error)) ||
+        (at > now && !check_post_dating(batch, error)))
         return false;
     db_begin(wallet->db, DB_DURABLE);
     db_run(wallet->db, "DELETE FROM prepared WHERE starts < ?1", db_int(now - KEPT_FOR_S));
     for (size_t i = 0; i < batch->row_count; i++) {
-        if (!add_row(carried, batch, i, wallet, max_int64(at, now), error)) {
+        if (!add_row(carried, batch, i, wallet, at, error)) {
             db_rollback(wallet->db);
             return false;
         }
@@ -127,16 +130,19 @@ static bool add_own_circle(struct carried *carried, struct wallet *wallet, struc
 bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,
                   struct error *error)
 {
-    event_list_add(&carried->unsigned_events,
-                   membership_act(wallet, membership_opening(wallet), clock_now()));
-    return add_own_circle(carried, wallet, patience, error);
+    struct dating dating;
+    if (!add_own_circle(carried, wallet, patience, error) ||
+        !dating_learn(&dating, wallet->own_reader, &wallet->key, patience, error))
+        return false;
+    event_list_add(&carried->unsigned_events, membership_act(wallet, membership_opening(wallet), dating_now(dating)));
+    return true;
 }
 
 bool prepare_name(struct carried *carried, struct wallet *wallet, const char *name,
                   struct patience patience, struct error *error)
 {
     SCOPED(naming) naming = {0};
-    if (!naming_prepare(&naming, wallet, name, clock_now(), patience, error))
+    if (!naming_prepare(&naming, wallet, name, patience, error))
         return false;
     event_list_add(&carried->unsigned_events, TAKE(naming.profile));
     event_list_add(&carried->unsigned_events, TAKE(naming.home));

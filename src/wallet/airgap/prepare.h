@@ -6,9 +6,9 @@
 /* A step of the home's schema: what the file leaves at home until its notes come back. */
 extern const char prepare_schema_1[];
 
-/* Proves the batch, and writes its notes to start at `at`, or now if that is 0. */
+/* Proves the batch, and writes its notes to start at the typed time, or now if that is NULL. */
 MUST_USE bool prepare_batch(struct carried *carried, struct batch *batch, struct wallet *wallet,
-                            int64_t at, struct patience patience, struct error *error);
+                            const char *typed_at, struct patience patience, struct error *error);
 
 MUST_USE bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,
                            struct error *error);

@@ -30,20 +30,37 @@ struct amount signing_log_cap(struct wallet *wallet)
     return amount_from_wire(&cap, text) ? cap : (struct amount){0};
 }
 
-bool signing_log_set_cap(struct wallet *wallet, const char *typed, struct error *error)
+bool signing_log_read_cap(struct amount *cap, struct wallet *wallet, const char *typed,
+                          struct error *error)
 {
     struct currency currency = wallet_currency(wallet);
-    struct amount cap = {0};
     AUTO_FREE char *word = text_trimmed(typed);
-    if (strcasecmp(word, "off") != 0 &&
-        !amount_from_typed(&cap, typed, &currency, AMOUNT_POSITIVE, error))
-        return false;
+    cap->minor = 0;
+    return strcasecmp(word, "off") == 0 ||
+           amount_from_typed(cap, typed, &currency, AMOUNT_POSITIVE, error);
+}
+
+bool signing_log_cap_needs_key(struct wallet *wallet, struct amount cap)
+{
+    struct amount old = signing_log_cap(wallet);
+    return wallet->can_sign && old.minor > 0 && (cap.minor == 0 || cap.minor > old.minor);
+}
+
+bool signing_log_set_cap(struct wallet *wallet, struct amount cap, const struct signer *signer,
+                         struct error *error)
+{
     db_begin(wallet->db, DB_DURABLE);
+    if (!signer && signing_log_cap_needs_key(wallet, cap)) {
+        db_rollback(wallet->db);
+        return failf(error, ERROR_USAGE,
+                     _("The cap was lowered meanwhile, and raising it takes the passphrase. Set it "
+                       "again."));
+    }
     wallet_set_setting(wallet, cap_setting, amount_wire(cap).text);
     return db_commit(wallet->db, error);
 }
 
-/* By the box's clock, and not by the notes' times, which the other machine chooses. */
+/* By this machine's clock, and not by the notes' times, which another one may choose. */
 struct amount signing_log_used(struct wallet *wallet)
 {
     int64_t used = db_number(wallet->db,
@@ -79,7 +96,7 @@ enum repeat signing_log_repeat(struct wallet *wallet, const struct note *note)
     return has_like ? REPEAT_LOOK_ALIKE : REPEAT_NONE;
 }
 
-static void insert(struct wallet *wallet, const struct event *event)
+void signing_log_add(struct wallet *wallet, const struct event *event)
 {
     struct note note;
     bool pays = note_from_event(&note, event, NULL);
@@ -90,42 +107,46 @@ static void insert(struct wallet *wallet, const struct event *event)
         db_digest(pays ? &note.to_circle.id : NULL), db_int(pays ? note.amount.minor : 0));
 }
 
-/* Runs under the write lock, so that two processes can't both stay within the cap. */
-static bool insert_within_cap(struct wallet *wallet, const struct event_list *events,
-                              struct amount *used, struct error *error)
+struct allowance signing_log_begin(struct wallet *wallet)
 {
-    struct amount before = signing_log_used(wallet);
-    for (size_t i = 0; i < events->count; i++)
-        insert(wallet, events->items[i]);
-    *used = signing_log_used(wallet);
-    struct amount cap = signing_log_cap(wallet);
+    db_begin(wallet->db, DB_DURABLE);
+    struct allowance allowance = {.cap = signing_log_cap(wallet)};
+    if (allowance.cap.minor > 0)
+        allowance.used = signing_log_used(wallet);
+    return allowance;
+}
+
+/* What is past a lowered cap already may be signed again, since that adds nothing. */
+static bool check_cap(struct wallet *wallet, struct allowance before, struct amount *used,
+                      struct error *error)
+{
+    *used = before.cap.minor > 0 ? signing_log_used(wallet) : (struct amount){0};
     if (!db_check(wallet->db, error))
         return false;
-    if (cap.minor == 0 || used->minor <= max_int64(cap.minor, before.minor))
-        return true;
-    return failf(error, ERROR_OVER_CAP,
-                 _("That would make %s within 24 hours, and this box's cap is %s, so nothing was "
-                   "signed. Wait, or raise it with \"krog cap\"."),
-                 money(wallet, *used).text, money(wallet, cap).text);
+    return used->minor <= max_int64(before.cap.minor, before.used.minor) ||
+           failf(error, ERROR_OVER_CAP,
+                 _("That would make %s within 24 hours, and the cap is %s, so nothing was signed. "
+                   "Wait, or raise it with \"krog cap\"."),
+                 money(wallet, *used).text, money(wallet, before.cap).text);
+}
+
+bool signing_log_commit(struct wallet *wallet, struct allowance allowance, struct error *error)
+{
+    if (check_cap(wallet, allowance, &(struct amount){0}, error))
+        return db_commit(wallet->db, error);
+    db_rollback(wallet->db);
+    return false;
 }
 
 bool signing_log_try(struct wallet *wallet, const struct event_list *events, struct amount *used,
                      struct error *error)
 {
-    db_begin(wallet->db, DB_REPEATABLE);
-    bool fits = insert_within_cap(wallet, events, used, error);
+    struct allowance allowance = signing_log_begin(wallet);
+    for (size_t i = 0; i < events->count; i++)
+        signing_log_add(wallet, events->items[i]);
+    bool fits = check_cap(wallet, allowance, used, error);
     db_rollback(wallet->db);
     return fits;
-}
-
-bool signing_log_record(struct wallet *wallet, const struct event_list *events, struct error *error)
-{
-    struct amount used;
-    db_begin(wallet->db, DB_DURABLE);
-    if (insert_within_cap(wallet, events, &used, error))
-        return db_commit(wallet->db, error);
-    db_rollback(wallet->db);
-    return false;
 }
 
 size_t signing_log_count(struct wallet *wallet)

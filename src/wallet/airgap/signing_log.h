@@ -1,4 +1,4 @@
-/* The signing box's log of what it signed from carried files, and its daily cap. */
+/* The log of each note and each carried event that a home has signed, and its daily cap. */
 #pragma once
 
 #include "wallet/payroll/batch.h"
@@ -14,8 +14,16 @@ enum {
 /* The most that may be signed within 24 hours, or 0 for no cap. Failures are the database's. */
 struct amount signing_log_cap(struct wallet *wallet);
 
-/* Takes an amount, or "off". */
-MUST_USE bool signing_log_set_cap(struct wallet *wallet, const char *typed, struct error *error);
+/* Reads an amount, or "off" as 0. */
+MUST_USE bool signing_log_read_cap(struct amount *cap, struct wallet *wallet, const char *typed,
+                                   struct error *error);
+
+/* Whether this would raise or lift the cap, which only the key's owner may. */
+bool signing_log_cap_needs_key(struct wallet *wallet, struct amount cap);
+
+/* `signer` is the unlocked key, or NULL if that isn't needed. */
+MUST_USE bool signing_log_set_cap(struct wallet *wallet, struct amount cap,
+                                  const struct signer *signer, struct error *error);
 
 /* What was signed within the last 24 hours. Notes with one salt count once. */
 struct amount signing_log_used(struct wallet *wallet);
@@ -25,11 +33,21 @@ struct phrase signing_log_cap_phrase(struct wallet *wallet);
 
 enum repeat signing_log_repeat(struct wallet *wallet, const struct note *note);
 
-/* Logs the events for good, unless that would pass the cap. Call it before they are signed. */
-MUST_USE bool signing_log_record(struct wallet *wallet, const struct event_list *events,
+struct allowance {
+    struct amount cap;
+    struct amount used;
+};
+
+/*
+ * A durable transaction that commits only if what was added in it stays within the cap, so that two
+ * processes can't both. Nothing signed may leave before that. db_rollback() abandons it.
+ */
+MUST_USE struct allowance signing_log_begin(struct wallet *wallet);
+void signing_log_add(struct wallet *wallet, const struct event *event);
+MUST_USE bool signing_log_commit(struct wallet *wallet, struct allowance allowance,
                                  struct error *error);
 
-/* The same check, which logs nothing. Gives what signing_log_used() would be. */
+/* The same check, which logs nothing. Under a cap, it gives what signing_log_used() would be. */
 MUST_USE bool signing_log_try(struct wallet *wallet, const struct event_list *events,
                               struct amount *used, struct error *error);
 

@@ -10,10 +10,10 @@
 static void add_window(struct summary *summary, struct send_window window)
 {
     summary_add(summary, TONE_FACT, _("Window"), _("from %s until %s"),
-                moment_phrase(window.starts).text, phrase_time(window.ends).text);
+                moment_phrase(window.starts).text, phrase_when(window.ends, window.starts).text);
     if (window.send_by < window.ends)
         summary_add(summary, TONE_WARNING, _("Send by"), _("%s, when a quote or a note runs out"),
-                    phrase_time(window.send_by).text);
+                    phrase_when(window.send_by, window.starts).text);
 }
 
 static void add_code(struct summary *summary, const struct carried *carried)
@@ -35,7 +35,7 @@ void summary_of_prepared(struct summary *summary, const struct carried *carried,
     if (batch)
         add_window(summary, prepare_window(batch, start));
     add_code(summary, carried);
-    if (batch && start <= max_int64(clock_now(), batch->payer.at))
+    if (batch && start <= max_int64(dating_now(batch->dating), batch->payer.at))
         summary_add(summary, TONE_ASIDE, NULL, "%s",
                     _("Sign it and send it within that window. For a longer walk, post-date it."));
     else if (batch)

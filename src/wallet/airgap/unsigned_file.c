@@ -179,7 +179,10 @@ bool unsigned_file_sign(struct unsigned_file *unsigned_file, struct wallet *wall
                         const struct signer *signer, struct buf *out, struct error *error)
 {
     struct event_list *events = &unsigned_file->carried.unsigned_events;
-    if (!signing_log_record(wallet, events, error))
+    struct allowance allowance = signing_log_begin(wallet);
+    for (size_t i = 0; i < events->count; i++)
+        signing_log_add(wallet, events->items[i]);
+    if (!signing_log_commit(wallet, allowance, error))
         return false;
     for (size_t i = 0; i < events->count; i++)
         signer_sign_event(signer, events->items[i]);

@@ -40,7 +40,7 @@ static bool open_contents(struct contents *contents, const struct buf *file,
     SCOPED(buf) text = {0};
     if (!vault_unlock(&text, buf_text(file), file->length, passphrase, error))
         return false;
-    contents->json = envelope_parse(buf_text(&text), text.length);
+    contents->json = json_parse_up_to(buf_text(&text), text.length, SIZE_MAX);
     if (!envelope_check(contents->json, envelope, error) ||
         !key_file_from_json(&contents->key, json_get(contents->json, "key"), error))
         return false;
@@ -76,20 +76,60 @@ bool backup_load(struct buf *file, const char *path, struct error *error)
            vault_check(buf_text(file), file->length, error);
 }
 
-/* Any other file might be the only copy of another key. */
-static bool may_replace(const struct wallet *wallet, const char *path,
+/* The setting which says that this home wrote or restored the file. No backup holds these. */
+static char *mark_of(const struct buf *file)
+{
+    struct digest digest = digest_of(buf_text(file), file->length);
+    return xasprintf("backup %s", digest_hex(&digest).text);
+}
+
+static void mark_as_known(struct wallet *wallet, const struct buf *file)
+{
+    AUTO_FREE char *mark = mark_of(file);
+    wallet_set_setting(wallet, mark, "1");
+    wallet_set_setting(wallet, backup_setting, "1");
+}
+
+/* Found by restoring it, and taking that back. */
+static bool holds_more(struct wallet *wallet, const struct contents *old)
+{
+    SCOPED(alarm) alarm = {0};
+    if (json_get(old->json, "fork") &&
+        (!alarm_read(wallet, &alarm, NULL) || alarm.state == ALARM_NONE))
+        return true;
+    db_begin(wallet->db, DB_REPEATABLE);
+    wallet_set_setting(wallet, backup_setting, "1");
+    int64_t before = db_number(wallet->db, "SELECT total_changes()");
+    bool has_more = !backup_tables_restore(wallet->db, json_get(old->json, "tables")) ||
+                    db_number(wallet->db, "SELECT total_changes()") != before;
+    db_rollback(wallet->db);
+    return has_more;
+}
+
+/* Any other file might be the only copy of another key, or of another home's records. */
+static bool may_replace(struct wallet *wallet, const char *path, struct buf *file,
                         const struct secret *passphrase, struct error *error)
 {
-    SCOPED(buf) file = {0};
     SCOPED(contents) old = {0};
-    if (!file_exists(path) ||
-        (backup_load(&file, path, NULL) && open_contents(&old, &file, passphrase, NULL) &&
-         key_equal(&old.key.key, &wallet->key) && (wallet->can_sign || !old.key.can_sign)))
+    if (!file_exists(path))
         return true;
-    return failf(error, ERROR_EXISTS,
-                 _("%s exists, and is no backup of this home under this passphrase, so it was left "
-                   "alone. Choose another name."),
-                 path);
+    if (!backup_load(file, path, NULL) || !open_contents(&old, file, passphrase, NULL) ||
+        !key_equal(&old.key.key, &wallet->key) || wallet->can_sign < old.key.can_sign ||
+        (old.has_circle && wallet->has_circle && !pin_equal(&old.link.pin, &wallet->link.pin)))
+        return failf(error, ERROR_EXISTS,
+                     _("%s exists, and is no backup of this home under this passphrase, so it was "
+                       "left alone. Choose another name."),
+                     path);
+    /* What a home lacks of its own backup, its user has removed. */
+    AUTO_FREE char *mark = mark_of(file);
+    AUTO_FREE char *is_own = wallet_setting(wallet, mark);
+    bool would_lose = !is_own && holds_more(wallet, &old);
+    if (!db_check(wallet->db, error))
+        return false;
+    return !would_lose || failf(error, ERROR_EXISTS,
+                                _("%s holds records that this home lacks, so it was left alone. "
+                                  "Restore it here first, or choose another name."),
+                                path);
 }
 
 static bool check_passphrase(const struct wallet *wallet, const struct secret *passphrase,
@@ -103,15 +143,19 @@ bool backup_write(struct wallet *wallet, const char *path, const struct secret *
                   struct error *error)
 {
     SCOPED(buf) text = {0};
+    SCOPED(buf) old = {0};
     SCOPED(buf) file = {0};
     if (text_equal(path, "-"))
         return failf(error, ERROR_USAGE, _("A backup goes to a file. Give it a name."));
     if (!check_passphrase(wallet, passphrase, error) ||
-        !may_replace(wallet, path, passphrase, error) || !write_contents(&text, wallet, error) ||
+        !may_replace(wallet, path, &old, passphrase, error) ||
+        !write_contents(&text, wallet, error) ||
         !vault_lock(&file, text.data, text.length, passphrase, error) ||
         !file_replace(path, file.data, file.length, error))
         return false;
-    wallet_set_setting(wallet, backup_setting, "1");
+    AUTO_FREE char *replaced = mark_of(&old);
+    db_run(wallet->db, "DELETE FROM settings WHERE name = ?1", db_text(replaced));
+    mark_as_known(wallet, &file);
     return db_check(wallet->db, error);
 }
 
@@ -158,7 +202,7 @@ bool backup_restore(struct wallet *wallet, const struct buf *file, const struct 
         return fail(error, ERROR_BAD_FILE);
     }
     freshen_link(wallet, &contents);
-    wallet_set_setting(wallet, backup_setting, "1");
+    mark_as_known(wallet, file);
     /* After a crash between these steps, restoring again finishes the work. */
     const cJSON *fork = json_get(contents.json, "fork");
     if (!db_commit(wallet->db, error) ||

@@ -13,7 +13,8 @@ bool backup_is_due(struct wallet *wallet);
 
 /*
  * Writes the file. The passphrase must be the key's, so that nobody keeps a backup that they can't
- * open; a home without a secret may choose any. It replaces only a backup of the same key.
+ * open; a home without a secret may choose any. It replaces only a backup that this home wrote
+ * or restored, or one of its key that holds nothing more.
  */
 MUST_USE bool backup_write(struct wallet *wallet, const char *path, const struct secret *passphrase,
                            struct error *error);

@@ -18,7 +18,7 @@ struct table {
 };
 
 static const struct table tables[] = {
-    {"settings", "tt", "SELECT name, value FROM settings",
+    {"settings", "tt", "SELECT name, value FROM settings WHERE name NOT LIKE 'backup %'",
      "INSERT OR IGNORE INTO settings VALUES (?1, ?2)"},
     {"contacts", "bttttttt",
      "SELECT lower(hex(circle)), account, name, link, known_as, folded, words, likeness"

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "keys/signer.h"
 
 bool memo_from_typed(char memo[MEMO_SIZE], const char *typed, struct error *error)
 {
@@ -10,6 +11,8 @@ bool memo_from_typed(char memo[MEMO_SIZE], const char *typed, struct error *erro
     if (strlen(safe) >= MEMO_SIZE)
         return failf(error, ERROR_TOO_LARGE, _("A memo has at most %d bytes. Shorten it."),
                      MEMO_SIZE - 1);
+    if (!text_keeps_secrets(safe, NULL, error))
+        return false;
     text_copy(memo, MEMO_SIZE, safe);
     return true;
 }

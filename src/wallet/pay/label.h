@@ -3,7 +3,7 @@
 
 #include "wallet/home/wallet.h"
 
-/* Makes the text safe to show, or says that it is too long. */
+/* Makes the text safe to show, or says that it is too long or holds a secret key. */
 MUST_USE bool memo_from_typed(char memo[MEMO_SIZE], const char *typed, struct error *error);
 
 /* Replaces the note's memo. An empty text removes it. */

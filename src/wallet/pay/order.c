@@ -6,6 +6,7 @@
 #include "core/ledger/quote.h"
 #include "core/nostr/key_text.h"
 #include "formats/amount_typed.h"
+#include "keys/signer.h"
 #include "wallet/pay/label.h"
 #include "wallet/people/contacts.h"
 
@@ -42,7 +43,8 @@ bool order_address(struct order *order, struct wallet *wallet, const char *text,
                    struct error *error)
 {
     struct link *to = &order->to;
-    if (!wallet_is_ready(wallet, error) || !address(to, wallet, text, error))
+    if (!wallet_is_ready(wallet, error) || !address(to, wallet, text, error) ||
+        !text_keeps_secrets(key_hex(&to->receiver).text, &wallet->key, error))
         return false;
     if (!order_crosses(order, wallet)) {
         if (!pin_equal(&to->pin, &wallet->link.pin))

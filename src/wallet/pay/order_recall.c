@@ -3,8 +3,10 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "reader/ask/call.h"
 #include "reader/prove/lines.h"
 #include "store/forks.h"
+#include "wallet/pay/dating.h"
 #include "wallet/pay/facts.h"
 #include "wallet/pay/follow.h"
 
@@ -65,7 +67,8 @@ static bool block_repeats(const struct order *order, struct reader *reader, int6
 
 static int64_t repeat_window_start(struct reader *reader)
 {
-    return max_int64(clock_now(), circle_time(reader)) - REPEAT_WINDOW_S;
+    struct dating dating = {call_node_epoch(reader)};
+    return max_int64(dating_now(dating), circle_time(reader)) - REPEAT_WINDOW_S;
 }
 
 /* Whether another copy of the wallet has just made the same payment. */
@@ -180,12 +183,22 @@ bool order_read_ledger(const struct order *order, struct wallet *wallet, struct 
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader)
         return false;
-    int64_t since = *order->token ? 0 : repeat_window_start(reader);
-    struct error why = {0};
-    if (!payer->has_line || lines_fetch(reader, payer->line.height, since, NULL,
-                                        patience_share(patience, OWN_LINES_MS), &why))
+    if (!payer->has_line)
         return true;
-    return why.code != ERROR_STORAGE || fail_as(error, &why);
+    int64_t since = *order->token ? 0 : max_int64(0, circle_time(reader) - REPEAT_WINDOW_S);
+    struct error why = {0};
+    if (!lines_fetch(reader, payer->line.height, since, NULL,
+                     patience_share(patience, OWN_LINES_MS), &why) &&
+        why.code == ERROR_STORAGE)
+        return fail_as(error, &why);
+    /* By a clock that is ahead, another copy's payment would look too old to be repeated. */
+    bool needs_time = !*order->token &&
+                      db_number(wallet->db,
+                                "SELECT 1 FROM entries INDEXED BY entries_by_time WHERE circle = ?1"
+                                " AND at >= ?2 AND amount < 0"
+                                " AND note NOT IN (SELECT note FROM payments)",
+                                db_int(reader_evidence(reader)->circle), db_int(since));
+    return !needs_time || dating_learn(&(struct dating){0}, reader, &wallet->key, patience, error);
 }
 
 bool order_recall(const struct order *order, struct wallet *wallet, struct patience patience,
@@ -259,11 +272,9 @@ bool order_record(const struct order *order, struct wallet *wallet, const struct
     };
     struct digest chosen;
     db_begin(wallet->db, DB_DURABLE);
-    if (!insert_unless_repeated(order, wallet, &read, &details, &chosen, error)) {
-        db_rollback(wallet->db);
-        return false;
-    }
-    if (!db_commit(wallet->db, error))
+    /* A refusal has written nothing, and a rollback would fail the caller's transaction. */
+    bool is_admitted = insert_unless_repeated(order, wallet, &read, &details, &chosen, error);
+    if (!db_commit(wallet->db, error) || !is_admitted)
         return false;
 
     if (!digest_equal(&chosen, &read.id))

@@ -5,6 +5,7 @@
 #include "reader/ask/call.h"
 #include "store/evidence.h"
 #include "store/forks.h"
+#include "wallet/airgap/signing_log.h"
 #include "wallet/text/phrase.h"
 
 #include <sodium.h>
@@ -57,9 +58,14 @@ static bool judge_members(const struct plan *plan, struct error *error)
     return true;
 }
 
-bool plan_needs_new_quote(const struct plan *plan, int64_t now)
+int64_t plan_now(const struct plan *plan)
 {
-    return plan->rate.event && time_at_least(plan, now) >= plan->rate.expires;
+    return time_at_least(plan, dating_now(plan->dating));
+}
+
+bool plan_needs_new_quote(const struct plan *plan)
+{
+    return plan->rate.event && plan_now(plan) >= plan->rate.expires;
 }
 
 /* What can run out while the user reads the review. */
@@ -69,7 +75,7 @@ static bool judge_times(const struct plan *plan, int64_t now, struct error *erro
     int64_t request_expires = plan->order.to.expires;
     if (request_expires > 0 && time > request_expires)
         return fail(error, ERROR_REQUEST_EXPIRED);
-    if (plan_needs_new_quote(plan, now))
+    if (plan->rate.event && time >= plan->rate.expires)
         return failf(error, ERROR_STALE_QUOTE,
                      _("The exchange rate has run out, so nothing was signed. Start again to get a "
                        "new one; if that doesn't help, check this machine's clock."));
@@ -212,6 +218,15 @@ static struct amount paid_to_request(struct wallet *wallet, const struct link *r
                   db_text(key_hex(&request->receiver).text))};
 }
 
+static bool fits_cap(const struct plan *plan, struct wallet *wallet, struct error *error)
+{
+    if (signing_log_cap(wallet).minor == 0)
+        return db_check(wallet->db, error);
+    OWNED(event) *note = plan_note(plan, plan_now(plan), NOTE_LIFE_S, error);
+    return note && signing_log_try(wallet, &(struct event_list){.items = &note, .count = 1},
+                                   &(struct amount){0}, error);
+}
+
 bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *order,
                 const struct balance *payer, struct patience patience, struct error *error)
 {
@@ -234,8 +249,9 @@ bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *or
     plan->paid_before = paid_to_request(wallet, &order->to);
 
     bool holds = judge_members(plan, error) &&
+                 dating_learn(&plan->dating, from, &wallet->key, patience, error) &&
                  (!needs_quote(plan) || plan_fetch_quote(plan, to, patience, error)) &&
-                 plan_judge(plan, clock_now(), error);
+                 plan_judge(plan, dating_now(plan->dating), error) && fits_cap(plan, wallet, error);
     return holds || plan_fail_unless_token_is_unread(plan, from, error);
 }
 
@@ -277,15 +293,28 @@ struct event *plan_note(const struct plan *plan, int64_t start, int64_t life_s, 
     return note_from_event(&note, event, error) ? TAKE(event) : NULL;
 }
 
-bool plan_sign(const struct plan *plan, struct wallet *wallet, const struct signer *signer,
-               struct payment *payment, struct error *error)
+bool plan_sign_among(const struct plan *plan, struct wallet *wallet, const struct signer *signer,
+                     struct payment *payment, struct error *error)
 {
-    int64_t now = clock_now();
-    if (!judge_times(plan, now, error))
-        return false;
-    OWNED(event) *note = plan_note(plan, time_at_least(plan, now), NOTE_LIFE_S, error);
+    int64_t now = plan_now(plan);
+    OWNED(event) *note =
+        judge_times(plan, now, error) ? plan_note(plan, now, NOTE_LIFE_S, error) : NULL;
     if (!note)
         return false;
     signer_sign_event(signer, note);
-    return order_record(&plan->order, wallet, note, plan->rate.event, payment, error);
+    if (!order_record(&plan->order, wallet, note, plan->rate.event, payment, error))
+        return false;
+    if (digest_equal(&payment->note.id, &note->id))
+        signing_log_add(wallet, note);
+    return true;
+}
+
+bool plan_sign(const struct plan *plan, struct wallet *wallet, const struct signer *signer,
+               struct payment *payment, struct error *error)
+{
+    struct allowance allowance = signing_log_begin(wallet);
+    if (plan_sign_among(plan, wallet, signer, payment, error))
+        return signing_log_commit(wallet, allowance, error);
+    db_rollback(wallet->db);
+    return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/ledger/quote.h"
+#include "wallet/pay/dating.h"
 #include "wallet/pay/order.h"
 
 struct signer;
@@ -28,6 +29,7 @@ struct plan {
     struct balance payer;
     struct balance receiver;
     struct plan_rate rate;
+    struct dating dating;
     struct amount cost;        /* in the payer's currency */
     struct amount delivered;   /* in the receiver's; rounding may lift it above the price */
     struct amount leaves;      /* the payer's balance afterwards */
@@ -62,8 +64,11 @@ MUST_USE bool plan_fetch_quote(struct plan *plan, struct reader *to, struct pati
  */
 MUST_USE bool plan_judge(struct plan *plan, int64_t now, struct error *error);
 
-/* Whether it has a quote that has run out, by this machine's clock or by the circle's. */
-bool plan_needs_new_quote(const struct plan *plan, int64_t now);
+/* The time that its note would get now. */
+int64_t plan_now(const struct plan *plan);
+
+/* Whether it has a quote that has run out by then. */
+bool plan_needs_new_quote(const struct plan *plan);
 
 /*
  * Gives false, after a refusal. If lines are missing that could hold the token's payment, which may
@@ -79,11 +84,16 @@ MUST_USE struct event *plan_note(const struct plan *plan, int64_t start, int64_t
                                  struct error *error);
 
 /*
- * Writes the note for sending now, signs it and calls order_record(). If it fails, no note exists.
- * It never waits for the network.
+ * Writes the note for sending now, signs it, calls order_record() and logs it, within the cap. If
+ * it fails, no note exists. It never waits for the network.
  */
 MUST_USE bool plan_sign(const struct plan *plan, struct wallet *wallet, const struct signer *signer,
                         struct payment *payment, struct error *error);
+
+/* The same for one of many, between signing_log_begin() and signing_log_commit(). */
+MUST_USE bool plan_sign_among(const struct plan *plan, struct wallet *wallet,
+                              const struct signer *signer, struct payment *payment,
+                              struct error *error);
 
 /* Whether a failure of these steps is what a payment's status calls "refused". */
 bool plan_is_refusal(enum error_code code);

@@ -108,6 +108,7 @@ struct plan batch_plan(const struct batch *batch, size_t index)
     struct plan plan = batch->circles[row->circle];
     plan.order = batch_order(batch, index);
     plan.payer = batch->payer;
+    plan.dating = batch->dating;
     plan.receiver.has_line = row->is_member;
     return plan;
 }

@@ -68,6 +68,7 @@ struct batch {
     size_t circle_count;
 
     struct balance payer;
+    struct dating dating;
     int64_t judged_at;
     struct amount total; /* of the rows without a note */
     struct amount leaves;

@@ -2,6 +2,7 @@
 #include "wallet/payroll/batch.h"
 
 #include "base/memory.h"
+#include "wallet/airgap/signing_log.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ bool batch_store(struct batch *batch, struct wallet *wallet, size_t first, size_
                  batch_store_fn *store, const void *context, struct error *error)
 {
     AUTO_FREE struct batch_row *stored = xcalloc(end - first, sizeof *stored);
-    db_begin(wallet->db, DB_DURABLE);
+    struct allowance allowance = signing_log_begin(wallet);
     for (size_t i = first; i < end; i++) {
         struct batch_row *row = &stored[i - first];
         *row = batch->rows[i];
@@ -32,7 +33,7 @@ bool batch_store(struct batch *batch, struct wallet *wallet, size_t first, size_
             return false;
         }
     }
-    if (!db_commit(wallet->db, error))
+    if (!signing_log_commit(wallet, allowance, error))
         return false;
     memcpy(&batch->rows[first], stored, (end - first) * sizeof *stored);
     return true;
@@ -68,8 +69,8 @@ static bool sign_row(const void *context, size_t index, struct payment *payment,
     struct plan plan = batch_plan(signing->batch, index);
     plan.order.again = true;                           /* two equal rows are two payments */
     plan.order.max = signing->batch->rows[index].cost; /* a newer quote may not cost more */
-    return plan_judge(&plan, clock_now(), error) &&
-           plan_sign(&plan, signing->wallet, signing->signer, payment, error);
+    return plan_judge(&plan, dating_now(plan.dating), error) &&
+           plan_sign_among(&plan, signing->wallet, signing->signer, payment, error);
 }
 
 /* A quote that can't be renewed refuses its rows when they are judged. */
@@ -77,7 +78,8 @@ static void renew_quotes(struct batch *batch, struct wallet *wallet, struct pati
 {
     for (size_t i = 0; i < batch->circle_count; i++) {
         struct plan *shared = &batch->circles[i];
-        if (!shared->rate.event || shared->rate.expires - clock_now() > QUOTE_MARGIN_S)
+        if (!shared->rate.event ||
+            shared->rate.expires - dating_now(batch->dating) > QUOTE_MARGIN_S)
             continue;
         struct reader *reader = wallet_reader_for(wallet, &shared->order.to, NULL);
         if (!reader || !plan_fetch_quote(shared, reader, patience, NULL))

@@ -5,6 +5,7 @@
 #include "reader/ask/calls.h"
 #include "reader/prove/blocks.h"
 #include "store/evidence.h"
+#include "wallet/airgap/signing_log.h"
 #include "wallet/history/lineage_recall.h"
 #include "wallet/pay/follow.h"
 #include "wallet/payroll/receivers.h"
@@ -159,6 +160,22 @@ static bool fail_unless_token_is_unread(const struct batch *batch, struct wallet
     return plan_fail_unless_token_is_unread(&plan, wallet->own_reader, error);
 }
 
+static bool fits_cap(const struct batch *batch, struct wallet *wallet, struct error *error)
+{
+    if (signing_log_cap(wallet).minor == 0)
+        return db_check(wallet->db, error);
+    SCOPED(event_list) notes = {0};
+    for (size_t i = 0; i < batch->row_count; i++) {
+        if (batch->rows[i].has_note)
+            continue;
+        struct event *note = batch_carried_note(batch, i, batch->judged_at, error);
+        if (!note)
+            return false;
+        event_list_add(&notes, note);
+    }
+    return signing_log_try(wallet, &notes, &(struct amount){0}, error);
+}
+
 bool batch_prove(struct batch *batch, struct wallet *wallet, struct carried *carried,
                  struct patience patience, struct error *error)
 {
@@ -172,6 +189,9 @@ bool batch_prove(struct batch *batch, struct wallet *wallet, struct carried *car
     for (size_t i = 0; i < batch->circle_count; i++)
         if (!prove_circle(batch, wallet, i, carried, patience, error))
             return false;
-    return batch_judge(batch, clock_now(), error) ||
+    if (!dating_learn(&batch->dating, wallet->own_reader, &wallet->key, patience, error))
+        return false;
+    return (batch_judge(batch, dating_now(batch->dating), error) &&
+            (carried || fits_cap(batch, wallet, error))) ||
            fail_unless_token_is_unread(batch, wallet, error);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "core/nostr/key_text.h"
 #include "core/wire/query.h"
+#include "keys/signer.h"
 #include "reader/prove/search.h"
 #include "wallet/history/history.h"
 #include "wallet/people/name_forms.h"
@@ -246,6 +247,8 @@ bool members_search(struct wallet *wallet, const struct link *circle, const char
 {
     if (!members_can_search(typed))
         return true;
+    if (!text_keeps_secrets(typed, &wallet->key, error))
+        return false;
     struct reader *reader = wallet_reader_for(wallet, circle, error);
     return reader && reader_discover(reader, patience, error) &&
            search(wallet, reader, typed, patience, error);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "keys/signer.h"
 #include "reader/ask/call.h"
+#include "wallet/pay/dating.h"
 #include "wallet/people/members.h"
 #include "wallet/people/name_forms.h"
 
@@ -65,18 +66,22 @@ static int64_t later_than_homes(const struct event_list *old, int64_t now)
     return now;
 }
 
-bool naming_prepare(struct naming *naming, struct wallet *wallet, const char *name, int64_t now,
+bool naming_prepare(struct naming *naming, struct wallet *wallet, const char *name,
                     struct patience patience, struct error *error)
 {
     AUTO_FREE char *tidy = name_tidied(name);
-    if (!check_name(tidy, error) || !wallet_is_ready(wallet, error))
+    if (!check_name(tidy, error) || !wallet_is_ready(wallet, error) ||
+        !text_keeps_secrets(tidy, &wallet->key, error))
         return false;
     struct reader *reader = wallet_reader(wallet, error);
     SCOPED(event_list) old = {0};
+    struct dating dating;
     if (!reader || !reader_discover(reader, patience, error) ||
+        !dating_learn(&dating, reader, &wallet->key, patience, error) ||
         !members_fetch_events(reader, &wallet->key, 1, patience, &old, error))
         return false;
 
+    int64_t now = dating_now(dating);
     const struct event *old_profile = members_newest(reader, &old, &wallet->key, KIND_PROFILE);
     naming->profile = profile_to_event(&wallet->key, tidy, old_profile, now);
     struct profile profile;

@@ -16,9 +16,9 @@ void naming_clear(struct naming *naming);
 /* What to tell the user before they sign. */
 const char *naming_caution(void);
 
-/* Writes both unsigned events. The profile keeps all other fields of the one on the relays. */
+/* Writes both unsigned events. The profile keeps all but the names of the one on the relays. */
 MUST_USE bool naming_prepare(struct naming *naming, struct wallet *wallet, const char *name,
-                             int64_t now, struct patience patience, struct error *error);
+                             struct patience patience, struct error *error);
 
 void naming_sign(struct naming *naming, const struct signer *signer);
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/amount_typed.h"
+#include "keys/signer.h"
 #include "wallet/home/circle.h"
 
 #include <sodium.h>
@@ -91,6 +92,8 @@ struct payment_request request_draft(const struct request_terms *terms)
 bool request_store(struct wallet *wallet, struct payment_request *request, struct error *error)
 {
     const struct request_terms *terms = &request->terms;
+    if (!text_keeps_secrets(terms->memo, &wallet->key, error))
+        return false;
     db_run(wallet->db, "INSERT INTO requests VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)",
            db_text(request->ref.text), db_amount(terms->amount), db_int(terms->expires),
            db_text(terms->memo), db_int(terms->is_sale), db_int(request->created_at));

@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <langinfo.h>
+#include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -15,6 +16,7 @@ enum {
     SHORT_FINGERPRINT = 4,
     MARK_COLUMNS = SHORT_FINGERPRINT + 3, /* with its space and brackets */
     NOON = 12,
+    CHALLENGE_LEAST = 1000,
     COUNTED_S = 5, /* any more would keep an idle screen drawing */
 };
 
@@ -116,6 +118,13 @@ struct phrase phrase_time(int64_t at)
     return phrase_format("%02d:%02d", parts.tm_hour, parts.tm_min);
 }
 
+struct phrase phrase_when(int64_t at, int64_t now)
+{
+    if (is_same_day(local_time(at), local_time(now)))
+        return phrase_time(at);
+    return phrase_format("%s %s", phrase_date(at).text, phrase_time(at).text);
+}
+
 struct phrase phrase_ago(int64_t at, int64_t now)
 {
     long long seconds = max_int64(0, now - at);
@@ -144,6 +153,11 @@ struct phrase phrase_countdown(int64_t seconds)
 {
     long long left = max_int64(0, seconds);
     return phrase_format("%lld:%02lld", left / SECONDS_PER_MINUTE, left % SECONDS_PER_MINUTE);
+}
+
+struct phrase phrase_challenge(void)
+{
+    return phrase_format("%u", CHALLENGE_LEAST + randombytes_uniform(9 * CHALLENGE_LEAST));
 }
 
 struct phrase phrase_party_within(const struct account *account, const char *name, size_t columns)

@@ -23,13 +23,17 @@ struct phrase phrase_money(struct amount amount, const struct currency *currency
 
 struct phrase phrase_date(int64_t at);                    /* 23 Dec 2026 */
 struct phrase phrase_short_date(int64_t at, int64_t now); /* 23 Dec, in this year */
-struct phrase phrase_day(int64_t at, int64_t now); /* Today, Yesterday, 23 Dec, or the date */
-struct phrase phrase_time(int64_t at);             /* 14:02 */
-struct phrase phrase_ago(int64_t at, int64_t now); /* 3 s ago */
-struct phrase phrase_countdown(int64_t seconds);   /* 8:41 */
+struct phrase phrase_day(int64_t at, int64_t now);  /* Today, Yesterday, 23 Dec, or the date */
+struct phrase phrase_time(int64_t at);              /* 14:02 */
+struct phrase phrase_when(int64_t at, int64_t now); /* the same, after its date unless today */
+struct phrase phrase_ago(int64_t at, int64_t now);  /* 3 s ago */
+struct phrase phrase_countdown(int64_t seconds);    /* 8:41 */
 
 /* For how many more seconds phrase_ago() says the same. */
 int64_t phrase_ago_lasts(int64_t at, int64_t now);
+
+/* Four random digits, to be typed back before signing: a paste's sender can't know them. */
+struct phrase phrase_challenge(void);
 
 /* "4 witnesses", or "one witness · not yet decentralised". */
 struct phrase phrase_witnesses(const struct office *office);
@@ -62,7 +66,7 @@ const char *phrase_waiting(enum error_code reason);
 struct phrase phrase_payment_advice(const struct payment *payment);
 
 /* "1 EUR = 1.0850 USD · ECB, 23 Dec · good for 8:41", for a plan with a rate. */
-struct phrase phrase_rate(const struct plan *plan, int64_t now);
+struct phrase phrase_rate(const struct plan *plan);
 
 /* The same without the time left. */
 struct phrase phrase_rate_source(const struct plan *plan, int64_t now);
@@ -77,7 +81,7 @@ struct phrase phrase_party_within(const struct account *account, const char *nam
 const char *phrase_posting(const struct posting *posting);
 
 enum {
-    PHRASES_MAX = 6
+    PHRASES_MAX = 7
 };
 
 struct phrases {

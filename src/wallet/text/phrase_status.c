@@ -111,8 +111,9 @@ struct phrase phrase_payment(const struct payment *payment)
     case PAYMENT_RETURNED:
         return phrase_of(_("Returned · the other circle didn't take it, and the money is back"));
     default:
-        return phrase_format(_("Pending · the outcome isn't known yet · it can be booked until %s"),
-                             phrase_time(payment->note.expires + SECONDS_PER_MINUTE - 1).text);
+        return phrase_format(
+            _("Pending · the outcome isn't known yet · it can be booked until %s"),
+            phrase_when(payment->note.expires + SECONDS_PER_MINUTE - 1, clock_now()).text);
     }
 }
 
@@ -188,11 +189,11 @@ struct phrase phrase_rate_source(const struct plan *plan, int64_t now)
                          phrase_short_date(plan->rate.source_at, now).text);
 }
 
-struct phrase phrase_rate(const struct plan *plan, int64_t now)
+struct phrase phrase_rate(const struct plan *plan)
 {
     /* TRANSLATORS: the rate with its source and date, and the minutes and seconds left. */
-    return phrase_format(_("%s · good for %s"), phrase_rate_source(plan, now).text,
-                         phrase_countdown(plan->rate.expires - now - plan->clock_behind_s).text);
+    return phrase_format(_("%s · good for %s"), phrase_rate_source(plan, plan_now(plan)).text,
+                         phrase_countdown(plan->rate.expires - plan_now(plan)).text);
 }
 
 struct phrases phrase_plan_warnings(const struct plan *plan)
@@ -212,6 +213,10 @@ struct phrases phrase_plan_warnings(const struct plan *plan)
         add(&warnings,
             phrase_format(_("This machine's clock is at least %lld min behind. Set the clock."),
                           (long long)plan->clock_behind_s / SECONDS_PER_MINUTE));
+    if (clock_now() - dating_now(plan->dating) > NOTE_EARLY_S)
+        add(&warnings, phrase_format(_("This machine's clock is ahead: the circle's node says %s, "
+                                       "and the note is dated by that. Set the clock."),
+                                     moment_phrase(plan_now(plan)).text));
     if (plan->payer.alarm)
         add(&warnings, phrase_of(phrase_dismissed()));
     if (plan->crosses && plan->to->bootstrap)

@@ -30,6 +30,8 @@ def test_a_payroll_crosses_the_gap(terminals, treasury, circle):
     save(box.expect("Signed"), "back.jsonl")
     box.press("l").survives_resizing("What was signed here", "62.50 EUR").press("Escape")
     box.press("c").enter("70").expect("The cap is 70.00 EUR")
+    box.press("c").enter("off").enter("wrong").expect("passphrase is wrong")
+    box.unlock().expect("There is no cap")
 
     online.press("e").enter("back.jsonl").survives_resizing("25 signed payments").press("Enter")
     online.survives_resizing("Paid 25 of 25")
@@ -58,7 +60,7 @@ def test_a_long_paste_reaches_the_sign_command(terminals, treasury, bor):
     text = treasury.prepare("pay", bor, "5").read_text()
     screen = terminals.start(*treasury.box.command("sign", "-", json=False))
     screen.expect("paste the text").type(text).press("C-d")
-    screen.expect("5.00 EUR", "Sign this?").enter("y")
+    screen.expect("5.00 EUR", "Sign this?").confirm()
     assert screen.exit_status() == 0 and len(text) > 4096
 
 

@@ -119,7 +119,9 @@ def test_plain_only_appends_and_is_silent_while_idle(terminals, wallet, circle, 
     choose(screen, "pay").expect("To (").enter(bor.hex)
     screen.expect("Amount in EUR:").enter("37.50").expect("You pay: 37.50 EUR")
     screen.expect("Passphrase").press("Enter").unlock()
-    choose(screen, "sign and pay").expect("Paid · block")
+    choose(screen, "sign and pay").expect("to confirm:").type("1\n").expect("isn't the number")
+    assert not circle.node.notes
+    choose(screen, "sign and pay").confirm().expect("Paid · block")
     choose(screen, "done").expect("you owe 37.50 EUR")
     circle.pay(bor, wallet.key, 1000)
     screen.expect("+10.00, Received", "you owe 27.50 EUR")

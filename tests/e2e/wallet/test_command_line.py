@@ -317,12 +317,12 @@ def test_paying_at_a_terminal(wallet, circle, bor):
         assert "mistyped" not in terminal.read() and PASSPHRASE not in terminal.shown
 
 
-@pytest.mark.parametrize("keys", ["\r", "n\r", "\x04", "\x1b[200~y\r\x1b[201~"], ids=repr)
-def test_only_a_typed_yes_confirms(programs, wallet, circle, bor, keys):
+@pytest.mark.parametrize("keys", ["\r", "y\r", "\x04", "\x1b[200~y\r\x1b[201~"], ids=repr)
+def test_nothing_that_a_paste_could_hold_confirms(programs, wallet, circle, bor, keys):
     with Prompted(
         wallet, "pay", bor, "1", "--passphrase-file", programs.passphrase_file
     ) as terminal:
-        terminal.answer("[y/N]", keys)
+        terminal.answer("to confirm:", keys)
         code, payment = terminal.end()
         assert (code, payment["reason"], payment["note"]) == (1, "declined", None)
         assert terminal.read().rindex("\x1b[?2004l") > terminal.shown.rindex("\x1b[?2004h")

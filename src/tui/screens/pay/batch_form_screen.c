@@ -10,7 +10,6 @@
 #include "tui/parts/file_output_screen.h"
 #include "tui/view/field.h"
 #include "wallet/payroll/payroll.h"
-#include "wallet/text/moment.h"
 
 enum {
     MONTH_LENGTH = sizeof "2026-12" - 1
@@ -84,10 +83,8 @@ static bool prepare(struct form *form, struct carried *carried, struct wallet *w
         return prepare_join(carried, wallet, patience, error);
     if (form->purpose == PURPOSE_NAME)
         return prepare_name(carried, wallet, field_text(&form->subject), patience, error);
-    int64_t at = 0;
-    const char *typed = field_text_if_any(&form->at);
-    return (!typed || moment_from_typed(&at, typed, clock_now(), error)) &&
-           prepare_batch(carried, &form->batch, wallet, at, patience, error);
+    return prepare_batch(carried, &form->batch, wallet, field_text_if_any(&form->at), patience,
+                         error);
 }
 
 static bool prove(void *state, struct job *job, struct error *error)

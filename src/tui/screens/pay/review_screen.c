@@ -87,7 +87,7 @@ static void describe_figures(struct view *view, const struct plan *plan)
                   phrase_money(plan->delivered, &plan->to->currency).text);
     view_pair(view, _("You pay"), STYLE_STRONG, "%s", phrase_money(plan->cost, mine).text);
     if (plan->rate.event) {
-        view_pair(view, _("Rate"), STYLE_CLOCK, "%s", phrase_rate(plan, clock_now()).text);
+        view_pair(view, _("Rate"), STYLE_CLOCK, "%s", phrase_rate(plan).text);
         view_tick(view, MS_PER_SECOND);
     }
     view_pair(view, _("Leaves"), STYLE_PLAIN, "%s", phrase_money(plan->leaves, mine).text);
@@ -106,7 +106,7 @@ static void describe(void *state, struct view *view)
     view_phrases(view, STYLE_WARNING, phrase_plan_warnings(plan));
     view_text(view, STYLE_QUIET, "%s", phrase_public());
     view_gap(view);
-    if (plan_needs_new_quote(plan, clock_now())) {
+    if (plan_needs_new_quote(plan)) {
         view_text(view, STYLE_WARNING, _("The quote has run out, and nothing was signed."));
         view_action(view, PRESS_ENTER, _("get a new quote"), renew_quote);
         return;

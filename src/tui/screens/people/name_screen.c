@@ -47,8 +47,8 @@ static bool publish(void *state, struct job *job, struct error *error)
     OWNED(signer) *signer = unlock_signer(job, &screen->passphrase, error);
     struct wallet *wallet = signer ? job_wallet(job, error) : NULL;
     SCOPED(naming) naming = {0};
-    if (!wallet || !naming_prepare(&naming, wallet, field_text(&screen->name), clock_now(),
-                                   job_patience(job), error))
+    if (!wallet ||
+        !naming_prepare(&naming, wallet, field_text(&screen->name), job_patience(job), error))
         return false;
     naming_sign(&naming, signer);
     return naming_publish(&naming, wallet, job_patience(job), error);
