@@ -134,7 +134,8 @@ bool prepare_join(struct carried *carried, struct wallet *wallet, struct patienc
     if (!add_own_circle(carried, wallet, patience, error) ||
         !dating_learn(&dating, wallet->own_reader, &wallet->key, patience, error))
         return false;
-    event_list_add(&carried->unsigned_events, membership_act(wallet, membership_opening(wallet), dating_now(dating)));
+    event_list_add(&carried->unsigned_events,
+                   membership_act(wallet, membership_opening(wallet), dating_now(dating)));
     return true;
 }
 

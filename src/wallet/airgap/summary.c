@@ -130,6 +130,12 @@ void summary_of_batch(struct summary *summary, const struct batch *batch)
                              "%zu rows were signed before, and aren't paid again", done),
                     done);
     add_warnings(summary, batch);
+    AUTO_FREE char *read_as = sheet_reading_say_encoding(&batch->reading);
+    AUTO_FREE char *left_out = sheet_reading_say_left_out(&batch->reading);
+    if (read_as)
+        summary_add(summary, TONE_ASIDE, NULL, "%s", read_as);
+    if (left_out)
+        summary_add(summary, TONE_ASIDE, NULL, "%s", left_out);
 }
 
 void summary_of_payroll(struct summary *summary, const struct batch *batch)
