@@ -280,3 +280,5 @@ def test_a_released_import_goes_on_with_either_wallet(programs, world):
     old_home.rename(node.home)
     assert node.start().ok("status")["remaining"] == []
     assert [fate(node, row["link"]) for row in (ana, bor, cene, dana)] == ["used"] * 4
+    for relay in node.relays:  # the released programs send up to 200
+        relay.breaches.discard("more than 100 values a filter")
