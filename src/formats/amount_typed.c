@@ -194,7 +194,12 @@ static bool read_number(int64_t *minor, char *text, char mark, const struct curr
         cut_suffix(text, "–");
     if (!strpbrk(text, DIGITS))
         return fail(error, ERROR_BAD_AMOUNT);
-    if (text[strspn(text, DIGITS ".,' ")])
+    const char *rest = text + strspn(text, DIGITS ".,' ");
+    if (text_starts_with(rest, "e+") || text_starts_with(rest, "e-"))
+        return failf(error, ERROR_BAD_AMOUNT,
+                     _("A figure with an exponent may have lost digits. Write it out; in a "
+                       "spreadsheet, give the column a format with two decimals."));
+    if (*rest)
         return failf(
             error, ERROR_BAD_AMOUNT,
             range == AMOUNT_SIGNED

@@ -248,16 +248,6 @@ bool sheet_read(struct sheet *sheet, struct sheet_file file, const struct sheet_
     return true;
 }
 
-bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
-                 const struct sheet_column *wanted, size_t count, struct error *error)
-{
-    struct sheet_form form = {0};
-    memcpy(form.columns, wanted, count * sizeof *wanted);
-    bool is_read = sheet_read(sheet, (struct sheet_file){bytes, length, NULL}, &form, error);
-    sheet->form = NULL;
-    return is_read;
-}
-
 bool sheet_amount(struct amount *amount, const struct sheet *sheet, const struct sheet_row *row,
                   size_t column, const struct currency *currency, enum amount_range range,
                   struct error *error)

@@ -55,10 +55,6 @@ void sheet_clear(struct sheet *sheet);
 MUST_USE bool sheet_read(struct sheet *sheet, struct sheet_file file, const struct sheet_form *form,
                          struct error *error);
 
-/* The cells alone, in the encoding that is detected. */
-MUST_USE bool sheet_parse(struct sheet *sheet, const char *bytes, size_t length,
-                          const struct sheet_column *wanted, size_t count, struct error *error);
-
 /* Fails if the heading or the row names another currency. An empty cell leaves the amount. */
 MUST_USE bool sheet_amount(struct amount *amount, const struct sheet *sheet,
                            const struct sheet_row *row, size_t column,

@@ -90,6 +90,7 @@ TEST(a_debt_keeps_its_sign_however_it_is_written)
     assert_refused("name;balance\nEva;40\nJan;40 DR\n", "-12.50 for a debt");
     assert_refused("name;balance\nEva;40\nJan;-40-\n", "Row 3");
     assert_refused("name;balance\nEva;()\n", "Row 2");
+    assert_refused("name;balance\nEva;-1,23E+05\n", "may have lost digits");
 }
 
 TEST(one_cell_settles_the_decimal_mark)

@@ -4,6 +4,7 @@ import pytest
 
 from treasury import payroll_text, statuses
 from world import Key
+from world.keys import bech32
 from world.notes import token_salt
 from world.programs import wait_for
 
@@ -124,3 +125,62 @@ def test_ten_thousand_rows(wallet, circle, tmp_path):
 def test_a_decimal_comma_is_not_taken_for_a_memo(pay, circle, bor):
     refused = pay(f"to,amount,memo\n{bor.hex},12,50\n").expect(2)
     assert "row 2" in refused["message"].lower() and not circle.node.notes
+
+
+def test_a_currency_that_is_named_must_be_the_receivers(pay, circle, harbour, bor):
+    link = harbour.pay_link(shop := harbour.member(), amount=200)
+    for text in (
+        f"to,amount,currency\n{bor.hex},1,EUR\n{bor.hex},100,USD\n",
+        f"to,amount,currency\n{bor.hex},1,EUR\n{link},,EUR\n",
+        f"to,Amount (EUR)\n{bor.hex},1\n{link},2\n",
+    ):
+        assert "Row 3" in pay(text).expect(2, error="bad_amount")["message"]
+    assert "Row 4" in pay(f"to,amount\n{bor.hex},1\n{link},\nTotal,3\n").expect(2)["message"]
+    assert not circle.node.notes
+    pay(f"Payee,Amount,Currency\n{bor.hex},1,€\n{link},,USD\n").expect(0)
+    assert (circle.balance(bor), harbour.balance(shop)) == (100, 200)
+
+
+def test_a_total_is_checked_and_never_paid(pay, wallet, circle, bor):
+    rows = f"Name;Amount (EUR)\n{bor.hex};1,25\n{bor.hex};2\n"
+    assert "3.25" in pay(rows + "Total;4\n").expect(2, error="bad_file")["message"]
+    paid = notes(pay(rows + "Total;3,25\n", "--once", "t").expect(0))
+    assert notes(pay(f"{bor.hex}, 1.25\n{bor.hex}, 2\n", "--once", "t").expect(0)) == paid
+    assert circle.balance(bor) == 325
+
+    wallet.ok("contacts", "add", "Total", garage := circle.member())
+    pay(rows + "Total;3,25\n", "--once", "t").expect(2, error="bad_file")
+    pay(rows + "Total;4\n", "--once", "t").expect(0)
+    assert circle.balance(garage) == 400
+
+
+def test_the_review_says_how_the_file_was_read(pay, wallet, circle, bor, tmp_path):
+    wallet.ok("contacts", "add", "Søren", bor)
+    saved = "to;amount;Bank\nSøren;1;x\n".encode("mac_roman")
+    assert "read as cp1250" in pay(saved, "--encoding", "cp1250").expect(2)["message"]
+    pay(saved, "--encoding", "klingon").expect(2, error="usage")
+    options = ("--batch", "payroll.csv", "--encoding", "macintosh", "--again")
+    assert "left_out" not in wallet.run("prepare", "pay", *options).expect(0).out
+    review = wallet.text("pay", *options, "--yes").expect(0).err
+    assert "read as macintosh" in review and '"Bank"' in review
+    wallet.pay(*options).expect(0, encoding="macintosh", left_out=["Bank"])
+    assert circle.balance(bor) == 200
+
+
+def test_an_nprofile_is_its_key(wallet, programs, circle, bor):
+    hint, key = b"\x01\x11wss://example.org", b"\x00\x20" + bytes.fromhex(bor.hex)
+    profile = bech32("nprofile", hint + key + hint)
+    wallet.pay("nostr:" + profile, "1").expect(0)
+    wallet.ok("contacts", "add", "Bor", profile)
+    wallet.pay("Bor", "2").expect(0)
+    assert circle.balance(bor) == 300
+    programs.wallet().run("key", "watch", profile).expect(0, key=bor.hex)
+    for bad in (hint, key + key, key[:-1], key + b"\x01", b"\x00\x21" + key[2:] + b"x"):
+        wallet.pay(bech32("nprofile", bad), "1").expect(2, error="bad_key")
+    wallet.pay(profile[:-1], "1").expect(2, error="bad_key")
+
+
+def test_the_screen_takes_an_encoding(terminals, wallet, bor, tmp_path):
+    (tmp_path / "may.csv").write_bytes(f"to,amount\n{bor.hex},1 €\n".encode("iso8859_15"))
+    screen = terminals.wallet(wallet).expect("Proven at block").press("B").enter("may.csv")
+    screen.press("Down").enter("latin-9").expect("1 payment", "1.00 EUR", "read as latin-9")
