@@ -159,9 +159,18 @@ const struct task_kind task_kinds[] = {
         .run = task_import,
     },
     {
+        .syntax.name = "relays",
+        .syntax.arguments = "[PERIOD]",
+        .syntax.help = N_("Show how each relay has answered and what it has kept"),
+        .syntax.most = 1,
+        .needs = TASK_NEEDS_CIRCLE,
+        .run = task_relays,
+    },
+    {
         .syntax.name = "relay add",
         .syntax.arguments = "URL=OPERATOR",
         .syntax.help = N_("Fill a relay, and then list it"),
+        .syntax.options = {{"archive", NULL, N_("as an archive, which has no operator")}},
         .syntax.least = 1,
         .syntax.most = 2,
         .needs = TASK_NEEDS_CIRCLE,

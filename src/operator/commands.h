@@ -41,6 +41,9 @@ task_runner task_withdraw;
 task_runner task_correct;
 task_runner task_import;
 
+/* record_command.c */
+task_runner task_relays;
+
 /* relay_commands.c */
 task_runner task_relay_add;
 task_runner task_relay_remove;

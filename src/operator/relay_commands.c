@@ -2,9 +2,12 @@
 #include "operator/commands.h"
 
 #include "base/i18n.h"
+#include "core/ledger/archives.h"
 #include "node/admin/roster.h"
 #include "node/ledger/books.h"
 #include "operator/typed.h"
+
+#include <string.h>
 
 /* Refuses at once what the booker would, before a relay is filled for nothing. */
 static bool check_change(const struct task *task, const struct roster_change *change,
@@ -25,10 +28,15 @@ static bool book_change(struct task *task, const struct roster_change *change, s
 
 bool task_relay_add(struct task *task, struct error *error)
 {
-    struct typed_relay relay;
+    struct typed_relay relay = {0};
     struct roster_change change = {ERRAND_RELAY, &relay.url, relay.operator_name};
-    if (!typed_relay(&relay, task, task->line.arguments[0], task->line.arguments[1], error) ||
-        !check_change(task, &change, error) ||
+    const char *text = task->line.arguments[0];
+    bool is_archive = task_flag(task, "archive");
+    if (is_archive && (task->line.argument_count > 1 || (strchr(text, '=') && !strchr(text, '?'))))
+        return failf(error, ERROR_USAGE, _("An archive has no operator. Give its URL alone."));
+    bool is_read = is_archive ? typed_url(&relay.url, task, text, URL_RELAY, error)
+                              : typed_relay(&relay, task, text, task->line.arguments[1], error);
+    if (!is_read || !check_change(task, &change, error) ||
         !roster_fill_relay(&task->setup, task->db, task->office, &relay.url, task->cancel, error) ||
         !book_change(task, &change, error))
         return false;
@@ -45,7 +53,8 @@ bool task_relay_remove(struct task *task, struct error *error)
          !roster_find_relay(task->office, &relay.url)) &&
         !url_parse(&relay.url, text, URL_RELAY, error))
         return false;
-    if (!roster_find_relay(task->office, &relay.url))
+    struct archives archives = archives_of(task->office);
+    if (!roster_find_relay(task->office, &relay.url) && !archives_have(&archives, &relay.url))
         return failf(error, ERROR_NOT_FOUND, _("%s isn't listed. See \"krog-node status\"."),
                      relay.url.text);
 

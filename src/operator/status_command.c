@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/amount_typed.h"
 #include "node/admin/health.h"
 #include "node/admin/invitations.h"
@@ -43,6 +44,7 @@ static void show_health(struct task *task)
 static void show_relay(struct task *task, const struct office_relay *relay,
                        const struct relay_progress *progress)
 {
+    AUTO_FREE char *keeper = text_safe(relay->operator_name ? relay->operator_name : _("archive"));
     int64_t height = progress->lacking ? progress->lacking - 1 : progress->held[TRACK_BLOCKS];
     json_open_object(&task->out, NULL);
     json_put_text(&task->out, "url", relay->url.text);
@@ -51,13 +53,13 @@ static void show_relay(struct task *task, const struct office_relay *relay,
     json_put_text(&task->out, "fault", progress->fault ? fault_name(progress->fault) : NULL);
     json_close_object(&task->out);
     if (progress->lacking)
-        task_say(task, _("  %s (%s) lacks block %lld."), relay->url.text, relay->operator_name,
+        task_say(task, _("  %s (%s) lacks block %lld."), relay->url.text, keeper,
                  (long long)progress->lacking);
     else if (progress->fault)
-        task_say(task, _("  %s (%s) held block %lld before it failed."), relay->url.text,
-                 relay->operator_name, (long long)height);
+        task_say(task, _("  %s (%s) held block %lld before it failed."), relay->url.text, keeper,
+                 (long long)height);
     else
-        task_say(task, _("  %s (%s) holds block %lld."), relay->url.text, relay->operator_name,
+        task_say(task, _("  %s (%s) holds block %lld."), relay->url.text, keeper,
                  (long long)height);
 }
 
@@ -75,6 +77,14 @@ static void show_blocks(struct task *task)
     json_open_array(&task->out, "relays");
     for (size_t i = 0; i < office->relay_count; i++)
         show_relay(task, &office->relays[i], &progress[i]);
+    json_close_array(&task->out);
+
+    struct archives archives = archives_of(office);
+    json_open_array(&task->out, "archives");
+    for (size_t i = 0; i < archives.count; i++) {
+        struct relay_progress kept = progress_recall(task->db, &archives.urls[i]);
+        show_relay(task, &(struct office_relay){.url = archives.urls[i]}, &kept);
+    }
     json_close_array(&task->out);
 }
 

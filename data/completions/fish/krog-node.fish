@@ -1,7 +1,7 @@
 # Completion of krog-node for fish, which data/completions/write.py makes from fish.in.
 
 function __krog_node_is --description 'Test whether the command so far is these words'
-    set -l commands init run link status doctor pending members admit limit leave admission invite withdraw correct invitations import 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' rates restore practice
+    set -l commands init run link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' rates restore practice
     set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --format --days --encoding
     set -l found
     set -l option
@@ -40,6 +40,7 @@ complete -c krog-node -n '__krog_node_is' -a withdraw -d 'End an invitation that
 complete -c krog-node -n '__krog_node_is' -a correct -d 'Replace an unused invitation with a new link'
 complete -c krog-node -n '__krog_node_is' -a invitations -d 'List the invitations'
 complete -c krog-node -n '__krog_node_is' -a import -d 'Invite a LETS from a CSV of name, balance, limit'
+complete -c krog-node -n '__krog_node_is' -a relays -d 'Show how each relay has answered and what it has kept'
 complete -c krog-node -n '__krog_node_is' -a relay -d 'add, remove'
 complete -c krog-node -n '__krog_node_is' -a api -d 'Move the node'"'"'s public address'
 complete -c krog-node -n '__krog_node_is' -a partner -d 'add, remove'
@@ -75,6 +76,7 @@ complete -c krog-node -n '__krog_node_is import' -l dry-run -d 'Only check the f
 complete -c krog-node -n '__krog_node_is import' -l encoding -x -d 'The file'"'"'s, such as windows-1250'
 complete -c krog-node -n '__krog_node_is import' -l days -x -d 'How long a link works; else 90'
 complete -c krog-node -n '__krog_node_is import' -F
+complete -c krog-node -n '__krog_node_is relay add' -l archive -d 'as an archive, which has no operator'
 complete -c krog-node -n '__krog_node_is relay' -a add -d 'Fill a relay, and then list it'
 complete -c krog-node -n '__krog_node_is relay' -a remove -d 'Stop listing a relay'
 complete -c krog-node -n '__krog_node_is partner add' -l limit -x -d 'How far trade may tip either way'

@@ -1,8 +1,8 @@
 # Completion of krog for fish, which data/completions/write.py makes from fish.in.
 
 function __krog_is --description 'Test whether the command so far is these words'
-    set -l commands 'key new' key 'key import' 'key watch' 'key show' backup restore sheet 'key export' 'key passwd' add join link circles demo balance watch network pay payments 'prepare pay' prepare 'prepare join' 'prepare name' send sign frames log cap receipt verify name find contacts 'contacts add' 'contacts remove' history entry label request requests till refund audit alarm 'alarm export' 'alarm check' 'alarm publish' 'alarm dismiss'
-    set -l valued --home --circle --passphrase-file --timeout --directory --directory-key --new-passphrase-file --after --once --max --memo --batch --encoding --at --link --from --to --format --output --expires --qr
+    set -l commands 'key new' key 'key import' 'key watch' 'key show' backup restore sheet 'key export' 'key passwd' add join link circles demo balance watch network pay payments 'prepare pay' prepare 'prepare join' 'prepare name' send sign frames log cap receipt verify name find contacts 'contacts add' 'contacts remove' history entry label request requests till refund audit copies alarm 'alarm export' 'alarm check' 'alarm publish' 'alarm dismiss'
+    set -l valued --home --circle --passphrase-file --timeout --directory --directory-key --new-passphrase-file --after --once --max --memo --batch --encoding --at --link --from --to --format --output --expires --qr --sample
     set -l found
     set -l option
     for word in (commandline -opc)[2..]
@@ -63,6 +63,7 @@ complete -c krog -n '__krog_is' -a requests -d 'see which requests are paid, or 
 complete -c krog -n '__krog_is' -a till -d 'open the shop'"'"'s till; a watched key is enough'
 complete -c krog -n '__krog_is' -a refund -d 'pay back what you received, or part of it'
 complete -c krog -n '__krog_is' -a audit -d 'check the whole ledger, going on from the last audit'
+complete -c krog -n '__krog_is' -a copies -d 'see by a random sample what each relay really keeps'
 complete -c krog -n '__krog_is' -a alarm -d 'show whether the circle has forked'
 complete -c krog -n '__krog_is key new' -l dice -d 'mix your own dice rolls into it'
 complete -c krog -n '__krog_is key' -a new -d 'make a key, kept under a passphrase'
@@ -119,6 +120,7 @@ complete -c krog -n '__krog_is refund' -l again -d 'refund although the same was
 complete -c krog -n '__krog_is refund' -l link -x -d 'the payer'"'"'s circle, if this home doesn'"'"'t know it'
 complete -c krog -n '__krog_is refund' -l memo -x -d 'keep these words with it, in this home only'
 complete -c krog -n '__krog_is audit' -l full -d 'start again from block 1'
+complete -c krog -n '__krog_is copies' -l sample -x -d 'draw this many blocks (default 20)'
 complete -c krog -n '__krog_is alarm' -a export -d 'write the fork'"'"'s evidence to a file'
 complete -c krog -n '__krog_is alarm' -a check -d 'test someone'"'"'s evidence of a fork'
 complete -c krog -n '__krog_is alarm' -a publish -d 'make the fork public on the circle'"'"'s relays'

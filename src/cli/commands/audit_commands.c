@@ -1,7 +1,10 @@
 #include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
+#include "reader/sample/sample.h"
 #include "wallet/text/phrase_audit.h"
 
 #include <stdio.h>
@@ -103,6 +106,50 @@ static bool run_audit(struct call *call, struct error *error)
     return true;
 }
 
+static void show_sampled(struct call *call, const struct sample *sample,
+                         const struct sampled_relay *relay)
+{
+    AUTO_FREE char *operator_name = relay->operator_name ? text_safe(relay->operator_name) : NULL;
+    AUTO_FREE char *verdict = sample_text(sample, relay);
+    json_open_object(&call->out, NULL);
+    json_put_text(&call->out, "url", relay->url.text);
+    json_put_text(&call->out, "operator", operator_name);
+    json_put_count(&call->out, "asked", sample->asked, true);
+    json_put_count(&call->out, "held", relay->held, true);
+    json_put_height(&call->out, "first_lacking", relay->first_lacking);
+    json_put_text(&call->out, "fault", relay->fault ? fault_name(relay->fault) : NULL);
+    json_close_object(&call->out);
+    say(call, "  %s · %s · %s", relay->url.text, operator_name ? operator_name : _("archive"),
+        verdict);
+}
+
+static bool run_copies(struct call *call, struct error *error)
+{
+    int64_t size = SAMPLE_USUAL;
+    const char *typed = call_option(call, "sample");
+    if (typed && (!text_to_int(typed, SAMPLE_MAX, &size) || size == 0))
+        return failf(error, ERROR_USAGE, _("--sample is a number from 1 to %d."), SAMPLE_MAX);
+    struct reader *reader = wallet_reader(call->wallet, error);
+    AUTO_FREE struct sample *sample = xmalloc(sizeof *sample);
+    if (!reader || !sample_take(reader, (size_t)size, call->patience, sample, error))
+        return false;
+
+    say(call, _("Drawn at random. Blocks: %zu. Seals: %zu. Parts of the snapshot: %zu."),
+        sample->blocks, sample->seals, sample->chunks);
+    json_open_array(&call->out, "relays");
+    for (size_t i = 0; i < sample->relay_count; i++) {
+        show_sampled(call, sample, &sample->relays[i]);
+        if (sample->relays[i].held < sample->asked)
+            call->outcome = OUTCOME_FAILED;
+    }
+    json_close_array(&call->out);
+    json_put_text(&call->out, "status", call->outcome == OUTCOME_DONE ? "ok" : "short");
+    say(call, "%s",
+        call->outcome == OUTCOME_DONE ? _("Every relay gave all of them.")
+                                      : _("A relay falls short. Tell the circle's stewards."));
+    return true;
+}
+
 static const struct command commands[] = {
     {
         .syntax.name = "audit",
@@ -112,6 +159,14 @@ static const struct command commands[] = {
         .uses_network = true,
         .is_endless = true,
         .run = run_audit,
+    },
+    {
+        .syntax.name = "copies",
+        .syntax.help = N_("see by a random sample what each relay really keeps"),
+        .syntax.options = {{"sample", "N", N_("draw this many blocks (default 20)")}},
+        .needs = NEEDS_CIRCLE,
+        .uses_network = true,
+        .run = run_copies,
     },
 };
 

@@ -41,6 +41,20 @@ static void write_signers(struct draft *draft, struct tags old, const struct ros
               held_since(old, "proposer", &roster->proposer, 2, since.text), NULL);
 }
 
+static void write_archives(struct draft *draft, struct tags old, const struct roster *roster)
+{
+    for (size_t i = 0; i < old.count; i++) {
+        const char *text = tag_value(&old.items[i], 1);
+        struct url url;
+        if (tag_is(&old.items[i], "archive") &&
+            !(roster->archive && text && url_parse(&url, text, URL_RELAY, NULL) &&
+              url_equal(&url, roster->archive)))
+            draft_copy_tag(draft, &old.items[i]);
+    }
+    if (roster->archive && roster->lists_archive)
+        draft_tag(draft, "archive", roster->archive->text, NULL);
+}
+
 /* What the roster doesn't say is taken from the old tags. */
 static void write_mirror(struct draft *draft, struct tags old, const struct roster *roster,
                          int64_t height)
@@ -64,7 +78,7 @@ static void write_mirror(struct draft *draft, struct tags old, const struct rost
     }
     for (size_t i = 0; i < roster->relay_count; i++)
         draft_tag(draft, "relay", roster->relays[i].url, roster->relays[i].operator_name, NULL);
-    keep(draft, old, "archive");
+    write_archives(draft, old, roster);
     if (roster->bootstrap)
         draft_tag(draft, "bootstrap", BOOTSTRAP_MARK, NULL);
     keep(draft, old, "rate_source");

@@ -20,6 +20,8 @@ struct roster {
     struct key proposer;
     struct roster_relay relays[RELAYS_MAX];
     size_t relay_count;
+    const struct url *archive; /* or NULL; the other archives are kept */
+    bool lists_archive;        /* or unlists it */
     bool bootstrap;
     const char *api;
     struct params params;

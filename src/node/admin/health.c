@@ -35,14 +35,16 @@ static void add_trouble(struct health *health, const char *check, const char *re
 void health_read(struct health *health, const struct node_home *home, struct db *db,
                  const struct office *office)
 {
-    *health = (struct health){.process = bell_ring(home)};
+    *health = (struct health){.process = bell_ring(home), .archives = archives_of(office)};
     if (health->process.trouble.code)
         add_trouble(health, N_("node"), NULL, &health->process.trouble);
     struct error error;
     if (!health_check_disk(home, &error))
         add_trouble(health, N_("disk"), NULL, &error);
-    for (size_t i = 0; i < office->relay_count; i++) {
-        const struct url *relay = &office->relays[i].url;
+    for (size_t i = 0; i < office->relay_count + health->archives.count; i++) {
+        const struct url *relay = i < office->relay_count
+                                      ? &office->relays[i].url
+                                      : &health->archives.urls[i - office->relay_count];
         struct relay_progress progress = progress_recall(db, relay);
         if (!progress_is_sound(&progress, relay, &error))
             add_trouble(health, N_("relay"), relay->text, &error);

@@ -1,18 +1,19 @@
 /* All that is wrong with a node, as far as can be told without the network. */
 #pragma once
 
-#include "core/ledger/office.h"
+#include "core/ledger/archives.h"
 #include "node/home/bell.h"
 
 struct trouble {
     const char *check; /* "node", "disk" or "relay" */
-    const char *relay; /* a URL of the office's, or NULL */
+    const char *relay; /* a URL of the office's or of `archives`, or NULL */
     char message[ERROR_MESSAGE_SIZE];
 };
 
 struct health {
     struct bell_answer process;
-    struct trouble troubles[RELAYS_MAX + 2];
+    struct archives archives;
+    struct trouble troubles[RELAYS_MAX + ARCHIVES_MAX + 2];
     size_t trouble_count;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "core/ledger/archives.h"
 #include "core/ledger/mirror.h"
 #include "node/sync/names.h"
 #include "node/sync/probe.h"
@@ -21,27 +22,27 @@ bool roster_has_change(const struct office *office, const struct roster_change *
     if (change->type == ERRAND_API)
         return text_equal(office->api.text, change->url->text);
     const struct office_relay *listed = roster_find_relay(office, change->url);
-    return listed ? text_equal(listed->operator_name, change->operator_name)
-                  : !change->operator_name;
+    struct archives archives = archives_of(office);
+    const char *present = archives_have(&archives, change->url) ? "" : NULL;
+    if (listed)
+        present = listed->operator_name;
+    return present ? text_equal(present, change->operator_name) : !change->operator_name;
 }
 
 static bool change_relay(struct roster *roster, const struct office *office,
                          const struct roster_change *change, struct error *error)
 {
-    const struct office_relay *listed = roster_find_relay(office, change->url);
-    size_t index = listed ? (size_t)(listed - office->relays) : office->relay_count;
-    if (index == RELAYS_MAX)
-        return failf(error, ERROR_USAGE, _("A circle lists at most %d relays. Remove one first."),
-                     RELAYS_MAX);
-    if (change->operator_name) {
-        roster->relays[index] = (struct roster_relay){change->url->text, change->operator_name};
-        roster->relay_count += !listed;
-    } else if (listed) {
-        roster->relay_count--;
-        memmove(&roster->relays[index], &roster->relays[index + 1],
-                (roster->relay_count - index) * sizeof *roster->relays);
-    }
-    return true;
+    struct archives archives = archives_of(office);
+    roster->archive = change->url;
+    roster->lists_archive = text_equal(change->operator_name, "");
+    if (roster->lists_archive && archives.count == ARCHIVES_MAX &&
+        !archives_have(&archives, change->url))
+        return failf(error, ERROR_USAGE, _("A circle has at most %d archives. Remove one first."),
+                     ARCHIVES_MAX);
+    return roster_set_relay(roster, change->url,
+                            roster->lists_archive ? NULL : change->operator_name) ||
+           failf(error, ERROR_USAGE, _("A circle lists at most %d relays. Remove one first."),
+                 RELAYS_MAX);
 }
 
 struct office *roster_changed(const struct office *office, const struct roster_change *change,

@@ -7,7 +7,7 @@
 struct roster_change {
     enum errand_type type; /* ERRAND_RELAY or ERRAND_API */
     const struct url *url;
-    const char *operator_name; /* of a relay; NULL removes it */
+    const char *operator_name; /* of a relay; NULL removes it, and "" makes it an archive */
 };
 
 /* NULL if the office doesn't list it. */

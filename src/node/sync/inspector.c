@@ -36,6 +36,8 @@ struct inspector {
     int64_t check_due;
     int64_t rest_until;
 
+    enum repair_method method;
+    bool fell_short;        /* a sample did, and no check has gone well since */
     size_t failed_checks;   /* in a row */
     enum fault check_fault; /* why the last one failed */
 };
@@ -76,6 +78,8 @@ static void check(struct inspector *inspector)
 {
     struct post *post = inspector->post;
     struct repair repair = {
+        .method = inspector->method,
+        .circle = &post->office->pin.id,
         .db = inspector->db,
         .mailbox = inspector->mailbox,
         .relay = &post->relay,
@@ -88,7 +92,14 @@ static void check(struct inspector *inspector)
     };
     int64_t start = clock_ms();
     struct repair_result result = repair_relay(&repair);
-    enum fault fault = result.fault ? result.fault : gather_names(inspector, NULL);
+    if (inspector->fell_short && !result.has_read && !result.fault && result.missing == 0) {
+        /* Its word says otherwise than the sample did. */
+        repair.method = REPAIR_READ;
+        result = repair_relay(&repair);
+    }
+    enum fault fault = result.fault;
+    if (!fault && (result.may_have_names || names_lack_profiles(inspector->db)))
+        fault = gather_names(inspector, NULL);
     if (cancel_is_raised(post->stop))
         return;
     bool is_read = db_check(inspector->db, NULL);
@@ -102,9 +113,13 @@ static void check(struct inspector *inspector)
     inspector->check_fault = fault ? fault : result.refusal;
     report(post, inspector->check_fault, NULL);
 
+    bool is_sound = !inspector->check_fault && is_read;
+    inspector->fell_short &= !is_sound;
+    if (is_sound)
+        inspector->method = REPAIR_COMPARE_BRIEFLY;
+
     int64_t now = clock_ms();
-    inspector->failed_checks =
-        inspector->check_fault || !is_read ? inspector->failed_checks + 1 : 0;
+    inspector->failed_checks = is_sound ? 0 : inspector->failed_checks + 1;
     inspector->rest_until = now + REST_FACTOR * (now - start);
     inspector->check_due =
         inspector->failed_checks == 0
@@ -164,6 +179,7 @@ static enum fault take_sample(struct inspector *inspector)
         .round_trip_ms = clock_ms() - start,
     };
     count_sample(inspector, FAULT_NONE, tally);
+    inspector->fell_short |= missing > 0;
     if (missing > 0 && inspector->failed_checks == 0)
         inspector->check_due = 0;
     return FAULT_NONE;
@@ -238,7 +254,8 @@ void *inspector_run(void *argument)
     struct post *post = argument;
     OWNED(db) *db = setup_connect(post->setup);
     OWNED(mailbox) *mailbox = mailbox_new(post->setup->net, post->setup->allow_local);
-    struct inspector inspector = {.post = post, .db = db, .mailbox = mailbox};
+    struct inspector inspector = {
+        .post = post, .db = db, .mailbox = mailbox, .method = REPAIR_COMPARE};
     struct patience patience = {.deadline = NEVER, .cancel = post->stop};
     for (size_t failures = 0; db && !patience_is_over(patience);) {
         failures = attend(&inspector) ? 1 : failures + 1;

@@ -8,7 +8,7 @@
 
 enum {
     ANSWER_MS = 10000,
-    KEYS_AT_ONCE = 50 /* two versions of each fit the 100 results that every relay gives */
+    KEYS_AT_ONCE = FILTER_RESULTS_MIN / 2 /* some relays keep two versions of each */
 };
 
 static struct event *stored_name(struct db *db, const struct key *member, int kind)
@@ -102,4 +102,9 @@ enum fault names_follow(struct name_source *source, const struct event *home)
 {
     return home->kind == KIND_HOME && is_news(source, home) ? gather_some(source, &home->author, 1)
                                                             : FAULT_NONE;
+}
+
+bool names_lack_profiles(struct db *db)
+{
+    return db_number(db, "SELECT 1 FROM names GROUP BY key HAVING count(*) = 1");
 }

@@ -21,3 +21,6 @@ enum fault names_gather(struct name_source *source);
 
 /* The same for the author of a home that a relay has shown, unless it is no news. */
 MUST_USE enum fault names_follow(struct name_source *source, const struct event *home);
+
+/* Whether a home is stored without its profile, as when the home reached a relay first. */
+bool names_lack_profiles(struct db *db);

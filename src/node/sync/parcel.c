@@ -49,7 +49,7 @@ size_t parcel_missing(const struct parcel *parcel)
 bool parcel_may_be_replaced(const struct event *event)
 {
     return event->kind == KIND_PROFILE || event->kind == KIND_HOME || event->kind == KIND_HEAD ||
-           event->kind == KIND_RECORD;
+           event->kind == KIND_RECORD || event->kind == KIND_APPLICATION_DATA;
 }
 
 /* What is signed again after a restore has the same id and another signature. */

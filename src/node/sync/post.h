@@ -8,7 +8,7 @@
 #include "node/home/setup.h"
 #include "node/sync/progress.h"
 #include "node/sync/recent.h"
-#include "node/sync/tally.h"
+#include "reader/sample/tally.h"
 
 struct post {
     /* Fixed while the threads run */

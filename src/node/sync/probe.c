@@ -7,7 +7,6 @@
 enum {
     PROBE_MS = 6000,
     KIND_EPHEMERAL = 24391,
-    RESULTS_LEAST = 100,
     LONG_AGO = 1500000000,
 
     /* What a lively minute brings. Each question is two messages, with its CLOSE. */
@@ -67,7 +66,7 @@ static const char *stated_limit(const struct relay_probe *probe)
         {"max_message_length", EVENT_WRITTEN_MAX},
         {"max_content_length", EVENT_WRITTEN_MAX},
         {"max_event_tags", EVENT_TAGS_MAX},
-        {"max_limit", RESULTS_LEAST},
+        {"max_limit", FILTER_RESULTS_MIN},
         {"max_filters", FILTERS_MAX},
     };
     static const char *const barriers[] = {"auth_required", "payment_required"};

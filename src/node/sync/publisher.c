@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/ledger/archives.h"
 #include "node/sync/post.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ struct publisher {
 
     pthread_mutex_t lock;     /* of the rest; only the booker changes the next three */
     struct office *office;    /* or NULL */
-    struct station *stations; /* in the order of the office's relays */
+    struct station *stations; /* the office's relays in order, and then its archives */
     size_t station_count;
     int64_t ends[TRACK_COUNT];
     int64_t final[TRACK_COUNT];
@@ -55,7 +56,7 @@ void publisher_free(struct publisher *publisher)
 /* A relay that has lost blocks doesn't count until what it was sent before is final without it. */
 static void counted_progress(const struct publisher *publisher, struct relay_progress *relays)
 {
-    for (size_t i = 0; i < publisher->station_count; i++) {
+    for (size_t i = 0; publisher->office && i < publisher->office->relay_count; i++) {
         const struct station *station = &publisher->stations[i];
         relays[i] = station->progress;
         if (relays[i].lacking > 0 && publisher->final[TRACK_BLOCKS] < station->doubted_to)
@@ -193,10 +194,14 @@ void publisher_set_office(struct publisher *publisher, const struct office *offi
     office_release(&publisher->office);
     publisher->office = office_share(office);
     free(publisher->stations);
-    publisher->stations = xcalloc(office->relay_count, sizeof *publisher->stations);
+    struct archives archives = archives_of(office);
+    publisher->stations =
+        xcalloc(office->relay_count + archives.count, sizeof *publisher->stations);
     publisher->station_count = 0;
     for (size_t i = 0; i < office->relay_count; i++)
         start_station(publisher, &office->relays[i].url, db);
+    for (size_t i = 0; i < archives.count; i++)
+        start_station(publisher, &archives.urls[i], db);
     count_copies(publisher);
 }
 

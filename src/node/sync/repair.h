@@ -3,7 +3,16 @@
 
 #include "node/sync/parcel.h"
 
+/* A relay that can't compare is read. */
+enum repair_method {
+    REPAIR_READ,            /* asks for every event, and so is a proof */
+    REPAIR_COMPARE,         /* by NIP-77, which costs only what is missing, and takes its word */
+    REPAIR_COMPARE_BRIEFLY, /* and of the events that go by id, only a hundred unless one is gone */
+};
+
 struct repair {
+    enum repair_method method;
+    const struct digest *circle; /* for comparing */
     struct db *db;
     struct mailbox *mailbox;
     const struct url *relay;
@@ -24,6 +33,8 @@ struct repair_result {
     size_t restored;       /* of those */
     size_t blocks_lacking; /* in the end */
     int64_t first_lacking; /* the lowest height of those, or 0 */
+    bool has_read;
+    bool may_have_names; /* that are newer than ours */
 };
 
 /* Checks that one relay has every stored event. */

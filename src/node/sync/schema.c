@@ -11,8 +11,11 @@ const char copies_schema_2[] =
     "  key BLOB NOT NULL, kind INTEGER NOT NULL, notice INTEGER NOT NULL,"
     "  PRIMARY KEY (key, kind)) WITHOUT ROWID;"
 
-    /* The sums of each relay's samples, by the day in UTC. */
-    "CREATE TABLE relay_days ("
-    "  url TEXT NOT NULL, day INTEGER NOT NULL, calls INTEGER NOT NULL, answered INTEGER NOT NULL,"
-    "  asked INTEGER NOT NULL, held INTEGER NOT NULL, round_trip_ms INTEGER NOT NULL,"
-    "  PRIMARY KEY (url, day)) WITHOUT ROWID;";
+    /* So that a comparison with a relay needn't read the blocks. `id` is hex. */
+    "CREATE TABLE block_ids ("
+    "  at INTEGER NOT NULL, height INTEGER NOT NULL, id TEXT NOT NULL,"
+    "  PRIMARY KEY (at, height)) WITHOUT ROWID;"
+    "INSERT INTO block_ids SELECT at, height, json_extract(event, '$.id') FROM blocks;"
+    "CREATE TRIGGER block_added AFTER INSERT ON blocks BEGIN"
+    "  INSERT INTO block_ids VALUES (new.at, new.height, json_extract(new.event, '$.id'));"
+    "END;";

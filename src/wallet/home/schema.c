@@ -1,5 +1,6 @@
 #include "wallet/home/schema.h"
 
+#include "reader/sample/tally.h"
 #include "store/evidence.h"
 #include "wallet/airgap/prepare.h"
 #include "wallet/airgap/signing_log.h"
@@ -27,8 +28,8 @@ static const char wallet_schema_1[] =
     "CREATE TABLE memos (note BLOB PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID;";
 
 static const struct migration migrations[] = {
-    {1, evidence_schema_1}, {1, wallet_schema_1},  {1, people_schema_1},
-    {1, request_schema_1},  {1, prepare_schema_1}, {1, signing_log_schema_1},
+    {1, evidence_schema_1}, {1, wallet_schema_1},      {1, people_schema_1}, {1, request_schema_1},
+    {1, prepare_schema_1},  {1, signing_log_schema_1}, {2, tally_schema_2},
 };
 
 struct db *schema_open(const char *path, struct error *error)

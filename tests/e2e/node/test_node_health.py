@@ -5,6 +5,7 @@ import stat
 
 import pytest
 
+from keeping import kept
 from real_node import Home, Node
 from world import events, wait_for
 from world.programs import faked_clock
@@ -23,11 +24,6 @@ def troubles(node):
 def problems(node, *options):
     checks = node.run("doctor", *options).expect(1)["checks"]
     return {(c["check"], c["url"]): c["message"] for c in checks if c["level"] == "problem"}
-
-
-def kept(relay):
-    """The ids of the ledger's events and the names, which leaves out the trials."""
-    return {event["id"] for event in relay.find() if event["kind"] not in (24391, 30078)}
 
 
 def wipe(relay):

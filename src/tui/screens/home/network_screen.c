@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "reader/sample/sample.h"
 #include "tui/app/job.h"
 #include "tui/app/live.h"
 #include "tui/app/screen.h"
@@ -14,10 +15,14 @@ enum {
     FIXED_WIDTH = 52, /* of all columns but the address */
     ADDRESS_WIDTH_MIN = 12,
     ADDRESS_WIDTH_MAX = 48,
+    RECORD_DAYS = 30,
 };
 
 struct network_screen {
     struct network_report report;
+    struct relay_tally records[RELAYS_MAX]; /* of this home's samples */
+    struct sample drawn;
+    bool has_sample;
     bool is_probing;
     struct error error;
 };
@@ -36,6 +41,12 @@ static void refresh(void *state)
     network_report_clear(&screen->report);
     if (network_recall(session_wallet(), &balance, &screen->report, &screen->error))
         screen->error.code = ERROR_NONE;
+
+    const struct office *office = screen->report.office;
+    struct day today = {clock_now() / SECONDS_PER_DAY};
+    for (size_t i = 0; office && i < office->relay_count; i++)
+        screen->records[i] = tally_sum(session_wallet()->db, &office->relays[i].url,
+                                       (struct day){today.number - RECORD_DAYS + 1}, today);
 }
 
 /* What it learns of the relays is stored, and read from there. */
@@ -63,6 +74,29 @@ static void start_probe(void *state)
     if (!screen->is_probing)
         job_start(&type);
     screen->is_probing = true;
+}
+
+static bool take_sample(void *state, struct job *job, struct error *error)
+{
+    struct network_screen *screen = state;
+    struct wallet *wallet = job_wallet(job, error);
+    struct reader *reader = wallet ? wallet_reader(wallet, error) : NULL;
+    return reader && sample_take(reader, SAMPLE_USUAL, job_patience(job), &screen->drawn, error);
+}
+
+static void sampled(void *state, const struct error *error)
+{
+    struct network_screen *screen = state;
+    refresh(screen);
+    screen->has_sample = !error;
+    job_keep_error(&screen->error, error);
+}
+
+static void start_sample(void *state)
+{
+    static const struct job_type type = {.work = take_sample, .done = sampled};
+    (void)state;
+    job_run(&type, _("Checking the copies"));
 }
 
 static int address_width(const struct view *view)
@@ -93,6 +127,21 @@ static void describe_relay(struct view *view, const struct network_report *repor
                 STYLE_CLOCK, " · %s", phrase_ago(health->fault_at, clock_now()).text);
 }
 
+static void describe_copies(struct view *view, const struct network_screen *screen, size_t index)
+{
+    const struct sample *sample = &screen->drawn;
+    for (size_t i = 0; screen->has_sample && i < sample->relay_count; i++) {
+        const struct sampled_relay *relay = &sample->relays[i];
+        AUTO_FREE char *verdict = sample_text(sample, relay);
+        if (url_equal(&relay->url, &screen->report.office->relays[index].url))
+            view_pair(view, "", relay->held < sample->asked ? STYLE_BAD : STYLE_GOOD,
+                      _("Sample: %s"), verdict);
+    }
+    AUTO_FREE char *record = tally_text(&screen->records[index]);
+    if (screen->records[index].calls > screen->has_sample)
+        view_pair(view, "", STYLE_QUIET, _("Last %d days: %s"), RECORD_DAYS, record);
+}
+
 static void describe_witnesses(struct view *view, const struct office *office)
 {
     struct row *title = view_text(view, STYLE_STRONG, _("Witnesses"));
@@ -107,11 +156,14 @@ static void describe_witnesses(struct view *view, const struct office *office)
     }
 }
 
-static void describe_report(struct view *view, const struct network_report *report)
+static void describe_report(struct view *view, const struct network_screen *screen)
 {
+    const struct network_report *report = &screen->report;
     view_text(view, STYLE_STRONG, _("Relays"));
-    for (size_t i = 0; i < report->office->relay_count; i++)
+    for (size_t i = 0; i < report->office->relay_count; i++) {
         describe_relay(view, report, i);
+        describe_copies(view, screen, i);
+    }
     if (phrase_bootstrap(report->office)[0])
         view_text(view, STYLE_WARNING, "%s", phrase_bootstrap(report->office));
     view_gap(view);
@@ -127,13 +179,15 @@ static void describe(void *state, struct view *view)
 {
     struct network_screen *screen = state;
     if (screen->report.office)
-        describe_report(view, &screen->report);
+        describe_report(view, screen);
     view_error(view, &screen->error);
     if (screen->is_probing)
         row_add(view_status(view), STYLE_CLOCK, _("Asking the relays…"));
     live_describe(view_status(view));
-    if (session_net())
+    if (session_net()) {
         view_action(view, 'r', _("ask again"), start_probe);
+        view_action(view, 'c', _("check the copies"), start_sample);
+    }
 }
 
 void network_open(void)
