@@ -10,7 +10,7 @@ from collections.abc import Callable
 import wsproto
 import wsproto.events as ws
 
-from . import events
+from . import events, negentropy
 from .loop import on_loop
 from .server import Connection, Server
 from .shelf import Filter, Item, Shelf, SubstringFilter
@@ -52,6 +52,7 @@ class RelayFaults:
     swallow_writes: bool = False  # OK true, and keeps nothing
     drop_every: int = 0  # swallows every nth write
     refusal: str = "blocked:"  # what the reason of `reject_writes` starts with
+    nip77: str = "yes"  # or "no", which gets a NOTICE, or "boasts", which claims to have all
     greeting: bool = False  # sends a NOTICE to each new connection
     timely: bool = False  # refuses events 900 s ahead of its clock, and ephemeral ones 60 s old
     no_eose_if_live: bool = False  # no EOSE when every limit is 0
@@ -68,8 +69,8 @@ class RelayFaults:
 
 # The stock rules of other relays, as in `relay.fail(**KHATRU)`.
 STRFRY = dict(timely=True)
-NOSTR_RS_RELAY = dict(no_eose_if_live=True)
-KHATRU = dict(max_tag_values=100, cap=100, mute=True)
+NOSTR_RS_RELAY = dict(no_eose_if_live=True, nip77="no")
+KHATRU = dict(max_tag_values=100, cap=100, mute=True, nip77="no")
 KHATRU_ON_SQLITE = dict(KHATRU, substring_tags=True)
 NOSTREAM = dict(max_filters=10, max_subscriptions=10, messages_a_minute=240, events_an_hour=720)
 
@@ -144,6 +145,7 @@ class _Client(Connection):
     def __init__(self, relay):
         super().__init__(relay)
         self.subscriptions = {}
+        self._compared = {}
         self._socket = wsproto.WSConnection(wsproto.ConnectionType.SERVER)
         self._pieces = []
 
@@ -197,9 +199,23 @@ class _Client(Connection):
             self.send(message("NOTICE", _RATE_LIMITED))
         elif verb == "EVENT" and not relay.faults.silent:
             self.send(message("OK", arguments[0]["id"], *relay.take(arguments[0])))
+        elif verb.startswith("NEG-") and not relay.faults.silent:
+            self._compare(verb, *arguments)
         elif verb == "REQ" and not relay.faults.silent:
             self._note_breaches(arguments[1:])
             self._request(arguments[0], arguments[1:])
+
+    def _compare(self, verb, name, *rest):
+        relay = self.server
+        if relay.faults.nip77 == "no":
+            return self.send(message("NOTICE", REMOTE_TEXT))
+        if verb == "NEG-CLOSE":
+            return self._compared.pop(name, None)
+        if verb == "NEG-OPEN":
+            self._compared[name] = relay.inventory(Filter(rest[0]))
+        boasts = relay.faults.nip77 == "boasts"
+        text = "61" if boasts else negentropy.answer(self._compared[name], rest[-1])
+        return self.send(message("NEG-MSG", name, text))
 
     def _note_breaches(self, filters):
         lists = [
@@ -326,6 +342,10 @@ class Relay(Server):
     def faults_changed(self):
         backlog, self._backlog = self._backlog, []
         self.add(*backlog)
+
+    def inventory(self, wanted):
+        items = self._shelf.query(wanted, 1 << 30, hide=self.faults.hide)
+        return sorted((item.at, bytes.fromhex(item.id)) for item in items)
 
     def select(self, filters):
         faults, found = self.faults, {}

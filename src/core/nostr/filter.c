@@ -210,7 +210,8 @@ void json_put_filter(struct buf *out, const struct filter *filter)
         json_put_int(out, "since", filter->since);
     if (filter->until)
         json_put_int(out, "until", filter->until);
-    json_put_int(out, "limit", (int64_t)filter->limit);
+    if (filter->limit != FILTER_UNLIMITED)
+        json_put_int(out, "limit", (int64_t)filter->limit);
     json_close_object(out);
 }
 

@@ -12,6 +12,8 @@ enum {
     FILTER_RESULTS_MIN = 100
 };
 
+#define FILTER_UNLIMITED SIZE_MAX /* for NIP-77 alone */
+
 struct tag_filter {
     char name;
     char **values;
@@ -30,7 +32,7 @@ struct filter {
     size_t tag_count;
     int64_t since;
     int64_t until;
-    size_t limit; /* always written; 0 asks only for events to come */
+    size_t limit; /* 0 asks only for events to come */
 };
 
 void filter_clear(struct filter *filter);

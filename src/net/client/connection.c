@@ -45,8 +45,9 @@ static void subscribe(struct connection *connection, struct request *request)
 {
     SCOPED(buf) text = {0};
     request->subscription = ++connection->last_subscription;
-    buf_addf(&text, "[\"REQ\",\"%lld\",%s]", (long long)request->subscription,
-             buf_text(&request->payload));
+    buf_addf(&text, "[\"%s\",\"%lld\",%s]",
+             request->type == REQUEST_RECONCILIATION ? "NEG-OPEN" : "REQ",
+             (long long)request->subscription, buf_text(&request->payload));
     send_text(connection, &text);
     TAILQ_INSERT_TAIL(&connection->subscriptions, request, link);
     connection->subscription_count++;
@@ -56,8 +57,12 @@ static void subscribe(struct connection *connection, struct request *request)
 static void unsubscribe(struct connection *connection, struct request *request)
 {
     SCOPED(buf) text = {0};
-    buf_addf(&text, "[\"CLOSE\",\"%lld\"]", (long long)request->subscription);
-    send_text(connection, &text);
+    buf_addf(&text, "[\"%s\",\"%lld\"]",
+             request->type == REQUEST_RECONCILIATION ? "NEG-CLOSE" : "CLOSE",
+             (long long)request->subscription);
+    /* A relay that lacks NIP-77 would complain of the closing too. */
+    if (request->type != REQUEST_RECONCILIATION || request->is_live)
+        send_text(connection, &text);
     TAILQ_REMOVE(&connection->subscriptions, request, link);
     connection->subscription_count--;
 }
@@ -104,6 +109,18 @@ static void route_event(struct connection *connection, struct request *request,
     buf_add(&message.body, frame->event, frame->event_length);
     if (request_deliver(request, message))
         connection->has_filled_mailbox = true;
+}
+
+static bool route_ranges(struct connection *connection, struct request *request,
+                         const struct frame *frame)
+{
+    if (request->type != REQUEST_RECONCILIATION)
+        return false;
+    request->is_live = true;
+    struct message message = {.type = MESSAGE_RANGES};
+    buf_add(&message.body, frame->event, frame->event_length);
+    connection->has_filled_mailbox |= request_deliver(request, message);
+    return true;
 }
 
 static bool route_end_of_stored(struct connection *connection, struct request *request)
@@ -185,6 +202,8 @@ static bool route(struct connection *connection, const char *text, size_t length
     if (frame.type == FRAME_OTHER || !request)
         return false;
     request->may_resend = false;
+    if (frame.type == FRAME_RANGES)
+        return route_ranges(connection, request, &frame);
     if (frame.type == FRAME_EOSE)
         return route_end_of_stored(connection, request);
     if (frame.type == FRAME_EVENT)
@@ -302,14 +321,30 @@ static void connection_end(struct connection *connection, enum fault fault)
     free(connection);
 }
 
+static void send_ranges(struct connection *connection, const struct request *ranges)
+{
+    SCOPED(buf) text = {0};
+    struct request *request;
+    TAILQ_FOREACH (request, &connection->subscriptions, link)
+        if (request->mailbox == ranges->mailbox && request->ticket == ranges->continues)
+            break;
+    if (!request)
+        return;
+    buf_addf(&text, "[\"NEG-MSG\",\"%lld\",%s]", (long long)request->subscription,
+             buf_text(&ranges->payload));
+    send_text(connection, &text);
+}
+
 void connections_add(struct net *net, struct request *request)
 {
-    if (request->type != REQUEST_HANG_UP) {
+    if (request->type != REQUEST_HANG_UP && request->type != REQUEST_RANGES) {
         enqueue(net, request);
         return;
     }
     struct connection *connection = find_connection(net, request);
-    if (connection)
+    if (connection && request->type == REQUEST_RANGES)
+        send_ranges(connection, request);
+    else if (connection)
         connection_end(connection, FAULT_DROPPED);
     request_drop(request);
 }

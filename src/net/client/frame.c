@@ -117,6 +117,15 @@ static enum frame_type read_event(struct frame *frame, struct unread *rest)
     return FRAME_EVENT;
 }
 
+static enum frame_type read_ranges(struct frame *frame, struct unread *rest)
+{
+    if (!take(rest, ",") || !take(rest, "\"") || rest->start == rest->end || rest->end[-1] != '"')
+        return FRAME_OTHER;
+    frame->event = rest->start;
+    frame->event_length = (size_t)(rest->end - rest->start) - 1;
+    return FRAME_RANGES;
+}
+
 static enum frame_type read_frame(struct frame *frame, struct unread *rest)
 {
     struct hex_text type;
@@ -135,12 +144,15 @@ static enum frame_type read_frame(struct frame *frame, struct unread *rest)
         return FRAME_OTHER;
     if (text_equal(type.text, "EVENT"))
         return read_event(frame, rest);
+    if (text_equal(type.text, "NEG-MSG"))
+        return read_ranges(frame, rest);
     if (!ends_item(rest))
         return FRAME_OTHER;
     if (text_equal(type.text, "EOSE"))
         return FRAME_EOSE;
     frame->refusal = read_reason(rest, FAULT_CLOSED);
-    return text_equal(type.text, "CLOSED") ? FRAME_CLOSED : FRAME_OTHER;
+    return text_equal(type.text, "CLOSED") || text_equal(type.text, "NEG-ERR") ? FRAME_CLOSED
+                                                                               : FRAME_OTHER;
 }
 
 struct frame frame_parse(const char *text, size_t length)

@@ -6,6 +6,7 @@
 enum frame_type {
     FRAME_OTHER, /* a message that we don't use, or rubbish */
     FRAME_EVENT,
+    FRAME_RANGES, /* NEG-MSG, whose hex is given as an event is. NEG-ERR is FRAME_CLOSED. */
     FRAME_EOSE,
     FRAME_CLOSED,
     FRAME_OK,

@@ -10,6 +10,8 @@
 enum request_type {
     REQUEST_QUERY,
     REQUEST_SUBSCRIPTION,
+    REQUEST_RECONCILIATION,
+    REQUEST_RANGES, /* the next message of one */
     REQUEST_PUBLICATION,
     REQUEST_CALL,
     REQUEST_HANG_UP,
@@ -30,8 +32,9 @@ struct request {
     size_t expected;    /* the sum of the filters' limits */
     size_t filter_count;
     struct digest event_id;
-    char *target;       /* of a call: its path and query */
-    const char *accept; /* of a call: a media type */
+    net_ticket continues; /* of ranges */
+    char *target;         /* of a call: its path and query */
+    const char *accept;   /* of a call: a media type */
     bool posts;
 
     /* Under the net's lock */

@@ -73,6 +73,7 @@ enum message_type {
     MESSAGE_EVENT,    /* of a subscription */
     MESSAGE_EOSE,     /* once, after the stored events */
     MESSAGE_OK,       /* ends a publication */
+    MESSAGE_RANGES,   /* of a reconciliation: its hex is the `body` */
     MESSAGE_RESPONSE, /* ends an HTTP call */
 };
 
@@ -99,6 +100,12 @@ net_ticket net_query(struct mailbox *mailbox, const struct url *relay, const str
 /* The same, but it stays open for events to come. Its EOSE comes even if every limit is 0. */
 net_ticket net_subscribe(struct mailbox *mailbox, const struct url *relay,
                          const struct filter *filters, size_t count);
+
+/* NIP-77: opens a reconciliation, and sends its later messages. It lasts until it is closed. */
+net_ticket net_reconcile(struct mailbox *mailbox, const struct url *relay,
+                         const struct filter *filter, const char *hex);
+void net_reconcile_on(struct mailbox *mailbox, const struct url *relay, net_ticket ticket,
+                      const char *hex);
 
 /* Events reach one relay in the order of these calls. */
 net_ticket net_publish(struct mailbox *mailbox, const struct url *relay, const struct event *event);

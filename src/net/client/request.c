@@ -54,6 +54,27 @@ net_ticket net_subscribe(struct mailbox *mailbox, const struct url *relay,
     return mailbox_submit(mailbox, reading_new(REQUEST_SUBSCRIPTION, relay, filters, count));
 }
 
+net_ticket net_reconcile(struct mailbox *mailbox, const struct url *relay,
+                         const struct filter *filter, const char *hex)
+{
+    struct request *request = request_new(REQUEST_RECONCILIATION, relay);
+    struct filter unlimited = *filter;
+    unlimited.limit = FILTER_UNLIMITED;
+    json_put_filter(&request->payload, &unlimited);
+    json_put_text(&request->payload, NULL, hex);
+    request->was_doubted = true; /* a NOTICE is how a relay says that it lacks NIP-77 */
+    return mailbox_submit(mailbox, request);
+}
+
+void net_reconcile_on(struct mailbox *mailbox, const struct url *relay, net_ticket ticket,
+                      const char *hex)
+{
+    struct request *request = request_new(REQUEST_RANGES, relay);
+    request->continues = ticket;
+    json_put_text(&request->payload, NULL, hex);
+    net_close(mailbox, mailbox_submit(mailbox, request));
+}
+
 net_ticket net_publish(struct mailbox *mailbox, const struct url *relay, const struct event *event)
 {
     struct request *request = request_new(REQUEST_PUBLICATION, relay);

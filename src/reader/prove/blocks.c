@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "core/wire/query.h"
+#include "reader/prove/archive.h"
 #include "reader/prove/intake.h"
 #include "reader/prove/tip.h"
 
@@ -64,6 +65,9 @@ static bool fetch_page(struct reader *reader, struct height_page *page, struct p
         bool answered = survey_run(&survey, patience, &why);
         if (!answered && why.code != ERROR_TOO_FEW_ANSWERS)
             return fail_as(error, &why);
+        page_is_stored(&survey, page);
+        if (page->count == wanted && !archive_fetch(reader, page->heights, wanted, patience, error))
+            return false;
         page_is_stored(&survey, page);
         if (page->count < wanted)
             continue;

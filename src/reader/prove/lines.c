@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "core/wire/query.h"
 #include "reader/ask/sources.h"
+#include "reader/prove/archive.h"
 #include "reader/prove/intake.h"
 #include "reader/prove/survey.h"
 
@@ -137,6 +138,10 @@ bool lines_fetch(struct reader *reader, int64_t height, int64_t since,
             return false;
         if (evidence_line_gap(evidence, &reader->me, height, since) != walk.gap ||
             (walk.by_height && walk.yield < POOR_YIELD))
+            continue;
+        if (!archive_fetch(reader, &walk.gap, 1, patience, error))
+            return false;
+        if (evidence_line_gap(evidence, &reader->me, height, since) != walk.gap)
             continue;
         missing = missing ? missing : walk.gap;
         height = evidence_line_below(evidence, &reader->me, walk.gap).height;

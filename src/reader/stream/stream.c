@@ -3,7 +3,9 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/ledger/archives.h"
 #include "reader/ask/state.h"
+#include "reader/prove/archive.h"
 #include "reader/prove/blocks.h"
 #include "reader/stream/stream_pager.h"
 #include "store/copies.h"
@@ -92,10 +94,14 @@ static struct page_candidate *next_candidate(const struct stream *stream,
     return NULL;
 }
 
-/* Noise may have crowded the block out of the answers, and the reader can dig below that. */
+/* Noise may have crowded the block out, and the reader can dig below that. Or an archive has it. */
 static bool dig_out(struct stream *stream, struct patience patience, struct error *error)
 {
-    if (!blocks_fetch(stream->reader, &stream->height, 1, patience, error))
+    int64_t lacking[PAGE_HEIGHTS];
+    size_t count = stream_page_lacking(&stream->page, 0, lacking);
+    if (!archive_fetch(stream->reader, lacking, count, patience, error) ||
+        (stream->page.has_noise &&
+         !blocks_fetch(stream->reader, &stream->height, 1, patience, error)))
         return false;
     struct evidence *evidence = reader_evidence(stream->reader);
     OWNED(event) *event = evidence_event(evidence, stream->height);
@@ -161,7 +167,8 @@ static struct page_candidate *on_kept_branch(const struct stream *stream)
 static bool choose(struct stream *stream, struct patience patience, struct page_candidate **chosen,
                    struct error *error)
 {
-    if (!next_candidate(stream, NULL) && stream->page.has_noise &&
+    if (!next_candidate(stream, NULL) &&
+        (stream->page.has_noise || archives_of(stream->office).count > 0) &&
         !dig_out(stream, patience, error))
         return false;
     *chosen = next_candidate(stream, NULL);
