@@ -5,7 +5,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "keys/signer.h"
 #include "node/admin/founding.h"
 #include "node/sync/catch_up.h"

@@ -4,7 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "formats/amount_typed.h"
 #include "node/trade/remote.h"
 #include "operator/typed.h"

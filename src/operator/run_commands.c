@@ -4,7 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "node/serve/endpoint.h"
 #include "node/trade/rates.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/hex.h"
 #include "base/text.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "node/sync/parcel.h"
 
 #include <sodium.h>

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "core/wire/query.h"
 #include "node/admin/register.h"
 #include "node/ledger/sealer.h"

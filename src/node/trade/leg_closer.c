@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "node/home/policy.h"
 #include "node/sync/publisher.h"
 #include "node/trade/remote.h"

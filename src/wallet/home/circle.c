@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "wallet/home/schema.h"
 
 bool circle_parse_link(struct link *link, const char *text, bool allow_local, struct error *error)

@@ -1,6 +1,6 @@
 #include "wallet/pay/facts.h"
 
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "store/forks.h"
 
 int64_t facts_lines_since(const struct payment *payment)

@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "core/ledger/quote.h"
 #include "core/nostr/key_text.h"
 #include "formats/amount_typed.h"

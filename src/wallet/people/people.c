@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "wallet/home/circle.h"
 #include "wallet/people/contacts.h"
 #include "wallet/people/name_forms.h"

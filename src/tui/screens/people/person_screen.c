@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "core/ledger/links.h"
+#include "core/ledger/link.h"
 #include "tui/app/job.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
