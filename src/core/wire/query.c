@@ -1,5 +1,6 @@
 #include "core/wire/query.h"
 
+#include "core/ledger/block.h"
 #include "core/ledger/snapshot.h"
 #include "core/wire/directory.h"
 #include "core/wire/home_record.h"
@@ -46,6 +47,11 @@ struct filter query_tip(const struct digest *circle, size_t limit)
 struct filter query_account(const struct key *key, size_t limit)
 {
     return tagged(KIND_BLOCK, 'p', key_hex(key).text, limit);
+}
+
+struct filter query_heart(const struct digest *circle, size_t limit)
+{
+    return tagged(KIND_BLOCK, 'i', tag_scoped(circle, HEART_MARK).text, limit);
 }
 
 struct filter query_roles(const struct digest *circle, size_t limit)

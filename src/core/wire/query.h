@@ -18,6 +18,9 @@ MUST_USE struct filter query_account(const struct key *key, size_t limit);
 MUST_USE struct filter query_roles(const struct digest *circle, size_t limit);
 MUST_USE struct filter query_booking(const struct digest *note, size_t limit);
 
+/* The blocks in which `origin` has a line, but for block 1. */
+MUST_USE struct filter query_heart(const struct digest *circle, size_t limit);
+
 MUST_USE struct filter query_event(const struct digest *id);
 MUST_USE struct filter query_statements(const struct digest *circle, size_t limit);
 
