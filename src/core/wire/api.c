@@ -207,6 +207,8 @@ char *api_answer_body(const struct api_answer *answer)
         json_put_text(&body, "error", error_name(answer->refusal));
     if (answer->type == ANSWER_REFUSAL && answer->refusal == ERROR_DUPLICATE)
         json_put_int(&body, "height", answer->height);
+    if (answer->why)
+        json_put_text(&body, "why", refusal_name(answer->why));
     if (answer->invitation != INVITATION_OPEN)
         json_put_text(&body, "invitation", invitation_state_name(answer->invitation));
     json_close_object(&body);
@@ -223,6 +225,7 @@ static enum api_answer_type read_refusal(struct api_answer *answer, int status, 
     if (!error_is_refusal(code))
         code = status == API_BUSY ? ERROR_BUSY : ERROR_TOO_OLD;
     answer->refusal = code;
+    answer->why = refusal_from_name(json_text(json_get(body, "why")));
     if (!json_int(json_get(body, "height"), &answer->height))
         answer->height = 0;
     return ANSWER_REFUSAL;

@@ -3,6 +3,7 @@
 
 #include "core/ledger/link.h"
 #include "core/ledger/proof.h"
+#include "core/ledger/refusal.h"
 #include "core/wire/home_record.h"
 
 enum {
@@ -76,7 +77,8 @@ enum api_answer_type {
 struct api_answer {
     enum api_answer_type type;
     enum error_code refusal;
-    int64_t height; /* of a booking, and of a refusal as duplicate */
+    enum refusal why; /* of an act, if the node says */
+    int64_t height;   /* of a booking, and of a refusal as duplicate */
     struct digest digest;
     bool final;                     /* as the node claims */
     const char *relays[RELAYS_MAX]; /* that hold the booking: written, but never read */

@@ -1,7 +1,7 @@
 /* A project's title, which stands beside the ledger since no act carries free text. */
 #pragma once
 
-#include "core/nostr/event.h"
+#include "base/error.h"
 #include "core/nostr/filter.h"
 
 enum {
