@@ -3,17 +3,66 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/runner.h"
 #include "base/text.h"
-#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/help.h"
 #include "cli/io/output.h"
 #include "core/nostr/key_text.h"
+#include "wallet/pay/payment.h"
 
 enum {
-    DEFAULT_TIMEOUT_S = 30,
+    HELP_COLUMNS = 24,
     TIMEOUT_MAX_S = 366 * SECONDS_PER_DAY
 };
+
+/* Describes the commands that start with the first argument, or everything if none does. */
+static void help(void *context)
+{
+    const struct call *call = context;
+    size_t shown = 0;
+    for (size_t i = 0; command_at(i); i++) {
+        const struct syntax *syntax = &command_at(i)->syntax;
+        if (!syntax_starts_with(syntax, call->line.arguments[0]))
+            continue;
+        AUTO_FREE char *usage = syntax_usage(syntax);
+        say(call, _("Usage: krog %s"), usage);
+        say(call, "  %s", _(syntax->help));
+        help_options(HELP_COLUMNS, syntax->options, COMMAND_OPTIONS_MAX);
+        say(call, "%s", "");
+        shown++;
+    }
+    if (shown > 0) {
+        say(call, "%s", _("\"krog --help\" shows the options that every command takes."));
+        return;
+    }
+    say(call, "%s",
+        _("Usage: krog [OPTION]... [COMMAND]\n"
+          "A wallet for mutual-credit circles. With no command, or with only a link,\n"
+          "it opens the full screen. \"krog COMMAND --help\" shows a command's options."));
+    for (const struct command_group *const *group = command_groups; *group; group++) {
+        say(call, "\n%s", _((*group)->title));
+        for (size_t i = 0; i < (*group)->count; i++)
+            help_command(HELP_COLUMNS, &(*group)->commands[i].syntax);
+    }
+    say(call, "\n%s", _("Options, before or after the command"));
+    help_options(HELP_COLUMNS, global_options, SIZE_MAX);
+    say(call, "\n%s",
+        _("Exit status: 0 done and proven; 1 failed for certain; 2 wrong usage;\n"
+          "3 not known yet; 4 fork alarm."));
+}
+
+/* The last of a global option wins, so that an alias can be overridden. Of others, none does. */
+static bool check_arguments(const struct call *call, struct error *error)
+{
+    for (size_t i = 0; i < call->line.option_count; i++) {
+        const struct given_option *option = &call->line.options[i];
+        if (!text_equal(option->value, call_option(call, option->name)) &&
+            !grammar_common_option(&command_grammar, option->name))
+            return failf(error, ERROR_USAGE, _("--%s is given twice. Give it only once."),
+                         option->name);
+    }
+    return command_line_check(&call->line, call->command ? &call->command->syntax : NULL, error);
+}
 
 static bool set_deadline(struct call *call, struct error *error)
 {
@@ -31,13 +80,6 @@ static bool set_deadline(struct call *call, struct error *error)
     call->patience = patience_for(is_endless ? NEVER : (int64_t)(seconds * MS_PER_SECOND),
                                   call->patience.cancel);
     return true;
-}
-
-void call_renew_patience(struct call *call)
-{
-    if (!call_flag(call, "timeout") && call->patience.deadline != NEVER)
-        call->patience =
-            patience_for((int64_t)DEFAULT_TIMEOUT_S * MS_PER_SECOND, call->patience.cancel);
 }
 
 static bool read_directory(struct call *call, struct error *error)
@@ -58,52 +100,6 @@ static bool read_directory(struct call *call, struct error *error)
     return !key || key_from_typed(&call->directory.root, key, error);
 }
 
-static struct home_choice chosen_home(const struct call *call)
-{
-    return (struct home_choice){call_option(call, "home"), call_option(call, "circle")};
-}
-
-struct screen_request call_screen_request(const struct call *call)
-{
-    return (struct screen_request){
-        .home = chosen_home(call),
-        .passphrase_file = call_option(call, "passphrase-file"),
-        .directory = &call->directory,
-        .offline = call_flag(call, "offline"),
-        .allow_local = call_flag(call, "allow-local"),
-        .plain = call_flag(call, "plain"),
-    };
-}
-
-bool call_screens(struct call *call, const struct screen_request *request, struct error *error)
-{
-    if (call->json)
-        return failf(error, ERROR_USAGE,
-                     _("The screens have no JSON form. Name a command; see \"krog --help\"."));
-    process_release_interrupts();
-    call->outcome = (enum outcome)call->screens(request);
-    process_catch_interrupts();
-    call->has_printed = true;
-    return true;
-}
-
-bool call_open_net(struct call *call, struct error *error)
-{
-    if (call_flag(call, "offline"))
-        return true;
-    call->net = net_new(error);
-    return call->net != NULL;
-}
-
-bool call_open_home(struct call *call, enum home_access access, struct error *error)
-{
-    AUTO_FREE char *folder = homes_choose(chosen_home(call), access, error);
-    call->wallet = folder ? wallet_open(folder, access, call->net, error) : NULL;
-    if (call->wallet)
-        call->wallet->directory = &call->directory;
-    return call->wallet != NULL;
-}
-
 static bool meet_needs(struct call *call, struct error *error)
 {
     enum command_needs needs = call->command->needs;
@@ -118,8 +114,14 @@ static bool meet_needs(struct call *call, struct error *error)
 
 static bool run_command(struct call *call, struct error *error)
 {
-    if (!arguments_find_command(call, error) || !arguments_check(call, error) ||
-        !set_deadline(call, error))
+    /* A secret key must not be repeated in a message, not even in part. */
+    if (key_is_meant(call->line.arguments[0]))
+        return failf(error, ERROR_USAGE, _("A key is no command. See \"krog --help\"."));
+    size_t index = 0;
+    if (!command_line_find(&call->line, &index, error))
+        return false;
+    call->command = command_at(index);
+    if (!check_arguments(call, error) || !set_deadline(call, error))
         return false;
     call->may_have_note = call_flag(call, "once");
     if (call->command->uses_network && !call_open_net(call, error))
@@ -127,25 +129,28 @@ static bool run_command(struct call *call, struct error *error)
     return meet_needs(call, error) && call->command->run(call, error);
 }
 
-static bool run(struct call *call, struct error *error)
+static bool run(void *context, struct error *error)
 {
+    struct call *call = context;
     const char *first = call->line.arguments[0];
-    if (call_flag(call, "help") || text_equal(first, "help")) {
-        help_show(call, text_equal(first, "help") ? call->line.arguments[1] : first);
-        return true;
-    }
-    if (call_flag(call, "version")) {
-        json_put_text(&call->out, "version", PACKAGE_VERSION);
-        say(call, "krog %s", PACKAGE_VERSION);
-        return true;
-    }
     if (!read_directory(call, error))
         return false;
     if (first && !(call->line.argument_count == 1 && link_is_meant(first)))
         return run_command(call, error);
     struct screen_request request = call_screen_request(call);
     request.link = first;
-    return arguments_check(call, error) && call_screens(call, &request, error);
+    return check_arguments(call, error) && call_screens(call, &request, error);
+}
+
+/* Half an answer is dropped, and a note that may be on disk makes the failure uncertain. */
+static void amend_failure(void *context, const struct error *error)
+{
+    struct call *call = context;
+    if (call->may_have_note)
+        call->outcome = payment_doubt(error->code);
+    call->has_printed = false;
+    buf_truncate(&call->out, 0);
+    json_open_object(&call->out, NULL);
 }
 
 static void call_clear(struct call *call)
@@ -166,8 +171,9 @@ int cli_main(int count, char **arguments, screen_runner *screens)
         .patience.cancel = process_catch_interrupts(),
         .json = command_line_wants_json(count, arguments),
     };
-    json_open_object(&call.out, NULL);
-    struct error error = {0};
-    bool done = command_line_split(&call.line, count, arguments, &error) && run(&call, &error);
-    return (int)output_finish(&call, done ? NULL : &error);
+    const struct runner runner = {
+        &call, &call.line, call.json, &call.out, &call.has_printed, &call.outcome,
+        /* What was done stays done, but whoever asked wasn't told. */
+        .unwritten = OUTCOME_UNKNOWN, .help = help, .run = run, .amend_failure = amend_failure};
+    return runner_main(&runner, count, arguments);
 }

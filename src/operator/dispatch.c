@@ -1,12 +1,42 @@
 #include "operator/dispatch.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "base/process.h"
-#include "base/text.h"
+#include "base/runner.h"
 #include "operator/commands.h"
-#include "operator/help.h"
 
 #include <sys/stat.h>
+
+enum {
+    HELP_COLUMNS = 26
+};
+
+static void help(void *context)
+{
+    struct task *task = context;
+    size_t index = 0;
+    if (task->line.argument_count > 0 && command_line_find(&task->line, &index, NULL)) {
+        const struct syntax *syntax = &task_kinds[index].syntax;
+        AUTO_FREE char *usage = syntax_usage(syntax);
+        task_say(task, _("Usage: krog-node [OPTIONS] %s"), usage);
+        task_say(task, "%s\n\n%s", _(syntax->help), _("Options:"));
+        help_options(HELP_COLUMNS, syntax->options, COMMAND_OPTIONS_MAX);
+        help_options(HELP_COLUMNS, task_common_options, COMMAND_OPTIONS_MAX);
+        return;
+    }
+    task_say(task, _("Usage: krog-node [OPTIONS] COMMAND"));
+    task_say(task, _("Runs a mutual-credit circle whose ledger lives on Nostr relays."));
+    task_say(task, "\n%s", _("Commands:"));
+    for (const struct task_kind *kind = task_kinds; kind->run; kind++)
+        help_command(HELP_COLUMNS, &kind->syntax);
+    task_say(task, "\n%s", _("Options:"));
+    help_options(HELP_COLUMNS, task_common_options, COMMAND_OPTIONS_MAX);
+    task_say(task, "\n%s", _("\"krog-node COMMAND --help\" shows a command's own options."));
+    task_say(
+        task,
+        _("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 not known yet, 4 fork."));
+}
 
 static bool open_home(struct task *task, struct error *error)
 {
@@ -22,60 +52,19 @@ static bool open_home(struct task *task, struct error *error)
     return task->setup.net != NULL;
 }
 
-static bool prepare(struct task *task, struct error *error)
+static bool run(void *context, struct error *error)
 {
-    enum task_needs needs = task->kind->needs;
-    if (needs >= TASK_NEEDS_HOME && !open_home(task, error))
-        return false;
-    return needs < TASK_NEEDS_CIRCLE || task_open_circle(task, error);
-}
-
-static bool find_kind(struct task *task, struct error *error)
-{
+    struct task *task = context;
     size_t index = 0;
     if (task->line.argument_count == 0)
         return failf(error, ERROR_USAGE, _("Name a command. See \"krog-node --help\"."));
     if (!command_line_find(&task->line, &index, error))
         return false;
     task->kind = &task_kinds[index];
-    return true;
-}
-
-/* "krog-node help admit" is "krog-node admit --help". */
-static bool take_help_word(struct command_line *line)
-{
-    if (!text_equal(line->arguments[0], "help"))
-        return false;
-    memmove(line->arguments, line->arguments + 1, line->argument_count-- * sizeof *line->arguments);
-    return true;
-}
-
-static bool carry_out(struct task *task, int count, char **words, struct error *error)
-{
-    if (!command_line_split(&task->line, count, words, error))
-        return false;
-    bool explains =
-        take_help_word(&task->line) || task_flag(task, "help") || task_flag(task, "version");
-    bool found = find_kind(task, error);
-    if (explains) {
-        task_help(task);
-        return true;
-    }
-    if (!found || !command_line_check(&task->line, &task->kind->syntax, error))
-        return false;
-    return prepare(task, error) && task->kind->run(task, error) &&
-           (!task->db || db_check(task->db, error));
-}
-
-/* What the command has put into the JSON stays, such as the link of a circle just founded. */
-static void report(struct task *task, const struct error *error)
-{
-    task->outcome = error_outcome(error->code);
-    json_put_text(&task->out, "error", error_name(error->code));
-    json_put_text(&task->out, "message", error->message);
-    fflush(stdout);
-    if (!task->json || task->has_printed)
-        fprintf(stderr, "krog-node: %s\n", error->message);
+    return command_line_check(&task->line, &task->kind->syntax, error) &&
+           (task->kind->needs < TASK_NEEDS_HOME || open_home(task, error)) &&
+           (task->kind->needs < TASK_NEEDS_CIRCLE || task_open_circle(task, error)) &&
+           task->kind->run(task, error) && (!task->db || db_check(task->db, error));
 }
 
 static void task_clear(struct task *task)
@@ -96,14 +85,15 @@ int task_main(int count, char **words)
         .cancel = process_catch_interrupts(),
         .json = command_line_wants_json(count, words),
     };
-    json_open_object(&task.out, NULL);
-
-    struct error error;
-    if (!carry_out(&task, count, words, &error))
-        report(&task, &error);
-    if (!task_print(&task) && task.outcome == OUTCOME_DONE) {
-        fprintf(stderr, "krog-node: %s\n", _("The output couldn't be written."));
-        return OUTCOME_FAILED;
-    }
-    return (int)task.outcome;
+    /* A failure keeps what is in the JSON, such as the link of a circle just founded. */
+    const struct runner runner = {&task,
+                                  &task.line,
+                                  task.json,
+                                  &task.out,
+                                  &task.has_printed,
+                                  &task.outcome,
+                                  .unwritten = OUTCOME_FAILED,
+                                  .help = help,
+                                  .run = run};
+    return runner_main(&runner, count, words);
 }

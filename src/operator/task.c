@@ -1,9 +1,8 @@
 #include "operator/task.h"
 
+#include "base/console.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-#include <stdarg.h>
 
 enum {
     LOCK_MS = 3000
@@ -25,9 +24,8 @@ void task_say(const struct task *task, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    vprintf(format, arguments);
+    output_line_of(stdout, format, arguments);
     va_end(arguments);
-    putchar('\n');
 }
 
 void task_write(struct task *task, const struct buf *text)
@@ -41,7 +39,7 @@ bool task_print(struct task *task)
     if (task->json && !task->has_printed)
         printf("%s}\n", task->out.data);
     task->has_printed = true;
-    return fflush(stdout) == 0 && !ferror(stdout);
+    return output_flush(NULL);
 }
 
 char *task_put_link(struct task *task, const char *key, const struct link *link)

@@ -11,6 +11,10 @@
         name, value, help         \
     }
 
+enum {
+    DEFAULT_TIMEOUT_S = 30
+};
+
 /* What is set up before a command runs. */
 enum command_needs {
     NEEDS_NOTHING,  /* call->wallet is NULL */

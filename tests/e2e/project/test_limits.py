@@ -150,6 +150,6 @@ def test_endless_and_oversized_input_is_refused(programs, wallet, circle, bor, c
     wallet.run("alarm", "check", "/dev/zero", **confined).expect(2)
     deep = programs.folder / "deep.json"
     deep.write_text("[" * 1_000_000 + json.dumps(Key().hex))
-    assert wallet.run("alarm", "check", deep, **confined).code in (1, 2)
+    wallet.run("alarm", "check", deep, **confined).expect(2, error="bad_file")
     assert not circle.node.notes
     wallet.pay(bor, "1", "--once", "t" * 255, "--memo", "m" * 511, **confined).expect(0)

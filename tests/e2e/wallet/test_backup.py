@@ -44,7 +44,7 @@ def test_a_failed_passwd_keeps_the_key(programs, tmp_path):
         assert (wallet.home / "key.json").read_bytes() == before
 
     (wallet.home / "key.json").write_bytes(before[:40])
-    assert wallet.run(*passwd).code in (1, 2)
+    wallet.run(*passwd).expect(2, error="bad_file")
     assert (wallet.home / "key.json").read_bytes() == before[:40]
 
 

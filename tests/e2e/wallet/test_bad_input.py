@@ -49,9 +49,8 @@ def test_a_wrong_genesis_or_circle_id_pins_nothing(programs, circle):
 
 def test_a_home_keeps_its_circle_its_genesis_and_its_key(wallet, circle, harbour):
     wallet.run("add", harbour.link, "--allow-local").expect(2, error="other_circle")
-    assert wallet.run(
-        "add", circle.link.replace(circle.genesis, harbour.genesis), "--allow-local"
-    ).code in (1, 2)
+    forged = circle.link.replace(circle.genesis, harbour.genesis)
+    wallet.run("add", forged, "--allow-local").expect(1, error="wrong_genesis")
     wallet.run("key", "new").expect(2, error="key_exists")
     wallet.run("key", "import", stdin=Key().nsec).expect(2, error="key_exists")
     wallet.run("key", "watch", Key()).expect(2, error="key_exists")
@@ -60,8 +59,8 @@ def test_a_home_keeps_its_circle_its_genesis_and_its_key(wallet, circle, harbour
 
 
 def test_local_relays_need_allow_local(programs, circle):
-    refused = programs.wallet().run("add", circle.link)
-    assert refused.code in (1, 2) and "--allow-local" in complaint(refused)[1], refused
+    refused = programs.wallet().run("add", circle.link).expect(2)
+    assert "--allow-local" in complaint(refused)[1], refused
     assert not any(relay.accepted for relay in circle.relays)
 
 

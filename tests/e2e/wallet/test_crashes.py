@@ -70,7 +70,7 @@ def test_the_disk_fills_at_steps_of_a_payment(programs, wallet, circle, bor, str
 
 def test_output_that_cannot_be_written_is_never_exit_1(wallet, circle, bor):
     result = wallet.pay(bor, "1", under=["sh", "-c", '"$@" >/dev/full', "sh"])
-    assert result.code in (0, 3) and circle.balance(bor) == 100, result
+    assert result.code == 3 and circle.balance(bor) == 100, result
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_exported_evidence_is_checked_elsewhere(programs, wallet, circle):
     circle.change_office(witnesses=4)
     block, rival = circle.fork()
     assert_alarm(wallet, block, rival)
-    assert wallet.run("alarm", "export", file).code in (0, 4)
+    wallet.ok("alarm", "export", file)
     evidence = file.read_text()
 
     signature = events.tags_named(rival.event["tags"], "qs")[0][2]
@@ -148,7 +148,7 @@ def test_publishing_the_alarm_warns_other_wallets(programs, wallet, circle):
     other = programs.wallet(circle)
     assert_proven(other, circle)
 
-    assert wallet.run("alarm", "publish").code in (0, 4)
+    wallet.ok("alarm", "publish")
     published = [event for relay in circle.relays for event in relay.find(kinds=[events.STATEMENT])]
     assert sorted(published[0]["tags"]) == sorted(statement(circle, block, rival)["tags"])
     assert published[0]["content"] == ""

@@ -214,7 +214,7 @@ def test_a_note_that_nobody_accepts_is_open_and_sent_again(world, wallet, circle
 def test_nothing_is_signed_without_a_proven_balance(wallet, circle, bor):
     for relay in circle.relays[:3]:
         relay.fail(down=True)
-    assert wallet.pay(bor, "1", "--timeout", 1).code in (1, 3)
+    wallet.pay(bor, "1", "--timeout", 1).expect(3)
     assert not circle.node.notes
 
 
@@ -378,7 +378,7 @@ def test_a_booking_forged_by_retired_witnesses_pays_nothing(wallet, circle, bor)
 def test_nothing_is_signed_for_a_circle_that_has_forked(wallet, circle, harbour):
     address = harbour.pay_link(harbour.member())
     harbour.fork()
-    assert wallet.pay(address, "1").code in (1, 4)
+    wallet.pay(address, "1").expect(4, error="fork")
     assert not circle.node.notes
     wallet.run("balance").expect(0, status="proven")
 
