@@ -19,6 +19,7 @@ test_files = \
 	tests/outside-relay/.npmrc \
 	tests/outside-relay/README.md \
 	tests/outside-relay/package.json \
+	tests/plant-bugs \
 	tests/pytest.ini \
 	tests/vectors \
 	tests/world/*.py
