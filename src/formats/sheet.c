@@ -179,7 +179,7 @@ static bool read_rows(struct sheet *sheet, const char *text, struct error *error
     while (csv_next_row(&scan)) {
         if (scan.number == header->number)
             read_headings(sheet, &scan, uses);
-        if (scan.number <= header->number)
+        if (scan.number <= header->number || (csv_filled_width(&scan) == 0 && !scan.unclosed))
             continue;
         if (!row_is_clear(sheet, &scan, error))
             return false;
