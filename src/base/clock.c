@@ -142,3 +142,8 @@ int64_t clock_from_http(const struct http_date *date)
     freelocale(english);
     return rest && !*rest ? max_int64(0, timegm(&parts)) : 0;
 }
+
+struct patience patience_share(struct patience patience, int64_t ms)
+{
+    return patience_within(patience, min_int64(ms, (patience.deadline - clock_ms()) / 2));
+}

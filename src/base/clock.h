@@ -54,6 +54,9 @@ struct patience patience_for(int64_t ms, struct cancel *cancel);
 /* The same patience, but for at most `ms` from now. */
 struct patience patience_within(struct patience patience, int64_t ms);
 
+/* At most `ms`, and at most half of what is left, so that the next step gets its turn. */
+struct patience patience_share(struct patience patience, int64_t ms);
+
 bool patience_is_over(struct patience patience);
 
 /* Waits until `fd` is readable (true) or the patience is over (false). */

@@ -93,3 +93,9 @@ void signer_sign_event(const struct signer *signer, struct event *event)
     event->id = event_hash(event, NULL);
     event->signature = signer_sign(signer, &event->id);
 }
+
+void signer_sign_events(const struct signer *signer, struct event_list *events)
+{
+    for (size_t i = 0; i < events->count; i++)
+        signer_sign_event(signer, events->items[i]);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/nostr/event.h"
+#include "core/nostr/event_list.h"
 #include "keys/secret.h"
 
 struct signer;
@@ -30,6 +31,7 @@ struct signature signer_sign(const struct signer *signer, const struct digest *m
 
 /* Sets the id and the signature of an event whose author is the signer's key. */
 void signer_sign_event(const struct signer *signer, struct event *event);
+void signer_sign_events(const struct signer *signer, struct event_list *events);
 
 /* A node's key, unencrypted in a file that only its owner can read. Never overwrites one. */
 MUST_USE bool signer_save(const struct signer *signer, const char *path, struct error *error);

@@ -1,8 +1,8 @@
 /* A carried file, as a box with that file's own circle and key checks it; and signed events. */
 #include "core/nostr/tags.h"
 #include "fuzz/fuzz.h"
-#include "wallet/airgap/summary.h"
 #include "wallet/airgap/transport.h"
+#include "wallet/airgap/unsigned_file.h"
 
 static void check_rewritten(const struct carried *carried)
 {
@@ -30,8 +30,6 @@ static void review_on_box(const struct carried *carried, const struct buf *file)
         INSIST(error.code != ERROR_NONE && value_is_plain(error.message));
         return;
     }
-    SCOPED(summary) summary = {0};
-    summary_of_unsigned_file(&summary, &unsigned_file, 0);
     for (size_t i = 0; i < unsigned_file.batch.row_count; i++)
         INSIST(unsigned_file.batch.rows[i].is_member &&
                value_is_plain(summary_row(&unsigned_file.batch, i).text));

@@ -1,6 +1,5 @@
 /* The rules that turn an order into a note, and that tell whether two payments are the same. */
-#include "wallet/pay/plan.h"
-#include "wallet/text/phrase.h"
+#include "wallet/pay/review.h"
 
 #include "support/unit.h"
 
@@ -164,10 +163,19 @@ TEST(a_rate_is_told_with_its_source_and_time_left)
     struct plan plan = plan_abroad(2000);
     plan.rate.source_at = NOW - QUOTE_SOURCE_OLD_S - 1;
     assert_int_equal(judged(&plan, NOW), ERROR_NONE);
-    struct phrase told = phrase_rate(&plan, NOW + 79);
-    assert_non_null(strstr(told.text, "1 EUR = 1.0850 USD · ECB, "));
-    assert_non_null(strstr(told.text, " · good for 8:41"));
     assert_int_equal(phrase_plan_warnings(&plan).count, 1);
+
+    /* By a node whose clock is in 1970, the newest block's time counts. */
+    plan.dating.node_epoch_ms = 1;
+    plan.payer.at = NOW + 79;
+    SCOPED(summary) summary = {0};
+    summary_of_plan(&summary, &plan, &(struct person){0});
+    const char *told = "";
+    for (size_t i = 0; i < summary.count; i++)
+        if (summary.lines[i].tone == TONE_CLOCK)
+            told = summary.lines[i].text;
+    assert_non_null(strstr(told, "1 EUR = 1.0850 USD · ECB, "));
+    assert_non_null(strstr(told, " · good for 8:41"));
 }
 
 int main(void)

@@ -5,6 +5,7 @@
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "wallet/history/feed.h"
+#include "wallet/home/network.h"
 #include "wallet/people/members.h"
 #include "wallet/people/people.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/io/command.h"
-#include "wallet/airgap/summary.h"
+#include "wallet/payroll/batch.h"
 
 /* Fills an empty batch from --batch and pay's options, and gives the call time for it. */
 MUST_USE bool batch_from_call(struct call *call, struct batch *batch, struct error *error);

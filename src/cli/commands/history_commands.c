@@ -7,7 +7,7 @@
 #include "wallet/history/entry_details.h"
 #include "wallet/history/export.h"
 #include "wallet/history/lookup.h"
-#include "wallet/pay/label.h"
+#include "wallet/pay/payment.h"
 #include "wallet/people/members.h"
 
 enum {

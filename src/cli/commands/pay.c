@@ -2,13 +2,14 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "cli/commands/batch_output.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
 #include "wallet/home/keyring.h"
 #include "wallet/pay/follow.h"
+#include "wallet/pay/review.h"
 #include "wallet/people/members.h"
-#include "wallet/people/people.h"
 
 bool pay_read_options(struct call *call, struct order *order, struct error *error)
 {
@@ -39,33 +40,6 @@ bool pay_read_order(struct call *call, const char *to, const char *amount, struc
         return false;
     const struct office *office = order_office(order, call->wallet, call->patience, error);
     return office && order_set_price(order, amount, &office->currency, error);
-}
-
-static void remark_warnings(struct phrases warnings)
-{
-    for (size_t i = 0; i < warnings.count; i++)
-        remark(_("Warning: %s"), warnings.lines[i].text);
-}
-
-static void remark_plan(const struct plan *plan, const char *name)
-{
-    const struct order *order = &plan->order;
-    const struct currency *currency = &plan->from->currency;
-    struct account receiver = account_of_key(&order->to.receiver);
-    remark(_("Pay %s, in %s (%s)"), phrase_party(&receiver, name).text, plan->to->name,
-           phrase_witnesses(plan->to).text);
-    remark(_("  Key       %s"), receiver.name);
-    remark(_("            a member there, proven at block %lld"), (long long)plan->receiver.height);
-    if (plan->crosses)
-        remark(_("  They get  %s"), phrase_money(plan->delivered, &plan->to->currency).text);
-    remark(_("  You pay   %s"), phrase_money(plan->cost, currency).text);
-    if (plan->rate.event)
-        remark(_("  Rate      %s"), phrase_rate(plan).text);
-    remark(_("  Leaves    %s"), phrase_money(plan->leaves, currency).text);
-    if (*order->memo)
-        remark(_("  Memo      %s"), order->memo);
-    remark("  %s", phrase_public());
-    remark_warnings(phrase_plan_warnings(plan));
 }
 
 static void remark_progress(void *context, const struct payment *payment)
@@ -103,11 +77,16 @@ static void show_review(struct call *call, const struct plan *plan)
     if (is_asked || person_recall(call->wallet, &to->pin.id, &to->receiver).is_contact)
         members_check(call->wallet, to, call->patience);
     struct person receiver = person_recall(call->wallet, &to->pin.id, &to->receiver);
-    if (is_asked || !call->json)
-        remark_plan(plan, receiver.name);
-    else
-        remark_warnings(phrase_plan_warnings(plan));
-    remark_warnings(person_warnings(&receiver));
+    if (is_asked || !call->json) {
+        SCOPED(summary) summary = {0};
+        summary_of_plan(&summary, plan, &receiver);
+        remark_summary(&summary, NULL);
+        return;
+    }
+    struct phrases warnings[] = {phrase_plan_warnings(plan), person_warnings(&receiver)};
+    for (size_t i = 0; i < ARRAY_LEN(warnings); i++)
+        for (size_t j = 0; j < warnings[i].count; j++)
+            remark(_("Warning: %s"), warnings[i].lines[j].text);
 }
 
 bool pay_may_sign(const struct call *call, struct error *error)

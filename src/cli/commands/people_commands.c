@@ -7,6 +7,7 @@
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
+#include "keys/signer.h"
 #include "wallet/home/keyring.h"
 #include "wallet/pay/order.h"
 #include "wallet/people/contacts.h"
@@ -56,16 +57,16 @@ void show_name(struct call *call)
 
 static bool set_name(struct call *call, const char *name, struct error *error)
 {
-    SCOPED(naming) naming = {0};
+    SCOPED(event_list) naming = {0};
     if (!keyring_can_sign(call->wallet, error) ||
-        !naming_prepare(&naming, call->wallet, name, call->patience, error))
+        !naming_draft(&naming, call->wallet, name, call->patience, error))
         return false;
     if (!call->json)
         remark("%s", naming_caution());
     OWNED(signer) *signer = prompt_signer(call, error);
     if (!signer)
         return false;
-    naming_sign(&naming, signer);
+    signer_sign_events(signer, &naming);
     return naming_publish(&naming, call->wallet, call->patience, error);
 }
 

@@ -8,8 +8,8 @@
 #include "cli/commands/people_commands.h"
 #include "cli/io/carry_input.h"
 #include "cli/io/output.h"
+#include "wallet/airgap/prepare.h"
 #include "wallet/airgap/signed_file.h"
-#include "wallet/people/membership.h"
 #include "wallet/text/moment.h"
 
 static bool print_carried(struct call *call, const struct carried *carried,
@@ -46,18 +46,22 @@ static bool run_prepare_pay(struct call *call, struct error *error)
            print_carried(call, &carried, &batch, error);
 }
 
-static bool run_prepare_join(struct call *call, struct error *error)
+static bool prepare(struct call *call, const struct signable *kind, struct error *error)
 {
     SCOPED(carried) carried = {0};
-    return prepare_join(&carried, call->wallet, call->patience, error) &&
+    return prepare_signable(&carried, kind, call->wallet, call->line.arguments[0], call->patience,
+                            error) &&
            print_carried(call, &carried, NULL, error);
+}
+
+static bool run_prepare_join(struct call *call, struct error *error)
+{
+    return prepare(call, &signable_join, error);
 }
 
 static bool run_prepare_name(struct call *call, struct error *error)
 {
-    SCOPED(carried) carried = {0};
-    return prepare_name(&carried, call->wallet, call->line.arguments[0], call->patience, error) &&
-           print_carried(call, &carried, NULL, error);
+    return prepare(call, &signable_name, error);
 }
 
 static void await_start(struct call *call, const struct signed_file *signed_file)
@@ -104,19 +108,16 @@ static bool run_send(struct call *call, struct error *error)
         return false;
     if (!call->net)
         return fail(error, ERROR_OFFLINE);
-    if (signed_file.purpose == PURPOSE_PAY)
+    if (signed_file.kind->pays)
         return send_notes(call, &signed_file, error);
-    if (signed_file.purpose == PURPOSE_NAME) {
-        if (!signed_file_send_name(&signed_file, call->wallet, call->patience, error))
-            return false;
-        show_name(call);
-        return true;
-    }
-    enum membership membership;
-    if (!membership_send(call->wallet, signed_file.events.items[0], call->patience, &membership,
-                         error))
+    if (!signed_file.kind->send(&signed_file, call->wallet, call->patience, error))
         return false;
-    show_membership(call, membership);
+    if (signed_file.kind == &signable_join)
+        show_membership(call, signed_file.membership);
+    else if (signed_file.kind == &signable_name)
+        show_name(call);
+    else
+        say(call, "%s", _(signed_file.kind->was_sent));
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "wallet/history/lookup.h"
+#include "wallet/history/receipts.h"
 #include "wallet/home/homes.h"
 
 static bool run_receipt(struct call *call, struct error *error)

@@ -10,10 +10,10 @@
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
 #include "wallet/history/lookup.h"
-#include "wallet/pay/label.h"
+#include "wallet/history/refund.h"
+#include "wallet/pay/payment.h"
 #include "wallet/people/membership.h"
-#include "wallet/shop/refund.h"
-#include "wallet/shop/request_watch.h"
+#include "wallet/shop/requests.h"
 
 #include <langinfo.h>
 #include <sys/ioctl.h>

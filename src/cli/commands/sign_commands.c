@@ -8,8 +8,9 @@
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
-#include "wallet/airgap/signing_log.h"
+#include "wallet/airgap/unsigned_file.h"
 #include "wallet/home/keyring.h"
+#include "wallet/pay/signing_log.h"
 
 static bool run_sign(struct call *call, struct error *error)
 {
@@ -19,9 +20,7 @@ static bool run_sign(struct call *call, struct error *error)
         !carry_input_read(call, call->line.arguments[0], &file, error) ||
         !unsigned_file_read(&unsigned_file, call->wallet, &file, error))
         return false;
-    SCOPED(summary) summary = {0};
-    summary_of_unsigned_file(&summary, &unsigned_file, clock_now());
-    remark_summary(&summary, &unsigned_file.batch);
+    remark_summary(&unsigned_file.summary, &unsigned_file.batch);
 
     OWNED(signer) *signer = NULL;
     if (unsigned_file_needs_key(&unsigned_file)) {

@@ -7,7 +7,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "wallet/people/members.h"
-#include "wallet/shop/request_watch.h"
+#include "wallet/shop/requests.h"
 
 enum {
     WAKE_EVERY_MS = 250
@@ -49,7 +49,7 @@ static void report(void *context, size_t fetched, int64_t height)
 
 static void fetch_names(struct backfill *backfill, struct wallet *wallet, struct patience patience)
 {
-    int64_t newest = history_newest(wallet);
+    int64_t newest = wallet_newest_entry(wallet);
     if (newest > backfill->named &&
         members_update(wallet, backfill->named, patience_within(patience, STEP_MS), NULL)) {
         backfill->named = newest;

@@ -10,10 +10,8 @@ enum {
 void summary_describe(struct view *view, const struct summary *summary)
 {
     static const enum style styles[] = {
-        [TONE_FACT] = STYLE_PLAIN,
-        [TONE_FIGURE] = STYLE_STRONG,
-        [TONE_WARNING] = STYLE_WARNING,
-        [TONE_ASIDE] = STYLE_QUIET,
+        [TONE_FACT] = STYLE_PLAIN,      [TONE_FIGURE] = STYLE_STRONG, [TONE_CLOCK] = STYLE_CLOCK,
+        [TONE_WARNING] = STYLE_WARNING, [TONE_ASIDE] = STYLE_QUIET,
     };
     view_title(view, "%s", summary->title);
     for (size_t i = 0; i < summary->count; i++) {

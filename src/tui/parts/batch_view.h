@@ -3,7 +3,7 @@
 
 #include "tui/app/job.h"
 #include "tui/view/view.h"
-#include "wallet/airgap/summary.h"
+#include "wallet/payroll/batch.h"
 
 void summary_describe(struct view *view, const struct summary *summary);
 

@@ -1,7 +1,7 @@
 /* Handing a file over: saved, copied, or shown as moving QR codes. */
 #pragma once
 
-#include "wallet/airgap/summary.h"
+#include "wallet/text/summary.h"
 
 /* Takes the summary and the file, and leaves `{0}` in both. `name` is the one to suggest. */
 void file_output_open(struct summary *summary, struct buf *file, const char *name);

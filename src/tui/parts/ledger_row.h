@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tui/view/row.h"
+#include "wallet/history/posting.h"
+#include "wallet/pay/payment.h"
 #include "wallet/text/phrase.h"
 
 /* `width` is view_width(). */

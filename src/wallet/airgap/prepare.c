@@ -2,21 +2,14 @@
 
 #include "base/i18n.h"
 #include "base/json_write.h"
+#include "base/memory.h"
 #include "base/text.h"
-#include "wallet/history/lineage_recall.h"
-#include "wallet/people/membership.h"
-#include "wallet/people/naming.h"
+#include "wallet/history/receipts.h"
 #include "wallet/text/moment.h"
 
 enum {
     KEPT_FOR_S = 30 * SECONDS_PER_DAY /* after a note's start; by then it was sent or is dead */
 };
-
-const char prepare_schema_1[] =
-    /* Tokens and memos aren't signed, so the box couldn't vouch for them: they stay here. */
-    "CREATE TABLE prepared ("
-    "  note BLOB PRIMARY KEY, number INTEGER NOT NULL, price INTEGER NOT NULL,"
-    "  token TEXT NOT NULL, memo TEXT NOT NULL, quote TEXT, starts INTEGER NOT NULL);";
 
 void prepared_clear(struct prepared *prepared)
 {
@@ -117,35 +110,49 @@ struct send_window prepare_window(const struct batch *batch, int64_t start)
     return window;
 }
 
-/* The box learns the circle's name and witnesses from it. */
-static bool add_own_circle(struct carried *carried, struct wallet *wallet, struct patience patience,
-                           struct error *error)
+bool prepare_signable(struct carried *carried, const struct signable *kind, struct wallet *wallet,
+                      const char *typed, struct patience patience, struct error *error)
 {
     struct reader *reader = wallet_reader(wallet, error);
-    return reader && reader_discover(reader, patience, error) &&
+    /* The box learns the circle's name and witnesses from its lineage. */
+    return reader && kind->draft(&carried->unsigned_events, wallet, typed, patience, error) &&
+           reader_discover(reader, patience, error) &&
            lineage_recall(&carried_add_circle(carried)->lineage, reader,
                           reader_office(reader)->height, error);
 }
 
-bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,
-                  struct error *error)
+void summary_add_window(struct summary *summary, struct send_window window)
 {
-    struct dating dating;
-    if (!add_own_circle(carried, wallet, patience, error) ||
-        !dating_learn(&dating, wallet->own_reader, &wallet->key, patience, error))
-        return false;
-    event_list_add(&carried->unsigned_events,
-                   membership_act(wallet, membership_opening(wallet), dating_now(dating)));
-    return true;
+    summary_add(summary, TONE_FACT, _("Window"), _("from %s until %s"),
+                moment_phrase(window.starts).text, phrase_when(window.ends, window.starts).text);
+    if (window.send_by < window.ends)
+        summary_add(summary, TONE_WARNING, _("Send by"), _("%s, when a quote or a note runs out"),
+                    phrase_when(window.send_by, window.starts).text);
 }
 
-bool prepare_name(struct carried *carried, struct wallet *wallet, const char *name,
-                  struct patience patience, struct error *error)
+void summary_add_code(struct summary *summary, const struct carried *carried)
 {
-    SCOPED(naming) naming = {0};
-    if (!naming_prepare(&naming, wallet, name, patience, error))
-        return false;
-    event_list_add(&carried->unsigned_events, TAKE(naming.profile));
-    event_list_add(&carried->unsigned_events, TAKE(naming.home));
-    return add_own_circle(carried, wallet, patience, error);
+    summary_add(summary, TONE_FACT, _("Code"), _("%s, the same on both machines"),
+                carried_code(carried).text);
+}
+
+void summary_of_prepared(struct summary *summary, const struct carried *carried,
+                         const struct batch *batch)
+{
+    if (batch)
+        summary_of_batch(summary, batch);
+    else
+        summary->title = xstrdup(_("Ready to be signed"));
+    if (carried->unsigned_events.count == 0)
+        return;
+    int64_t start = carried->unsigned_events.items[0]->created_at;
+    if (batch)
+        summary_add_window(summary, prepare_window(batch, start));
+    summary_add_code(summary, carried);
+    if (batch && start <= max_int64(dating_now(batch->dating), batch->payer.at))
+        summary_add(summary, TONE_ASIDE, NULL, "%s",
+                    _("Sign it and send it within that window. For a longer walk, post-date it."));
+    else if (batch)
+        summary_add(summary, TONE_ASIDE, NULL, "%s",
+                    _("Once signed it can't be called back: whoever holds it can send it then."));
 }

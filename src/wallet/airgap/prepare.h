@@ -1,20 +1,17 @@
 /* Writing the file that is carried to a signing box. Each call fills an empty one. */
 #pragma once
 
+#include "wallet/airgap/signable.h"
 #include "wallet/payroll/batch.h"
-
-/* A step of the home's schema: what the file leaves at home until its notes come back. */
-extern const char prepare_schema_1[];
 
 /* Proves the batch, and writes its notes to start at the typed time, or now if that is NULL. */
 MUST_USE bool prepare_batch(struct carried *carried, struct batch *batch, struct wallet *wallet,
                             const char *typed_at, struct patience patience, struct error *error);
 
-MUST_USE bool prepare_join(struct carried *carried, struct wallet *wallet, struct patience patience,
-                           struct error *error);
-
-MUST_USE bool prepare_name(struct carried *carried, struct wallet *wallet, const char *name,
-                           struct patience patience, struct error *error);
+/* Any kind that doesn't pay. `typed` is what it asks for. */
+MUST_USE bool prepare_signable(struct carried *carried, const struct signable *kind,
+                               struct wallet *wallet, const char *typed, struct patience patience,
+                               struct error *error);
 
 /* When a file's notes can be booked. */
 struct send_window {
@@ -37,3 +34,11 @@ struct prepared {
 
 void prepared_clear(struct prepared *prepared);
 MUST_USE struct prepared prepared_recall(struct wallet *wallet, const struct digest *note);
+
+/* What was prepared, and what to do with it. `batch` is NULL unless it holds notes. */
+void summary_of_prepared(struct summary *summary, const struct carried *carried,
+                         const struct batch *batch);
+
+/* Two lines that both machines show. */
+void summary_add_window(struct summary *summary, struct send_window window);
+void summary_add_code(struct summary *summary, const struct carried *carried);

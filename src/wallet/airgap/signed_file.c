@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "wallet/airgap/prepare.h"
-#include "wallet/people/naming.h"
 
 void signed_file_clear(struct signed_file *signed_file)
 {
@@ -87,9 +86,10 @@ bool signed_file_read(struct signed_file *signed_file, struct wallet *wallet,
         !signatures_check(&signed_file->events, error))
         return false;
     tidy(&signed_file->events, wallet);
-    if (!purpose_of(&signed_file->purpose, &signed_file->events, wallet, error))
+    signed_file->kind = signable_of(&signed_file->events, wallet, error);
+    if (!signed_file->kind)
         return false;
-    for (size_t i = 0; signed_file->purpose == PURPOSE_PAY && i < signed_file->events.count; i++)
+    for (size_t i = 0; signed_file->kind->pays && i < signed_file->events.count; i++)
         if (!add_row(signed_file, wallet, i, error))
             return false;
     return db_check(wallet->db, error);
@@ -137,11 +137,4 @@ bool signed_file_await(const struct signed_file *signed_file, struct wallet *wal
         if (!patience_sleep(patience, min_int64(left, STEP_MS / MS_PER_SECOND) * MS_PER_SECOND))
             return false;
     return true;
-}
-
-bool signed_file_send_name(const struct signed_file *signed_file, struct wallet *wallet,
-                           struct patience patience, struct error *error)
-{
-    struct naming borrowed = {signed_file->events.items[0], signed_file->events.items[1]};
-    return naming_publish(&borrowed, wallet, patience, error);
 }

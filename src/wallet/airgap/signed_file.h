@@ -1,15 +1,17 @@
 /* Signed events that have come back from a signing box. Sending them can be repeated. */
 #pragma once
 
-#include "wallet/airgap/purpose.h"
+#include "wallet/airgap/signable.h"
 #include "wallet/payroll/batch.h"
+#include "wallet/people/membership.h"
 
 /* Starts as `{0}`, and may be handed to another thread. */
 struct signed_file {
     struct event_list events; /* each once; notes in their payroll's order */
-    enum purpose purpose;
-    struct batch batch; /* a row for each note */
-    int64_t starts;     /* of the latest note */
+    const struct signable *kind;
+    struct batch batch;         /* a row for each note */
+    int64_t starts;             /* of the latest note */
+    enum membership membership; /* once a request to join is sent */
 };
 
 void signed_file_clear(struct signed_file *signed_file);
@@ -28,7 +30,3 @@ bool signed_file_is_early(const struct signed_file *signed_file, struct wallet *
 /* Sleeps until its notes start. False if the patience ends first. */
 bool signed_file_await(const struct signed_file *signed_file, struct wallet *wallet,
                        struct patience patience);
-
-/* Publishes the events of PURPOSE_NAME. */
-MUST_USE bool signed_file_send_name(const struct signed_file *signed_file, struct wallet *wallet,
-                                    struct patience patience, struct error *error);

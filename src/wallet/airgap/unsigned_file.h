@@ -4,18 +4,16 @@
  */
 #pragma once
 
-#include "core/nostr/profile.h"
 #include "wallet/airgap/prepare.h"
-#include "wallet/airgap/purpose.h"
+#include "wallet/airgap/signable.h"
 
 /* Starts as `{0}`, and may be handed to another thread. */
 struct unsigned_file {
     struct carried carried;
-    enum purpose purpose;
-    struct batch batch; /* a row for each unsigned note; for any purpose, the home's circle */
+    const struct signable *kind;
+    struct summary summary; /* to review */
+    struct batch batch;     /* a row for each unsigned note; for any kind, the home's circle */
     struct send_window window;
-    struct profile profile; /* of PURPOSE_NAME */
-    struct amount opening;  /* of PURPOSE_JOIN */
     int64_t circle_time;    /* of the newest block in the file: the circle's clock has passed it */
     int64_t newer_block;    /* one that the box has seen above the file's, or 0 */
     struct amount cap;      /* or 0 */
@@ -34,6 +32,8 @@ bool unsigned_file_needs_key(const struct unsigned_file *unsigned_file);
 /* Logs it, signs it and appends the signed events, one a line. `signer` is NULL if not needed. */
 MUST_USE bool unsigned_file_sign(struct unsigned_file *unsigned_file, struct wallet *wallet,
                                  const struct signer *signer, struct buf *out, struct error *error);
+
+void summary_of_signed(struct summary *summary, const struct unsigned_file *unsigned_file);
 
 /*
  * A step of unsigned_file_read(): verifies the evidence for the rows, and fills in what it proves.

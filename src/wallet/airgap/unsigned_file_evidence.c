@@ -78,8 +78,7 @@ static bool check_circle(struct unsigned_file *unsigned_file, struct wallet *wal
     struct plan *shared = &batch->circles[index];
     OWNED(office) *office = NULL;
     OWNED(block) *block = lineage_verify(&circle->lineage, &office);
-    const struct key *payer =
-        index == 0 && unsigned_file->purpose == PURPOSE_PAY ? &wallet->key : NULL;
+    const struct key *payer = index == 0 && unsigned_file->kind->pays ? &wallet->key : NULL;
     if (!block || shared->to || !check_proofs(batch, index, circle, block, payer))
         return fail_as_unproven(error);
     struct reader *reader = wallet_reader_for(wallet, &shared->order.to, error);

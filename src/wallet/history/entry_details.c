@@ -8,9 +8,10 @@
 #include "reader/prove/relays.h"
 #include "store/copies.h"
 #include "wallet/history/history.h"
+#include "wallet/history/refund.h"
 #include "wallet/pay/facts.h"
+#include "wallet/pay/plan.h"
 #include "wallet/people/people.h"
-#include "wallet/shop/refund.h"
 
 enum {
     FINALITY_MS = 1500,

@@ -1,7 +1,7 @@
 /* All that the home can show about one entry: its block, witnesses, copies, quote and legs. */
 #pragma once
 
-#include "wallet/text/phrase.h"
+#include "wallet/history/posting.h"
 
 struct entry_detail {
     const char *label; /* translated; "" goes on from the one before */

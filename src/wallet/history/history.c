@@ -217,12 +217,6 @@ int64_t history_final_height(struct wallet *wallet)
     return db_number(wallet->db, "SELECT " FINAL_HEIGHT, own_circle_row(wallet));
 }
 
-int64_t history_newest(struct wallet *wallet)
-{
-    return db_number(wallet->db, "SELECT max(seq) FROM entries WHERE circle = ?1 AND key = ?2",
-                     own_circle_row(wallet), db_key(&wallet->key));
-}
-
 /* Where nothing later is missing, the next entry tells the balance quicker than the lines do. */
 static int64_t balance_ahead_of(struct wallet *wallet, const struct balance *balance,
                                 int64_t moment)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "reader/prove/lines.h"
+#include "wallet/history/period.h"
 #include "wallet/history/posting.h"
-#include "wallet/text/period.h"
 
 /* Fetches the lines that are missing below this balance's, and sees that its own is final. */
 MUST_USE bool history_fetch(struct wallet *wallet, const struct balance *balance,
@@ -72,9 +72,6 @@ MUST_USE bool history_posting(struct wallet *wallet, int64_t seq, struct posting
 
 /* The greatest height that is known to be final, or 0. */
 int64_t history_final_height(struct wallet *wallet);
-
-/* The number of the newest stored entry, or 0. */
-int64_t history_newest(struct wallet *wallet);
 
 /* Fills in the balance at the end of each of the last `days`. False if it isn't known for all. */
 MUST_USE bool history_plot(struct wallet *wallet, const struct balance *balance, int64_t now,

@@ -1,7 +1,7 @@
 #include "wallet/history/posting.h"
 
+#include "base/i18n.h"
 #include "base/text.h"
-#include "wallet/people/people.h"
 
 struct posting posting_from_row(struct wallet *wallet, const struct rows *rows)
 {
@@ -36,12 +36,6 @@ const struct digest *posting_circle(const struct posting *posting, const struct 
     return posting->has_other_circle ? &posting->other_circle : &wallet->link.pin.id;
 }
 
-struct db_value own_circle_row(struct wallet *wallet)
-{
-    struct reader *reader = wallet_reader(wallet, NULL);
-    return db_int(reader ? reader_evidence(reader)->circle : 0);
-}
-
 size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most)
 {
     SCOPED(rows) rows =
@@ -66,4 +60,18 @@ bool booked_note(struct reader *reader, int64_t height, const struct digest *id,
         }
     }
     return false;
+}
+
+const char *phrase_posting(const struct posting *posting)
+{
+    if (posting->is_unsigned)
+        return _("Taken without your signature");
+    if (text_equal(posting->type, "opening"))
+        return _("Opening balance");
+    if (text_equal(posting->type, "xundo"))
+        return _("Returned");
+    /* Whether it arrived is the payment's status to say. */
+    if (text_equal(posting->type, "xout"))
+        return _("To another circle");
+    return posting->amount.minor < 0 ? _("Paid") : _("Received");
 }

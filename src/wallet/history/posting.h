@@ -1,11 +1,10 @@
 /* A ledger entry as it moved this home's balance. */
 #pragma once
 
-#include "wallet/home/wallet.h"
+#include "wallet/people/people.h"
 
 enum {
-    POSTING_TYPE_SIZE = 64,
-    PERSON_NAME_SIZE = 256
+    POSTING_TYPE_SIZE = 64
 };
 
 /* A plain value, whose texts are safe to show. */
@@ -44,12 +43,12 @@ bool posting_is_usual(const struct posting *posting);
 /* The id of the other party's circle, which may be the home's. */
 const struct digest *posting_circle(const struct posting *posting, const struct wallet *wallet);
 
-/* The row of the home's circle in the store, for queries; 0 if it has none yet. */
-struct db_value own_circle_row(struct wallet *wallet);
-
 /* Fills `postings` with the newest stored final ones, newest first, and gives their number. */
 size_t postings_recent(struct wallet *wallet, struct posting *postings, size_t most);
 
 /* Reads a note out of the stored block that embeds it. */
 MUST_USE bool booked_note(struct reader *reader, int64_t height, const struct digest *id,
                           struct note *note);
+
+/* What a posting was: "Paid", "Received", "Returned", "Taken without your signature". */
+const char *phrase_posting(const struct posting *posting);

@@ -1,13 +1,30 @@
 #include "wallet/history/receipts.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "reader/prove/blocks.h"
 #include "store/evidence.h"
 #include "store/forks.h"
-#include "wallet/history/lineage_recall.h"
 #include "wallet/pay/facts.h"
+#include "wallet/text/moment.h"
 
 #include <string.h>
+
+bool lineage_recall(struct lineage *lineage, struct reader *reader, int64_t height,
+                    struct error *error)
+{
+    struct evidence *evidence = reader_evidence(reader);
+    lineage->pin = evidence->pin;
+    int64_t below = max_int64(height, 2);
+    for (int64_t at = 1; at > 0 && at < below; at = evidence_next_office(evidence, at)) {
+        struct event *event = evidence_event(evidence, at);
+        if (!event)
+            return fail(error, ERROR_STORAGE);
+        event_list_add(&lineage->offices, event);
+    }
+    lineage->block = evidence_event(evidence, height);
+    return db_check(evidence->db, error) && (lineage->block || fail(error, ERROR_STORAGE));
+}
 
 static bool fail_as_unpaid(struct error *error)
 {
@@ -118,4 +135,57 @@ bool receipt_check(struct checked_receipt *checked, const struct buf *file, cons
         return false;
     bool is_own = wallet && wallet->has_circle && pin_equal(pin, &wallet->link.pin);
     return !is_own || check_at_home(checked, wallet, patience, error);
+}
+
+static void describe_side(struct summary *summary, const char *label,
+                          const struct receipt_side *side)
+{
+    const struct office *office = side->office;
+    if (!office)
+        return;
+    summary_add(summary, TONE_FACT, label, _("%s, block %lld, %s · confirmed by %zu of %zu"),
+                office->name, (long long)side->head.height, moment_phrase(side->at).text,
+                side->head.confirmed, office->signer_count);
+    if (office->signer_count == 1)
+        summary_add(summary, TONE_WARNING, "", "%s", phrase_witnesses(office).text);
+}
+
+static void describe_doubts(struct summary *summary, const struct checked_receipt *checked)
+{
+    if (checked->is_office_confirmed)
+        summary_add(summary, TONE_ASIDE, NULL, "%s",
+                    _("This home has followed the circle past that block, and knows its witnesses "
+                      "to have been in office."));
+    else
+        summary_add(summary, TONE_WARNING, NULL, "%s",
+                    _("An offline check can't know of a later change of witnesses that the receipt "
+                      "leaves out: retired ones could have forged it."));
+    if (checked->copies.final)
+        summary_add(summary, TONE_ASIDE, NULL, _("This home saw the block on %zu of %zu relays."),
+                    checked->copies.count, checked->copies.relays);
+    else
+        summary_add(summary, TONE_WARNING, NULL, "%s",
+                    _("The number of copies on the relays isn't known offline, so neither is "
+                      "whether the block is final."));
+}
+
+void summary_of_receipt(struct summary *summary, const struct checked_receipt *checked)
+{
+    const struct receipt_facts *facts = &checked->facts;
+    const struct note *note = &facts->note;
+    summary->title = xstrdup(_("The receipt holds"));
+    if (facts->paid.office)
+        summary_add(summary, TONE_FIGURE, _("Paid"), "%s",
+                    phrase_money(note->amount, &facts->paid.office->currency).text);
+    if (facts->arrived.office)
+        summary_add(summary, TONE_FIGURE, _("Arrived"), "%s",
+                    phrase_money(note->to_amount, &facts->arrived.office->currency).text);
+    summary_add(summary, TONE_FACT, _("From"), "%s", key_hex(&note->payer).text);
+    summary_add(summary, TONE_FACT, _("To"), "%s", key_hex(&note->receiver).text);
+    if (*note->ref.text)
+        summary_add(summary, TONE_FACT, _("Request"), "%s", note->ref.text);
+    summary_add(summary, TONE_FACT, _("Note"), "%s", digest_hex(&note->id).text);
+    describe_side(summary, _("Paid in"), &facts->paid);
+    describe_side(summary, _("Arrived in"), &facts->arrived);
+    describe_doubts(summary, checked);
 }

@@ -3,6 +3,11 @@
 
 #include "core/wire/receipt.h"
 #include "wallet/home/wallet.h"
+#include "wallet/text/summary.h"
+
+/* Copies out a stored block and those that name its witnesses. Clear the lineage either way. */
+MUST_USE bool lineage_recall(struct lineage *lineage, struct reader *reader, int64_t height,
+                             struct error *error);
 
 /* Appends the receipt for a payment, made or received, that has arrived and is final. */
 MUST_USE bool receipt_issue(struct buf *out, struct wallet *wallet, const struct digest *note,
@@ -24,3 +29,5 @@ void checked_receipt_clear(struct checked_receipt *checked);
 MUST_USE bool receipt_check(struct checked_receipt *checked, const struct buf *file,
                             const struct pin *pin, struct wallet *wallet, struct patience patience,
                             struct error *error);
+
+void summary_of_receipt(struct summary *summary, const struct checked_receipt *checked);

@@ -5,7 +5,6 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "wallet/home/keyring.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -151,7 +150,7 @@ static char *choose_by_name(const char *name, enum home_access access, struct er
 
 static bool holds_key(const char *folder)
 {
-    AUTO_FREE char *path = keyring_path(folder);
+    AUTO_FREE char *path = wallet_key_path(folder);
     return file_exists(path);
 }
 

@@ -3,14 +3,9 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 
-char *keyring_path(const char *folder)
-{
-    return xasprintf("%s/key.json", folder);
-}
-
 bool keyring_install(struct wallet *wallet, const struct key_file *file, struct error *error)
 {
-    AUTO_FREE char *path = keyring_path(wallet->folder);
+    AUTO_FREE char *path = wallet_key_path(wallet->folder);
     return key_file_create(file, path, error) && wallet_reload(wallet, error);
 }
 
@@ -44,14 +39,14 @@ bool keyring_can_sign(const struct wallet *wallet, struct error *error)
 struct signer *keyring_unlock(const struct wallet *wallet, const struct secret *passphrase,
                               struct error *error)
 {
-    AUTO_FREE char *path = keyring_path(wallet->folder);
+    AUTO_FREE char *path = wallet_key_path(wallet->folder);
     struct key_file file;
     return key_file_read(&file, path, error) ? key_file_unlock(&file, passphrase, error) : NULL;
 }
 
 bool keyring_read(const struct wallet *wallet, struct key_file *file, struct error *error)
 {
-    AUTO_FREE char *path = keyring_path(wallet->folder);
+    AUTO_FREE char *path = wallet_key_path(wallet->folder);
     return key_file_read(file, path, error);
 }
 
@@ -67,7 +62,7 @@ bool keyring_export(const struct wallet *wallet, struct ncryptsec *locked, struc
 bool keyring_relock(const struct wallet *wallet, const struct signer *signer,
                     const struct secret *passphrase, struct error *error)
 {
-    AUTO_FREE char *path = keyring_path(wallet->folder);
+    AUTO_FREE char *path = wallet_key_path(wallet->folder);
     struct key_file file;
     if (!key_file_lock(&file, signer, passphrase, error))
         return false;

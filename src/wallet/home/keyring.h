@@ -7,8 +7,6 @@
 #include "keys/key_file.h"
 #include "wallet/home/wallet.h"
 
-MUST_USE char *keyring_path(const char *folder);
-
 /* Sets a key that is encrypted already, as in a backup. Like the next three, it reloads. */
 MUST_USE bool keyring_install(struct wallet *wallet, const struct key_file *file,
                               struct error *error);

@@ -1,5 +1,6 @@
 #include "wallet/home/network.h"
 
+#include "base/i18n.h"
 #include "reader/prove/blocks.h"
 #include "reader/prove/relays.h"
 
@@ -81,4 +82,44 @@ bool network_probe(struct wallet *wallet, struct patience patience, struct netwo
 bool relay_is_answering(const struct relay_report *relay)
 {
     return relay->health.failures == 0 && relay->health.round_trip_ms >= 0;
+}
+
+static struct phrase method_phrase(const struct balance *balance)
+{
+    long long line = balance->line.height;
+    if (!balance->has_line)
+        return phrase_of(_("Your key is proven absent from that block's accounts."));
+    if (balance->method == BY_TIP)
+        return phrase_of(_("That block holds your line itself."));
+    if (balance->method == BY_PROOF)
+        return phrase_format(_("A Merkle proof ties your line from block %lld to its root."), line);
+    if (balance->method == BY_SNAPSHOT)
+        return phrase_of(_("A sealed snapshot and the blocks after it give your line."));
+    return phrase_format(_("The blocks after %lld, read whole, hold no newer line of yours."),
+                         line);
+}
+
+struct phrases phrase_proof_steps(const struct network_report *report)
+{
+    struct phrases steps = {0};
+    const struct balance *balance = &report->balance;
+    const struct office *office = report->office;
+    phrases_add(&steps, phrase_format(_("Block 1 has the digest that the link pins (%.8s…)."),
+                                      digest_hex(&office->pin.genesis).text));
+    phrases_add(&steps,
+                phrase_format(_("Block %lld names today's witnesses: %zu of %zu must sign."),
+                              (long long)office->height, office->quorum, office->signer_count));
+    if (balance->height > 0) {
+        phrases_add(&steps, phrase_format(
+                                _("Block %lld is signed by %zu, and public on %zu of %zu relays."),
+                                (long long)balance->height, report->confirmed, report->copies.count,
+                                report->copies.relays));
+        phrases_add(&steps, method_phrase(balance));
+    }
+    if (balance_is_present(balance))
+        phrases_add(&steps, phrase_format(_("%zu of %zu relays answered, and have nothing newer."),
+                                          balance->answered, balance->relays));
+    else
+        phrases_add(&steps, phrase_of(balance->why.message));
+    return steps;
 }

@@ -3,6 +3,7 @@
 
 #include "store/health.h"
 #include "wallet/home/wallet.h"
+#include "wallet/text/phrase.h"
 
 struct relay_report {
     struct relay_health health;
@@ -30,3 +31,6 @@ MUST_USE bool network_probe(struct wallet *wallet, struct patience patience,
 
 /* Whether the relay answered the last time that it was asked. */
 bool relay_is_answering(const struct relay_report *relay);
+
+/* How the balance was proven, step by step. */
+struct phrases phrase_proof_steps(const struct network_report *report);

@@ -2,10 +2,6 @@
 
 #include "reader/sample/tally.h"
 #include "store/evidence.h"
-#include "wallet/airgap/prepare.h"
-#include "wallet/airgap/signing_log.h"
-#include "wallet/people/people.h"
-#include "wallet/shop/requests.h"
 
 static const char wallet_schema_1[] =
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
@@ -26,6 +22,49 @@ static const char wallet_schema_1[] =
 
     /* The user's own words about any note, safe to show. */
     "CREATE TABLE memos (note BLOB PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID;";
+
+/* In both, `circle` is a circle's id and `account` a key in hex, as in `entries`. */
+static const char people_schema_1[] =
+    /* `known_as` is the first attested name that was seen since the contact was saved. */
+    "CREATE TABLE contacts ("
+    "  circle BLOB NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL, link TEXT NOT NULL,"
+    "  known_as TEXT NOT NULL, folded TEXT NOT NULL, words TEXT NOT NULL, likeness TEXT NOT NULL,"
+    "  PRIMARY KEY (circle, account)) WITHOUT ROWID;"
+    "CREATE INDEX contacts_by_likeness ON contacts (likeness);"
+
+    /* Each key that was met or sought. `named_at` is its profile's time; `last_seq` its last entry.
+     */
+    "CREATE TABLE members ("
+    "  circle BLOB NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL DEFAULT '',"
+    "  words TEXT NOT NULL DEFAULT '', likeness TEXT NOT NULL DEFAULT '',"
+    "  named_at INTEGER NOT NULL DEFAULT 0, last_seq INTEGER NOT NULL DEFAULT 0,"
+    "  is_asked INTEGER NOT NULL DEFAULT 0,"
+    "  PRIMARY KEY (circle, account)) WITHOUT ROWID;"
+    "CREATE INDEX members_by_likeness ON members (likeness);"
+    "CREATE INDEX members_by_use ON members (last_seq DESC, words);";
+
+/* `amount` and `expires` are 0 for none. */
+static const char request_schema_1[] =
+    "CREATE TABLE requests ("
+    "  request INTEGER PRIMARY KEY, ref TEXT NOT NULL UNIQUE, amount INTEGER NOT NULL,"
+    "  expires INTEGER NOT NULL, memo TEXT NOT NULL, is_sale INTEGER NOT NULL,"
+    "  created_at INTEGER NOT NULL);"
+    "CREATE INDEX requests_with_memos ON requests (memo, ref) WHERE memo != '';";
+
+static const char prepare_schema_1[] =
+    /* Tokens and memos aren't signed, so the box couldn't vouch for them: they stay here. */
+    "CREATE TABLE prepared ("
+    "  note BLOB PRIMARY KEY, number INTEGER NOT NULL, price INTEGER NOT NULL,"
+    "  token TEXT NOT NULL, memo TEXT NOT NULL, quote TEXT, starts INTEGER NOT NULL);";
+
+static const char signing_log_schema_1[] =
+    /* Rows are never deleted. The last four columns are a note's. */
+    "CREATE TABLE logbook ("
+    "  entry INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, kind INTEGER NOT NULL,"
+    "  signed_at INTEGER NOT NULL, starts INTEGER NOT NULL,"
+    "  salt BLOB, receiver BLOB, circle BLOB, amount INTEGER);"
+    "CREATE INDEX logbook_by_salt ON logbook (salt);"
+    "CREATE INDEX logbook_by_receiver ON logbook (receiver, amount);";
 
 static const struct migration migrations[] = {
     {1, evidence_schema_1}, {1, wallet_schema_1},      {1, people_schema_1}, {1, request_schema_1},

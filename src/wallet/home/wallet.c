@@ -7,7 +7,6 @@
 #include "core/ledger/link.h"
 #include "keys/key_file.h"
 #include "store/evidence.h"
-#include "wallet/home/keyring.h"
 #include "wallet/home/schema.h"
 
 #include <dirent.h>
@@ -70,7 +69,7 @@ static bool create_folder(const char *folder, struct error *error)
 static struct db *open_database(const char *folder, enum home_access access, struct error *error)
 {
     AUTO_FREE char *path = xasprintf("%s/wallet.db", folder);
-    AUTO_FREE char *key_path = keyring_path(folder);
+    AUTO_FREE char *key_path = wallet_key_path(folder);
     if (access == HOME_CREATE)
         return create_folder(folder, error) ? schema_open(path, error) : NULL;
     if (file_exists(path) || file_exists(key_path))
@@ -85,7 +84,7 @@ static struct db *open_database(const char *folder, enum home_access access, str
 
 static bool load_key(struct wallet *wallet, struct error *error)
 {
-    AUTO_FREE char *path = keyring_path(wallet->folder);
+    AUTO_FREE char *path = wallet_key_path(wallet->folder);
     struct key_file file = {0};
     struct error why = {0};
     wallet->has_key = key_file_read(&file, path, &why);
@@ -254,4 +253,21 @@ void wallet_set_setting(struct wallet *wallet, const char *name, const char *val
 {
     db_run(wallet->db, "INSERT OR REPLACE INTO settings VALUES (?1, ?2)", db_text(name),
            db_text(value));
+}
+
+struct db_value own_circle_row(struct wallet *wallet)
+{
+    struct reader *reader = wallet_reader(wallet, NULL);
+    return db_int(reader ? reader_evidence(reader)->circle : 0);
+}
+
+int64_t wallet_newest_entry(struct wallet *wallet)
+{
+    return db_number(wallet->db, "SELECT max(seq) FROM entries WHERE circle = ?1 AND key = ?2",
+                     own_circle_row(wallet), db_key(&wallet->key));
+}
+
+char *wallet_key_path(const char *folder)
+{
+    return xasprintf("%s/key.json", folder);
 }

@@ -93,3 +93,12 @@ int64_t circle_time(struct reader *reader);
 /* Small facts about the home, by name. A text is NULL if it isn't set; failures are the db's. */
 MUST_USE char *wallet_setting(struct wallet *wallet, const char *name);
 void wallet_set_setting(struct wallet *wallet, const char *name, const char *value);
+
+/* The row of the home's circle in the store, for queries; 0 if it has none yet. */
+struct db_value own_circle_row(struct wallet *wallet);
+
+/* The number of the newest stored entry, or 0. */
+int64_t wallet_newest_entry(struct wallet *wallet);
+
+/* Where the home in this folder keeps its key. */
+MUST_USE char *wallet_key_path(const char *folder);

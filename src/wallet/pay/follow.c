@@ -30,11 +30,6 @@ struct pursuit {
     bool is_stuck; /* more rounds wouldn't help */
 };
 
-struct patience patience_share(struct patience patience, int64_t ms)
-{
-    return patience_within(patience, min_int64(ms, (patience.deadline - clock_ms()) / 2));
-}
-
 bool trouble_is_grave(enum error_code code)
 {
     return code == ERROR_FORK || code == ERROR_STORAGE || code == ERROR_OFFLINE;

@@ -27,6 +27,3 @@ MUST_USE bool payments_move_on(struct wallet *wallet, struct patience patience, 
 
 /* Whether more rounds can't help a payment that is open for this reason. */
 bool trouble_is_grave(enum error_code code);
-
-/* At most `ms`, and at most half of what is left, so that the next step gets its turn. */
-struct patience patience_share(struct patience patience, int64_t ms);

@@ -7,7 +7,6 @@
 #include "core/nostr/key_text.h"
 #include "formats/amount_typed.h"
 #include "keys/signer.h"
-#include "wallet/pay/label.h"
 #include "wallet/people/contacts.h"
 
 static bool address_key(struct link *to, struct wallet *wallet, const char *text,

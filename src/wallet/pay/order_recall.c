@@ -6,7 +6,7 @@
 #include "reader/ask/call.h"
 #include "reader/prove/lines.h"
 #include "store/forks.h"
-#include "wallet/pay/dating.h"
+#include "wallet/home/dating.h"
 #include "wallet/pay/facts.h"
 #include "wallet/pay/follow.h"
 

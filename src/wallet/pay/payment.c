@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "keys/signer.h"
 #include "store/evidence.h"
 #include "wallet/pay/facts.h"
 
@@ -247,5 +248,31 @@ bool payments_list(struct wallet *wallet, enum payment_choice choice, size_t lim
                                  db_int((int64_t)min_size(limit, INT64_MAX)));
     while (rows_next(&rows))
         ARRAY_PUSH(list->notes, list->count, rows_digest(&rows, 0));
+    return db_check(wallet->db, error);
+}
+
+bool memo_from_typed(char memo[MEMO_SIZE], const char *typed, struct error *error)
+{
+    AUTO_FREE char *safe = text_safe(typed);
+    if (strlen(safe) >= MEMO_SIZE)
+        return failf(error, ERROR_TOO_LARGE, _("A memo has at most %d bytes. Shorten it."),
+                     MEMO_SIZE - 1);
+    if (!text_keeps_secrets(safe, NULL, error))
+        return false;
+    text_copy(memo, MEMO_SIZE, safe);
+    return true;
+}
+
+bool label_set(struct wallet *wallet, const struct digest *note, const char *text,
+               struct error *error)
+{
+    char memo[MEMO_SIZE];
+    if (!memo_from_typed(memo, text, error))
+        return false;
+    if (*memo)
+        db_run(wallet->db, "INSERT OR REPLACE INTO memos VALUES (?1, ?2)", db_digest(note),
+               db_text(memo));
+    else
+        db_run(wallet->db, "DELETE FROM memos WHERE note = ?1", db_digest(note));
     return db_check(wallet->db, error);
 }

@@ -3,6 +3,7 @@
 
 #include "wallet/home/wallet.h"
 #include "wallet/pay/verdict.h"
+#include "wallet/text/phrase.h"
 
 /* A plain value, as it stood when it was read. */
 struct payment {
@@ -82,3 +83,22 @@ enum payment_choice {
 /* Fills an empty list with the newest `limit`, oldest first. */
 MUST_USE bool payments_list(struct wallet *wallet, enum payment_choice choice, size_t limit,
                             struct payment_list *list, struct error *error);
+
+/* One word: "Paid". */
+const char *phrase_status(enum payment_status status);
+
+/* "Paid · block 1284 · public on 4 of 4 relays · confirmed by 3 of 4", and so for each status. */
+struct phrase phrase_payment(const struct payment *payment);
+
+/* Why a payment with this reason is still open. */
+const char *phrase_waiting(enum error_code reason);
+
+/* The cause and the next step for a payment that isn't paid, or "". */
+struct phrase phrase_payment_advice(const struct payment *payment);
+
+/* A memo stays in the home. This makes it safe to show, or refuses a long one or a secret key. */
+MUST_USE bool memo_from_typed(char memo[MEMO_SIZE], const char *typed, struct error *error);
+
+/* Replaces the note's memo. An empty text removes it. */
+MUST_USE bool label_set(struct wallet *wallet, const struct digest *note, const char *text,
+                        struct error *error);

@@ -5,7 +5,7 @@
 #include "reader/ask/call.h"
 #include "store/evidence.h"
 #include "store/forks.h"
-#include "wallet/airgap/signing_log.h"
+#include "wallet/pay/signing_log.h"
 #include "wallet/text/phrase.h"
 
 #include <sodium.h>

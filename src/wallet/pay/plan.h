@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/ledger/quote.h"
-#include "wallet/pay/dating.h"
+#include "wallet/home/dating.h"
 #include "wallet/pay/order.h"
 
 struct signer;

@@ -12,16 +12,11 @@
 #include "core/wire/carried.h"
 #include "formats/sheet.h"
 #include "wallet/pay/plan.h"
+#include "wallet/pay/signing_log.h"
+#include "wallet/text/summary.h"
 
 enum {
     CARRIED_LIFE_S = 600 /* of a note that is carried, unless a circle allows less */
-};
-
-/* What the signing box's log says of a row. */
-enum repeat {
-    REPEAT_NONE,
-    REPEAT_SAME_SALT,  /* the circle books only one of the two */
-    REPEAT_LOOK_ALIKE, /* the same receiver and amount: both would be paid */
 };
 
 struct batch_row {
@@ -151,3 +146,17 @@ struct batch_tally {
 };
 
 struct batch_tally batch_tally(const struct batch *batch);
+
+/* A batch that has been judged. Unless it is single, its rows are shown apart. */
+void summary_of_batch(struct summary *summary, const struct batch *batch);
+
+/* The same for one that is about to be signed here. */
+void summary_of_payroll(struct summary *summary, const struct batch *batch);
+
+/* A row before it is signed, and afterwards. */
+struct phrase summary_row(const struct batch *batch, size_t index);
+struct phrase summary_row_result(const struct batch *batch, size_t index, struct wallet *wallet);
+
+/* "Paid 24 · open 1 · failed 0", and what to do about the rows that aren't paid, or "". */
+struct phrase summary_tally(const struct batch *batch);
+const char *summary_advice(const struct batch *batch);

@@ -2,7 +2,7 @@
 #include "wallet/payroll/batch.h"
 
 #include "base/memory.h"
-#include "wallet/airgap/signing_log.h"
+#include "wallet/pay/signing_log.h"
 
 #include <string.h>
 

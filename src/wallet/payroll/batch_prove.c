@@ -5,9 +5,9 @@
 #include "reader/ask/calls.h"
 #include "reader/prove/blocks.h"
 #include "store/evidence.h"
-#include "wallet/airgap/signing_log.h"
-#include "wallet/history/lineage_recall.h"
+#include "wallet/history/receipts.h"
 #include "wallet/pay/follow.h"
+#include "wallet/pay/signing_log.h"
 #include "wallet/payroll/receivers.h"
 
 static bool recall_rows(struct batch *batch, struct wallet *wallet, struct error *error)

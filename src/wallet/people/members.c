@@ -7,7 +7,6 @@
 #include "core/wire/query.h"
 #include "keys/signer.h"
 #include "reader/prove/search.h"
-#include "wallet/history/history.h"
 #include "wallet/people/name_forms.h"
 #include "wallet/people/people.h"
 
@@ -289,7 +288,7 @@ static bool enrol_parties(struct wallet *wallet, int64_t after, struct error *er
            " SET last_seq = excluded.last_seq WHERE last_seq < excluded.last_seq",
            own_circle_row(wallet), db_key(&wallet->key), db_int(max_int64(after, enrolled)),
            db_digest(&wallet->link.pin.id));
-    int64_t newest = history_newest(wallet);
+    int64_t newest = wallet_newest_entry(wallet);
     if (after <= enrolled && newest > enrolled &&
         !db_number(wallet->db, "SELECT 1 FROM line_gaps WHERE circle = ?1", own_circle_row(wallet)))
         wallet_set_setting(wallet, setting, phrase_format("%lld", (long long)newest).text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/wire/api.h"
+#include "wallet/home/wallet.h"
 #include "wallet/text/phrase.h"
 
 struct signer;

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "keys/signer.h"
 #include "reader/ask/call.h"
-#include "wallet/pay/dating.h"
+#include "wallet/home/dating.h"
 #include "wallet/people/members.h"
 #include "wallet/people/name_forms.h"
 
@@ -15,14 +15,6 @@ enum {
     FIRST_PAUSE_MS = 100,
     LONGEST_PAUSE_MS = 1000
 };
-
-void naming_clear(struct naming *naming)
-{
-    if (naming->profile)
-        event_free(TAKE(naming->profile));
-    if (naming->home)
-        event_free(TAKE(naming->home));
-}
 
 const char *naming_caution(void)
 {
@@ -66,8 +58,8 @@ static int64_t later_than_homes(const struct event_list *old, int64_t now)
     return now;
 }
 
-bool naming_prepare(struct naming *naming, struct wallet *wallet, const char *name,
-                    struct patience patience, struct error *error)
+bool naming_draft(struct event_list *events, struct wallet *wallet, const char *name,
+                  struct patience patience, struct error *error)
 {
     AUTO_FREE char *tidy = name_tidied(name);
     if (!check_name(tidy, error) || !wallet_is_ready(wallet, error) ||
@@ -83,23 +75,18 @@ bool naming_prepare(struct naming *naming, struct wallet *wallet, const char *na
 
     int64_t now = dating_now(dating);
     const struct event *old_profile = members_newest(reader, &old, &wallet->key, KIND_PROFILE);
-    naming->profile = profile_to_event(&wallet->key, tidy, old_profile, now);
+    struct event *drafted = profile_to_event(&wallet->key, tidy, old_profile, now);
+    event_list_add(events, drafted);
     struct profile profile;
-    if (!profile_from_event(&profile, naming->profile))
+    if (!profile_from_event(&profile, drafted))
         return failf(error, ERROR_TOO_LARGE,
                      _("Your Nostr profile is too large. Shorten it where you wrote it."));
     struct home_record home = {
         .pin = wallet->link.pin, .member = wallet->key, .words = profile.words};
-    if (!ask_attestation(reader, naming->profile, patience, &home, error))
+    if (!ask_attestation(reader, drafted, patience, &home, error))
         return false;
-    naming->home = home_record_to_event(&home, later_than_homes(&old, now));
+    event_list_add(events, home_record_to_event(&home, later_than_homes(&old, now)));
     return true;
-}
-
-void naming_sign(struct naming *naming, const struct signer *signer)
-{
-    signer_sign_event(signer, naming->profile);
-    signer_sign_event(signer, naming->home);
 }
 
 static bool is_newest(struct reader *reader, const struct event_list *events,
@@ -111,14 +98,15 @@ static bool is_newest(struct reader *reader, const struct event_list *events,
 }
 
 /* An OK proves nothing, and a relay may serve an event a moment after it has accepted it. */
-static bool read_back(const struct naming *naming, struct wallet *wallet, struct reader *reader,
+static bool read_back(const struct event_list *naming, struct wallet *wallet, struct reader *reader,
                       struct patience patience, struct error *error)
 {
     for (size_t tries = 1; tries <= READ_BACKS; tries++) {
         SCOPED(event_list) events = {0};
         if (!members_fetch_events(reader, &wallet->key, 1, patience, &events, error))
             return false;
-        if (is_newest(reader, &events, naming->profile) && is_newest(reader, &events, naming->home))
+        if (is_newest(reader, &events, naming->items[0]) &&
+            is_newest(reader, &events, naming->items[1]))
             return members_store(wallet, reader, &wallet->key, 1, &events, error);
         if (!patience_sleep(patience, backoff_ms(tries, FIRST_PAUSE_MS, LONGEST_PAUSE_MS)))
             break;
@@ -127,12 +115,12 @@ static bool read_back(const struct naming *naming, struct wallet *wallet, struct
                  _("The relays don't show the new name, or hold a newer one. Set it again."));
 }
 
-bool naming_publish(const struct naming *naming, struct wallet *wallet, struct patience patience,
-                    struct error *error)
+bool naming_publish(const struct event_list *naming, struct wallet *wallet,
+                    struct patience patience, struct error *error)
 {
     struct reader *reader = wallet_reader(wallet, error);
     return reader && circle_office(reader, patience, error) &&
-           relays_publish(reader, naming->profile, patience, NULL, error) &&
-           relays_publish(reader, naming->home, patience, NULL, error) &&
+           relays_publish(reader, naming->items[0], patience, NULL, error) &&
+           relays_publish(reader, naming->items[1], patience, NULL, error) &&
            read_back(naming, wallet, reader, patience, error);
 }

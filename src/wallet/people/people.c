@@ -8,26 +8,6 @@
 #include "wallet/people/contacts.h"
 #include "wallet/people/name_forms.h"
 
-/* In both, `circle` is a circle's id and `account` a key in hex, as in `entries`. */
-const char people_schema_1[] =
-    /* `known_as` is the first attested name that was seen since the contact was saved. */
-    "CREATE TABLE contacts ("
-    "  circle BLOB NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL, link TEXT NOT NULL,"
-    "  known_as TEXT NOT NULL, folded TEXT NOT NULL, words TEXT NOT NULL, likeness TEXT NOT NULL,"
-    "  PRIMARY KEY (circle, account)) WITHOUT ROWID;"
-    "CREATE INDEX contacts_by_likeness ON contacts (likeness);"
-
-    /* Each key that was met or sought. `named_at` is its profile's time; `last_seq` its last entry.
-     */
-    "CREATE TABLE members ("
-    "  circle BLOB NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL DEFAULT '',"
-    "  words TEXT NOT NULL DEFAULT '', likeness TEXT NOT NULL DEFAULT '',"
-    "  named_at INTEGER NOT NULL DEFAULT 0, last_seq INTEGER NOT NULL DEFAULT 0,"
-    "  is_asked INTEGER NOT NULL DEFAULT 0,"
-    "  PRIMARY KEY (circle, account)) WITHOUT ROWID;"
-    "CREATE INDEX members_by_likeness ON members (likeness);"
-    "CREATE INDEX members_by_use ON members (last_seq DESC, words);";
-
 /* Always one row: the contact's name and `known_as`, the attested name and its time; or NULLs. */
 static struct rows query_names(struct wallet *wallet, const struct digest *circle,
                                const char *account)

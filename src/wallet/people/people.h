@@ -1,12 +1,11 @@
 /* Whom a key stands for, by this home's contacts and by the members' names that it has verified. */
 #pragma once
 
+#include "wallet/home/wallet.h"
 #include "wallet/text/phrase.h"
 
-/* A step of the home's schema: the tables of contacts.h and members.h. */
-extern const char people_schema_1[];
-
 enum {
+    PERSON_NAME_SIZE = 256,
     PEOPLE_LISTED_MAX = 50
 };
 

@@ -1,4 +1,5 @@
-#include "wallet/shop/request_watch.h"
+/* Learning from the relays what has become of requests. */
+#include "wallet/shop/requests.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

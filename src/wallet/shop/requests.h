@@ -4,9 +4,6 @@
 #include "base/qr.h"
 #include "wallet/history/history.h"
 
-/* A step of the home's schema. */
-extern const char request_schema_1[];
-
 /* In SQL, of an entry `e` with a request's ref: money that comes back to me pays nothing. */
 #define PAYS_A_REQUEST "e.amount > 0 AND e.type IN ('pay', 'xin')"
 
@@ -79,3 +76,11 @@ struct phrase request_asked(const struct payment_request *request, const struct 
 /* "Paid 3.50 EUR", "Short by 0.50 EUR", and so for each status. */
 struct phrase request_phrase(const struct payment_request *request,
                              const struct currency *currency);
+
+/* Reads back the stored blocks that pay requests and aren't known to be final. */
+MUST_USE bool requests_settle(struct wallet *wallet, struct patience patience, struct error *error);
+
+/* Follows the ledger until the request has ended. `report` is told of each payment before that. */
+MUST_USE bool request_await(struct wallet *wallet, struct payment_request *request,
+                            void (*report)(void *context, const struct payment_request *request),
+                            void *context, struct patience patience, struct error *error);

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/amount_typed.h"
-#include "wallet/shop/refund.h"
+#include "wallet/history/refund.h"
 
 enum {
     PAYER_WIDTH = 24,

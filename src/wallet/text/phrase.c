@@ -1,4 +1,4 @@
-/* Amounts, times and people, as the locale writes them. */
+/* Amounts, times, people and circles, as the locale writes them. */
 #include "wallet/text/phrase.h"
 
 #include "base/i18n.h"
@@ -178,16 +178,79 @@ struct phrase phrase_party(const struct account *account, const char *name)
     return phrase_party_within(account, name, PARTY_COLUMNS_MAX);
 }
 
-const char *phrase_posting(const struct posting *posting)
+void phrases_add(struct phrases *phrases, struct phrase line)
 {
-    if (posting->is_unsigned)
-        return _("Taken without your signature");
-    if (text_equal(posting->type, "opening"))
-        return _("Opening balance");
-    if (text_equal(posting->type, "xundo"))
-        return _("Returned");
-    /* Whether it arrived is the payment's status to say. */
-    if (text_equal(posting->type, "xout"))
-        return _("To another circle");
-    return posting->amount.minor < 0 ? _("Paid") : _("Received");
+    if (phrases->count < PHRASES_MAX)
+        phrases->lines[phrases->count++] = line;
+}
+
+struct phrase phrase_witnesses(const struct office *office)
+{
+    size_t count = office->signer_count;
+    if (count == 1)
+        return phrase_of(_("one witness · not yet decentralised"));
+    return phrase_format(ngettext("%zu witness", "%zu witnesses", count), count);
+}
+
+const char *phrase_bootstrap(const struct office *office)
+{
+    return office->bootstrap
+               ? _("This circle is starting up: two operators may hold all its relays.")
+               : "";
+}
+
+const char *phrase_public(void)
+{
+    return _("Payments and balances in a circle are public, for ever.");
+}
+
+const char *phrase_dismissed(void)
+{
+    return _("This circle has forked. The wallet follows the branch that it verified first.");
+}
+
+struct phrase phrase_balance(const struct balance *balance)
+{
+    long long height = balance->height;
+    switch (balance->status) {
+    case BALANCE_PROVEN:
+        return phrase_format(_("Proven at block %lld · answered %zu of %zu"), height,
+                             balance->answered, balance->relays);
+    case BALANCE_NOT_MEMBER:
+        return phrase_format(_("Not a member · proven at block %lld · answered %zu of %zu"), height,
+                             balance->answered, balance->relays);
+    case BALANCE_STALE:
+        return phrase_format(_("Stale · as of block %lld · answered %zu of %zu"), height,
+                             balance->answered, balance->relays);
+    case BALANCE_BROKEN:
+        return phrase_of(_("Broken · the newest block breaks the rules"));
+    case BALANCE_FORK:
+        return phrase_of(_("Fork alarm · the witnesses signed two different ledgers"));
+    default:
+        return phrase_format(_("Not known yet · answered %zu of %zu"), balance->answered,
+                             balance->relays);
+    }
+}
+
+struct phrase phrase_spendable(const struct line *line, const struct currency *currency)
+{
+    if (line->left)
+        return phrase_of(_("You have left this circle"));
+    return phrase_format(_("You can spend %s (limit %s)"),
+                         phrase_amount(line_spendable(line), currency).text,
+                         phrase_amount(line->limit, currency).text);
+}
+
+struct phrases phrase_fork(const struct statement *blocks)
+{
+    struct phrases lines = {0};
+    phrases_add(&lines,
+                phrase_of(_("The witnesses signed two blocks that contradict each other:")));
+    for (size_t i = 0; i < ARRAY_LEN(blocks->heights); i++)
+        phrases_add(&lines, phrase_format(_("block %lld %s"), (long long)blocks->heights[i],
+                                          digest_hex(&blocks->digests[i]).text));
+    phrases_add(
+        &lines,
+        phrase_of(_("Members may be seeing different balances. Tell the circle's stewards.")));
+    return lines;
 }

@@ -3,9 +3,7 @@
 
 #include "core/wire/statement.h"
 #include "formats/amount_typed.h"
-#include "wallet/history/posting.h"
-#include "wallet/home/network.h"
-#include "wallet/pay/plan.h"
+#include "reader/prove/balance.h"
 
 /* Returned by value, so `phrase_money(…).text` lasts until the end of the statement. */
 struct phrase {
@@ -53,32 +51,11 @@ struct phrase phrase_balance(const struct balance *balance);
 /* "You can spend 462.50 (limit 500.00)". */
 struct phrase phrase_spendable(const struct line *line, const struct currency *currency);
 
-/* One word: "Paid". */
-const char *phrase_status(enum payment_status status);
-
-/* "Paid · block 1284 · public on 4 of 4 relays · confirmed by 3 of 4", and so for each status. */
-struct phrase phrase_payment(const struct payment *payment);
-
-/* Why a payment with this reason is still open. */
-const char *phrase_waiting(enum error_code reason);
-
-/* The cause and the next step for a payment that isn't paid, or "". */
-struct phrase phrase_payment_advice(const struct payment *payment);
-
-/* "1 EUR = 1.0850 USD · ECB, 23 Dec · good for 8:41", for a plan with a rate. */
-struct phrase phrase_rate(const struct plan *plan);
-
-/* The same without the time left. */
-struct phrase phrase_rate_source(const struct plan *plan, int64_t now);
-
 /* The other party: a name with a short fingerprint, a fingerprint, or a keyless account. */
 struct phrase phrase_party(const struct account *account, const char *name);
 
 /* The same for a column. It cuts the name and keeps the fingerprint, which a name could imitate. */
 struct phrase phrase_party_within(const struct account *account, const char *name, size_t columns);
-
-/* What a posting was: "Paid", "Received", "Returned", "Taken without your signature". */
-const char *phrase_posting(const struct posting *posting);
 
 enum {
     PHRASES_MAX = 7
@@ -89,11 +66,8 @@ struct phrases {
     size_t count;
 };
 
-/* What a review must warn of: an old rate, a wrong clock, a request paid in part. */
-struct phrases phrase_plan_warnings(const struct plan *plan);
-
-/* How the balance was proven, step by step. */
-struct phrases phrase_proof_steps(const struct network_report *report);
+/* Drops the line if there are PHRASES_MAX already. */
+void phrases_add(struct phrases *phrases, struct phrase line);
 
 /* A fork's two blocks, and what follows from it. */
 struct phrases phrase_fork(const struct statement *blocks);

@@ -10,14 +10,12 @@
 #include "tui/screens/pay/screens.h"
 #include "tui/screens/people/screens.h"
 #include "wallet/airgap/signed_file.h"
-#include "wallet/people/membership.h"
 #include "wallet/text/moment.h"
 
 #include <stdlib.h>
 
 struct sending {
     struct signed_file signed_file;
-    enum membership membership;
     struct error error;
 };
 
@@ -52,13 +50,10 @@ static bool send_signed_file(void *state, struct job *job, struct error *error)
     struct wallet *wallet = job_wallet(job, error);
     if (!wallet)
         return false;
-    if (signed_file->purpose == PURPOSE_PAY)
+    if (signed_file->kind->pays)
         return send_notes(signed_file, wallet, job, error);
-    struct patience patience = batch_patience(&signed_file->batch, job);
-    if (signed_file->purpose == PURPOSE_NAME)
-        return signed_file_send_name(signed_file, wallet, patience, error);
-    return membership_send(wallet, signed_file->events.items[0], patience, &sending->membership,
-                           error);
+    return signed_file->kind->send(signed_file, wallet, batch_patience(&signed_file->batch, job),
+                                   error);
 }
 
 static void show_notes(struct batch *batch)
@@ -76,12 +71,12 @@ static void was_sent(void *state, const struct error *error)
     if (error)
         return;
     screen_back_to(NULL);
-    if (sending->signed_file.purpose == PURPOSE_PAY)
+    if (sending->signed_file.kind->pays)
         show_notes(&sending->signed_file.batch);
-    else if (sending->signed_file.purpose == PURPOSE_NAME)
-        screen_notice(STYLE_GOOD, _("Your name is published."));
+    else if (sending->signed_file.kind == &signable_join)
+        join_show_result(sending->signed_file.membership);
     else
-        join_show_result(sending->membership);
+        screen_notice(STYLE_GOOD, "%s", _(sending->signed_file.kind->was_sent));
 }
 
 static void submit(void *state)
@@ -96,11 +91,10 @@ static void describe(void *state, struct view *view)
     struct sending *sending = state;
     const struct signed_file *signed_file = &sending->signed_file;
     size_t count = signed_file->batch.row_count;
-    if (signed_file->purpose == PURPOSE_PAY)
+    if (signed_file->kind->pays)
         view_title(view, ngettext("%zu signed payment", "%zu signed payments", count), count);
     else
-        view_title(view, signed_file->purpose == PURPOSE_JOIN ? _("A signed request to join")
-                                                              : _("A signed name"));
+        view_title(view, "%s", _(signed_file->kind->to_send));
     view_text(view, STYLE_PLAIN,
               _("The signatures hold. Sending the same file again is always safe."));
     bool is_early = signed_file_is_early(signed_file, session_wallet());

@@ -7,10 +7,10 @@
 #include "tui/parts/file_input_screen.h"
 #include "tui/parts/file_output_screen.h"
 #include "tui/parts/unlock.h"
+#include "wallet/airgap/unsigned_file.h"
 
 struct signing {
     struct unsigned_file unsigned_file;
-    struct summary summary;
     struct list rows;
     struct field passphrase;
     struct buf events;
@@ -21,7 +21,6 @@ static void signing_free(void *state)
 {
     struct signing *signing = state;
     unsigned_file_clear(&signing->unsigned_file);
-    summary_clear(&signing->summary);
     field_clear(&signing->passphrase);
     buf_clear(&signing->events);
     free(signing);
@@ -67,7 +66,7 @@ static void describe(void *state, struct view *view)
     struct signing *signing = state;
     const struct batch *batch = &signing->unsigned_file.batch;
     bool needs_key = unsigned_file_needs_key(&signing->unsigned_file);
-    summary_describe(view, &signing->summary);
+    summary_describe(view, &signing->unsigned_file.summary);
     if (batch->row_count > 1)
         view_list(view, &signing->rows, batch->row_count);
     else
@@ -82,10 +81,7 @@ static bool check(void *result, const struct buf *file, struct job *job, struct 
 {
     struct signing *signing = result;
     struct wallet *wallet = job_wallet(job, error);
-    if (!wallet || !unsigned_file_read(&signing->unsigned_file, wallet, file, error))
-        return false;
-    summary_of_unsigned_file(&signing->summary, &signing->unsigned_file, clock_now());
-    return true;
+    return wallet && unsigned_file_read(&signing->unsigned_file, wallet, file, error);
 }
 
 static void review(void *result)

@@ -5,7 +5,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/unlock.h"
-#include "wallet/airgap/signing_log.h"
+#include "wallet/pay/signing_log.h"
 
 struct log_screen {
     struct list list;

@@ -6,6 +6,7 @@
 #include "tui/app/screen.h"
 #include "tui/parts/batch_view.h"
 #include "tui/parts/file_input_screen.h"
+#include "wallet/history/receipts.h"
 
 static void verdict_free(void *summary)
 {

@@ -9,9 +9,9 @@
 #include "tui/screens/people/screens.h"
 #include "tui/screens/shop/screens.h"
 #include "wallet/history/entry_details.h"
-#include "wallet/pay/label.h"
+#include "wallet/history/refund.h"
+#include "wallet/pay/payment.h"
 #include "wallet/people/people.h"
-#include "wallet/shop/refund.h"
 
 struct entry_screen {
     int64_t seq;

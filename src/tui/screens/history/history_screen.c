@@ -108,7 +108,7 @@ static void start_search(void *state)
     if (screen->is_searching)
         return;
     struct search wanted = {.filter = screen->filter,
-                            .newest = history_newest(session_wallet()),
+                            .newest = wallet_newest_entry(session_wallet()),
                             .changes = backfill_state().changes};
     text_copy(wanted.typed, sizeof wanted.typed, field_text(&screen->typed));
     const struct search *last = &screen->search;

@@ -7,6 +7,7 @@
 #include "tui/parts/file_output_screen.h"
 #include "tui/view/field.h"
 #include "wallet/history/lookup.h"
+#include "wallet/history/receipts.h"
 
 struct issuing {
     struct field typed;

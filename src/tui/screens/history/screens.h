@@ -3,7 +3,7 @@
 
 #include "base/lang.h"
 #include "core/nostr/values.h"
-#include "wallet/text/period.h"
+#include "wallet/history/period.h"
 
 /* One entry of the history with its evidence, to label or to refund. */
 void entry_open(int64_t seq);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "tui/app/job.h"
 #include "tui/app/screen.h"
+#include "wallet/home/wallet.h"
 #include "wallet/text/phrase_audit.h"
 
 struct audit_screen {

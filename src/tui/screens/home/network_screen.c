@@ -7,6 +7,7 @@
 #include "tui/app/live.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
+#include "wallet/home/network.h"
 #include "wallet/text/phrase.h"
 
 enum {

@@ -10,6 +10,7 @@
 #include "tui/parts/dialog.h"
 #include "wallet/home/keyring.h"
 #include "wallet/people/members.h"
+#include "wallet/people/people.h"
 #include "wallet/text/phrase.h"
 
 struct paying {
@@ -120,12 +121,25 @@ static void office_found(void *state, const struct error *error)
     }
 }
 
+static void describe_title(struct view *view, const struct order *order,
+                           const struct office *office)
+{
+    struct account account = account_of_key(&order->to.receiver);
+    struct phrase name = person_name(session_wallet(), &order->to.pin.id, &account);
+    view_title(view, _("Pay %s"), phrase_party(&account, name.text).text);
+    if (!order_crosses(order, session_wallet()))
+        return;
+    struct row *row = view_pair(view, _("Circle"), STYLE_PLAIN, "%s · ", office->name);
+    row_add(row, office->signer_count > 1 ? STYLE_QUIET : STYLE_WARNING, "%s",
+            phrase_witnesses(office).text);
+}
+
 static void describe(void *state, struct view *view)
 {
     struct paying *paying = state;
     struct currency currency = session_currency();
     struct balance balance = live_state().balance;
-    review_describe_title(view, &paying->order, paying->office);
+    describe_title(view, &paying->order, paying->office);
     view_field(view, phrase_format(_("Amount in %s"), paying->office->currency.code).text,
                &paying->amount);
     view_field(view, _("Memo"), &paying->memo);

@@ -9,6 +9,7 @@
 #include "tui/parts/dialog.h"
 #include "tui/parts/file_output_screen.h"
 #include "tui/view/field.h"
+#include "wallet/airgap/prepare.h"
 #include "wallet/payroll/payroll.h"
 
 enum {
@@ -16,7 +17,7 @@ enum {
 };
 
 struct form {
-    enum purpose purpose;
+    const struct signable *kind;
     bool is_payroll;
     bool is_carried;
     bool again;
@@ -76,21 +77,10 @@ static bool read_batch(struct form *form, struct wallet *wallet, struct patience
                         error);
 }
 
-static bool prepare(struct form *form, struct carried *carried, struct wallet *wallet,
-                    struct patience patience, struct error *error)
-{
-    if (form->purpose == PURPOSE_JOIN)
-        return prepare_join(carried, wallet, patience, error);
-    if (form->purpose == PURPOSE_NAME)
-        return prepare_name(carried, wallet, field_text(&form->subject), patience, error);
-    return prepare_batch(carried, &form->batch, wallet, field_text_if_any(&form->at), patience,
-                         error);
-}
-
 static bool prove(void *state, struct job *job, struct error *error)
 {
     struct form *form = state;
-    struct batch *batch = form->purpose == PURPOSE_PAY ? &form->batch : NULL;
+    struct batch *batch = form->kind->pays ? &form->batch : NULL;
     struct wallet *wallet = job_wallet(job, error);
     if (!wallet || (batch && !read_batch(form, wallet, batch_patience(batch, job), error)))
         return false;
@@ -98,7 +88,10 @@ static bool prove(void *state, struct job *job, struct error *error)
     if (!form->is_carried)
         return batch_prove(&form->batch, wallet, NULL, patience, error);
     SCOPED(carried) carried = {0};
-    if (!prepare(form, &carried, wallet, patience, error))
+    if (batch
+            ? !prepare_batch(&carried, batch, wallet, field_text_if_any(&form->at), patience, error)
+            : !prepare_signable(&carried, form->kind, wallet, field_text(&form->subject), patience,
+                                error))
         return false;
     carried_write(&form->file, &carried);
     summary_of_prepared(&form->summary, &carried, batch);
@@ -178,8 +171,8 @@ static void describe_payments(struct form *form, struct view *view)
 
 static const char *title_of(const struct form *form)
 {
-    if (form->purpose != PURPOSE_PAY)
-        return form->purpose == PURPOSE_JOIN ? _("Prepare a request to join") : _("Prepare a name");
+    if (!form->kind->pays)
+        return _(form->kind->to_prepare);
     if (!form->is_carried)
         return _("Pay a payroll");
     return form->is_payroll ? _("Prepare a payroll") : _("Prepare a payment");
@@ -189,10 +182,10 @@ static void describe(void *state, struct view *view)
 {
     struct form *form = state;
     view_title(view, "%s", title_of(form));
-    if (form->purpose == PURPOSE_PAY)
+    if (form->kind->pays)
         describe_payments(form, view);
-    else if (form->purpose == PURPOSE_NAME)
-        view_field(view, _("Public name"), &form->subject);
+    else if (form->kind->asks)
+        view_field(view, _(form->kind->asks), &form->subject);
     view_error(view, &form->error);
     view_onward(view, form->is_carried ? _("prepare") : _("review"), submit);
 }
@@ -204,12 +197,12 @@ static void suggest_token(struct form *form)
     field_set(&form->token, token);
 }
 
-static struct form *open_form(enum purpose purpose, bool is_payroll, bool is_carried)
+static struct form *open_form(const struct signable *kind, bool is_payroll, bool is_carried)
 {
     static const struct screen_type type = {.describe = describe, .free = form_free};
     struct form *form = xmalloc(sizeof *form);
     *form = (struct form){
-        .purpose = purpose,
+        .kind = kind,
         .is_payroll = is_payroll,
         .is_carried = is_carried,
         .memo = {.is_optional = true, .hint = _("optional, and only you see it")},
@@ -219,7 +212,7 @@ static struct form *open_form(enum purpose purpose, bool is_payroll, bool is_car
     };
     if (is_payroll)
         suggest_token(form);
-    else if (purpose == PURPOSE_PAY)
+    else if (kind->pays)
         form->subject.hint = _("a contact, a key or a link");
     screen_open(&type, form);
     return form;
@@ -227,25 +220,25 @@ static struct form *open_form(enum purpose purpose, bool is_payroll, bool is_car
 
 void payroll_open(void)
 {
-    open_form(PURPOSE_PAY, true, false);
+    open_form(&signable_notes, true, false);
 }
 
 void prepare_open_payment(void)
 {
-    open_form(PURPOSE_PAY, false, true);
+    open_form(&signable_notes, false, true);
 }
 
 void prepare_open_payroll(void)
 {
-    open_form(PURPOSE_PAY, true, true);
+    open_form(&signable_notes, true, true);
 }
 
 void prepare_open_join(void)
 {
-    submit(open_form(PURPOSE_JOIN, false, true));
+    submit(open_form(&signable_join, false, true));
 }
 
 void prepare_open_name(void)
 {
-    open_form(PURPOSE_NAME, false, true);
+    open_form(&signable_name, false, true);
 }

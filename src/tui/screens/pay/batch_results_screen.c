@@ -6,7 +6,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
-#include "wallet/airgap/summary.h"
+#include "wallet/payroll/batch.h"
 
 struct results {
     struct batch batch;

@@ -5,8 +5,9 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/app/stack.h"
+#include "tui/parts/batch_view.h"
 #include "tui/parts/unlock.h"
-#include "wallet/people/people.h"
+#include "wallet/pay/review.h"
 
 struct review {
     struct plan plan;
@@ -59,52 +60,15 @@ static void renew_quote(void *state)
     review->renew(review->opener);
 }
 
-void review_describe_title(struct view *view, const struct order *order,
-                           const struct office *office)
-{
-    struct account account = account_of_key(&order->to.receiver);
-    struct phrase name = person_name(session_wallet(), &order->to.pin.id, &account);
-    view_title(view, _("Pay %s"), phrase_party(&account, name.text).text);
-    if (!order_crosses(order, session_wallet()))
-        return;
-    struct row *row = view_pair(view, _("Circle"), STYLE_PLAIN, "%s · ", office->name);
-    row_add(row, office->signer_count > 1 ? STYLE_QUIET : STYLE_WARNING, "%s",
-            phrase_witnesses(office).text);
-}
-
-static void describe_figures(struct view *view, const struct plan *plan)
-{
-    const struct currency *mine = &plan->from->currency;
-    struct row *row = view_pair(view, _("Key"), STYLE_PLAIN, "%s",
-                                key_fingerprint(&plan->order.to.receiver).text);
-    row_add(row, STYLE_QUIET, " · ");
-    row_add(row, STYLE_QUIET,
-            plan->crosses ? _("a member there, proven at block %lld")
-                          : _("a member, proven at block %lld"),
-            (long long)plan->receiver.height);
-    if (plan->crosses)
-        view_pair(view, _("They get"), STYLE_STRONG, "%s",
-                  phrase_money(plan->delivered, &plan->to->currency).text);
-    view_pair(view, _("You pay"), STYLE_STRONG, "%s", phrase_money(plan->cost, mine).text);
-    if (plan->rate.event) {
-        view_pair(view, _("Rate"), STYLE_CLOCK, "%s", phrase_rate(plan).text);
-        view_tick(view, MS_PER_SECOND);
-    }
-    view_pair(view, _("Leaves"), STYLE_PLAIN, "%s", phrase_money(plan->leaves, mine).text);
-    if (plan->order.memo[0])
-        view_pair(view, _("Memo"), STYLE_PLAIN, "%s", plan->order.memo);
-}
-
 static void describe(void *state, struct view *view)
 {
     struct review *review = state;
     const struct plan *plan = &review->plan;
-    review_describe_title(view, &plan->order, plan->to);
-    describe_figures(view, plan);
-    view_gap(view);
-    view_phrases(view, STYLE_WARNING, person_warnings(&review->receiver));
-    view_phrases(view, STYLE_WARNING, phrase_plan_warnings(plan));
-    view_text(view, STYLE_QUIET, "%s", phrase_public());
+    SCOPED(summary) summary = {0};
+    summary_of_plan(&summary, plan, &review->receiver);
+    summary_describe(view, &summary);
+    if (plan->rate.event)
+        view_tick(view, MS_PER_SECOND);
     view_gap(view);
     if (plan_needs_new_quote(plan)) {
         view_text(view, STYLE_WARNING, _("The quote has run out, and nothing was signed."));

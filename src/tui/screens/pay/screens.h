@@ -60,6 +60,3 @@ void payroll_review_open(struct batch *batch);
  * quote runs out, the opener's `renew` proves another.
  */
 void review_open(struct plan *plan, action_fn *renew);
-/* "Pay Ana", and in which circle if that is another. */
-void review_describe_title(struct view *view, const struct order *order,
-                           const struct office *office);

@@ -46,11 +46,11 @@ static bool publish(void *state, struct job *job, struct error *error)
     struct name_screen *screen = state;
     OWNED(signer) *signer = unlock_signer(job, &screen->passphrase, error);
     struct wallet *wallet = signer ? job_wallet(job, error) : NULL;
-    SCOPED(naming) naming = {0};
+    SCOPED(event_list) naming = {0};
     if (!wallet ||
-        !naming_prepare(&naming, wallet, field_text(&screen->name), job_patience(job), error))
+        !naming_draft(&naming, wallet, field_text(&screen->name), job_patience(job), error))
         return false;
-    naming_sign(&naming, signer);
+    signer_sign_events(signer, &naming);
     return naming_publish(&naming, wallet, job_patience(job), error);
 }
 

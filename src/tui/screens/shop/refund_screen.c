@@ -7,8 +7,8 @@
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
 #include "tui/screens/pay/screens.h"
+#include "wallet/history/refund.h"
 #include "wallet/people/people.h"
-#include "wallet/shop/refund.h"
 
 struct refunding {
     struct posting posting;

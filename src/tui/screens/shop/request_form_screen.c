@@ -5,7 +5,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/request_code.h"
-#include "wallet/pay/label.h"
+#include "wallet/pay/payment.h"
 
 struct request_form {
     struct field amount;

@@ -1,4 +1,4 @@
-#include "wallet/shop/refund.h"
+#include "wallet/history/refund.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "wallet/text/period.h"
+#include "wallet/history/period.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"

@@ -1,8 +1,8 @@
-#include "wallet/pay/dating.h"
+#include "wallet/home/dating.h"
 
 #include "base/i18n.h"
 #include "reader/ask/call.h"
-#include "wallet/pay/follow.h"
+#include "wallet/home/wallet.h"
 
 enum {
     UNDOUBTED_MS = 1000 /* to wait for the node while this machine's clock can't be far ahead */

@@ -1,44 +1,16 @@
-#include "wallet/airgap/summary.h"
+/* What is said of a batch, before it is signed and afterwards. */
+#include "wallet/payroll/batch.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "wallet/people/people.h"
+#include "wallet/pay/review.h"
 #include "wallet/text/moment.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 enum {
     WARNINGS_MAX = 12,
     NAME_COLUMNS = 24,
 };
-
-void summary_clear(struct summary *summary)
-{
-    for (size_t i = 0; i < summary->count; i++)
-        free(summary->lines[i].text);
-    free(summary->lines);
-    free(summary->title);
-    *summary = (struct summary){0};
-}
-
-void summary_add(struct summary *summary, enum summary_tone tone, const char *label,
-                 const char *format, ...)
-{
-    AUTO_FREE char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        fatal(error_text(ERROR_SYSTEM));
-    for (size_t i = 0; !label && i < summary->count; i++)
-        if (text_equal(summary->lines[i].text, text))
-            return;
-    ARRAY_PUSH(summary->lines, summary->count,
-               ((struct summary_line){tone, label, text_safe(text)}));
-}
 
 /* A stranger's key is shown whole, since a few characters of one can be forged. */
 static struct phrase receiver_phrase(const struct batch_row *row)
@@ -104,9 +76,7 @@ static void add_warnings(struct summary *summary, const struct batch *batch)
         struct plan plan = batch_plan(batch, i);
         if (batch->rows[i].has_note || !plan_judge(&plan, batch->judged_at, NULL))
             continue;
-        struct phrases warnings = phrase_plan_warnings(&plan);
-        for (size_t j = 0; j < warnings.count; j++)
-            summary_add(summary, TONE_WARNING, NULL, "%s", warnings.lines[j].text);
+        summary_warn(summary, phrase_plan_warnings(&plan));
     }
 }
 

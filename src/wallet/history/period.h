@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/ledger/day.h"
+#include "wallet/home/wallet.h"
 #include "wallet/text/phrase.h"
 
 /* The home's circle's days, whatever this machine's zone is. Starts as `{0}`. */

@@ -1,11 +1,11 @@
 /* The log of each note and each carried event that a home has signed, and its daily cap. */
 #pragma once
 
-#include "wallet/payroll/batch.h"
+#include "core/nostr/event_list.h"
+#include "wallet/home/wallet.h"
 #include "wallet/text/phrase.h"
 
-/* A step of the home's schema. */
-extern const char signing_log_schema_1[];
+struct signer;
 
 enum {
     LOOK_ALIKE_DAYS = 5 /* short of a week, so that a weekly wage raises no warning */
@@ -30,6 +30,13 @@ struct amount signing_log_used(struct wallet *wallet);
 
 /* "Signed in the last 24 hours: 120.00 EUR of a cap of 500.00 EUR". */
 struct phrase signing_log_cap_phrase(struct wallet *wallet);
+
+/* What the log says of a note. */
+enum repeat {
+    REPEAT_NONE,
+    REPEAT_SAME_SALT,  /* the circle books only one of the two */
+    REPEAT_LOOK_ALIKE, /* the same receiver and amount: both would be paid */
+};
 
 enum repeat signing_log_repeat(struct wallet *wallet, const struct note *note);
 

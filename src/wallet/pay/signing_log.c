@@ -1,19 +1,10 @@
-#include "wallet/airgap/signing_log.h"
+#include "wallet/pay/signing_log.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/amount_typed.h"
 #include "wallet/people/people.h"
-
-const char signing_log_schema_1[] =
-    /* Rows are never deleted. The last four columns are a note's. */
-    "CREATE TABLE logbook ("
-    "  entry INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, kind INTEGER NOT NULL,"
-    "  signed_at INTEGER NOT NULL, starts INTEGER NOT NULL,"
-    "  salt BLOB, receiver BLOB, circle BLOB, amount INTEGER);"
-    "CREATE INDEX logbook_by_salt ON logbook (salt);"
-    "CREATE INDEX logbook_by_receiver ON logbook (receiver, amount);";
 
 static const char cap_setting[] = "daily_cap";
 
