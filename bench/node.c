@@ -102,16 +102,16 @@ static void admit_members(struct bench *bench, size_t payers)
             OWNED(signer) *signer = signer_generate(NULL);
             keys[i] = *signer_key(signer);
             bench->bodies[left] =
-                signed_payment(signer, &keys[randombytes_uniform((uint32_t)i)], &node->pin);
+                signed_payment(signer, &keys[randombytes_uniform((uint32_t)i)], &node->desk->pin);
         }
         struct errand *errand = errand_new(ERRAND_ADMIT);
         errand->key = keys[i];
         errand->has_limit = true;
         errand->limit.minor = LIMIT;
         if (left % JOINS_AT_ONCE == 0)
-            need(bench, !node_ask(node, errand).error.code);
+            need(bench, !desk_ask(node->desk, errand).error.code);
         else
-            node_submit(node, errand);
+            queue_put(node->desk->errands, errand);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "core/ledger/link.h"
 #include "keys/signer.h"
 #include "node/admin/founding.h"
-#include "node/sync/catch_up.h"
+#include "node/follow/catch_up.h"
 #include "node/sync/clock_check.h"
 #include "node/sync/probe.h"
 #include "operator/typed.h"

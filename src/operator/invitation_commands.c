@@ -7,9 +7,9 @@
 #include "base/text.h"
 #include "formats/amount_typed.h"
 #include "formats/csv.h"
-#include "node/admin/import.h"
 #include "node/home/keyset.h"
 #include "node/ledger/books.h"
+#include "node/members/import.h"
 #include "operator/typed.h"
 
 /* Each is NULL where there is none, or none is needed any more. */

@@ -6,8 +6,8 @@
 #include "core/nostr/key_text.h"
 #include "formats/amount_typed.h"
 #include "formats/csv.h"
-#include "node/admin/invitations.h"
-#include "node/admin/roll.h"
+#include "node/members/invitations.h"
+#include "node/members/roll.h"
 #include "operator/typed.h"
 
 bool task_pending(struct task *task, struct error *error)

@@ -4,7 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "node/admin/roster.h"
+#include "node/sync/roster.h"
 #include "reader/sample/tally.h"
 
 static void put_tally(struct buf *out, const struct relay_tally *tally)

@@ -3,8 +3,8 @@
 
 #include "base/i18n.h"
 #include "core/ledger/archives.h"
-#include "node/admin/roster.h"
 #include "node/ledger/books.h"
+#include "node/sync/roster.h"
 #include "operator/typed.h"
 
 #include <string.h>

@@ -64,18 +64,18 @@ bool task_run(struct task *task, struct error *error)
     OWNED(endpoint) *endpoint = node ? endpoint_new(address.host, address.port, error) : NULL;
     if (!endpoint)
         return false;
-    endpoint_serve(endpoint, node->ledger, node->errands, task->setup.allow_local);
+    endpoint_serve(endpoint, node->desk->ledger, node->desk->errands, task->setup.allow_local);
 
     AUTO_FREE char *listening = xasprintf(strchr(address.host, ':') ? "[%s]:%d" : "%s:%d",
                                           address.host, endpoint_port(endpoint));
     struct link link = link_of_office(task->office, LINK_HINTS_MAX);
     json_put_text(&task->out, "listening", listening);
     free(task_put_link(task, "link", &link));
-    node_log(node, _("Serving %s on %s."), task->office->name, listening);
+    setup_log(&task->setup, _("Serving %s on %s."), task->office->name, listening);
     task_print(task);
 
     patience_wait((struct patience){.deadline = NEVER, .cancel = task->cancel}, -1);
-    node_log(node, _("Stopping."));
+    setup_log(&task->setup, _("Stopping."));
     return true;
 }
 

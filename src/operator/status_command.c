@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "formats/amount_typed.h"
 #include "node/admin/health.h"
-#include "node/admin/invitations.h"
-#include "node/admin/roll.h"
 #include "node/ledger/books.h"
+#include "node/members/invitations.h"
+#include "node/members/roll.h"
 #include "node/sync/progress.h"
 #include "node/trade/rates.h"
 
@@ -116,6 +116,7 @@ static void show_members(struct task *task)
 
 static void show_partners(struct task *task)
 {
+    struct state state = books_state(task->db);
     json_open_array(&task->out, "partners");
     for (size_t i = 0; i < task->policy.partner_count; i++) {
         const struct partner *partner = &task->policy.partners[i];
@@ -124,13 +125,15 @@ static void show_partners(struct task *task)
         json_close_object(&task->out);
         task_say(task, _("Partner %s (%s): net sales %s %s, of at most %s either way."),
                  partner->name, scope_hex(&partner->link.pin.id).text,
-                 amount_decimal(books_trade(task->db, &partner->link.pin.id)).text,
+                 amount_decimal(state_trade(&state, &partner->link.pin.id)).text,
                  task->office->currency.code, amount_decimal(partner->limit).text);
     }
     json_close_array(&task->out);
 
-    int64_t open = db_number(task->db, "SELECT count(*) FROM open_legs");
-    json_put_int(&task->out, "open_legs", open);
+    size_t open;
+    struct open_leg *legs = state_open_legs(&state, &open);
+    open_legs_free(legs, open);
+    json_put_int(&task->out, "open_legs", (int64_t)open);
     if (open > 0)
         task_say(task,
                  ngettext("%lld payment is on its way to another circle.",

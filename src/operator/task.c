@@ -52,17 +52,19 @@ char *task_put_link(struct task *task, const char *key, const struct link *link)
 void task_put_partner(struct task *task, const struct partner *partner)
 {
     const struct digest *circle = &partner->link.pin.id;
+    struct state state = books_state(task->db);
     json_put_text(&task->out, "circle", digest_hex(circle).text);
     json_put_text(&task->out, "name", partner->name);
     json_put_text(&task->out, "currency", partner->currency.code);
     json_put_amount(&task->out, "limit", partner->limit);
-    json_put_amount(&task->out, "net", books_trade(task->db, circle));
+    json_put_amount(&task->out, "net", state_trade(&state, circle));
 }
 
 bool task_open_circle(struct task *task, struct error *error)
 {
     task->db = node_home_open(task->home, error);
-    task->office = task->db ? books_office(task->db, error) : NULL;
+    task->office =
+        task->db && books_upgrade(task->db, error) ? books_office(task->db, error) : NULL;
     return task->office != NULL;
 }
 

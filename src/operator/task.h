@@ -3,8 +3,8 @@
 
 #include "base/command_line.h"
 #include "base/json_write.h"
-#include "node/admin/instruction.h"
 #include "node/home/policy.h"
+#include "node/serve/instruction.h"
 #include "node/serve/node.h"
 
 enum task_needs {

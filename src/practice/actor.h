@@ -1,7 +1,7 @@
 /* A made-up member, who signs real notes and has a real attested name. */
 #pragma once
 
-#include "node/serve/node.h"
+#include "node/errands/desk.h"
 
 struct part {
     const char *name;
@@ -15,11 +15,11 @@ struct actor {
 };
 
 /* Makes a key, joins, and publishes the name. Free `signer` even if it fails. */
-MUST_USE bool actor_enter(struct actor *actor, struct node *node, struct cancel *cancel,
+MUST_USE bool actor_enter(struct actor *actor, struct desk *desk, struct cancel *cancel,
                           struct error *error);
 
 /* Pays the link's amount to its receiver, with its ref. */
-MUST_USE bool actor_pay(const struct actor *actor, struct node *node, const struct link *request,
+MUST_USE bool actor_pay(const struct actor *actor, struct desk *desk, const struct link *request,
                         struct error *error);
 
 /* Their address, or with `asks` their request, which is an address if they have no price. */

@@ -29,7 +29,7 @@ struct plan {
 };
 
 struct cast {
-    struct node *node;
+    struct desk *desk;
     struct db *db;
     struct office *office;
     FILE *log;
@@ -60,7 +60,7 @@ static void carry_out(const struct cast *cast, const struct plan *plan)
 {
     struct link request = {.receiver = plan->receiver, .amount = plan->amount, .ref = plan->ref};
     struct error error;
-    bool paid = actor_pay(plan->payer, cast->node, &request, &error);
+    bool paid = actor_pay(plan->payer, cast->desk, &request, &error);
     if (!cast->log || actor_of(cast, &plan->receiver))
         return;
     if (paid)
@@ -107,28 +107,28 @@ static void read_new_blocks(struct cast *cast)
     SCOPED(parcel) parcel = {0};
     parcel_load(&parcel, cast->db, TRACK_BLOCKS, cast->read_to, NEWEST);
     for (size_t i = 0; i < parcel.count; i++) {
-        OWNED(block) *block = block_reopen(&cast->node->pin, parcel.events[i], 0);
+        OWNED(block) *block = block_reopen(&cast->desk->pin, parcel.events[i], 0);
         for (size_t entry = 0; block && entry < block->entry_count; entry++)
             react(cast, &block->entries[entry]);
         cast->read_to = parcel.positions[i];
     }
 }
 
-struct cast *cast_new(struct node *node, const struct part *parts, size_t count, FILE *log,
+struct cast *cast_new(struct desk *desk, const struct part *parts, size_t count, FILE *log,
                       struct cancel *cancel, struct error *error)
 {
     OWNED(cast) *cast = xcalloc(1, sizeof *cast);
-    cast->node = node;
+    cast->desk = desk;
     cast->log = log;
-    cast->office = ledger_share_office(node->ledger);
+    cast->office = ledger_share_office(desk->ledger);
     cast->actors = xcalloc(count, sizeof *cast->actors);
-    cast->db = node_home_ledger(node->setup.home, error);
+    cast->db = node_home_ledger(desk->setup->home, error);
     if (!cast->db)
         return NULL;
     while (cast->actor_count < count) {
         struct actor *actor = &cast->actors[cast->actor_count];
         actor->part = &parts[cast->actor_count++];
-        if (!actor_enter(actor, node, cancel, error))
+        if (!actor_enter(actor, desk, cancel, error))
             return NULL;
     }
     pay_each_other(cast);

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "core/ledger/link.h"
 #include "node/serve/endpoint.h"
+#include "node/serve/node.h"
 #include "node/trade/rates.h"
 #include "practice/cast.h"
 #include "practice/local.h"
@@ -113,9 +114,9 @@ static bool open_stage(struct practice *practice, size_t index, FILE *log, struc
     stage->node = set_policy(practice, index, error) ? node_start(&setup, error) : NULL;
     if (!stage->node)
         return false;
-    endpoint_serve(stage->endpoint, stage->node->ledger, stage->node->errands, true);
-    stage->cast =
-        cast_new(stage->node, scripts[index].parts, scripts[index].part_count, log, cancel, error);
+    endpoint_serve(stage->endpoint, stage->node->desk->ledger, stage->node->desk->errands, true);
+    stage->cast = cast_new(stage->node->desk, scripts[index].parts, scripts[index].part_count, log,
+                           cancel, error);
     return stage->cast != NULL;
 }
 

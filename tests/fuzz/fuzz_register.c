@@ -1,7 +1,7 @@
 /* A row of the register of invitations. Whatever is taken has texts that are safe to show. */
 #include "core/nostr/tags.h"
 #include "fuzz/fuzz.h"
-#include "node/admin/register.h"
+#include "node/members/register.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,6 +2,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/rules/rules.h"
+#include "node/follow/commit.h"
 #include "node/home/keyset.h"
 #include "node/ledger/ledger.h"
 #include "node/trade/ecb.h"
@@ -81,17 +83,18 @@ TEST(a_bad_file_of_rates_says_why)
     assert_non_null(strstr(error.message, "DOCTYPE"));
 }
 
-static void add_block(struct ledger *ledger, const struct keyset *keyset,
-                      const struct booking *booking)
+static void add_block(struct ledger *ledger, const struct keyset *keyset, const struct entry *entry)
 {
-    int64_t at = ledger->tip.at;
-    OWNED(builder) *builder =
-        builder_new(ledger->office, &ledger->tip, ledger_tree(ledger), at, ledger_day(ledger, at));
-    assert_int_equal(builder_add(builder, booking), BUILDER_ADDED);
-    SCOPED(proposal) proposal = builder_close(builder);
-    OWNED(event) *event = keyset_witness(keyset, &proposal.draft, &proposal.to_sign);
-    books_add_proposal(ledger->db, event, &proposal);
-    ledger_advance(ledger, &proposal.tip, proposal.tree, NULL);
+    const struct office *office = ledger->state.office;
+    int64_t at = ledger->state.tip.at;
+    OWNED(trial) *trial = trial_new(&ledger->state, at, ledger_day(ledger, at));
+    assert_int_equal(rules_book(trial, entry, NULL), REFUSAL_NONE);
+    SCOPED(effect) effect = {0};
+    SCOPED(proposal) proposal = trial_close(trial, &office->proposer, &effect);
+    OWNED(event) *event =
+        keyset_witness(keyset, office, &proposal.author, &proposal.draft, &proposal.to_sign, NULL);
+    assert_true(
+        commit_block(ledger, keyset, &(struct commit){event, &effect, NULL, DB_REPEATABLE}, NULL));
 }
 
 /* Member 0 has only an old line, and the others take turns to get a new one. */
@@ -101,11 +104,10 @@ static void grow(const struct node_home *home)
     assert_true(keyset_load(&keyset, home, NULL));
     OWNED(ledger) *ledger = ledger_open(node_home_open(home, NULL), NULL);
     db_begin(ledger->db, DB_REPEATABLE);
-    for (int64_t i = 0; ledger->tip.height < BLOCK_COUNT; i++) {
-        struct booking booking = {.type = i < MEMBER_COUNT ? ENTRY_JOIN : ENTRY_LIMIT,
-                                  .limit = {i}};
-        booking.key.bytes[0] = (uint8_t)(i == 0 ? 0 : 1 + i % (MEMBER_COUNT - 1));
-        add_block(ledger, &keyset, &booking);
+    for (int64_t i = 0; ledger->state.tip.height < BLOCK_COUNT; i++) {
+        struct entry entry = {.type = i < MEMBER_COUNT ? ENTRY_JOIN : ENTRY_LIMIT, .limit = {i}};
+        entry.key.bytes[0] = (uint8_t)(i == 0 ? 0 : 1 + i % (MEMBER_COUNT - 1));
+        add_block(ledger, &keyset, &entry);
     }
     assert_true(db_commit(ledger->db, NULL));
 }

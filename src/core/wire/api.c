@@ -20,6 +20,7 @@ static const struct {
     [API_ACT] = {"/act", "act"},
     [API_ATTEST] = {"/attest", "profile"},
     [API_LEG] = {"/leg", "note"},
+    [API_PENDING] = {"/pending"},
 };
 
 static const char *const invitation_states[] = {
@@ -74,6 +75,10 @@ char *api_request_body(const struct api_request *request)
     json_open_object(&body, NULL);
     if (request->call == API_QUOTE)
         json_put_text(&body, "from", request->from.code);
+    if (request->call == API_PENDING) {
+        json_put_text(&body, "find", request->search.find);
+        json_put_int(&body, "skip", request->search.skip);
+    }
     if (request->call == API_LEG) {
         json_put_int(&body, "height", request->height);
         json_put_text(&body, "link", request->link);
@@ -122,10 +127,23 @@ static bool read_leg_request(struct api_request *request, const cJSON *body)
     return link && json_int(json_get(body, "height"), &request->height);
 }
 
+static bool read_search(struct api_search *search, const cJSON *body)
+{
+    const cJSON *find = json_get(body, "find");
+    const cJSON *skip = json_get(body, "skip");
+    const char *text = find ? json_text(find) : "";
+    if (!cJSON_IsObject(body) || !text || strlen(text) >= sizeof search->find)
+        return false;
+    text_copy(search->find, sizeof search->find, text);
+    return !skip || json_int(skip, &search->skip);
+}
+
 static bool read_body(struct api_request *request, const cJSON *body)
 {
     if (request->call == API_QUOTE)
         return currency_parse(&request->from, json_text(json_get(body, "from")));
+    if (request->call == API_PENDING)
+        return read_search(&request->search, body);
     const cJSON *event = json_get(body, calls[request->call].event_key);
     request->event =
         request->call == API_ATTEST ? event_from_unsigned_json(event) : event_from_json(event);
@@ -148,8 +166,17 @@ bool api_request_parse(struct api_request *request, bool is_post, const char *pa
     return read_body(request, json);
 }
 
+void api_applicants_clear(struct api_applicants *applicants)
+{
+    for (size_t i = 0; i < applicants->count; i++)
+        event_free(applicants->items[i].act);
+    free(applicants->items);
+    *applicants = (struct api_applicants){0};
+}
+
 void api_answer_clear(struct api_answer *answer)
 {
+    api_applicants_clear(&answer->applicants);
     free((struct proof *)answer->proof);
     event_free((struct event *)answer->quote);
     *answer = (struct api_answer){0};
@@ -185,6 +212,21 @@ static void put_attestation(struct buf *out, const struct attestation *attestati
     json_put_tag(out, "join", tags_one(draft_tags(&draft), "join"));
 }
 
+static void put_applicants(struct buf *out, const struct api_applicants *applicants)
+{
+    json_open_array(out, "applicants");
+    for (size_t i = 0; i < applicants->count; i++) {
+        const struct api_applicant *applicant = &applicants->items[i];
+        json_open_object(out, NULL);
+        json_put_event(out, "act", applicant->act);
+        json_put_text(out, "invite",
+                      applicant->has_invite ? key_hex(&applicant->invite).text : NULL);
+        json_close_object(out);
+    }
+    json_close_array(out);
+    json_put_bool(out, "more", applicants->has_more);
+}
+
 char *api_answer_body(const struct api_answer *answer)
 {
     struct buf body = {0};
@@ -203,6 +245,8 @@ char *api_answer_body(const struct api_answer *answer)
         json_put_event(&body, "quote", answer->quote);
     else if (answer->type == ANSWER_ATTESTATION)
         put_attestation(&body, &answer->attestation);
+    else if (answer->type == ANSWER_APPLICANTS)
+        put_applicants(&body, &answer->applicants);
     else
         json_put_text(&body, "error", error_name(answer->refusal));
     if (answer->type == ANSWER_REFUSAL && answer->refusal == ERROR_DUPLICATE)
@@ -249,6 +293,21 @@ static bool read_attestation(struct attestation *attestation, const cJSON *body)
     return tags && attestation_from_tags(attestation, (struct tags){tags, count});
 }
 
+static bool read_applicants(struct api_applicants *applicants, const cJSON *body)
+{
+    const cJSON *list = json_get(body, "applicants");
+    const cJSON *item;
+    cJSON_ArrayForEach (item, list) {
+        struct api_applicant applicant = {.act = event_from_json(json_get(item, "act"))};
+        if (!applicant.act)
+            return false;
+        applicant.has_invite = key_from_hex(&applicant.invite, json_text(json_get(item, "invite")));
+        ARRAY_PUSH(applicants->items, applicants->count, applicant);
+    }
+    applicants->has_more = cJSON_IsTrue(json_get(body, "more"));
+    return cJSON_IsArray(list);
+}
+
 static enum api_answer_type read_success(struct api_answer *answer, enum api_call call, int status,
                                          const cJSON *body)
 {
@@ -263,6 +322,8 @@ static enum api_answer_type read_success(struct api_answer *answer, enum api_cal
     }
     if (call == API_ATTEST)
         return read_attestation(&answer->attestation, body) ? ANSWER_ATTESTATION : ANSWER_NONE;
+    if (call == API_PENDING)
+        return read_applicants(&answer->applicants, body) ? ANSWER_APPLICANTS : ANSWER_NONE;
     if (call != API_ACT)
         return read_booking(answer, status, body);
     answer->invitation = invitation_state_from_name(json_text(json_get(body, "invitation")));

@@ -8,7 +8,8 @@
 
 enum {
     API_BODY_MAX = 65536,
-    API_PROOF_HEIGHTS = 1024
+    API_PROOF_HEIGHTS = 1024,
+    API_APPLICANTS_MAX = 25 /* in one answer */
 };
 
 enum api_status {
@@ -26,7 +27,28 @@ enum api_call {
     API_ACT,
     API_ATTEST,
     API_LEG,
+    API_PENDING,
 };
+
+/* Which of a governed circle's applicants are asked for, the newest first. */
+struct api_search {
+    char find[2 * KEY_SIZE + 1]; /* a key in hex, a waiting code, or empty for all */
+    int64_t skip;
+};
+
+struct api_applicant {
+    struct event *act; /* their join, unchecked */
+    bool has_invite;   /* they brought an invitation that wasn't honoured, as the node claims */
+    struct key invite;
+};
+
+struct api_applicants {
+    struct api_applicant *items;
+    size_t count;
+    bool has_more;
+};
+
+void api_applicants_clear(struct api_applicants *applicants);
 
 /* To write one, borrow what it points to and don't clear it. */
 struct api_request {
@@ -38,6 +60,7 @@ struct api_request {
     bool has_invite;           /* of act, from a wallet that doesn't sign with the token */
     struct invite invite;
     const char *link; /* of leg: the payer's circle, for link_parse() */
+    struct api_search search;
 };
 
 void api_request_clear(struct api_request *request);
@@ -71,6 +94,7 @@ enum api_answer_type {
     ANSWER_PROOF,
     ANSWER_QUOTE,
     ANSWER_ATTESTATION,
+    ANSWER_APPLICANTS,
 };
 
 /* To write one, borrow what it points to and don't clear it. */
@@ -88,6 +112,7 @@ struct api_answer {
     const struct proof *proof;
     const struct event *quote;
     struct attestation attestation;
+    struct api_applicants applicants;
 };
 
 void api_answer_clear(struct api_answer *answer);

@@ -4,11 +4,11 @@
 #include "base/memory.h"
 #include "core/wire/api.h"
 #include "node/admin/health.h"
-#include "node/admin/roster.h"
 #include "node/ledger/books.h"
 #include "node/sync/clock_check.h"
 #include "node/sync/probe.h"
 #include "node/sync/repair.h"
+#include "node/sync/roster.h"
 #include "node/trade/rates.h"
 
 #include <stdarg.h>

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/ledger/act.h"
-#include "node/ledger/books.h"
+#include "core/rules/rules.h"
+#include "node/follow/commit.h"
 #include "node/ledger/notices.h"
 
 #include <ctype.h>
@@ -79,23 +79,21 @@ bool founding_check(const struct founding *founding, struct error *error)
     return office != NULL;
 }
 
-static bool store_first_block(struct db *db, const struct keyset *keyset, const struct event *act,
+static bool store_first_block(struct ledger *ledger, const struct keyset *keyset,
+                              const struct office *office, const struct event *act,
                               const struct builder *builder, struct error *error)
 {
     SCOPED(proposal) proposal = builder_close(builder);
-    OWNED(event) *event = keyset_witness(keyset, &proposal.draft, &proposal.to_sign);
-
-    db_begin(db, DB_DURABLE);
-    books_set_pin(db, &(struct pin){.id = act->id, .genesis = proposal.tip.digest});
-    books_add_proposal(db, event, &proposal);
-    OWNED(office) *office = books_office(db, error);
-    if (!office) {
-        db_rollback(db);
-        return false;
-    }
-    notices_add(db, act);
-    notices_add_record(db, keyset, office);
-    return db_commit(db, error);
+    OWNED(event) *event =
+        keyset_witness(keyset, office, &proposal.author, &proposal.draft, &proposal.to_sign, error);
+    struct pin pin = {.id = act->id, .genesis = proposal.tip.digest};
+    OWNED(block) *block = event ? block_reopen(&pin, event, 0) : NULL;
+    SCOPED(effect) effect = {0};
+    if (!block)
+        return event && fail(error, ERROR_BROKEN);
+    notices_add(ledger->db, act);
+    return rules_judge(&ledger->state, block, &effect, error) &&
+           commit_block(ledger, keyset, &(struct commit){event, &effect, block, DB_DURABLE}, error);
 }
 
 bool founding_carry_out(const struct founding *founding, const struct policy *policy,
@@ -110,10 +108,11 @@ bool founding_carry_out(const struct founding *founding, const struct policy *po
     OWNED(event) *act = sign_found_act(&keyset, now);
     OWNED(zone) *zone = zone_load(founding->tz, error);
     OWNED(office) *office = zone ? first_office(founding, &keyset, act, error) : NULL;
-    OWNED(db) *db = office ? node_home_ledger(home, error) : NULL;
-    if (!db)
+    struct db *db = office ? node_home_ledger(home, error) : NULL;
+    OWNED(ledger) *ledger = db ? ledger_open(db, error) : NULL;
+    if (!ledger)
         return false;
     OWNED(builder) *builder =
         builder_new_first(office, act, now, day_of(zone, founding->morning, now));
-    return store_first_block(db, &keyset, act, builder, error);
+    return store_first_block(ledger, &keyset, office, act, builder, error);
 }

@@ -5,12 +5,10 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "node/admin/invitations.h"
 #include "node/home/schema.h"
-#include "node/ledger/books.h"
-#include "node/sync/schema.h"
 #include "reader/sample/tally.h"
 #include "store/evidence.h"
+#include "store/state_rows.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,7 +98,8 @@ struct db *node_home_ledger(const struct node_home *home, struct error *error)
 {
     static const struct migration steps[] = {{1, ledger_schema_1}, {1, operator_schema_1},
                                              {2, copies_schema_2}, {2, tally_schema_2},
-                                             {2, books_schema_2},  {2, invitations_schema_2}};
+                                             {2, books_schema_2},  {2, invitations_schema_2},
+                                             {2, traces_schema_2}, {2, instructions_schema_2}};
     AUTO_FREE char *path = node_home_file(home, "ledger.db");
     return db_open(path, steps, ARRAY_LEN(steps), error);
 }

@@ -85,6 +85,7 @@ bool keyset_create(struct keyset *keyset, const struct node_home *home, size_t w
 bool keyset_load_any(struct keyset *keyset, const struct node_home *home, struct error *error)
 {
     AUTO_FREE char *folder = node_home_file(home, "keys");
+    keyset->home = home;
     if (!close_to_others(keyset, folder, error))
         return false;
     for (size_t i = 0; i < SIGNERS_MAX; i++) {
@@ -120,7 +121,8 @@ const char *keyset_exposure_text(void)
 bool keyset_belongs(const struct keyset *keyset, const struct office *office, struct error *error)
 {
     bool belongs = (!keyset->founder || key_equal(signer_key(keyset->founder), &office->founder)) &&
-                   (!keyset->circle || key_equal(signer_key(keyset->circle), &office->circle_key));
+                   (!keyset->circle || office_is_governed(office) ||
+                    key_equal(signer_key(keyset->circle), &office->circle_key));
     for (size_t i = 0; i < keyset->witness_count; i++)
         belongs = belongs && office_has_signer(office, signer_key(keyset->witnesses[i]));
     return belongs || failf(error, ERROR_OTHER_CIRCLE,
@@ -129,16 +131,21 @@ bool keyset_belongs(const struct keyset *keyset, const struct office *office, st
                             office->name);
 }
 
+static bool fail_as_too_few(const struct office *office, struct error *error)
+{
+    return failf(error, ERROR_NO_KEY,
+                 _("The keys in this folder are too few to sign for %s. Put the rest back from "
+                   "your backup."),
+                 office->name);
+}
+
 bool keyset_serves(const struct keyset *keyset, const struct office *office, struct error *error)
 {
     if (!keyset_belongs(keyset, office, error))
         return false;
     return (keyset->circle && keyset->witness_count >= office->quorum &&
             key_equal(signer_key(keyset_proposer(keyset)), &office->proposer)) ||
-           failf(error, ERROR_NO_KEY,
-                 _("The keys in this folder are too few to sign for %s. Put the rest back from "
-                   "your backup."),
-                 office->name);
+           fail_as_too_few(office, error);
 }
 
 const struct signer *keyset_proposer(const struct keyset *keyset)
@@ -146,15 +153,48 @@ const struct signer *keyset_proposer(const struct keyset *keyset)
     return keyset->witnesses[0];
 }
 
-struct event *keyset_witness(const struct keyset *keyset, struct draft *draft,
-                             const struct digest *message)
+struct event *keyset_witness(const struct keyset *keyset, const struct office *office,
+                             const struct key *author, struct draft *draft,
+                             const struct digest *message, struct error *error)
 {
+    const struct signer *finisher = NULL;
+    size_t signed_count = 0;
     for (size_t i = 0; i < keyset->witness_count; i++) {
-        struct signature signature = signer_sign(keyset->witnesses[i], message);
-        witness_add(draft, signer_key(keyset->witnesses[i]), &signature);
+        const struct signer *witness = keyset->witnesses[i];
+        if (!office_has_signer(office, signer_key(witness)))
+            continue;
+        struct signature signature = signer_sign(witness, message);
+        witness_add(draft, signer_key(witness), &signature);
+        signed_count++;
+        if (key_equal(signer_key(witness), author))
+            finisher = witness;
     }
-    const struct signer *proposer = keyset_proposer(keyset);
-    struct event *event = draft_event(draft, signer_key(proposer));
-    signer_sign_event(proposer, event);
+    if (!finisher || signed_count < office->quorum) {
+        fail_as_too_few(office, error);
+        return NULL;
+    }
+    struct event *event = draft_event(draft, author);
+    signer_sign_event(finisher, event);
     return event;
+}
+
+static char *later_circle_key_path(const struct node_home *home, const struct key *key)
+{
+    AUTO_FREE char *role = xasprintf("circle-%s", key_hex(key).text);
+    return key_path(home, role);
+}
+
+struct signer *keyset_make_circle_key(const struct node_home *home, struct error *error)
+{
+    OWNED(signer) *signer = signer_generate(NULL);
+    AUTO_FREE char *path = later_circle_key_path(home, signer_key(signer));
+    return signer_save(signer, path, error) ? TAKE(signer) : NULL;
+}
+
+struct signer *keyset_circle_key(const struct keyset *keyset, const struct office *office)
+{
+    bool is_first = keyset->circle && key_equal(signer_key(keyset->circle), &office->circle_key);
+    AUTO_FREE char *path = is_first ? key_path(keyset->home, "circle")
+                                    : later_circle_key_path(keyset->home, &office->circle_key);
+    return signer_load(path, NULL);
 }

@@ -7,8 +7,9 @@
 
 /* Any of them may be missing. */
 struct keyset {
+    const struct node_home *home;
     struct signer *founder; /* signs only at the founding */
-    struct signer *circle;
+    struct signer *circle;  /* the first */
     struct signer *clearing;
     struct signer *witnesses[SIGNERS_MAX]; /* the first proposes */
     size_t witness_count;
@@ -41,6 +42,17 @@ MUST_USE bool keyset_serves(const struct keyset *keyset, const struct office *of
 
 const struct signer *keyset_proposer(const struct keyset *keyset);
 
-/* The event of a block's or a seal's draft, signed by each witness here and by the proposer. */
-MUST_USE struct event *keyset_witness(const struct keyset *keyset, struct draft *draft,
-                                      const struct digest *message);
+/*
+ * Certifying: the event of a block's or a seal's draft, with the signature of each of the office's
+ * witnesses that is here, and by `author`. ERROR_NO_KEY unless that makes a quorum.
+ */
+MUST_USE struct event *keyset_witness(const struct keyset *keyset, const struct office *office,
+                                      const struct key *author, struct draft *draft,
+                                      const struct digest *message, struct error *error);
+
+/* Makes and stores a key that the Heart may vote in as the circle key. */
+MUST_USE struct signer *keyset_make_circle_key(const struct node_home *home, struct error *error);
+
+/* The office's circle key, the first or a later one, if the home has it now. The caller frees it.
+ */
+MUST_USE struct signer *keyset_circle_key(const struct keyset *keyset, const struct office *office);

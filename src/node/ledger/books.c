@@ -2,84 +2,39 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "core/rules/rules.h"
 #include "core/wire/api.h"
+#include "node/home/schema.h"
+#include "store/state_rows.h"
 
 const char books_schema_2[] =
     /* The `key` that used an invitation, or NULL if it is withdrawn. */
     "CREATE TABLE spent_invitations ("
-    "  invite BLOB PRIMARY KEY, key BLOB, opening INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;";
+    "  invite BLOB PRIMARY KEY, key BLOB, opening INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;"
 
-static void add_mark(struct db *db, enum mark_kind kind, const struct note *note, int64_t height)
+    /* Traces take their place. `untraced` has a row until books_upgrade() has derived them. */
+    "DROP TABLE marks; DROP TABLE open_legs; DROP TABLE trade;"
+    "CREATE TABLE untraced AS SELECT height FROM blocks WHERE height = 1;";
+
+struct state books_state(struct db *db)
 {
-    struct mark mark = mark_of(kind, note);
-    db_run(db, "INSERT INTO marks VALUES (?1, ?2, ?3)", db_blob(mark.bytes, MARK_SIZE),
-           db_int(height), db_digest(&note->id));
+    return (struct state){.archive = traces_archive(db)};
 }
 
-static void add_trade(struct db *db, const struct digest *circle, struct amount sold)
+void books_index(struct db *db, const struct entry *entry, const struct chain_tip *tip)
 {
-    db_run(db, "INSERT INTO trade VALUES (?1, ?2) ON CONFLICT DO UPDATE SET net = net + ?2",
-           db_digest(circle), db_amount(sold));
-}
-
-static void open_leg(struct db *db, const struct booking *booking, int64_t height, int64_t at)
-{
-    const struct note *note = booking->note;
-    SCOPED(buf) text = {0};
-    json_put_event(&text, NULL, booking->note_event);
-    add_mark(db, MARK_SALT, note, height);
-    add_mark(db, MARK_SENT, note, height);
-    add_trade(db, &note->to_circle.id, amount_negated(note->amount));
-    db_run(db, "INSERT INTO open_legs VALUES (?1, ?2, ?3, ?4, ?5, ?6)", db_digest(&note->id),
-           db_digest(&note->to_circle.id), db_int(height), db_int(at), db_amount(note->amount),
-           db_text(text.data));
-}
-
-static void close_leg(struct db *db, const struct note *note, int64_t height)
-{
-    add_mark(db, MARK_SETTLED, note, height);
-    db_run(db, "DELETE FROM open_legs WHERE note = ?1", db_digest(&note->id));
-}
-
-void books_enter(struct db *db, const struct booking *booking, int64_t height, int64_t at)
-{
-    const struct note *note = booking->note;
-    if (booking->has_invite)
+    if (entry->has_invite && entry->type != ENTRY_INVITATION)
         db_run(db, "INSERT OR IGNORE INTO spent_invitations (invite, key) VALUES (?1, ?2)",
-               db_key(&booking->invite),
-               db_key(booking->type == ENTRY_WITHDRAW ? NULL : &booking->key));
-    switch (booking->type) {
-    case ENTRY_OPENING:
+               db_key(&entry->invite), db_key(entry->type == ENTRY_WITHDRAW ? NULL : &entry->key));
+    if (entry->type == ENTRY_ACT && entry->act->type == ACT_WITHDRAW)
+        db_run(db, "INSERT OR IGNORE INTO spent_invitations (invite) VALUES (?1)",
+               db_key(&entry->act->invite));
+    if (entry->type == ENTRY_OPENING)
         db_run(db, "UPDATE spent_invitations SET opening = ?2 WHERE invite = ?1",
-               db_key(&booking->act->invite), db_amount(booking->act->opening));
-        break;
-    case ENTRY_JOIN:
-        db_run(db, "INSERT OR REPLACE INTO joins VALUES (?1, ?2, ?3)", db_key(&booking->key),
-               db_int(height), db_int(at));
-        break;
-    case ENTRY_PAY:
-        add_mark(db, MARK_SALT, note, height);
-        break;
-    case ENTRY_XOUT:
-        open_leg(db, booking, height, at);
-        break;
-    case ENTRY_XIN:
-        add_trade(db, &note->from_circle, note->to_amount);
-        add_mark(db, MARK_ANSWERED, note, height);
-        break;
-    case ENTRY_REJ:
-        add_mark(db, MARK_ANSWERED, note, height);
-        break;
-    case ENTRY_XDONE:
-        close_leg(db, note, height);
-        break;
-    case ENTRY_XUNDO:
-        add_trade(db, &note->to_circle.id, note->amount);
-        close_leg(db, note, height);
-        break;
-    default:
-        break;
-    }
+               db_key(&entry->act->invite), db_amount(entry->act->opening));
+    if (entry->type == ENTRY_JOIN)
+        db_run(db, "REPLACE INTO joins VALUES (?1, ?2, ?3)", db_key(&entry->key),
+               db_int(tip->height), db_int(tip->at));
 }
 
 /* An account's rows lie side by side, so this is the cheapest moment to drop its old ones. */
@@ -95,22 +50,18 @@ static void add_line(struct db *db, const struct line *line)
                db_text(line->account.name), db_int(line->height - API_PROOF_HEIGHTS));
 }
 
-void books_add_block(struct db *db, const struct event *event, const struct chain_tip *tip,
-                     const struct digest *root, const struct line *lines, size_t line_count)
+void books_add_block(struct db *db, const struct event *event, const struct effect *effect)
 {
+    const struct chain_tip *tip = &effect->tip;
+    struct digest root = tree_root(effect->tree);
     SCOPED(buf) text = {0};
     json_put_event(&text, NULL, event);
     db_run(db, "INSERT INTO blocks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", db_int(tip->height),
            db_digest(&tip->digest), db_int(tip->at), db_int(tip->entries), db_int(tip->mirror_of),
-           db_digest(root), db_text(text.data));
-    for (size_t i = 0; i < line_count; i++)
-        add_line(db, &lines[i]);
-}
-
-void books_add_proposal(struct db *db, const struct event *event, const struct proposal *proposal)
-{
-    struct digest root = tree_root(proposal->tree);
-    books_add_block(db, event, &proposal->tip, &root, proposal->lines, proposal->line_count);
+           db_digest(&root), db_text(text.data));
+    for (size_t i = 0; i < effect->line_count; i++)
+        add_line(db, &effect->lines[i]);
+    traces_store(db, &effect->traces);
 }
 
 void books_set_pin(struct db *db, const struct pin *pin)
@@ -144,6 +95,13 @@ struct chain_tip books_tip(struct db *db, int64_t height)
     };
 }
 
+static bool fail_as_damaged(struct error *error)
+{
+    return failf(error, ERROR_STORAGE,
+                 _("The node's ledger is damaged. Move ledger.db away and run \"krog-node "
+                   "restore LINK\"."));
+}
+
 struct office *books_office(struct db *db, struct error *error)
 {
     SCOPED(rows) rows = db_query(db, "SELECT event FROM blocks WHERE height = ?1",
@@ -154,37 +112,43 @@ struct office *books_office(struct db *db, struct error *error)
     if (block && block->office)
         return office_share(block->office);
     if (db_check(db, error))
-        error_setf(error, ERROR_STORAGE,
-                   _("The node's ledger is damaged. Move ledger.db away and run \"krog-node "
-                     "restore LINK\"."));
+        fail_as_damaged(error);
     return NULL;
 }
 
-int64_t books_mark(struct db *db, const struct mark *mark, struct digest *note)
+static bool trace_blocks(struct db *db, struct error *error)
 {
-    SCOPED(rows) rows = db_query(db, "SELECT height, note FROM marks WHERE mark = ?1",
-                                 db_blob(mark->bytes, MARK_SIZE));
-    if (!rows_next(&rows))
-        return 0;
-    if (note)
-        *note = rows_digest(&rows, 1);
-    return rows_int(&rows, 0);
+    struct pin pin;
+    if (!read_pin(db, &pin))
+        return fail(error, ERROR_STORAGE);
+    SCOPED(state) state = books_state(db);
+    SCOPED(rows) rows = db_query(db, "SELECT event FROM blocks ORDER BY height");
+    while (rows_next(&rows)) {
+        OWNED(event) *event = rows_event(&rows, 0);
+        OWNED(block) *block = event ? block_reopen(&pin, event, 0) : NULL;
+        if (!block || !rules_apply(&state, block, NULL))
+            return fail_as_damaged(error);
+        traces_store(db, &state.traces);
+        trace_set_clear(&state.traces);
+    }
+    return true;
 }
 
-int64_t books_join(struct db *db, const struct key *member, int64_t *at)
+bool books_upgrade(struct db *db, struct error *error)
 {
-    SCOPED(rows) rows = db_query(db, "SELECT height, at FROM joins WHERE key = ?1", db_key(member));
-    if (!rows_next(&rows))
-        return 0;
-    if (at)
-        *at = rows_int(&rows, 1);
-    return rows_int(&rows, 0);
+    if (!db_number(db, "SELECT 1 FROM untraced"))
+        return db_check(db, error);
+    db_begin(db, DB_DURABLE);
+    if (db_run(db, "DELETE FROM untraced") && !trace_blocks(db, error)) {
+        db_rollback(db);
+        return false;
+    }
+    return db_commit(db, error);
 }
 
-struct amount books_trade(struct db *db, const struct digest *circle)
+bool books_has_joined(struct db *db, const struct key *key)
 {
-    return (struct amount){
-        db_number(db, "SELECT net FROM trade WHERE circle = ?1", db_digest(circle))};
+    return db_number(db, "SELECT 1 FROM joins WHERE key = ?1", db_key(key));
 }
 
 struct line books_line(const struct rows *rows)

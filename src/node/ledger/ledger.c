@@ -8,14 +8,9 @@ static struct tree **version_at(struct ledger *ledger, int64_t height)
     return &ledger->versions[height % LEDGER_VERSIONS];
 }
 
-const struct tree *ledger_tree(const struct ledger *ledger)
-{
-    return ledger->versions[ledger->tip.height % LEDGER_VERSIONS];
-}
-
 static int64_t oldest_kept(const struct ledger *ledger)
 {
-    return max_int64(ledger->tip.height - API_PROOF_HEIGHTS, 1);
+    return max_int64(ledger->state.tip.height - API_PROOF_HEIGHTS, 1);
 }
 
 static struct tree *load_oldest(struct db *db, int64_t height)
@@ -40,7 +35,7 @@ static void load_versions(struct ledger *ledger)
         db_query(ledger->db, "SELECT " LINE_COLUMNS " FROM lines WHERE height > ?1 ORDER BY height",
                  db_int(oldest));
     bool more = rows_next(&rows);
-    for (int64_t height = oldest + 1; height <= ledger->tip.height; height++) {
+    for (int64_t height = oldest + 1; height <= ledger->state.tip.height; height++) {
         size_t count = 0;
         for (; more && rows_int(&rows, 1) == height; more = rows_next(&rows))
             ARRAY_PUSH(lines, count, books_line(&rows));
@@ -50,31 +45,35 @@ static void load_versions(struct ledger *ledger)
 
 static bool check_root(struct ledger *ledger, struct error *error)
 {
-    struct digest root = tree_root(ledger_tree(ledger));
+    struct digest root = tree_root(ledger->state.tree);
     bool holds = db_number(ledger->db, "SELECT root = ?1 FROM blocks WHERE height = ?2",
-                           db_digest(&root), db_int(ledger->tip.height));
+                           db_digest(&root), db_int(ledger->state.tip.height));
     if (!db_check(ledger->db, error))
         return false;
     return holds || failf(error, ERROR_STORAGE,
                           _("The stored balances aren't those of block %lld. Move ledger.db away "
                             "and run \"krog-node restore LINK\"."),
-                          (long long)ledger->tip.height);
+                          (long long)ledger->state.tip.height);
 }
 
 static bool load(struct ledger *ledger, struct error *error)
 {
     /* Each payment touches pages all over the file, and a large cache (64 MB) keeps them. */
     db_run(ledger->db, "PRAGMA cache_size = -65536");
-    ledger->tip = books_tip(ledger->db, NEWEST);
-    if (ledger->tip.height == 0)
-        return db_check(ledger->db, error);
-    ledger->office = books_office(ledger->db, error);
-    if (!ledger->office)
+    if (!books_upgrade(ledger->db, error))
         return false;
-    ledger->zone = zone_load(ledger->office->tz, error);
+    ledger->state = books_state(ledger->db);
+    ledger->state.tip = books_tip(ledger->db, NEWEST);
+    if (ledger->state.tip.height == 0)
+        return db_check(ledger->db, error);
+    ledger->state.office = books_office(ledger->db, error);
+    if (!ledger->state.office)
+        return false;
+    ledger->zone = zone_load(ledger->state.office->tz, error);
     if (!ledger->zone)
         return false;
     load_versions(ledger);
+    ledger->state.tree = tree_share(*version_at(ledger, ledger->state.tip.height));
     return check_root(ledger, error);
 }
 
@@ -90,7 +89,7 @@ void ledger_free(struct ledger *ledger)
 {
     for (size_t i = 0; i < LEDGER_VERSIONS; i++)
         tree_free(ledger->versions[i]);
-    office_release(&ledger->office);
+    state_clear(&ledger->state);
     zone_release(&ledger->zone);
     db_free(ledger->db);
     pthread_mutex_destroy(&ledger->lock);
@@ -99,7 +98,7 @@ void ledger_free(struct ledger *ledger)
 
 struct day ledger_day(const struct ledger *ledger, int64_t at)
 {
-    return day_of(ledger->zone, ledger->office->morning, at);
+    return day_of(ledger->zone, ledger->state.office->morning, at);
 }
 
 bool ledger_begin_circle(struct ledger *ledger, const struct office *office, struct error *error)
@@ -110,31 +109,28 @@ bool ledger_begin_circle(struct ledger *ledger, const struct office *office, str
     return ledger->zone != NULL;
 }
 
-void ledger_advance(struct ledger *ledger, const struct chain_tip *tip, const struct tree *tree,
-                    const struct office *office)
+void ledger_advance(struct ledger *ledger, struct effect *effect)
 {
-    /* Both are freed when the lock is free again. */
-    OWNED(tree) *forgotten = *version_at(ledger, tip->height);
-    OWNED(office) *retired = office ? ledger->office : NULL;
+    /* It is freed when the lock is free again. */
+    OWNED(tree) *forgotten = *version_at(ledger, effect->tip.height);
+    trace_set_clear(&effect->traces);
 
     LOCKED(&ledger->lock);
-    *version_at(ledger, tip->height) = tree_share(tree);
-    ledger->tip = *tip;
-    if (office)
-        ledger->office = office_share(office);
+    *version_at(ledger, effect->tip.height) = tree_share(effect->tree);
+    state_advance(&ledger->state, effect);
 }
 
 struct office *ledger_share_office(struct ledger *ledger)
 {
     LOCKED(&ledger->lock);
-    return office_share(ledger->office);
+    return office_share(ledger->state.office);
 }
 
 bool ledger_has_member(struct ledger *ledger, const struct key *key)
 {
     struct account account = account_of_key(key);
     LOCKED(&ledger->lock);
-    const struct line *line = tree_line(ledger_tree(ledger), &account);
+    const struct line *line = tree_line(ledger->state.tree, &account);
     return line && !line->left;
 }
 
@@ -142,7 +138,7 @@ bool ledger_prove(struct ledger *ledger, const struct account *account, int64_t 
                   struct proof *proof, struct error *error)
 {
     LOCKED(&ledger->lock);
-    if (height < 1 || height > ledger->tip.height)
+    if (height < 1 || height > ledger->state.tip.height)
         return fail(error, ERROR_BAD_REQUEST);
     if (height < oldest_kept(ledger))
         return fail(error, ERROR_TOO_OLD);

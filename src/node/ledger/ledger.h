@@ -13,10 +13,9 @@ enum {
 };
 
 struct ledger {
-    struct db *db; /* its thread's connection */
-    struct chain_tip tip;
-    struct office *office; /* of the next block; NULL before block 1 */
-    struct zone *zone;     /* likewise */
+    struct db *db;      /* its thread's connection */
+    struct state state; /* whose traces are all in `db` */
+    struct zone *zone;  /* NULL before block 1 */
 
     pthread_mutex_t lock;
     struct tree *versions[LEDGER_VERSIONS]; /* by height, going round */
@@ -27,18 +26,14 @@ MUST_USE struct ledger *ledger_open(struct db *db, struct error *error);
 void ledger_free(struct ledger *ledger);
 DEFINE_OWNED(ledger)
 
-/* The state at the tip. */
-const struct tree *ledger_tree(const struct ledger *ledger);
-
 struct day ledger_day(const struct ledger *ledger, int64_t at);
 
 /* Stores the pin and loads the zone, within the transaction that stores block 1. */
 MUST_USE bool ledger_begin_circle(struct ledger *ledger, const struct office *office,
                                   struct error *error);
 
-/* Moves on to a block that is committed. `office` is what it books, or NULL. */
-void ledger_advance(struct ledger *ledger, const struct chain_tip *tip, const struct tree *tree,
-                    const struct office *office);
+/* Moves on to a block that is committed. */
+void ledger_advance(struct ledger *ledger, struct effect *effect);
 
 MUST_USE struct office *ledger_share_office(struct ledger *ledger);
 

@@ -35,6 +35,9 @@ void notices_add_record(struct db *db, const struct keyset *keyset, const struct
 {
     /* A relay replaces it only with one of a later second. */
     OWNED(event) *last = notices_newest(db, KIND_RECORD, NULL);
+    OWNED(signer) *circle_key = keyset_circle_key(keyset, office);
+    if (!circle_key || (last && record_claimed_height(last) > office->height))
+        return;
     int64_t at = last ? max_int64(office->at, last->created_at + 1) : office->at;
 
     struct digest genesis = record_genesis_message(&office->pin);
@@ -45,7 +48,7 @@ void notices_add_record(struct db *db, const struct keyset *keyset, const struct
              !signature_from_hex(&by_founder, tag_value(tags_one(event_tags(last), "g"), 2)))
         return;
     OWNED(event) *record = record_to_event(office, &by_founder, at);
-    signer_sign_event(keyset->circle, record);
+    signer_sign_event(circle_key, record);
     notices_add(db, record);
 }
 

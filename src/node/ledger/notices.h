@@ -22,7 +22,8 @@ int64_t notices_add_foreign(struct db *db, const struct event *event);
 
 /*
  * Stores the signed record of an office that a block books. Without the founder's key, the
- * founder's signature comes from the record before; with neither, there is no record.
+ * founder's signature comes from the record before; with neither, or without the office's circle
+ * key, there is no record.
  */
 void notices_add_record(struct db *db, const struct keyset *keyset, const struct office *office);
 

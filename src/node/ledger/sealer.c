@@ -22,7 +22,7 @@ int64_t sealer_sealed_height(struct db *db)
 /* All of the next seal that doesn't depend on the tip. */
 static struct seal next_seal(const struct ledger *ledger)
 {
-    int morning = ledger->office->morning;
+    int morning = ledger->state.office->morning;
     struct seal seal = {.first_height = 1};
     SCOPED(rows) last = db_query(
         ledger->db, "SELECT day, digest, until, last_height FROM seals ORDER BY day DESC LIMIT 1");
@@ -42,7 +42,7 @@ static struct seal next_seal(const struct ledger *ledger)
 
 bool sealer_is_due(const struct ledger *ledger, int64_t at)
 {
-    return ledger->tip.height > 0 && next_seal(ledger).until <= at;
+    return ledger->state.tip.height > 0 && next_seal(ledger).until <= at;
 }
 
 /* Gives the number of chunks. */
@@ -50,27 +50,31 @@ static size_t add_snapshot(const struct ledger *ledger, const struct keyset *key
                            const struct seal *seal)
 {
     size_t count;
-    AUTO_FREE const struct line **lines = tree_lines(ledger_tree(ledger), &count);
+    AUTO_FREE const struct line **lines = tree_lines(ledger->state.tree, &count);
     size_t index = 0;
     for (size_t done = 0, taken; done < count; done += taken, index++) {
-        OWNED(event) *chunk = snapshot_chunk(ledger->office, seal->name.day, index, lines + done,
-                                             count - done, &taken, seal->until);
+        OWNED(event) *chunk = snapshot_chunk(ledger->state.office, seal->name.day, index,
+                                             lines + done, count - done, &taken, seal->until);
         signer_sign_event(keyset_proposer(keyset), chunk);
         notices_add(ledger->db, chunk);
     }
     return index;
 }
 
-static void add_seal_and_head(const struct ledger *ledger, const struct keyset *keyset,
-                              struct seal *seal)
+static bool add_seal_and_head(const struct ledger *ledger, const struct keyset *keyset,
+                              struct seal *seal, struct error *error)
 {
-    SCOPED(draft) draft = seal_draft(seal, ledger->office, seal->until);
+    SCOPED(draft) draft = seal_draft(seal, ledger->state.office, seal->until);
     struct digest message = witness_message(KIND_SEAL, &seal->name.digest);
-    OWNED(event) *event = keyset_witness(keyset, &draft, &message);
-    OWNED(event) *head = seal_to_head(event, seal, &ledger->office->pin.id);
+    OWNED(event) *event = keyset_witness(
+        keyset, ledger->state.office, signer_key(keyset_proposer(keyset)), &draft, &message, error);
+    if (!event)
+        return false;
+    OWNED(event) *head = seal_to_head(event, seal, &ledger->state.office->pin.id);
     signer_sign_event(keyset_proposer(keyset), head);
     notices_add(ledger->db, event);
     notices_add(ledger->db, head);
+    return true;
 }
 
 /* The relays keep old snapshots; a new relay needs only the recent ones. */
@@ -87,11 +91,14 @@ bool sealer_seal_day(struct ledger *ledger, const struct keyset *keyset, struct 
 {
     db_begin(ledger->db, DB_DURABLE);
     struct seal seal = next_seal(ledger);
-    seal.last_height = ledger->tip.height;
-    seal.head = ledger->tip.digest;
-    seal.root = tree_root(ledger_tree(ledger));
+    seal.last_height = ledger->state.tip.height;
+    seal.head = ledger->state.tip.digest;
+    seal.root = tree_root(ledger->state.tree);
     seal.chunk_count = add_snapshot(ledger, keyset, &seal);
-    add_seal_and_head(ledger, keyset, &seal);
+    if (!add_seal_and_head(ledger, keyset, &seal, error)) {
+        db_rollback(ledger->db);
+        return false;
+    }
     sealer_remember(ledger->db, &seal);
     drop_old_snapshots(ledger->db, seal.until);
     *sealed = seal.name.day;

@@ -69,6 +69,11 @@ static void report(void *context, const struct errand *errand)
     const struct answer *answer = &errand->answer;
     if (is_premature(errand))
         send_refusal(call->reply, ERROR_BUSY, 0);
+    else if (answer->why && errand->type >= ERRAND_JOIN && error_is_refusal(answer->error.code))
+        send_answer(call->reply, &(struct api_answer){.type = ANSWER_REFUSAL,
+                                                      .refusal = answer->error.code,
+                                                      .why = answer->why,
+                                                      .height = answer->height});
     else if (answer->error.code)
         send_refusal(call->reply, answer->error.code, answer->height);
     else if (answer->waiting)
@@ -83,6 +88,9 @@ static void report(void *context, const struct errand *errand)
     else if (errand->type == ERRAND_ATTEST)
         send_answer(call->reply, &(struct api_answer){.type = ANSWER_ATTESTATION,
                                                       .attestation = answer->attestation});
+    else if (errand->type == ERRAND_APPLICANTS)
+        send_answer(call->reply, &(struct api_answer){.type = ANSWER_APPLICANTS,
+                                                      .applicants = errand->applicants});
     else
         send_booking(call, answer);
 }
@@ -110,7 +118,7 @@ static struct errand *errand_of_request(const struct endpoint *endpoint,
     case API_NOTE:
         return errand_of_note(ERRAND_NOTE, request->event, error);
     case API_ACT:
-        return errand_of_join(request, &endpoint->circle, error);
+        return errand_of_act(request, &endpoint->circle, error);
     case API_LEG:
         return errand_of_leg(endpoint, request, error);
     case API_QUOTE:
@@ -120,6 +128,10 @@ static struct errand *errand_of_request(const struct endpoint *endpoint,
     case API_ATTEST:
         errand = errand_new(ERRAND_ATTEST);
         errand->event = event_copy(request->event);
+        break;
+    case API_PENDING:
+        errand = errand_new(ERRAND_APPLICANTS);
+        errand->search = request->search;
         break;
     case API_PROOF:
         break;

@@ -1,7 +1,7 @@
 /* The node's public API. It has no route for the operator. */
 #pragma once
 
-#include "node/booking/queue.h"
+#include "node/errands/queue.h"
 #include "node/ledger/ledger.h"
 
 struct endpoint;

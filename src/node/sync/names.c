@@ -31,7 +31,7 @@ static bool is_news(const struct name_source *source, const struct event *event)
     bool belongs = event->kind == KIND_HOME
                        ? home_record_from_event(&home, event) &&
                              pin_equal(&home.pin, source->pin) &&
-                             books_join(source->db, &event->author, NULL) > 0
+                             books_has_joined(source->db, &event->author)
                        : profile_from_event(&profile, event) &&
                              db_number(source->db, "SELECT count(*) FROM names WHERE key = ?1",
                                        db_key(&event->author)) > 0;

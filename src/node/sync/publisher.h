@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "node/booking/errand.h"
+#include "node/errands/errand.h"
 #include "node/home/setup.h"
 #include "node/sync/progress.h"
 #include "node/sync/recent.h"

@@ -1,4 +1,4 @@
-#include "node/sync/schema.h"
+#include "node/home/schema.h"
 
 const char copies_schema_2[] =
     "DROP TABLE health;"

@@ -3,7 +3,6 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/ledger/link.h"
-#include "node/booking/queue.h"
 #include "node/trade/remote.h"
 
 enum {
@@ -15,18 +14,18 @@ enum {
 };
 
 struct leg_checkers {
-    struct node *node;
+    struct desk *desk;
     struct queue *partners;
     struct queue *strangers;
     pthread_t threads[PARTNER_THREADS + 1];
     size_t thread_count; /* 0 until they are first needed */
 };
 
-static bool inspect_outward(struct node *node, struct db *db, struct errand *errand,
+static bool inspect_outward(struct desk *desk, struct db *db, struct errand *errand,
                             struct patience patience, struct error *error)
 {
-    OWNED(office) *ours = ledger_share_office(node->ledger);
-    OWNED(reader) *theirs = remote_reader(&node->setup, db, errand->origin, patience, error);
+    OWNED(office) *ours = ledger_share_office(desk->ledger);
+    OWNED(reader) *theirs = remote_reader(desk->setup, db, errand->origin, patience, error);
     if (!theirs)
         return false;
     if (note_lives_within(&errand->note, reader_office(theirs)->params.note_ttl_s))
@@ -37,22 +36,22 @@ static bool inspect_outward(struct node *node, struct db *db, struct errand *err
 }
 
 /* Our own quote is read from our relays as anyone's is, so that it outlasts a restore. */
-static bool judge_arriving_price(struct node *node, struct db *db, struct errand *errand,
+static bool judge_arriving_price(struct desk *desk, struct db *db, struct errand *errand,
                                  const struct currency *paid_in, struct patience patience,
                                  struct error *error)
 {
-    OWNED(office) *office = ledger_share_office(node->ledger);
+    OWNED(office) *office = ledger_share_office(desk->ledger);
     struct link link = link_of_office(office, LINK_HINTS_MAX);
-    OWNED(reader) *ours = remote_reader(&node->setup, db, &link, patience, error);
+    OWNED(reader) *ours = remote_reader(desk->setup, db, &link, patience, error);
     return ours &&
            remote_judge_price(ours, &errand->note, paid_in, patience, &errand->findings, error);
 }
 
-static bool inspect_arrival(struct node *node, struct db *db, struct errand *errand,
+static bool inspect_arrival(struct desk *desk, struct db *db, struct errand *errand,
                             struct patience patience, struct error *error)
 {
     struct findings *findings = &errand->findings;
-    OWNED(reader) *theirs = remote_reader(&node->setup, db, errand->origin, patience, error);
+    OWNED(reader) *theirs = remote_reader(desk->setup, db, errand->origin, patience, error);
     OWNED(block) *block =
         theirs ? remote_final_block(theirs, errand->origin_height, patience, error) : NULL;
     if (!block)
@@ -61,7 +60,7 @@ static bool inspect_arrival(struct node *node, struct db *db, struct errand *err
         return fail(error, ERROR_BAD_NOTE);
     findings_rest_on(findings, theirs, block);
 
-    if (!judge_arriving_price(node, db, errand, &reader_office(theirs)->currency, patience, error))
+    if (!judge_arriving_price(desk, db, errand, &reader_office(theirs)->currency, patience, error))
         return false;
     if (findings->quote && block->at > findings->quote_expires)
         findings->reason = ERROR_STALE_QUOTE;
@@ -69,27 +68,27 @@ static bool inspect_arrival(struct node *node, struct db *db, struct errand *err
 }
 
 /* False if the errand was refused. */
-static bool inspect(struct node *node, struct db *db, struct errand *errand)
+static bool inspect(struct desk *desk, struct db *db, struct errand *errand)
 {
     struct error error;
-    struct patience patience = node_patience(node, INSPECTION_MS);
+    struct patience patience = desk_patience(desk, INSPECTION_MS);
     errand->findings.known = errand->type == ERRAND_NOTE
-                                 ? inspect_outward(node, db, errand, patience, &error)
-                                 : inspect_arrival(node, db, errand, patience, &error);
+                                 ? inspect_outward(desk, db, errand, patience, &error)
+                                 : inspect_arrival(desk, db, errand, patience, &error);
     if (errand->findings.known) {
-        node_submit(node, errand);
+        queue_put(desk->errands, errand);
         return true;
     }
-    node_log(node, _("Can't check a payment with circle %s: %s"),
-             scope_hex(&errand->origin->pin.id).text, error.message);
+    setup_log(desk->setup, _("Can't check a payment with circle %s: %s"),
+              scope_hex(&errand->origin->pin.id).text, error.message);
     errand_refuse(errand, error.code == ERROR_BAD_NOTE ? ERROR_BAD_NOTE : ERROR_BUSY);
     return false;
 }
 
 /* NULL when the node stops. */
-static struct errand *await_errand(const struct node *node, struct queue *queue)
+static struct errand *await_errand(const struct desk *desk, struct queue *queue)
 {
-    struct patience patience = node_lifetime(node);
+    struct patience patience = desk_patience(desk, NEVER);
     struct errand *errand = NULL;
     while (!errand && !patience_is_over(patience) && queue_wait(queue, patience))
         errand = queue_take(queue);
@@ -99,13 +98,13 @@ static struct errand *await_errand(const struct node *node, struct queue *queue)
 static void *serve_partners(void *argument)
 {
     struct leg_checkers *checkers = argument;
-    struct node *node = checkers->node;
+    struct desk *desk = checkers->desk;
     OWNED(db) *db = NULL;
-    for (struct errand *errand; (errand = await_errand(node, checkers->partners));) {
+    for (struct errand *errand; (errand = await_errand(desk, checkers->partners));) {
         if (!db)
-            db = node_home_others(node->setup.home, NULL);
+            db = node_home_others(desk->setup->home, NULL);
         if (db)
-            inspect(node, db, errand);
+            inspect(desk, db, errand);
         else
             errand_refuse(errand, ERROR_BUSY);
     }
@@ -119,26 +118,26 @@ static void *serve_partners(void *argument)
 static void *serve_strangers(void *argument)
 {
     struct leg_checkers *checkers = argument;
-    struct node *node = checkers->node;
+    struct desk *desk = checkers->desk;
     int64_t day = 0;
     size_t rejections = 0;
-    for (struct errand *errand; (errand = await_errand(node, checkers->strangers));) {
+    for (struct errand *errand; (errand = await_errand(desk, checkers->strangers));) {
         if (day != clock_now() / SECONDS_PER_DAY)
             rejections = 0;
         day = clock_now() / SECONDS_PER_DAY;
         OWNED(db) *db = rejections < STRANGER_REJECTIONS_A_DAY ? remote_scratch(NULL) : NULL;
         if (db)
-            rejections += inspect(node, db, errand);
+            rejections += inspect(desk, db, errand);
         else
             errand_refuse(errand, ERROR_NO_PARTNER);
     }
     return NULL;
 }
 
-struct leg_checkers *leg_checkers_new(struct node *node)
+struct leg_checkers *leg_checkers_new(struct desk *desk)
 {
     struct leg_checkers *checkers = xcalloc(1, sizeof *checkers);
-    checkers->node = node;
+    checkers->desk = desk;
     checkers->partners = queue_new(PARTNER_QUEUE);
     checkers->strangers = queue_new(STRANGER_QUEUE);
     return checkers;

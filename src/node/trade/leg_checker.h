@@ -1,9 +1,9 @@
 /* The threads that check a note against another circle's relays, and return it to the booker. */
 #pragma once
 
-#include "node/serve/node.h"
+#include "node/errands/desk.h"
 
-MUST_USE struct leg_checkers *leg_checkers_new(struct node *node);
+MUST_USE struct leg_checkers *leg_checkers_new(struct desk *desk);
 
 /* The node must have been told to stop. */
 void leg_checkers_free(struct leg_checkers *checkers);

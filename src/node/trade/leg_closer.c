@@ -3,8 +3,8 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/ledger/link.h"
+#include "core/rules/heart.h"
 #include "node/home/policy.h"
-#include "node/sync/publisher.h"
 #include "node/trade/remote.h"
 #include "node/trade/settlement.h"
 #include "reader/ask/call.h"
@@ -20,57 +20,66 @@ enum {
 };
 
 struct leg_closer {
-    struct node *node;
+    struct desk *desk;
+    struct publisher *publisher;
     struct digest circle;
     pthread_t thread;
     struct cancel *news;
 };
 
 struct leg_closers {
-    struct node *node;
+    struct desk *desk;
+    struct publisher *publisher;
     struct leg_closer **items;
     size_t count;
 };
 
 /* One pass over a circle's open legs. */
 struct pass {
-    struct node *node;
+    struct desk *desk;
+    struct publisher *publisher;
     const struct office *ours;
     struct reader *theirs;
     bool node_is_down;
     struct error error; /* why the last leg stayed open */
 };
 
-struct open_leg {
-    int64_t row;
+struct held_leg {
     int64_t height;
     int64_t at;
     struct errand *errand;
 };
 
-static bool next_leg(struct db *db, const struct digest *circle, struct open_leg *leg)
+/* Those to one circle, the oldest first. Each errand is the caller's. */
+static struct held_leg *legs_to(struct db *db, const struct digest *circle, size_t *count)
 {
-    SCOPED(rows) rows = db_query(db,
-                                 "SELECT rowid, height, at, event FROM open_legs"
-                                 "  WHERE circle = ?1 AND rowid > ?2 ORDER BY rowid LIMIT 1",
-                                 db_digest(circle), db_int(leg->row));
-    if (!rows_next(&rows))
-        return false;
-    OWNED(event) *event = rows_event(&rows, 3);
-    *leg = (struct open_leg){rows_int(&rows, 0), rows_int(&rows, 1), rows_int(&rows, 2),
-                             event ? errand_of_note(ERRAND_CLOSING, event, NULL) : NULL};
-    return leg->errand != NULL;
+    struct state state = books_state(db);
+    size_t open_count;
+    struct open_leg *open = state_open_legs(&state, &open_count);
+    struct held_leg *legs = NULL;
+    *count = 0;
+    for (size_t i = 0; i < open_count; i++) {
+        struct held_leg leg = {open[i].height, open[i].at, errand_new(ERRAND_CLOSING)};
+        leg.errand->event = event_copy(open[i].note);
+        if (note_from_event(&leg.errand->note, open[i].note, NULL) &&
+            digest_equal(&leg.errand->note.to_circle.id, circle))
+            ARRAY_PUSH(legs, *count, leg);
+        else
+            errand_free(leg.errand);
+    }
+    open_legs_free(open, open_count);
+    return legs;
 }
 
 /* Gives the height at which the other node says it has answered, or 0. */
-static int64_t hand_over(struct pass *pass, const struct open_leg *leg)
+static int64_t hand_over(struct pass *pass, const struct held_leg *leg)
 {
     struct link link = link_of_office(pass->ours, LINK_HINTS_MAX);
     AUTO_FREE char *link_as_text = link_text(&link);
     struct api_request request = {
         .call = API_LEG, .height = leg->height, .event = leg->errand->event, .link = link_as_text};
     SCOPED(api_answer) answer = {0};
-    pass->node_is_down = !call_node(pass->theirs, &request, node_patience(pass->node, CALL_MS),
+    pass->node_is_down = !call_node(pass->theirs, &request, desk_patience(pass->desk, CALL_MS),
                                     &answer, &pass->error);
     if (answer.type == ANSWER_BOOKED)
         return answer.height;
@@ -82,7 +91,7 @@ static int64_t hand_over(struct pass *pass, const struct open_leg *leg)
 /* The same as their relays tell it. */
 static int64_t look_for_answer(struct pass *pass, const struct note *note)
 {
-    if (!blocks_find_note(pass->theirs, &note->id, node_patience(pass->node, CALL_MS), NULL))
+    if (!blocks_find_note(pass->theirs, &note->id, desk_patience(pass->desk, CALL_MS), NULL))
         return 0;
     struct bookings bookings = evidence_bookings(reader_evidence(pass->theirs), &note->id);
     return bookings.xin ? bookings.xin : bookings.rej;
@@ -94,7 +103,7 @@ static bool read_answer(struct pass *pass, struct errand *errand, int64_t height
     if (height == 0)
         return false;
     OWNED(block) *block =
-        remote_final_block(pass->theirs, height, node_patience(pass->node, CALL_MS), &pass->error);
+        remote_final_block(pass->theirs, height, desk_patience(pass->desk, CALL_MS), &pass->error);
     if (!block)
         return false;
     if (!block_entry(block, ENTRY_XIN, &errand->note.id)) {
@@ -107,13 +116,13 @@ static bool read_answer(struct pass *pass, struct errand *errand, int64_t height
     return true;
 }
 
-static bool settle(struct pass *pass, const struct open_leg *leg)
+static bool settle(struct pass *pass, const struct held_leg *leg)
 {
     struct settlement settlement = {
         .reader = pass->theirs,
         .note = &leg->errand->note,
         .sent_at = leg->at,
-        .cancel = pass->node->stop,
+        .cancel = pass->desk->stop,
     };
     int64_t answered = 0;
     if (!settlement_read(&settlement, &answered, &leg->errand->findings, &pass->error))
@@ -121,7 +130,7 @@ static bool settle(struct pass *pass, const struct open_leg *leg)
     return answered == 0 || read_answer(pass, leg->errand, answered);
 }
 
-static bool find_outcome(struct pass *pass, const struct open_leg *leg)
+static bool find_outcome(struct pass *pass, const struct held_leg *leg)
 {
     struct errand *errand = leg->errand;
     if (!pass->node_is_down && read_answer(pass, errand, hand_over(pass, leg)))
@@ -133,58 +142,63 @@ static bool find_outcome(struct pass *pass, const struct open_leg *leg)
 
 static bool await_own_finality(struct pass *pass, int64_t height)
 {
-    struct patience patience = node_patience(pass->node, FINALITY_WAIT_MS);
-    return publisher_await_block(pass->node->publisher, height, patience) ||
+    struct patience patience = desk_patience(pass->desk, FINALITY_WAIT_MS);
+    return publisher_await_block(pass->publisher, height, patience) ||
            fail(&pass->error, ERROR_NOT_FINAL);
 }
 
-static bool close_leg(struct pass *pass, struct open_leg *leg)
+static bool close_leg(struct pass *pass, struct held_leg *leg)
 {
     if (!await_own_finality(pass, leg->height) || !find_outcome(pass, leg)) {
         errand_free(leg->errand);
         return false;
     }
-    struct answer answer = node_ask(pass->node, leg->errand);
+    struct answer answer = desk_ask(pass->desk, leg->errand);
     if (answer.error.code)
         pass->error = answer.error;
     return !answer.error.code;
 }
 
-/* The operator's link if the circle is still a partner, and else the payer's hints. */
-static struct link link_to(const struct node *node, const struct note *note)
+/* The listed link if the circle is still a partner, and else the payer's hints. */
+static struct link link_to(const struct pass *pass, struct db *db, const struct note *note)
 {
+    struct state state = books_state(db);
+    struct partnership listed;
     SCOPED(policy) policy = {0};
-    const struct partner *partner = policy_load(&policy, node->setup.home, NULL)
-                                        ? policy_partner(&policy, &note->to_circle.id)
-                                        : NULL;
-    if (partner && pin_equal(&partner->link.pin, &note->to_circle))
-        return partner->link;
-    return link_of_note(note);
+    const struct partner *partner = NULL;
+    const struct link *link = NULL;
+    if (office_is_governed(pass->ours))
+        link = heart_partner(&listed, &state, &note->to_circle.id) ? &listed.link : NULL;
+    else if (policy_load(&policy, pass->desk->setup->home, NULL) &&
+             (partner = policy_partner(&policy, &note->to_circle.id)))
+        link = &partner->link;
+    return link && pin_equal(&link->pin, &note->to_circle) ? *link : link_of_note(note);
 }
 
 /* True if no leg stays open. */
 static bool make_pass(struct leg_closer *closer, struct db *db, struct error *error)
 {
-    struct node *node = closer->node;
-    struct open_leg leg = {0};
-    if (!next_leg(db, &closer->circle, &leg))
+    struct desk *desk = closer->desk;
+    size_t count;
+    AUTO_FREE struct held_leg *legs = legs_to(db, &closer->circle, &count);
+    if (count == 0)
         return db_check(db, error);
 
-    struct link link = link_to(node, &leg.errand->note);
-    OWNED(office) *ours = ledger_share_office(node->ledger);
-    OWNED(db) *others = node_home_others(node->setup.home, error);
-    OWNED(reader) *theirs =
-        others ? remote_reader(&node->setup, others, &link, node_patience(node, CALL_MS), error)
-               : NULL;
-    if (!theirs) {
-        errand_free(leg.errand);
-        return false;
+    OWNED(office) *ours = ledger_share_office(desk->ledger);
+    struct pass pass = {.desk = desk, .publisher = closer->publisher, .ours = ours};
+    struct link link = link_to(&pass, db, &legs[0].errand->note);
+    OWNED(db) *others = node_home_others(desk->setup->home, &pass.error);
+    OWNED(reader) *theirs = others ? remote_reader(desk->setup, others, &link,
+                                                   desk_patience(desk, CALL_MS), &pass.error)
+                                   : NULL;
+    pass.theirs = theirs;
+    bool all_closed = theirs != NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (theirs && !cancel_is_raised(desk->stop))
+            all_closed &= close_leg(&pass, &legs[i]);
+        else
+            errand_free(legs[i].errand);
     }
-    struct pass pass = {.node = node, .ours = ours, .theirs = theirs};
-    bool all_closed = true;
-    do
-        all_closed &= close_leg(&pass, &leg);
-    while (!cancel_is_raised(node->stop) && next_leg(db, &closer->circle, &leg));
     *error = pass.error;
     return all_closed;
 }
@@ -192,17 +206,17 @@ static bool make_pass(struct leg_closer *closer, struct db *db, struct error *er
 static void *run(void *argument)
 {
     struct leg_closer *closer = argument;
-    struct node *node = closer->node;
-    OWNED(db) *db = node_connect(node);
-    for (size_t failures = 0; db && !cancel_is_raised(node->stop);) {
+    struct desk *desk = closer->desk;
+    OWNED(db) *db = setup_connect(desk->setup);
+    for (size_t failures = 0; db && !cancel_is_raised(desk->stop);) {
         cancel_lower(closer->news);
         struct error error;
         failures = make_pass(closer, db, &error) ? 0 : failures + 1;
-        if (failures == 1 && !cancel_is_raised(node->stop))
-            node_log(node, _("Payments to circle %s are held, and will be tried again: %s"),
-                     scope_hex(&closer->circle).text, error.message);
+        if (failures == 1 && !cancel_is_raised(desk->stop))
+            setup_log(desk->setup, _("Payments to circle %s are held, and will be tried again: %s"),
+                      scope_hex(&closer->circle).text, error.message);
 
-        struct patience pause = node_lifetime(node);
+        struct patience pause = desk_patience(desk, NEVER);
         int64_t most_ms = failures < RETRIES_SOON ? RETRY_SOON_MS : RETRY_LATER_MS;
         if (failures > 0)
             pause = patience_within(pause, backoff_ms(failures, RETRY_FIRST_MS, most_ms));
@@ -211,10 +225,11 @@ static void *run(void *argument)
     return NULL;
 }
 
-struct leg_closers *leg_closers_new(struct node *node)
+struct leg_closers *leg_closers_new(struct desk *desk, struct publisher *publisher)
 {
     struct leg_closers *closers = xcalloc(1, sizeof *closers);
-    closers->node = node;
+    closers->desk = desk;
+    closers->publisher = publisher;
     return closers;
 }
 
@@ -235,7 +250,10 @@ static struct leg_closer *closer_to(struct leg_closers *closers, const struct di
         if (digest_equal(&closers->items[i]->circle, circle))
             return closers->items[i];
     struct leg_closer *closer = xmalloc(sizeof *closer);
-    *closer = (struct leg_closer){.node = closers->node, .circle = *circle, .news = cancel_new()};
+    *closer = (struct leg_closer){.desk = closers->desk,
+                                  .publisher = closers->publisher,
+                                  .circle = *circle,
+                                  .news = cancel_new()};
     closer->thread = thread_start(run, closer);
     ARRAY_PUSH(closers->items, closers->count, closer);
     return closer;
@@ -243,11 +261,15 @@ static struct leg_closer *closer_to(struct leg_closers *closers, const struct di
 
 void leg_closers_wake(struct leg_closers *closers, struct db *db)
 {
-    if (!closers->node->setup.serves)
+    if (!closers->desk->setup->serves)
         return;
-    SCOPED(rows) rows = db_query(db, "SELECT DISTINCT circle FROM open_legs");
-    while (rows_next(&rows)) {
-        struct digest circle = rows_digest(&rows, 0);
-        cancel_raise(closer_to(closers, &circle)->news);
+    struct state state = books_state(db);
+    size_t count;
+    struct open_leg *legs = state_open_legs(&state, &count);
+    for (size_t i = 0; i < count; i++) {
+        struct note note;
+        if (note_from_event(&note, legs[i].note, NULL))
+            cancel_raise(closer_to(closers, &note.to_circle.id)->news);
     }
+    open_legs_free(legs, count);
 }

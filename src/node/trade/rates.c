@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "node/errands/desk.h"
 #include "node/trade/ecb.h"
 
 enum {
@@ -96,49 +97,49 @@ static bool are_same(const struct quote *a, const struct quote *b)
     return true;
 }
 
-static bool refresh(const struct node *node, struct db *db, struct error *error)
+static bool refresh(const struct desk *desk, struct db *db, struct error *error)
 {
     struct quote fresh = {0};
     struct quote last = {0};
-    if (!rates_fetch(&fresh, node->setup.rates, &node->setup, node->stop, error))
+    if (!rates_fetch(&fresh, desk->setup->rates, desk->setup, desk->stop, error))
         return false;
     rates_recall(db, &last);
     if (are_same(&fresh, &last))
         return true;
     if (!rates_store(db, &fresh, error))
         return false;
-    node_log(node, _("Took the rates of %s."), day_text(rates_day(&fresh)).text);
+    setup_log(desk->setup, _("Took the rates of %s."), day_text(rates_day(&fresh)).text);
     return true;
 }
 
 /* Gives whether they are out of date, and says so when they have just become that. */
-static bool watch_age(const struct node *node, struct db *db, bool were_stale)
+static bool watch_age(const struct desk *desk, struct db *db, bool were_stale)
 {
-    OWNED(office) *office = ledger_share_office(node->ledger);
+    OWNED(office) *office = ledger_share_office(desk->ledger);
     struct quote rates = {0};
     rates_recall(db, &rates);
     bool are_stale = rates.rate_count > 0 && !rates_may_be_quoted(&rates, office, clock_now());
     if (are_stale && !were_stale)
-        node_log(node,
-                 _("The rates of %s aren't of the last %d days, so other currencies can't pay "
-                   "this circle. Check --rates."),
-                 day_text(rates_day(&rates)).text, RATES_AGE_MAX_DAYS);
+        setup_log(desk->setup,
+                  _("The rates of %s aren't of the last %d days, so other currencies can't pay "
+                    "this circle. Check --rates."),
+                  day_text(rates_day(&rates)).text, RATES_AGE_MAX_DAYS);
     return are_stale;
 }
 
 void *rates_run(void *argument)
 {
-    struct node *node = argument;
-    OWNED(db) *db = node_connect(node);
-    struct patience patience = node_lifetime(node);
-    int64_t every_ms = rates_come_by_url(node->setup.rates) ? URL_EVERY_MS : FILE_EVERY_MS;
+    struct desk *desk = argument;
+    OWNED(db) *db = setup_connect(desk->setup);
+    struct patience patience = desk_patience(desk, NEVER);
+    int64_t every_ms = rates_come_by_url(desk->setup->rates) ? URL_EVERY_MS : FILE_EVERY_MS;
     bool are_stale = false;
     for (size_t failures = 0; db && !patience_is_over(patience);) {
         struct error error;
-        failures = refresh(node, db, &error) ? 0 : failures + 1;
+        failures = refresh(desk, db, &error) ? 0 : failures + 1;
         if (failures == 1 && !patience_is_over(patience))
-            node_log(node, _("Keeping the last rates: %s"), error.message);
-        are_stale = watch_age(node, db, are_stale);
+            setup_log(desk->setup, _("Keeping the last rates: %s"), error.message);
+        are_stale = watch_age(desk, db, are_stale);
         patience_sleep(patience,
                        failures > 0 ? backoff_ms(failures, RETRY_FIRST_MS, every_ms) : every_ms);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/ledger/quote.h"
-#include "node/serve/node.h"
+#include "node/home/setup.h"
 
 enum {
     RATES_AGE_MAX_DAYS = 7
@@ -28,5 +28,5 @@ bool rates_may_be_quoted(const struct quote *rates, const struct office *office,
 /* The day on which they were published. */
 struct day rates_day(const struct quote *rates);
 
-/* Takes the node, and fetches its rates now and then until it stops. A failure keeps the last. */
+/* Takes the desk, and fetches its rates now and then until it stops. A failure keeps the last. */
 void *rates_run(void *argument);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/ledger/quote.h"
-#include "node/serve/node.h"
+#include "node/errands/errand.h"
+#include "node/home/setup.h"
 #include "reader/prove/relays.h"
 
 /* A store in memory, for evidence that isn't worth keeping. */

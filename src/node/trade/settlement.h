@@ -1,7 +1,7 @@
 /* Deciding an xout that the other circle's node never answered, from that circle's sealed days. */
 #pragma once
 
-#include "node/booking/errand.h"
+#include "node/errands/errand.h"
 #include "reader/prove/reader.h"
 
 struct settlement {

@@ -1,0 +1,149 @@
+#include "node/follow/replay.h"
+
+#include "core/rules/rules.h"
+#include "core/wire/query.h"
+#include "core/wire/record.h"
+#include "node/follow/commit.h"
+#include "node/ledger/notices.h"
+#include "node/ledger/sealer.h"
+#include "node/members/register.h"
+#include "node/sync/progress.h"
+#include "node/trade/remote.h"
+#include "reader/stream/stream.h"
+
+enum {
+    STEP_MS = 60000,
+    HEADS_ASKED = 5
+};
+
+static struct patience next_step(const struct replay *replay)
+{
+    return patience_for(STEP_MS, replay->cancel);
+}
+
+static void keep_notice(struct db *db, struct reader *reader, const struct event *event)
+{
+    struct key proposer;
+    struct seal seal;
+    if (act_is_found(event, &reader_office(reader)->pin.id, &proposer)) {
+        notices_add(db, event);
+    } else if (record_holds(event, reader_office(reader))) {
+        /* It has the founder's signature, for a home that lacks the founder's key. */
+        OWNED(event) *ours = notices_newest(db, KIND_RECORD, NULL);
+        if (!ours)
+            notices_add(db, event);
+    } else if (remote_seal(reader, event, &seal)) {
+        /* Only one head is kept, which must be the newest. */
+        if (event->kind == KIND_SEAL || seal.until >= sealer_sealed_until(db))
+            notices_add(db, event);
+        sealer_remember(db, &seal);
+    }
+}
+
+/* So that the next seal follows the last, and a relay that is added later gets these too. */
+static bool fetch_notices(const struct replay *replay, struct reader *reader, struct error *error)
+{
+    const struct office *office = reader_office(reader);
+    struct filter filters[] = {
+        query_event(&office->pin.id),
+        query_records(&office->pin.id, HEADS_ASKED),
+        query_heads(&office->pin.id, HEADS_ASKED),
+        query_newest_seals(&office->pin.id, FILTER_LIMIT_MAX),
+    };
+    filter_add_author(&filters[1], &office->circle_key);
+    for (size_t i = 2; i < ARRAY_LEN(filters); i++)
+        filter_add_author(&filters[i], &office->proposer);
+    SCOPED(event_list) found = {0};
+    bool answered =
+        relays_query(reader, filters, ARRAY_LEN(filters), next_step(replay), &found, error);
+    for (size_t i = 0; i < ARRAY_LEN(filters); i++)
+        filter_clear(&filters[i]);
+    if (!answered)
+        return false;
+
+    db_begin(replay->ledger->db, DB_REPEATABLE);
+    for (size_t i = 0; i < found.count; i++)
+        keep_notice(replay->ledger->db, reader, found.items[i]);
+    return db_commit(replay->ledger->db, error);
+}
+
+static bool fetch_register(const struct replay *replay, struct reader *reader, struct error *error)
+{
+    struct db *db = replay->ledger->db;
+    struct digest circle = reader_office(reader)->pin.id;
+    for (bool has_news = replay->keyset->clearing; has_news;) {
+        SCOPED(filter) filter = register_filter(db, replay->keyset->clearing, &circle);
+        SCOPED(event_list) found = {0};
+        if (!relays_query(reader, &filter, 1, next_step(replay), &found, error))
+            return false;
+        has_news = false;
+        for (size_t i = 0; i < found.count; i++)
+            has_news |= register_take(db, replay->keyset->clearing, &circle, found.items[i]);
+    }
+    return db_check(db, error);
+}
+
+/* A relay that sent the block, and all before it, needn't be sent it. */
+static void credit_holders(struct db *db, const struct office *office, relay_set holders,
+                           int64_t height)
+{
+    for (size_t i = 0; i < office->relay_count; i++) {
+        struct relay_progress progress = progress_recall(db, &office->relays[i].url);
+        if (!(holders & (1U << i)) || progress.held[TRACK_BLOCKS] != height - 1)
+            continue;
+        progress.held[TRACK_BLOCKS] = height;
+        progress_store(db, &office->relays[i].url, &progress);
+    }
+}
+
+/* Days whose seals the relays have lost are sealed again while their state is at hand. */
+static bool seal_days_before(const struct replay *replay, int64_t at, struct error *error)
+{
+    struct day sealed;
+    while (sealer_is_due(replay->ledger, at) &&
+           keyset_serves(replay->keyset, replay->ledger->state.office, NULL))
+        if (!sealer_seal_day(replay->ledger, replay->keyset, &sealed, error))
+            return false;
+    return true;
+}
+
+static bool apply(const struct replay *replay, const struct office *listed,
+                  const struct streamed *streamed, struct error *error)
+{
+    struct ledger *ledger = replay->ledger;
+    const struct block *block = streamed->block;
+    SCOPED(effect) effect = {0};
+    struct commit commit = {block->event, &effect, block, DB_REPEATABLE};
+    if (!rules_judge(&ledger->state, block, &effect, error) || !db_check(ledger->db, error) ||
+        !seal_days_before(replay, block->at, error) ||
+        !commit_block(ledger, replay->keyset, &commit, error))
+        return false;
+    db_begin(ledger->db, DB_REPEATABLE);
+    credit_holders(ledger->db, listed, streamed->holders, effect.tip.height);
+    return db_commit(ledger->db, error);
+}
+
+static bool apply_all(const struct replay *replay, struct reader *reader, struct error *error)
+{
+    OWNED(stream) *stream =
+        stream_new(reader, replay->ledger->state.tip.height + 1, next_step(replay), error);
+    if (!stream)
+        return false;
+    while (stream_height(stream) <= stream_tip(stream)) {
+        SCOPED(streamed) streamed = {0};
+        if (!stream_next(stream, next_step(replay), &streamed, error) ||
+            !apply(replay, reader_office(reader), &streamed, error))
+            return false;
+    }
+    return true;
+}
+
+bool replay_from_relays(const struct replay *replay, const struct link *link, struct error *error)
+{
+    OWNED(db) *scratch = remote_scratch(error);
+    OWNED(reader) *reader =
+        scratch ? remote_reader(replay->setup, scratch, link, next_step(replay), error) : NULL;
+    return reader && keyset_belongs(replay->keyset, reader_office(reader), error) &&
+           fetch_notices(replay, reader, error) && fetch_register(replay, reader, error) &&
+           apply_all(replay, reader, error);
+}
