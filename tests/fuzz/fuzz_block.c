@@ -40,6 +40,46 @@ static void apply(const struct replay *replay, const struct block *block)
     INSIST(effect.tip.height == (follows ? replay->state.tip.height + 1 : 0));
 }
 
+static struct state state_above(const struct state *state)
+{
+    return (struct state){.tip = state->tip,
+                          .office = state->office ? office_share(state->office) : NULL,
+                          .tree = tree_share(state->tree),
+                          .below = state};
+}
+
+/* A governed circle's block, at any of its heights, is judged as a witness and as a wallet would.
+ */
+static void judge_in_village(struct draft *draft)
+{
+    static struct replay village;
+    static struct state *states;
+    static struct state *followed;
+    if (!states) {
+        village = replay_of("village");
+        states = xcalloc(village.block_count + 1, sizeof *states);
+        followed = xcalloc(village.block_count + 1, sizeof *followed);
+        for (size_t i = 0; i < village.block_count; i++) {
+            states[i + 1] = state_above(&states[i]);
+            followed[i + 1] = state_above(&followed[i]);
+            INSIST(rules_apply(&states[i + 1], village.blocks[i], NULL));
+            if (block_line(village.blocks[i], &ACCOUNT_ORIGIN))
+                INSIST(heart_follow(&followed[i + 1], village.blocks[i], NULL));
+        }
+    }
+    OWNED(event) *event = draft_event(draft, &village.office->proposer);
+    int64_t height = block_claimed_height(event, &village.office->pin.id);
+    if (height < 2 || height > village.state.tip.height + 1)
+        return;
+    OWNED(block) *block = block_verify_proposed(states[height - 1].office, event, NULL, NULL);
+    if (!block)
+        return;
+    SCOPED(effect) effect = {0};
+    SCOPED(state) reader = state_above(&followed[height - 1]);
+    bool is_followed = !block_line(block, &ACCOUNT_ORIGIN) || heart_follow(&reader, block, NULL);
+    INSIST(!rules_judge(&states[height - 1], block, &effect, NULL) || is_followed);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct valley *valley = valley_once();
@@ -49,6 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!read_draft(&draft, text))
         return 0;
     compare_readers(buf_text(&draft.content));
+    judge_in_village(&draft);
 
     OWNED(event) *bare = draft_event(&draft, &office->proposer);
     bool is_first = block_claimed_height(bare, &office->pin.id) == 1;

@@ -64,10 +64,15 @@ def event() -> Seeds:
 
 
 def block() -> Seeds:
-    for found in events("blocks", "chain", "founding"):
+    for found in events("blocks", "chain", "founding", "heart"):
         if found["kind"] == KIND_BLOCK:
             tags = [tag for tag in found["tags"] if tag[0] != "qs"]
             yield compact(tags) + "\n" + found["content"]
+
+
+def act() -> Seeds:
+    for found in (*events("acts"), vectors("heart")["reference"]):
+        yield compact(found["tags"])
 
 
 def proof() -> Seeds:
@@ -126,7 +131,7 @@ def bbqr() -> Seeds:
 
 
 def main(out: Path) -> None:
-    makers = (frame, event, block, proof, link, amount, key_file, csv, bbqr)
+    makers = (frame, event, block, act, proof, link, amount, key_file, csv, bbqr)
     made = {maker.__name__: list(maker()) for maker in makers}
     for kept in sorted(HERE.glob("seeds/*/*")):
         made.setdefault(kept.parent.name, []).append(kept.read_bytes())
