@@ -50,26 +50,26 @@ static struct state state_above(const struct state *state)
 
 /* A governed circle's block, at any of its heights, is judged as a witness and as a wallet would.
  */
-static void judge_in_village(struct draft *draft)
+static void judge_in_commune(struct draft *draft)
 {
-    static struct replay village;
+    static struct replay commune;
     static struct state *states;
     static struct state *followed;
     if (!states) {
-        village = replay_of("village");
-        states = xcalloc(village.block_count + 1, sizeof *states);
-        followed = xcalloc(village.block_count + 1, sizeof *followed);
-        for (size_t i = 0; i < village.block_count; i++) {
+        commune = replay_of("commune");
+        states = xcalloc(commune.block_count + 1, sizeof *states);
+        followed = xcalloc(commune.block_count + 1, sizeof *followed);
+        for (size_t i = 0; i < commune.block_count; i++) {
             states[i + 1] = state_above(&states[i]);
             followed[i + 1] = state_above(&followed[i]);
-            INSIST(rules_apply(&states[i + 1], village.blocks[i], NULL));
-            if (block_line(village.blocks[i], &ACCOUNT_ORIGIN))
-                INSIST(heart_follow(&followed[i + 1], village.blocks[i], NULL));
+            INSIST(rules_apply(&states[i + 1], commune.blocks[i], NULL));
+            if (block_line(commune.blocks[i], &ACCOUNT_ORIGIN))
+                INSIST(heart_follow(&followed[i + 1], commune.blocks[i], NULL));
         }
     }
-    OWNED(event) *event = draft_event(draft, &village.office->proposer);
-    int64_t height = block_claimed_height(event, &village.office->pin.id);
-    if (height < 2 || height > village.state.tip.height + 1)
+    OWNED(event) *event = draft_event(draft, &commune.office->proposer);
+    int64_t height = block_claimed_height(event, &commune.office->pin.id);
+    if (height < 2 || height > commune.state.tip.height + 1)
         return;
     OWNED(block) *block = block_verify_proposed(states[height - 1].office, event, NULL, NULL);
     if (!block)
@@ -89,7 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!read_draft(&draft, text))
         return 0;
     compare_readers(buf_text(&draft.content));
-    judge_in_village(&draft);
+    judge_in_commune(&draft);
 
     OWNED(event) *bare = draft_event(&draft, &office->proposer);
     bool is_first = block_claimed_height(bare, &office->pin.id) == 1;

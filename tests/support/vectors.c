@@ -111,10 +111,10 @@ static void replay_block(struct replay *replay, const struct pin *pin, const str
 
 struct replay replay_of(const char *circle)
 {
-    bool is_village = text_equal(circle, "village");
-    OWNED(cJSON) *vectors = vectors_load(is_village ? "heart" : "chain");
-    struct pin pin = vector_pin(is_village ? vectors : vector_at(vectors, circle));
-    AUTO_FREE char *list = is_village ? xstrdup("blocks") : xasprintf("%s_blocks", circle);
+    bool is_commune = text_equal(circle, "commune");
+    OWNED(cJSON) *vectors = vectors_load(is_commune ? "heart" : "chain");
+    struct pin pin = vector_pin(is_commune ? vectors : vector_at(vectors, circle));
+    AUTO_FREE char *list = is_commune ? xstrdup("blocks") : xasprintf("%s_blocks", circle);
     struct replay replay = {0};
     FOR_EACH (item, vectors, list) {
         OWNED(event) *event = vector_event(item, "block");

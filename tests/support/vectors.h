@@ -26,7 +26,7 @@ MUST_USE struct signer *vector_signer(const struct key *key);
 
 MUST_USE struct secret *secret_of(const char *text);
 
-/* A circle of chain.json, "valley" or "harbour", or the "village" of heart.json, verified to its
+/* A circle of chain.json, "valley" or "harbour", or the "commune" of heart.json, verified to its
  * tip. */
 struct replay {
     struct state state;

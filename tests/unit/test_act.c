@@ -67,15 +67,15 @@ static void follow(struct state *state, const struct replay *replay)
 TEST(a_wallet_finds_every_proposal_and_misses_no_block_unawares)
 {
     OWNED(cJSON) *vectors = vectors_load("heart");
-    SCOPED(replay) village = replay_of("village");
+    SCOPED(replay) commune = replay_of("commune");
     SCOPED(state) followed = {0};
     struct error error;
-    assert_true(heart_follow(&followed, village.blocks[0], NULL));
-    assert_false(heart_follow(&followed, village.blocks[3], &error));
+    assert_true(heart_follow(&followed, commune.blocks[0], NULL));
+    assert_false(heart_follow(&followed, commune.blocks[3], &error));
     assert_int_equal(error.code, ERROR_INCOMPLETE);
     state_clear(&followed);
 
-    follow(&followed, &village);
+    follow(&followed, &commune);
     size_t count;
     AUTO_FREE struct heart_proposal *proposals = heart_proposals(&followed, &count);
     assert_int_equal(count, json_count(vector_at(vectors, "proposals")));
@@ -92,24 +92,24 @@ TEST(a_wallet_finds_every_proposal_and_misses_no_block_unawares)
     OWNED(event) *event = vector_event(vectors, "reference");
     struct reference reference;
     assert_true(reference_from_event(&reference, event));
-    assert_true(reference_holds(&reference, village.office, village.blocks[reference.height - 1]));
-    assert_false(reference_holds(&reference, village.office, village.blocks[reference.height]));
+    assert_true(reference_holds(&reference, commune.office, commune.blocks[reference.height - 1]));
+    assert_false(reference_holds(&reference, commune.office, commune.blocks[reference.height]));
 }
 
 TEST(an_entry_without_authority_breaks_its_block)
 {
     OWNED(cJSON) *vectors = vectors_load("heart");
-    SCOPED(replay) village = replay_of("village");
+    SCOPED(replay) commune = replay_of("commune");
     SCOPED(state) followed = {0};
-    follow(&followed, &village);
+    follow(&followed, &commune);
     FOR_EACH (item, vectors, "cases") {
         OWNED(event) *event = vector_event(item, "block");
-        SCOPED(judgement) judgement = block_verify(village.office, event, NULL);
+        SCOPED(judgement) judgement = block_verify(commune.office, event, NULL);
         const struct block *block = judgement.block;
         SCOPED(effect) effect = {0};
         SCOPED(state) reader = {
             .tip = followed.tip, .office = office_share(followed.office), .below = &followed};
-        bool passes_audit = block && rules_judge(&village.state, block, &effect, NULL);
+        bool passes_audit = block && rules_judge(&commune.state, block, &effect, NULL);
         bool passes_wallet =
             block && (!block_line(block, &ACCOUNT_ORIGIN) || heart_follow(&reader, block, NULL));
         assert_true(judgement.verdict != BLOCK_NOISE && (passes_wallet || !passes_audit));
