@@ -169,7 +169,7 @@ TEST(a_rate_is_told_with_its_source_and_time_left)
     plan.dating.node_epoch_ms = 1;
     plan.payer.at = NOW + 79;
     SCOPED(summary) summary = {0};
-    summary_of_plan(&summary, &plan, &(struct person){0});
+    summary_of_plan(&summary, &plan, &(struct person){0}, true);
     const char *told = "";
     for (size_t i = 0; i < summary.count; i++)
         if (summary.lines[i].tone == TONE_CLOCK)

@@ -79,7 +79,7 @@ static void show_review(struct call *call, const struct plan *plan)
     struct person receiver = person_recall(call->wallet, &to->pin.id, &to->receiver);
     if (is_asked || !call->json) {
         SCOPED(summary) summary = {0};
-        summary_of_plan(&summary, plan, &receiver);
+        summary_of_plan(&summary, plan, &receiver, true);
         remark_summary(&summary, NULL);
         return;
     }

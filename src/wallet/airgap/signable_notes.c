@@ -80,18 +80,14 @@ static bool check_notes(struct unsigned_file *unsigned_file, struct wallet *wall
                            &unsigned_file->cap_used, error);
 }
 
-static size_t count_repeats(const struct batch *batch, enum repeat repeat)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < batch->row_count; i++)
-        count += batch->rows[i].repeat == repeat;
-    return count;
-}
-
 static void add_repeats(struct summary *summary, const struct batch *batch)
 {
-    size_t alike = count_repeats(batch, REPEAT_LOOK_ALIKE);
-    size_t same = count_repeats(batch, REPEAT_SAME_SALT);
+    size_t alike = 0;
+    size_t same = 0;
+    for (size_t i = 0; i < batch->row_count; i++) {
+        alike += batch->rows[i].repeat == REPEAT_LOOK_ALIKE;
+        same += batch->rows[i].repeat == REPEAT_SAME_SALT;
+    }
     if (alike > 0)
         summary_add(summary, TONE_WARNING, NULL,
                     ngettext("REPEAT: %zu payment has the receiver and amount of one signed here "

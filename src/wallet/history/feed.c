@@ -158,11 +158,6 @@ static bool read_next_posting(struct feed *feed, struct posting *posting)
     return true;
 }
 
-static bool is_final(struct feed *feed, int64_t height, struct patience patience)
-{
-    return blocks_await_final(feed->reader, height, patience_within(patience, FINALITY_MS), NULL);
-}
-
 /* Takes the next entry if nothing can come before it any more, and it is final. */
 static bool take_posting(struct feed *feed, struct patience patience, struct posting *posting)
 {
@@ -174,7 +169,9 @@ static bool take_posting(struct feed *feed, struct patience patience, struct pos
     int64_t missing_now = first_missing(feed);
     bool is_read = db_check(feed->wallet->db, NULL);
     bool is_next = found && missing == missing_now && (missing == 0 || posting->height < missing);
-    if (!is_read || !is_next || !is_final(feed, posting->height, patience)) {
+    if (!is_read || !is_next ||
+        !blocks_await_final(feed->reader, posting->height, patience_within(patience, FINALITY_MS),
+                            NULL)) {
         feed->is_behind = !is_read || found || missing > 0;
         return false;
     }

@@ -143,13 +143,6 @@ bool alarm_restore(struct db *db, const struct link *link, const cJSON *json, st
     return take_into(db, link, json, &alarm, error);
 }
 
-static bool check_alone(const struct link *link, const cJSON *json, struct alarm *alarm,
-                        struct error *error)
-{
-    OWNED(db) *scratch = schema_open(":memory:", error);
-    return scratch && take_into(scratch, link, json, alarm, error);
-}
-
 /* Retired witnesses can sign anything, and a file can leave out the block that retired them. */
 static bool check_at_home(struct wallet *wallet, const cJSON *json, struct patience patience,
                           struct alarm *alarm, struct error *error)
@@ -168,7 +161,8 @@ bool alarm_check(struct wallet *wallet, const struct buf *file, struct patience 
 {
     OWNED(cJSON) *json = envelope_parse(buf_text(file), file->length);
     struct link link;
-    if (!read_header(json, &link, error) || !check_alone(&link, json, alarm, error))
+    OWNED(db) *scratch = read_header(json, &link, error) ? schema_open(":memory:", error) : NULL;
+    if (!scratch || !take_into(scratch, &link, json, alarm, error))
         return false;
     bool is_own = wallet->has_circle && pin_equal(&link.pin, &wallet->link.pin);
     return !is_own || check_at_home(wallet, json, patience, alarm, error);

@@ -132,13 +132,6 @@ static bool may_replace(struct wallet *wallet, const char *path, struct buf *fil
                                 path);
 }
 
-static bool check_passphrase(const struct wallet *wallet, const struct secret *passphrase,
-                             struct error *error)
-{
-    OWNED(signer) *signer = wallet->can_sign ? keyring_unlock(wallet, passphrase, error) : NULL;
-    return !wallet->can_sign || signer;
-}
-
 bool backup_write(struct wallet *wallet, const char *path, const struct secret *passphrase,
                   struct error *error)
 {
@@ -147,8 +140,8 @@ bool backup_write(struct wallet *wallet, const char *path, const struct secret *
     SCOPED(buf) file = {0};
     if (text_equal(path, "-"))
         return failf(error, ERROR_USAGE, _("A backup goes to a file. Give it a name."));
-    if (!check_passphrase(wallet, passphrase, error) ||
-        !may_replace(wallet, path, &old, passphrase, error) ||
+    OWNED(signer) *opened = wallet->can_sign ? keyring_unlock(wallet, passphrase, error) : NULL;
+    if ((wallet->can_sign && !opened) || !may_replace(wallet, path, &old, passphrase, error) ||
         !write_contents(&text, wallet, error) ||
         !vault_lock(&file, text.data, text.length, passphrase, error) ||
         !file_replace(path, file.data, file.length, error))

@@ -46,18 +46,6 @@ static bool can_pin(const struct wallet *wallet, const struct pin *pin, struct e
                    "--circle NAME or --home DIR."));
 }
 
-static void store_link(struct wallet *wallet, const struct link *link, bool allow_local)
-{
-    const struct link *invited = link->has_invite || !wallet->has_circle ? link : &wallet->link;
-    struct link pinned = link_to_circle(link);
-    pinned.has_invite = invited->has_invite;
-    pinned.invite = invited->invite;
-    AUTO_FREE char *text = link_text(&pinned);
-    wallet_set_setting(wallet, "link", text);
-    if (allow_local)
-        wallet_set_setting(wallet, "allow_local", "1");
-}
-
 static bool pin_link(struct wallet *wallet, const struct link *link, bool allow_local,
                      struct error *error)
 {
@@ -67,7 +55,14 @@ static bool pin_link(struct wallet *wallet, const struct link *link, bool allow_
         db_rollback(wallet->db);
         return false;
     }
-    store_link(wallet, link, allow_local);
+    const struct link *invited = link->has_invite || !wallet->has_circle ? link : &wallet->link;
+    struct link pinned = link_to_circle(link);
+    pinned.has_invite = invited->has_invite;
+    pinned.invite = invited->invite;
+    AUTO_FREE char *text = link_text(&pinned);
+    wallet_set_setting(wallet, "link", text);
+    if (allow_local)
+        wallet_set_setting(wallet, "allow_local", "1");
     return db_commit(wallet->db, error) && wallet_reload(wallet, error);
 }
 

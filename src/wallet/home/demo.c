@@ -104,20 +104,14 @@ static bool await_links(struct demo *demo, struct patience patience, struct erro
     return true;
 }
 
-static bool make_scratch(struct demo *demo, struct error *error)
+bool demo_start(struct demo *demo, struct patience patience, struct error *error)
 {
     AUTO_FREE char *path = xasprintf("%s/krog-demo-XXXXXX", environment_temporary_folder());
     if (!mkdtemp(path))
         return failf(error, ERROR_STORAGE, _("Can't make a scratch folder: %s. Check TMPDIR."),
                      strerror(errno));
     demo->scratch = TAKE(path);
-    return true;
-}
-
-bool demo_start(struct demo *demo, struct patience patience, struct error *error)
-{
-    return make_scratch(demo, error) && start_node(demo, error) &&
-           await_links(demo, patience, error);
+    return start_node(demo, error) && await_links(demo, patience, error);
 }
 
 void demo_pay_request(const struct demo *demo, const char *link)

@@ -26,12 +26,6 @@ static char *folder_named(const char *name, struct error *error)
     return data ? xasprintf("%s/%s", data, name) : NULL;
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static void describe(struct home *home)
 {
     OWNED(wallet) *wallet = wallet_open(home->folder, HOME_OPEN, NULL, &home->problem);
@@ -54,7 +48,8 @@ static void add_home(struct home_list *list, const char *data, const char *name)
     AUTO_FREE char *safe = text_safe(name);
     struct home home = {.folder = xasprintf("%s/%s", data, name)};
     text_copy(home.name, sizeof home.name, safe);
-    if (is_folder(home.folder))
+    struct stat status;
+    if (stat(home.folder, &status) == 0 && S_ISDIR(status.st_mode))
         describe(&home);
     if (home.has_key || home.has_circle || home.problem.code != ERROR_NONE)
         ARRAY_PUSH(list->items, list->count, home);
@@ -148,16 +143,11 @@ static char *choose_by_name(const char *name, enum home_access access, struct er
     return NULL;
 }
 
-static bool holds_key(const char *folder)
-{
-    AUTO_FREE char *path = wallet_key_path(folder);
-    return file_exists(path);
-}
-
 static char *choose_unasked(struct error *error)
 {
     AUTO_FREE char *usual = folder_named(default_name, error);
-    if (!usual || holds_key(usual))
+    AUTO_FREE char *key = usual ? wallet_key_path(usual) : NULL;
+    if (!usual || file_exists(key))
         return TAKE(usual);
     SCOPED(home_list) list = {0};
     homes_list(&list);

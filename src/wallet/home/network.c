@@ -52,14 +52,6 @@ static struct balance ask_relays(struct wallet *wallet, struct reader *reader,
     return balance;
 }
 
-static size_t count_answering(const struct network_report *report)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->office->relay_count; i++)
-        count += relay_is_answering(&report->relays[i]);
-    return count;
-}
-
 bool network_probe(struct wallet *wallet, struct patience patience, struct network_report *report,
                    struct error *error)
 {
@@ -74,8 +66,11 @@ bool network_probe(struct wallet *wallet, struct patience patience, struct netwo
         relays_mark_silent(reader, start_ms);
     if (!network_recall(wallet, &balance, report, error))
         return false;
+    size_t answering = 0;
+    for (size_t i = 0; i < report->office->relay_count; i++)
+        answering += relay_is_answering(&report->relays[i]);
     if (balance_is_present(&balance))
-        report->balance.answered = max_size(balance.answered, count_answering(report));
+        report->balance.answered = max_size(balance.answered, answering);
     return true;
 }
 

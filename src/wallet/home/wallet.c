@@ -143,19 +143,13 @@ struct reader_setup wallet_reader_setup(const struct wallet *wallet, const struc
     };
 }
 
-static struct reader *new_reader(struct wallet *wallet, const struct link *link,
-                                 struct error *error)
-{
-    struct reader_setup setup = wallet_reader_setup(wallet, link);
-    return reader_new(&setup, error);
-}
-
 struct reader *wallet_reader(struct wallet *wallet, struct error *error)
 {
+    struct reader_setup setup = wallet_reader_setup(wallet, &wallet->link);
     if (!wallet->has_circle)
         error_set(error, ERROR_NO_CIRCLE);
     else if (!wallet->own_reader)
-        wallet->own_reader = new_reader(wallet, &wallet->link, error);
+        wallet->own_reader = reader_new(&setup, error);
     return wallet->own_reader;
 }
 
@@ -171,7 +165,8 @@ struct reader *wallet_reader_for(struct wallet *wallet, const struct link *link,
         if (text_equal(wallet->other_readers[i].link, text))
             return wallet->other_readers[i].reader;
 
-    struct other_reader other = {.reader = new_reader(wallet, &circle, error)};
+    struct reader_setup setup = wallet_reader_setup(wallet, &circle);
+    struct other_reader other = {.reader = reader_new(&setup, error)};
     if (other.reader) {
         other.link = TAKE(text);
         ARRAY_PUSH(wallet->other_readers, wallet->other_count, other);

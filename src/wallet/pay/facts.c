@@ -3,9 +3,9 @@
 #include "core/ledger/link.h"
 #include "store/forks.h"
 
-int64_t facts_lines_since(const struct payment *payment)
+int64_t facts_lines_since(const struct note *note, bool has_token)
 {
-    return payment->has_token ? 0 : max_int64(0, payment->note.created_at - NOTE_EARLY_S);
+    return has_token ? 0 : max_int64(0, note->created_at - NOTE_EARLY_S);
 }
 
 struct reader *facts_other_reader(struct wallet *wallet, const struct note *note,
@@ -46,13 +46,12 @@ static enum finding finding_of_xin(struct wallet *wallet, const struct note *not
     return finding_at(other, evidence_bookings(reader_evidence(other), &note->id).xin);
 }
 
-bool facts_gather(struct wallet *wallet, const struct payment *payment, struct payment_facts *facts,
-                  struct error *error)
+bool facts_gather(struct wallet *wallet, const struct note *note, bool has_token,
+                  struct payment_facts *facts, struct error *error)
 {
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader)
         return false;
-    const struct note *note = &payment->note;
     struct evidence *evidence = reader_evidence(reader);
     struct balance standing = balance_recall(reader, &note->payer);
     *facts = (struct payment_facts){
@@ -60,7 +59,6 @@ bool facts_gather(struct wallet *wallet, const struct payment *payment, struct p
         .xin = finding_of_xin(wallet, note),
         .proven_at = standing.height,
         .past_expiry = final_block_after(reader, standing.height, note->expires),
-        .refusal = payment->reason,
     };
 
     /*
@@ -69,7 +67,7 @@ bool facts_gather(struct wallet *wallet, const struct payment *payment, struct p
      */
     int64_t newest = standing.has_line ? standing.line.height : 0;
     facts->lines_whole = newest == 0 || evidence_line_gap(evidence, &note->payer, newest,
-                                                          facts_lines_since(payment)) == 0;
+                                                          facts_lines_since(note, has_token)) == 0;
     struct bookings bookings = evidence_bookings(evidence, &note->id);
     struct digest booked = note->id;
     int64_t salt_height = evidence_salt_booking(evidence, &note->payer, &note->salt, &booked);

@@ -170,9 +170,9 @@ static struct balance read_own_lines(struct pursuit *pursuit)
     if (!balance_is_present(&balance))
         meet_trouble(pursuit, balance.why.code);
     struct error error = {0};
-    if (balance.has_line &&
-        !lines_fetch(pursuit->reader, balance.line.height, facts_lines_since(payment), NULL,
-                     one_step(pursuit), &error))
+    if (balance.has_line && !lines_fetch(pursuit->reader, balance.line.height,
+                                         facts_lines_since(&payment->note, payment->has_token),
+                                         NULL, one_step(pursuit), &error))
         meet_trouble(pursuit, error.code);
     refresh(pursuit);
     return balance;

@@ -221,18 +221,14 @@ bool order_may_have_note(const struct order *order, struct wallet *wallet)
     return !db_check(wallet->db, NULL) || found;
 }
 
-static bool is_stored(struct wallet *wallet, const struct digest *note)
-{
-    return db_number(wallet->db, "SELECT 1 FROM payments WHERE note = ?1", db_digest(note)) != 0;
-}
-
 /* Runs under the write lock, on stored statuses alone. `chosen` is the payment to follow. */
 static bool insert_unless_repeated(const struct order *order, struct wallet *wallet,
                                    const struct note *note, const struct payment_details *details,
                                    struct digest *chosen, struct error *error)
 {
     *chosen = note->id;
-    if (is_stored(wallet, &note->id) || find_by_salt(wallet, &note->salt, chosen))
+    if (db_number(wallet->db, "SELECT 1 FROM payments WHERE note = ?1", db_digest(&note->id)) ||
+        find_by_salt(wallet, &note->salt, chosen))
         return true;
     SCOPED(payment_list) equal = {0};
     if (!*order->token && !order->again)

@@ -93,8 +93,9 @@ static bool judge(struct wallet *wallet, struct reader *reader, struct payment *
                   struct error *error)
 {
     struct payment_facts facts;
-    if (!facts_gather(wallet, payment, &facts, error))
+    if (!facts_gather(wallet, &payment->note, payment->has_token, &facts, error))
         return false;
+    facts.refusal = payment->reason;
     payment->status = verdict_of(&facts);
     payment->reason = reason_for(reader, payment, &facts);
     if (!payment_status_is_open(payment->status))
@@ -175,11 +176,10 @@ struct event *payment_quote(struct wallet *wallet, const struct digest *note)
 
 static char *event_text(const struct event *event)
 {
-    if (!event)
-        return NULL;
-    SCOPED(buf) text = {0};
-    json_put_event(&text, NULL, event);
-    return buf_take(&text);
+    struct buf text = {0};
+    if (event)
+        json_put_event(&text, NULL, event);
+    return text.data;
 }
 
 void payment_insert(struct wallet *wallet, const struct note *note,

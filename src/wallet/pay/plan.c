@@ -38,11 +38,6 @@ static int64_t time_at_least(const struct plan *plan, int64_t now)
     return max_int64(now, plan->payer.at);
 }
 
-static bool needs_quote(const struct plan *plan)
-{
-    return !currency_equal(&plan->from->currency, &plan->to->currency);
-}
-
 static bool judge_members(const struct plan *plan, struct error *error)
 {
     if (!balance_is_members(&plan->payer))
@@ -87,7 +82,7 @@ static bool work_out_amounts(struct plan *plan, struct error *error)
     plan->cost = plan->delivered = plan->order.price;
     if (plan->order.price.minor <= 0)
         return fail(error, ERROR_BAD_AMOUNT);
-    if (!needs_quote(plan))
+    if (currency_equal(&plan->from->currency, &plan->to->currency))
         return true;
     if (!plan->rate.event)
         return fail(error, ERROR_NO_RATE);
@@ -250,7 +245,8 @@ bool plan_prove(struct plan *plan, struct wallet *wallet, const struct order *or
 
     bool holds = judge_members(plan, error) &&
                  dating_learn(&plan->dating, from, &wallet->key, patience, error) &&
-                 (!needs_quote(plan) || plan_fetch_quote(plan, to, patience, error)) &&
+                 (currency_equal(&plan->from->currency, &plan->to->currency) ||
+                  plan_fetch_quote(plan, to, patience, error)) &&
                  plan_judge(plan, dating_now(plan->dating), error) && fits_cap(plan, wallet, error);
     return holds || plan_fail_unless_token_is_unread(plan, from, error);
 }

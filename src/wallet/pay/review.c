@@ -66,13 +66,14 @@ struct phrases phrase_plan_warnings(const struct plan *plan)
 }
 
 void summary_of_plan(struct summary *summary, const struct plan *plan,
-                     const struct person *receiver)
+                     const struct person *receiver, bool whole_key)
 {
     const struct currency *currency = &plan->from->currency;
     summary->title = xasprintf(_("Pay %s"), person_label(receiver).text);
     summary_add(summary, plan->crosses && plan->to->signer_count == 1 ? TONE_WARNING : TONE_FACT,
                 _("Circle"), "%s · %s", plan->to->name, phrase_witnesses(plan->to).text);
-    summary_add(summary, TONE_FACT, _("Key"), "%s", key_hex(&receiver->key).text);
+    summary_add(summary, TONE_FACT, _("Key"), "%s",
+                whole_key ? key_hex(&receiver->key).text : key_fingerprint(&receiver->key).text);
     summary_add(summary, TONE_ASIDE, "",
                 plan->crosses ? _("a member there, proven at block %lld")
                               : _("a member, proven at block %lld"),

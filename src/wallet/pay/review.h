@@ -5,8 +5,9 @@
 #include "wallet/people/people.h"
 #include "wallet/text/summary.h"
 
+/* A whole key is too wide for a window of 80 columns, which gets its fingerprint. */
 void summary_of_plan(struct summary *summary, const struct plan *plan,
-                     const struct person *receiver);
+                     const struct person *receiver, bool whole_key);
 
 /* "1 EUR = 1.0850 USD · ECB, 23 Dec", for a plan with a rate. */
 struct phrase phrase_rate_source(const struct plan *plan, int64_t now);

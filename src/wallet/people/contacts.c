@@ -81,13 +81,6 @@ bool contacts_address(struct wallet *wallet, const char *name, struct link *to, 
                  name);
 }
 
-bool contacts_circle(struct wallet *wallet, const struct digest *circle, struct link *link)
-{
-    SCOPED(rows) rows =
-        db_query(wallet->db, "SELECT link FROM contacts WHERE circle = ?1", db_digest(circle));
-    return rows_next(&rows) && link_parse(link, rows_text(&rows, 0), wallet->allow_local, NULL);
-}
-
 void contacts_list(struct wallet *wallet, struct person_list *list)
 {
     SCOPED(rows) rows =

@@ -16,9 +16,5 @@ MUST_USE bool contacts_remove(struct wallet *wallet, const char *name, struct er
 MUST_USE bool contacts_address(struct wallet *wallet, const char *name, struct link *to,
                                struct error *error);
 
-/* Gives the circle of any contact there, if there is one. */
-MUST_USE bool contacts_circle(struct wallet *wallet, const struct digest *circle,
-                              struct link *link);
-
 /* Fills an empty list with them all, by name. */
 void contacts_list(struct wallet *wallet, struct person_list *list);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "core/ledger/link.h"
 #include "wallet/home/circle.h"
-#include "wallet/people/contacts.h"
 #include "wallet/people/name_forms.h"
 
 /* Always one row: the contact's name and `known_as`, the attested name and its time; or NULLs. */
@@ -136,12 +135,21 @@ static bool find_stored_circle(struct wallet *wallet, const struct digest *circl
     return office != NULL;
 }
 
+static bool find_contacts_circle(struct wallet *wallet, const struct digest *circle,
+                                 struct link *link)
+{
+    SCOPED(rows) rows =
+        db_query(wallet->db, "SELECT link FROM contacts WHERE circle = ?1", db_digest(circle));
+    return rows_next(&rows) && link_parse(link, rows_text(&rows, 0), wallet->allow_local, NULL);
+}
+
 bool person_address(struct wallet *wallet, const struct digest *circle, const struct key *key,
                     struct link *link, struct error *error)
 {
     if (digest_equal(circle, &wallet->link.pin.id))
         *link = circle_link(wallet);
-    else if (!contacts_circle(wallet, circle, link) && !find_stored_circle(wallet, circle, link))
+    else if (!find_contacts_circle(wallet, circle, link) &&
+             !find_stored_circle(wallet, circle, link))
         return failf(error, ERROR_BAD_LINK,
                      _("They are in a circle that this home doesn't know (%s). Ask them for their "
                        "link, and save it as a contact."),

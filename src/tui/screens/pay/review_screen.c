@@ -65,7 +65,7 @@ static void describe(void *state, struct view *view)
     struct review *review = state;
     const struct plan *plan = &review->plan;
     SCOPED(summary) summary = {0};
-    summary_of_plan(&summary, plan, &review->receiver);
+    summary_of_plan(&summary, plan, &review->receiver, false);
     summary_describe(view, &summary);
     if (plan->rate.event)
         view_tick(view, MS_PER_SECOND);
