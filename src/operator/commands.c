@@ -214,6 +214,23 @@ const struct task_kind task_kinds[] = {
         .run = task_partner_remove,
     },
     {
+        .syntax.name = "heart appoint",
+        .syntax.arguments = "KEY...",
+        .syntax.help = N_("Hand all decisions to stewards, for good"),
+        .syntax.least = 1,
+        .syntax.most = STEWARDS_MAX,
+        .syntax.options = {{"required", "K", N_("The votes that decide: more than half")},
+                           {"notice", "SECONDS", N_("Before grave decisions; else 72 hours")}},
+        .needs = TASK_NEEDS_CIRCLE,
+        .run = task_heart_appoint,
+    },
+    {
+        .syntax.name = "heart circle-key",
+        .syntax.help = N_("Make a new circle key for the Heart to vote in"),
+        .needs = TASK_NEEDS_CIRCLE,
+        .run = task_heart_circle_key,
+    },
+    {
         .syntax.name = "rates",
         .syntax.arguments = "FILE_OR_URL",
         .syntax.help = N_("Show what a source of rates gives"),

@@ -19,6 +19,12 @@ task_runner task_restore;
 /* run_commands.c */
 task_runner task_run;
 task_runner task_rates;
+task_runner task_heart_appoint;
+task_runner task_heart_circle_key;
+
+/* In a governed circle: puts the ledger's terms into `policy`, and refuses a command that decides.
+ */
+task_runner task_heed_heart;
 
 /* status_command.c */
 task_runner task_status;

@@ -39,6 +39,8 @@ bool task_pending(struct task *task, struct error *error)
     json_close_array(&task->out);
     if (count == 0)
         task_say(task, _("Nobody is waiting."));
+    else if (office_is_governed(task->office))
+        task_say(task, _("A steward lets them in with \"krog heart admit CODE\"."));
     else
         task_say(task, _("Ask each for the code on their screen, then \"krog-node admit CODE\"."));
     return true;

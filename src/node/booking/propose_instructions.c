@@ -85,8 +85,8 @@ enum ruling propose_withdrawals(struct docket *docket, struct errand *errand)
         answer_booked(errand, docket->height - (trial_entry_count(docket->trial) == 0));
     if (errand->type == ERRAND_REGISTER) {
         errand->answer.track = TRACK_NOTICES;
-        errand->answer.position = register_write(docket->db, docket->keyset->clearing,
-                                                 &docket->office->pin.id, docket->at);
+        errand->answer.position =
+            register_write(docket->db, docket->keyset, &docket->office->pin.id, docket->at);
     }
     return ruling;
 }

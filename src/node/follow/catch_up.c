@@ -51,7 +51,7 @@ static void weigh(struct relay_view *view, const struct desk *desk, const struct
 {
     const struct ledger *ledger = desk->ledger;
     struct seal seal;
-    view->had_news |= register_take(ledger->db, keyset->clearing, &desk->pin.id, event);
+    view->had_news |= register_take(ledger->db, keyset, &desk->pin.id, event);
     if (event->kind == KIND_HEAD) {
         if (seal_verify(&seal, event, ledger->state.office))
             view->highest = max_int64(view->highest, seal.last_height);
@@ -72,7 +72,7 @@ static void ask_all(struct mailbox *mailbox, const struct desk *desk, const stru
     const struct office *office = ledger->state.office;
     int64_t heights[] = {ledger->state.tip.height, ledger->state.tip.height + 1};
     struct filter filters[] = {
-        register_filter(ledger->db, keyset->clearing, &office->pin.id),
+        register_filter(ledger->db, keyset, &office->pin.id),
         query_tip(&office->pin.id, NEWEST_ASKED),
         query_heights(&office->pin.id, heights, ARRAY_LEN(heights), HEIGHTS_LIMIT),
         query_heads(&office->pin.id, NEWEST_ASKED),

@@ -1,7 +1,26 @@
 #include "node/follow/commit.h"
 
+#include "base/memory.h"
+#include "core/wire/reference.h"
 #include "node/ledger/notices.h"
 #include "node/members/roll.h"
+
+/* A reference says only what the block says, so a restore gives it the same id. */
+static void add_references(const struct ledger *ledger, const struct keyset *keyset,
+                           const struct effect *effect)
+{
+    struct state after = state_after(&ledger->state, effect);
+    const struct signer *witness = keyset_proposer(keyset);
+    if (!witness || !key_equal(signer_key(witness), &after.office->proposer))
+        return;
+    size_t count;
+    AUTO_FREE struct key *members = effect_references(effect, &count);
+    for (size_t i = 0; i < count; i++) {
+        OWNED(event) *reference = reference_to_event(&after, &members[i], signer_key(witness));
+        signer_sign_event(witness, reference);
+        notices_add(ledger->db, reference);
+    }
+}
 
 bool commit_block(struct ledger *ledger, const struct keyset *keyset, const struct commit *commit,
                   struct error *error)
@@ -21,6 +40,7 @@ bool commit_block(struct ledger *ledger, const struct keyset *keyset, const stru
     }
     if (effect->office)
         notices_add_record(db, keyset, effect->office);
+    add_references(ledger, keyset, effect);
     if (!db_commit(db, error))
         return false;
     ledger_advance(ledger, effect);

@@ -72,13 +72,13 @@ static bool fetch_register(const struct replay *replay, struct reader *reader, s
     struct db *db = replay->ledger->db;
     struct digest circle = reader_office(reader)->pin.id;
     for (bool has_news = replay->keyset->clearing; has_news;) {
-        SCOPED(filter) filter = register_filter(db, replay->keyset->clearing, &circle);
+        SCOPED(filter) filter = register_filter(db, replay->keyset, &circle);
         SCOPED(event_list) found = {0};
         if (!relays_query(reader, &filter, 1, next_step(replay), &found, error))
             return false;
         has_news = false;
         for (size_t i = 0; i < found.count; i++)
-            has_news |= register_take(db, replay->keyset->clearing, &circle, found.items[i]);
+            has_news |= register_take(db, replay->keyset, &circle, found.items[i]);
     }
     return db_check(db, error);
 }

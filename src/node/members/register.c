@@ -93,14 +93,14 @@ bool register_is_behind(struct db *db)
     return db_number(db, "SELECT 1 FROM invitations WHERE registered = 0 LIMIT 1");
 }
 
-int64_t register_write(struct db *db, const struct signer *clearing, const struct digest *circle,
+int64_t register_write(struct db *db, const struct keyset *keyset, const struct digest *circle,
                        int64_t now)
 {
     size_t count;
     AUTO_FREE struct invitation *rows = invitations_unregistered(db, &count);
     for (size_t next = 0; next < count;) {
         int64_t number = db_number(db, "SELECT max(number) FROM register_pages") + 1;
-        AUTO_FREE char *content = fill_page(clearing, rows, count, &next);
+        AUTO_FREE char *content = fill_page(keyset->clearing, rows, count, &next);
 
         /* No two share a `d`, so that not even an old copy of the home replaces a page. */
         struct digest name = digest_of(content, strlen(content));
@@ -108,8 +108,8 @@ int64_t register_write(struct db *db, const struct signer *clearing, const struc
         draft_tag(&draft, "d", digest_hex(&name).text, NULL);
         draft_tag(&draft, "i", tag_scoped(circle, tag_number(number).text).text, NULL);
         buf_add_text(&draft.content, content);
-        OWNED(event) *page = draft_event(&draft, signer_key(clearing));
-        signer_sign_event(clearing, page);
+        OWNED(event) *page = draft_event(&draft, signer_key(keyset_proposer(keyset)));
+        signer_sign_event(keyset_proposer(keyset), page);
         keep_page(db, page, number);
     }
     db_run(db, "UPDATE invitations SET registered = 1 WHERE registered = 0");
@@ -117,12 +117,12 @@ int64_t register_write(struct db *db, const struct signer *clearing, const struc
                      db_int(KIND_APPLICATION_DATA));
 }
 
-struct filter register_filter(struct db *db, const struct signer *clearing,
+struct filter register_filter(struct db *db, const struct keyset *keyset,
                               const struct digest *circle)
 {
     struct filter filter = {.limit = (size_t)2 * PAGES_ASKED};
     filter_add_kind(&filter, KIND_APPLICATION_DATA);
-    filter_add_author(&filter, signer_key(clearing));
+    filter_add_author(&filter, signer_key(keyset_proposer(keyset)));
     SCOPED(rows) lacking =
         db_query(db,
                  "WITH numbers (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM numbers)"
@@ -135,17 +135,18 @@ struct filter register_filter(struct db *db, const struct signer *clearing,
 }
 
 /* A page of a newer version is kept as it is, and not read. */
-bool register_take(struct db *db, const struct signer *clearing, const struct digest *circle,
+bool register_take(struct db *db, const struct keyset *keyset, const struct digest *circle,
                    const struct event *event)
 {
     int64_t number;
-    if (event->kind != KIND_APPLICATION_DATA || !key_equal(&event->author, signer_key(clearing)) ||
+    if (event->kind != KIND_APPLICATION_DATA ||
+        !key_equal(&event->author, signer_key(keyset_proposer(keyset))) ||
         !text_to_int(tag_unscoped(circle, tags_text(event_tags(event), "i")), JSON_INT_MAX,
                      &number) ||
         db_number(db, "SELECT 1 FROM notices WHERE id = ?1", db_digest(&event->id)) ||
         !event_is_authentic(event))
         return false;
-    AUTO_FREE char *text = signer_decrypt(clearing, event->content);
+    AUTO_FREE char *text = signer_decrypt(keyset->clearing, event->content);
     OWNED(cJSON) *page = text ? json_parse(text, strlen(text)) : NULL;
     int64_t version;
     bool is_readable = json_int(json_get(page, "version"), &version) && version == REGISTER_VERSION;
@@ -159,7 +160,8 @@ bool register_take(struct db *db, const struct signer *clearing, const struct di
             continue;
         invitation_merge(db, &invitation);
         if (invitation.is_imported)
-            db_run(db, "INSERT OR IGNORE INTO clearing VALUES (?1)", db_key(&event->author));
+            db_run(db, "INSERT OR IGNORE INTO clearing VALUES (?1)",
+                   db_key(signer_key(keyset->clearing)));
     }
     keep_page(db, event, number);
     return db_commit(db, NULL);
