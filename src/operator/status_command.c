@@ -12,7 +12,8 @@
 #include "node/sync/progress.h"
 #include "node/trade/rates.h"
 
-static void show_health(struct task *task)
+/* Gives whether the node runs. */
+static bool show_health(struct task *task)
 {
     struct health health;
     health_read(&health, task->home, task->db, task->office);
@@ -39,6 +40,7 @@ static void show_health(struct task *task)
         task_say(task, _("Trouble: %s"), health.troubles[i].message);
     }
     json_close_array(&task->out);
+    return process->runs;
 }
 
 static void show_relay(struct task *task, const struct office_relay *relay,
@@ -181,7 +183,8 @@ bool task_status(struct task *task, struct error *error)
     json_put_int(&task->out, "witnesses", (int64_t)office->signer_count);
     task_say(task, _("%s · %s · one witness · not yet decentralised"), office->name,
              office->currency.code);
-    show_health(task);
+    if (!show_health(task))
+        task_say(task, _("What follows about the relays is from when it last ran."));
     show_blocks(task);
     show_days(task);
     show_members(task);

@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *text = (const char *)data;
     struct frame frame = frame_parse(text, size);
-    if (frame.type == FRAME_EVENT) {
+    if (frame.type == FRAME_EVENT || frame.type == FRAME_RANGES) {
         INSIST(frame.event >= text && frame.event + frame.event_length <= text + size);
         event_free(event_parse(frame.event, frame.event_length));
     }

@@ -155,6 +155,13 @@ static void count_sample(struct inspector *inspector, enum fault fault, struct r
         report(inspector->post, fault ? fault : inspector->check_fault, counts ? &tally : NULL);
 }
 
+/* A loss is told as soon as it is seen, though the check may find a lower one. */
+static void suspect(struct post *post, int64_t height)
+{
+    LOCKED(post->lock);
+    post->lacking = post->lacking ? min_int64(post->lacking, height) : height;
+}
+
 /* A wiped relay lacks the first block, and one from a backup the last. */
 static enum fault take_sample(struct inspector *inspector)
 {
@@ -164,6 +171,7 @@ static enum fault take_sample(struct inspector *inspector)
     draw(&sample, inspector, TRACK_BLOCKS, inspector->held[TRACK_BLOCKS]);
     for (int i = 0; i < DRAWN_BLOCKS; i++)
         draw(&sample, inspector, TRACK_BLOCKS, any_position(inspector->held[TRACK_BLOCKS]));
+    size_t blocks = sample.count;
     draw(&sample, inspector, TRACK_NOTICES, any_position(inspector->held[TRACK_NOTICES]));
 
     int64_t start = clock_ms();
@@ -178,6 +186,9 @@ static enum fault take_sample(struct inspector *inspector)
         .held = (int64_t)(sample.count - missing),
         .round_trip_ms = clock_ms() - start,
     };
+    for (size_t i = 0; i < blocks; i++)
+        if (!sample.held[i])
+            suspect(post, sample.positions[i]);
     count_sample(inspector, FAULT_NONE, tally);
     inspector->fell_short |= missing > 0;
     if (missing > 0 && inspector->failed_checks == 0)

@@ -29,6 +29,7 @@ struct publisher {
     struct office *office;    /* or NULL */
     struct station *stations; /* the office's relays in order, and then its archives */
     size_t station_count;
+    bool cannot_store;
     int64_t ends[TRACK_COUNT];
     int64_t final[TRACK_COUNT];
     struct errand **waiting; /* the oldest first */
@@ -270,8 +271,15 @@ void publisher_store_progress(struct publisher *publisher, struct db *db)
             tally_store(db, &all[i].relay, &all[i].tally);
     }
     struct error error;
-    if (!db_commit(db, &error))
+    bool is_stored = db_commit(db, &error);
+
+    /* What a full disk didn't take is tried again. Its samples are let go. */
+    LOCKED(&publisher->lock);
+    if (!is_stored && !publisher->cannot_store)
         setup_log(publisher->setup, "%s", error.message);
+    publisher->cannot_store = !is_stored;
+    for (size_t i = 0; i < publisher->station_count; i++)
+        publisher->stations[i].is_unstored |= !is_stored;
 }
 
 static bool is_final(struct publisher *publisher, int64_t height)

@@ -57,7 +57,8 @@ def test_a_wiped_relay_is_told_of_and_refilled_with_its_names(node):
     relay.heal()
     wait_for(lambda: kept(relay) == kept(node.relays[1]) and not troubles(node))
     assert {events.PROFILE, events.HOME} <= {event["kind"] for event in relay.find()}
-    assert node.ok("status")["trouble"] is None and f"{url} is in order" in node.process.err
+    assert node.ok("status")["trouble"] is None
+    assert node.process.err.count(f"{url} is in order") == 1
 
 
 def test_a_new_relay_gets_the_names_that_were_set_while_no_node_listened(node, world):
@@ -90,14 +91,17 @@ def test_a_disk_that_takes_nothing_is_told_until_it_has_room(node):
     note = node.note(node.member(), node.member(), 5)
     usual = resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE, (1024, usual[1]))
+    node.relays[0].fail(down=True)
+    node.await_log("It takes no connection")
     assert node.send(note) == (429, {"error": "busy"})
     wait_for(lambda: "free space" in troubles(node).get(("node", None), ""))
     assert "free space" in problems(node)["node", None] and not node.ok("status")["signing"]
-    assert node.chain().notes("pay") == []
+    assert node.chain(node.hints[1:]).notes("pay") == []
 
     resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE, usual)
+    wait_for(lambda: list(troubles(node)) == [("relay", node.hints[0])])
     wait_for(lambda: node.send(note)[0] == 200)
-    assert node.chain().notes("pay") == [note["id"]] and not troubles(node)
+    assert node.chain(node.hints[1:]).notes("pay") == [note["id"]]
 
 
 def test_open_keys_are_closed_and_the_founders_is_not_needed(programs, world):

@@ -19,10 +19,12 @@ def node(programs, world):
     return Node(programs, world.relays()).start()
 
 
+def height_of(block):
+    return int(events.value_of(block, "h").split(":")[1])
+
+
 def heights_on(relay):
-    return sorted(
-        int(events.value_of(block, "h").split(":")[1]) for block in relay.find(kinds=[events.BLOCK])
-    )
+    return sorted(map(height_of, relay.find(kinds=[events.BLOCK])))
 
 
 def await_copies(node, height):
@@ -91,16 +93,21 @@ def test_an_ok_is_not_a_copy_and_finality_needs_three_operators(programs, world)
 
 @pytest.mark.slow
 def test_a_rush_makes_nothing_final_that_was_not_read_back(node):
-    ana, bor = node.member(), node.member()
-    rush = [node.note(ana, bor, 1, life=600) for _ in range(2100)]
+    """A relay that comes back gets megabytes at once, and from some height on keeps nothing."""
+    ana, bor, late = node.member(), node.member(), node.relays[0]
+    late.fail(down=True)
+    rush = [node.note(ana, bor, 1, life=600) for _ in range(2500)]
     with ThreadPoolExecutor(100) as pool:
-        list(pool.map(node.send, rush[:2000]))
-        for relay in node.relays[:2]:
-            relay.fail(swallow_writes=True)
-        assert {status for status, _ in pool.map(node.send, rush[2000:])} == {202}
-    node.relays[0].fail(swallow_writes=False, drop_every=3)
-    node.relays[1].heal()
-    await_copies(node, node.pay(ana, bor, 1))
+        list(pool.map(node.send, rush))
+    last = max(node.pay(ana, bor, 1) for _ in range(40))
+    late.fail(down=False, hide=lambda e: e["kind"] == events.BLOCK and height_of(e) > last)
+    node.relays[1].fail(down=True)
+    wait_for(lambda: last in heights_on(late))
+
+    note = node.note(ana, bor, 1)
+    assert node.send(note)[0] == 202
+    late.heal()
+    wait_for(lambda: node.send(note)[0] == 200)
 
 
 def test_deleted_copies_are_put_back(node):
