@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from . import events
 from .notes import Note
+
+_OF_THE_HEART = "act decision project_pay project_close invitation withdraw partner".split()
 
 
 class Entry(NamedTuple):
@@ -10,6 +13,17 @@ class Entry(NamedTuple):
     note: Note = None
     account: str = None  # has a line even if nothing moves
     change: dict = None  # to that line
+
+    @property
+    def is_of_the_heart(self):
+        """Whether it is a Heart entry (section 12), which gives `origin` a line."""
+        content = self.content
+        if content["t"] in ("join", "limit"):
+            act = content.get("act", {"tags": []})
+            return "invite" in content or events.value_of(act, "t") == "admit"
+        if content["t"] == "roles":
+            return "change_notice_s" in content["params"]
+        return content["t"] in _OF_THE_HEART
 
 
 def _moves(source, target, amount):
@@ -22,6 +36,17 @@ def _about(key, kind, change):
 
 def _with_note(kind, note, moves, account=None, **more):
     return Entry({"t": kind, "note": note.event, "moves": moves, **more}, note, account, {})
+
+
+def written(content, limit=None):
+    """The Entry for any content. A `join` or `limit` needs the limit that it sets."""
+    if "note" in content:
+        note = Note(content["note"])
+        return Entry(content, note, note.payer if content["t"] == "xdone" else None, {})
+    if content["t"] in ("join", "limit", "leave"):
+        change = {"left": True} if content["t"] == "leave" else {"limit": str(limit)}
+        return Entry(content, None, content["key"], change)
+    return Entry(content)
 
 
 def genesis(found, office):

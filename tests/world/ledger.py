@@ -120,6 +120,10 @@ class Ledger:
         for entry in booked:
             if entry.account:
                 touch(entry.account).update(entry.change)
+            if entry.content["t"] == "join":
+                lines[entry.account].pop("left", None)
+            if entry.is_of_the_heart:
+                touch("origin")
             for move in entry.content["moves"]:
                 for account, sign in ((move["from"], -1), (move["to"], 1)):
                     line = touch(account)
@@ -142,6 +146,8 @@ class Ledger:
         tags += [["at", str(at)], ["root", root]]
         if any(entry.content["t"] == "roles" for entry in booked):
             tags.append(["t", f"{self.scope}:roles"])
+        if any(entry.is_of_the_heart for entry in booked):
+            tags.append(["i", f"{self.scope}:heart"])
         tags += [["p", line["acct"]] for line in lines if "limit" in line]
         tags += [
             ["e", note_id]

@@ -23,6 +23,9 @@ class Office:
     note_ttl_s: int = 600
     quote_ttl_s: int = 600
     xcheck_s: int = 604800
+    stewards: tuple = ()  # of Key, once there is a Heart
+    required: int = 1
+    heart: dict = None  # its parameters
     height: int = 1  # of the block that books it
 
     @property
@@ -36,7 +39,8 @@ class Office:
 
     @property
     def params(self):
-        return {name: getattr(self, name) for name in ("note_ttl_s", "quote_ttl_s", "xcheck_s")}
+        names = ("note_ttl_s", "quote_ttl_s", "xcheck_s")
+        return {**{name: getattr(self, name) for name in names}, **(self.heart or {})}
 
     def mirror(self, circle_id):
         since = "1" if self.height == 1 else str(self.height + 1)
@@ -54,8 +58,8 @@ class Office:
             *(["signer", key.hex, f"witness {key.hex[:8]}", since, ""] for key in self.signers),
             ["quorum", str(len(self.quorum)), str(len(self.signers))],
             ["proposer", self.proposer.hex, since],
-            ["steward", self.founder.hex],
-            ["stewards_required", "1"],
+            *(["steward", key.hex] for key in self.stewards or [self.founder]),
+            ["stewards_required", str(self.required)],
             *(["relay", url, operator] for url, operator in self.relays),
             *([["bootstrap", "Q14"]] if self.bootstrap else []),
             ["rate_source", "ecb", "ECB daily reference rate"],
