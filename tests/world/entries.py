@@ -5,7 +5,13 @@ from typing import NamedTuple
 from . import events
 from .notes import Note
 
-_OF_THE_HEART = "act decision project_pay project_close invitation withdraw partner".split()
+# Each with a key without which it is malformed, and so of an unknown type.
+_OF_THE_HEART = {
+    **dict.fromkeys(("act", "project_pay", "project_close"), "act"),
+    **dict.fromkeys(("invitation", "withdraw"), "invite"),
+    "decision": "proposal",
+    "partner": "partner",
+}
 
 
 class Entry(NamedTuple):
@@ -23,7 +29,7 @@ class Entry(NamedTuple):
             return "invite" in content or events.value_of(act, "t") == "admit"
         if content["t"] == "roles":
             return "change_notice_s" in content["params"]
-        return content["t"] in _OF_THE_HEART
+        return _OF_THE_HEART.get(content["t"]) in content
 
 
 def _moves(source, target, amount):

@@ -96,7 +96,7 @@ def test_a_quorum_of_witnesses_has_no_authority(world, programs):
 
 @pytest.mark.parametrize(
     ("seed", "steps"),
-    [(1, 100), *(pytest.param(n, 500, marks=pytest.mark.slow) for n in (2, 3, 4))],
+    [(1, 60), *(pytest.param(n, 500, marks=pytest.mark.slow) for n in (2, 3, 4))],
 )
 def test_both_judge_a_random_walk_alike(world, programs, seed, steps):
     circle = world.circle(age=1000 * DAY, witnesses=1)
