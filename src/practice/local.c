@@ -5,14 +5,14 @@
 void local_relays_clear(struct local_relays *relays)
 {
     for (size_t i = 0; i < LOCAL_RELAYS; i++)
-        relay_release(&relays->items[i]);
+        local_relay_release(&relays->items[i]);
     *relays = (struct local_relays){0};
 }
 
 bool local_relays_start(struct local_relays *relays, struct error *error)
 {
     for (size_t i = 0; i < LOCAL_RELAYS; i++) {
-        relays->items[i] = relay_new(error);
+        relays->items[i] = local_relay_new(error);
         if (!relays->items[i])
             return false;
     }
@@ -36,6 +36,6 @@ bool local_circle_found(const struct local_circle *circle, const struct local_re
     };
     for (size_t i = 0; i < LOCAL_RELAYS; i++)
         founding.roster.relays[founding.roster.relay_count++] =
-            (struct roster_relay){relay_url(relays->items[i])->text, operators[i]};
+            (struct roster_relay){local_relay_url(relays->items[i])->text, operators[i]};
     return founding_carry_out(&founding, &(struct policy){.allow_local = true}, home, error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "node/admin/founding.h"
-#include "practice/relay.h"
+#include "practice/local_relay.h"
 
 enum {
     LOCAL_RELAYS = 4
@@ -10,7 +10,7 @@ enum {
 
 /* `{0}` has none running. */
 struct local_relays {
-    struct relay *items[LOCAL_RELAYS];
+    struct local_relay *items[LOCAL_RELAYS];
 };
 
 void local_relays_clear(struct local_relays *relays);

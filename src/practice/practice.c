@@ -1,6 +1,5 @@
 #include "practice/practice.h"
 
-#include "base/environment.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -10,9 +9,6 @@
 #include "node/trade/rates.h"
 #include "practice/cast.h"
 #include "practice/local.h"
-
-#include <errno.h>
-#include <string.h>
 
 enum {
     NEWCOMER_LIMIT = 50000,
@@ -54,16 +50,6 @@ struct practice {
     struct stage stages[PRACTICE_CIRCLES];
 };
 
-static bool make_folder(struct practice *practice, struct error *error)
-{
-    AUTO_FREE char *path = xasprintf("%s/krog-practice-XXXXXX", environment_temporary_folder());
-    if (!mkdtemp(path))
-        return failf(error, ERROR_STORAGE, _("Can't make a scratch folder: %s. Check TMPDIR."),
-                     strerror(errno));
-    practice->folder = TAKE(path);
-    return true;
-}
-
 /* Stores the sample rates, and learns the link. */
 static bool store_sample_rates(struct stage *stage, struct error *error)
 {
@@ -82,7 +68,7 @@ static bool build_stage(struct practice *practice, size_t index, struct error *e
     AUTO_FREE char *path =
         xasprintf("%s/%s", practice->folder, scripts[index].circle.currency.code);
     stage->home = node_home_new(path, error);
-    stage->endpoint = stage->home ? endpoint_new("127.0.0.1", 0, error) : NULL;
+    stage->endpoint = stage->home ? endpoint_new("127.0.0.1", 0, NULL, error) : NULL;
     return stage->endpoint &&
            local_circle_found(&scripts[index].circle, &practice->relays,
                               endpoint_port(stage->endpoint), stage->home, error) &&
@@ -124,8 +110,8 @@ struct practice *practice_new(FILE *log, struct cancel *cancel, struct error *er
 {
     OWNED(practice) *practice = xcalloc(1, sizeof *practice);
     practice->net = net_new(error);
-    if (!practice->net || !make_folder(practice, error) ||
-        !local_relays_start(&practice->relays, error))
+    practice->folder = practice->net ? scratch_folder_new(error) : NULL;
+    if (!practice->folder || !local_relays_start(&practice->relays, error))
         return NULL;
     for (size_t i = 0; i < PRACTICE_CIRCLES; i++)
         if (!build_stage(practice, i, error))

@@ -61,7 +61,13 @@ static void stage_start(struct stage *stage, struct server_limits limits)
     assert_int_equal(pipe(stage->parked), 0);
     stage->server = server_new(
         &(struct server_setup){
-            "127.0.0.1", 0, limits, {on_request, on_opened, echo_thrice, ignore, ignore}, stage},
+            "127.0.0.1",
+            0,
+            limits,
+            on_request,
+            stage,
+            {.opened = on_opened, .message = echo_thrice, .drained = ignore, .closed = ignore},
+            false},
         NULL);
     assert_non_null(stage->server);
     stage->port = server_port(stage->server);
@@ -344,7 +350,7 @@ TEST(a_websocket_is_dropped_past_its_limits)
 TEST(a_client_that_reads_nothing_does_not_hold_up_the_end)
 {
     struct server_limits limits = server_usual_limits();
-    limits.message_max = limits.backlog_max;
+    limits.message_max = limits.backlog_max = 16 << 20;
     SCOPED(stage) stage = {0};
     stage_start(&stage, limits);
     SCOPED(talk) talk = talk_connect(stage.port);

@@ -63,9 +63,14 @@ static void try_next_address(struct dial *dial)
     dial->wsi = lws_client_connect_via_info(&info);
 }
 
+static bool allows_local(const struct dial *dial)
+{
+    return dial->allow_local || dial->url == &dial->net->side_door;
+}
+
 static void take_addresses(struct dial *dial, const struct address_list *found)
 {
-    dial->addresses = addresses_allowed(found, dial->allow_local);
+    dial->addresses = addresses_allowed(found, allows_local(dial));
     dial->stage = DIAL_CONNECTING;
     if (dial->addresses.count == 0)
         dial->fault = found->count ? FAULT_ADDRESS : FAULT_NAME;
@@ -78,10 +83,19 @@ static void on_resolved(void *context)
     net_stir(net);
 }
 
+static void take_side_door(struct dial *dial)
+{
+    struct net *net = dial->net;
+    LOCKED(&net->lock);
+    if (!dial->method && net->side_door.port && url_equal(dial->url, &net->rerouted))
+        dial->url = &net->side_door;
+}
+
 static void start(struct dial *dial)
 {
+    take_side_door(dial);
     AUTO_FREE char *host = host_header(dial->url);
-    if (!url_is_allowed(dial->url, dial->allow_local, NULL) || strlen(host) > HOST_HEADER_MAX) {
+    if (!url_is_allowed(dial->url, allows_local(dial), NULL) || strlen(host) > HOST_HEADER_MAX) {
         dial->fault = FAULT_ADDRESS;
         return;
     }

@@ -149,6 +149,13 @@ struct net *net_new(struct error *error)
     return net_new_with(&setup, error);
 }
 
+void net_reroute(struct net *net, const struct url *relay, uint16_t port)
+{
+    LOCKED(&net->lock);
+    net->rerouted = *relay;
+    net->side_door = (struct url){.host = "127.0.0.1", .path = "/", .port = port};
+}
+
 static void stop(struct net *net)
 {
     LOCKED(&net->lock);

@@ -25,7 +25,7 @@ void crowd_move(struct peer *peer, enum peer_stage stage)
         crowd->bytes -= peer->bytes;
         if (peer->client)
             throttle_leave(TAKE(peer->client));
-    } else if (stage != PEER_PARKED) {
+    } else if (stage != PEER_PARKED && !peer->is_own) {
         peer->line = stage == PEER_WEBSOCKET ? &crowd->websockets : &crowd->requests;
         TAILQ_INSERT_TAIL(&peer->line->peers, peer, place);
         peer->line->count++;
@@ -79,9 +79,11 @@ bool crowd_enter(struct server *server, struct client *client)
 void crowd_weigh(struct peer *peer)
 {
     struct server *server = peer->server;
-    if (peer->stage == PEER_DROPPED)
+    if (peer->stage == PEER_DROPPED || peer->is_own)
         return;
-    size_t bytes = peer->input.capacity + peer->outbox.bytes;
+    /* The library keeps what the socket didn't take of the last message, and won't say how much. */
+    size_t bytes = peer->input.capacity + peer->outbox.bytes + peer->held +
+                   (lws_partial_buffered(peer->wsi) ? WIRE_BUFFER_SIZE : 0);
     server->crowd.bytes = server->crowd.bytes - peer->bytes + bytes;
     peer->bytes = bytes;
     while (server->crowd.bytes > server->setup.limits.memory_max) {

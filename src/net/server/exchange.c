@@ -114,7 +114,7 @@ static void dispatch(struct peer *peer)
     const struct server_setup *setup = &peer->server->setup;
     peer->request.body = buf_text(&peer->input);
     peer->request.body_length = peer->input.length;
-    setup->handlers.request(setup->context, &peer->request, park(peer));
+    setup->request(setup->context, &peer->request, park(peer));
 }
 
 static bool has_header(const struct peer *peer, enum lws_token_indexes token)
@@ -154,6 +154,8 @@ bool exchange_begin(struct peer *peer, const char *path, size_t length)
     struct http_request *request = &peer->request;
     request->method = has_header(peer, WSI_TOKEN_POST_URI) ? HTTP_POST : HTTP_GET;
     request->path = xstrndup(path, length);
+    AUTO_FREE char *accepted = fragment(peer, WSI_TOKEN_HTTP_ACCEPT, 0);
+    request->asks_about_relay = accepted && strstr(accepted, "application/nostr+json");
     char *parameter;
     while ((parameter = fragment(peer, WSI_TOKEN_HTTP_URI_ARGS, (int)request->parameter_count)))
         ARRAY_PUSH(request->parameters, request->parameter_count, parameter);
@@ -192,6 +194,7 @@ static void format_answer(struct buf *out, int status, const char *json, bool ke
 {
     buf_addf(out,
              "HTTP/1.1 %d \r\nContent-Type: application/json\r\nContent-Length: %zu\r\n"
+             "Access-Control-Allow-Origin: *\r\n"
              "Date: %s\r\nCache-Control: no-store\r\nConnection: %s\r\n\r\n%s",
              status, strlen(json), clock_to_http(clock_now()).text,
              keeps_alive ? "keep-alive" : "close", json);

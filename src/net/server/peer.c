@@ -6,7 +6,7 @@
 
 #include <strings.h>
 
-void peer_accept(struct server *server, int socket, const struct address *address)
+void peer_accept(struct server *server, int socket, const struct address *address, bool is_own)
 {
     bool is_local = address_classify(address) == ADDRESS_LOOPBACK;
     struct client *client = is_local ? NULL : throttle_client(server->throttle, address);
@@ -25,7 +25,8 @@ void peer_accept(struct server *server, int socket, const struct address *addres
         return;
     }
     struct peer *peer = xmalloc(sizeof *peer);
-    *peer = (struct peer){.server = server, .wsi = wsi, .is_local = is_local, .client = client};
+    *peer = (struct peer){
+        .server = server, .wsi = wsi, .is_own = is_own, .is_local = is_local, .client = client};
     outbox_init(&peer->outbox);
     LIST_INSERT_HEAD(&server->peers, peer, link);
     server->crowd.count++;
@@ -37,7 +38,7 @@ static void peer_free(struct peer *peer)
 {
     crowd_move(peer, PEER_DROPPED);
     if (peer->has_session)
-        peer->server->setup.handlers.closed(peer->session);
+        peer->server->setup.sockets.closed(peer->session);
     exchange_clear(peer);
     outbox_clear(&peer->outbox);
     lws_set_opaque_user_data(peer->wsi, NULL);
@@ -57,7 +58,8 @@ void peer_send(struct peer *peer, const char *text, size_t length)
 
 bool peer_afford(struct peer *peer, enum cost cost)
 {
-    return peer->client && throttle_charge(peer->server->throttle, peer->client, cost, clock_ms());
+    return peer->is_own || (peer->client && throttle_charge(peer->server->throttle, peer->client,
+                                                            cost, clock_ms()));
 }
 
 bool reply_afford(struct reply *reply, enum cost cost)
@@ -68,6 +70,42 @@ bool reply_afford(struct reply *reply, enum cost cost)
 size_t peer_backlog(const struct peer *peer)
 {
     return peer->outbox.bytes;
+}
+
+void peer_hold(struct peer *peer, size_t bytes)
+{
+    peer->held = bytes;
+    crowd_weigh(peer);
+}
+
+static void set_waits(struct peer *peer, bool is_paused, bool is_resting)
+{
+    bool was_reading = !peer->is_paused && !peer->is_resting;
+    peer->is_paused = is_paused;
+    peer->is_resting = is_resting;
+    if (was_reading != (!is_paused && !is_resting))
+        wire_set_reading(peer->wsi, !was_reading);
+}
+
+void peer_pause(struct peer *peer, bool is_paused)
+{
+    set_waits(peer, is_paused, peer->is_resting);
+}
+
+void peer_rest(struct peer *peer)
+{
+    set_waits(peer, peer->is_paused, true);
+    lws_set_timer_usecs(peer->wsi, LWS_US_PER_SEC);
+}
+
+uint16_t peer_client(const struct peer *peer)
+{
+    return peer->client ? throttle_client_number(peer->server->throttle, peer->client) : 0;
+}
+
+bool peer_is_own(const struct peer *peer)
+{
+    return peer->is_own;
 }
 
 static bool take_input(struct peer *peer, const void *piece, size_t length, size_t most)
@@ -86,7 +124,7 @@ static bool receive(struct peer *peer, const void *piece, size_t length)
         return false;
     if (lws_is_final_fragment(peer->wsi)) {
         crowd_move(peer, PEER_WEBSOCKET);
-        setup->handlers.message(peer->session, buf_text(&peer->input), peer->input.length);
+        setup->sockets.message(peer->session, buf_text(&peer->input), peer->input.length);
         buf_clear(&peer->input);
         crowd_weigh(peer);
     }
@@ -101,7 +139,7 @@ static bool flush(struct peer *peer)
         return false;
     crowd_weigh(peer);
     if (peer->outbox.bytes == 0)
-        peer->server->setup.handlers.drained(peer->session);
+        peer->server->setup.sockets.drained(peer->session);
     return true;
 }
 
@@ -119,9 +157,10 @@ bool peer_handle(struct peer *peer, enum lws_callback_reasons reason, void *in, 
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
         return exchange_end_body(peer);
     case LWS_CALLBACK_TIMER:
+        set_waits(peer, peer->is_paused, false);
         return peer->has_session || exchange_time_out(peer);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return setup->handlers.opened && strcasecmp(in, "websocket") == 0 &&
+        return setup->sockets.opened && strcasecmp(in, "websocket") == 0 &&
                exchange_name_client(peer);
     case LWS_CALLBACK_RAW_ADOPT: /* what the library makes of a CONNECT */
     case LWS_CALLBACK_RAW_RX:
@@ -129,7 +168,7 @@ bool peer_handle(struct peer *peer, enum lws_callback_reasons reason, void *in, 
     case LWS_CALLBACK_ESTABLISHED:
         crowd_move(peer, PEER_WEBSOCKET);
         peer->has_session = true;
-        peer->session = setup->handlers.opened(setup->context, peer);
+        peer->session = setup->sockets.opened(setup->sockets.context, peer);
         return true;
     case LWS_CALLBACK_RECEIVE:
         return receive(peer, in, length);

@@ -29,6 +29,9 @@ struct server {
     struct throttle *throttle;
     LIST_HEAD(, peer) peers;
     struct crowd crowd;
+    struct lws *side_door;
+    uint16_t side_port;
+    struct lws *bell;
     pthread_t thread;
     atomic_bool stopping;
 };
@@ -47,6 +50,7 @@ struct peer {
     struct server *server;
     struct lws *wsi;
     enum peer_stage stage;
+    bool is_own;
     bool is_local;         /* and so it may be a proxy */
     struct client *client; /* that it is counted against, or NULL */
     struct buf input;      /* a body, or a message */
@@ -61,12 +65,15 @@ struct peer {
     bool keeps_alive;
 
     bool has_session;
+    bool is_paused;
+    bool is_resting;
+    size_t held; /* by the session */
     void *session;
     struct outbox outbox;
 };
 
 /* Takes the socket, and closes it if no room can be made. */
-void peer_accept(struct server *server, int socket, const struct address *address);
+void peer_accept(struct server *server, int socket, const struct address *address, bool is_own);
 
 /* For the callbacks of a peer's socket. False closes it. */
 MUST_USE bool peer_handle(struct peer *peer, enum lws_callback_reasons reason, void *in,

@@ -5,6 +5,7 @@
 #include "net/server/peer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <string.h>
@@ -18,6 +19,8 @@ enum {
     SPARE_FILES = 256,
     /* The library gives each WebSocket a buffer of this size, and hands a message on in pieces. */
     PIECE_SIZE = 4096,
+    /* The kernel would let a socket's buffer grow to megabytes for a client that reads nothing. */
+    SEND_BUFFER_SIZE = 1 << 18,
     ACCEPT_PAUSE_US = 100000
 };
 
@@ -25,7 +28,7 @@ struct server_limits server_usual_limits(void)
 {
     return (struct server_limits){.body_max = 64 << 10,
                                   .message_max = 128 << 10,
-                                  .backlog_max = 16 << 20,
+                                  .backlog_max = 4 << 20,
                                   .memory_max = 48 << 20,
                                   .connections_max = 4096,
                                   .receive_s = 15,
@@ -50,7 +53,7 @@ static void accept_some(struct server *server, struct lws *listener)
         if (socket < 0)
             return;
         if (address_of_socket(&address, (struct sockaddr *)&from))
-            peer_accept(server, socket, &address);
+            peer_accept(server, socket, &address, listener == server->side_door);
         else
             close(socket);
     }
@@ -63,8 +66,13 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     struct peer *peer = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (peer)
         return peer_handle(peer, reason, in, length) ? 0 : -1;
-    if (reason == LWS_CALLBACK_RAW_RX_FILE)
-        accept_some(lws_context_user(lws_get_context(wsi)), wsi);
+    if (reason == LWS_CALLBACK_RAW_RX_FILE) {
+        struct server *server = lws_context_user(lws_get_context(wsi));
+        if (wsi == server->bell)
+            server->setup.sockets.rung(server->setup.sockets.context);
+        else
+            accept_some(server, wsi);
+    }
     if (reason == LWS_CALLBACK_TIMER)
         wire_set_reading(wsi, true);
     return 0;
@@ -105,11 +113,12 @@ static bool set_option(int socket, int level, int option)
     return setsockopt(socket, level, option, &(int){1}, sizeof(int)) == 0;
 }
 
-/* Accepted sockets inherit TCP_NODELAY. */
+/* Accepted sockets inherit these options. */
 static bool listen_at(int socket, const struct addrinfo *place)
 {
     return set_option(socket, SOL_SOCKET, SO_REUSEADDR) &&
            set_option(socket, IPPROTO_TCP, TCP_NODELAY) &&
+           setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_SIZE}, sizeof(int)) == 0 &&
            (place->ai_family != AF_INET6 || set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY)) &&
            bind(socket, place->ai_addr, place->ai_addrlen) == 0 && listen(socket, SOMAXCONN) == 0;
 }
@@ -122,12 +131,12 @@ static uint16_t bound_port(int socket)
 }
 
 /* We bind it ourselves, since the library binds every address when IPv6 is on. -1 on failure. */
-static int open_listener(const struct server_setup *setup, struct error *error)
+static int open_listener(const char *address, uint16_t number, struct error *error)
 {
     struct addrinfo hints = {.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
     struct addrinfo *place;
-    AUTO_FREE char *port = xasprintf("%d", setup->port);
-    if (getaddrinfo(setup->address, port, &hints, &place) != 0) {
+    AUTO_FREE char *port = xasprintf("%d", number);
+    if (getaddrinfo(address, port, &hints, &place) != 0) {
         error_setf(error, ERROR_USAGE,
                    _("The address to listen on must be numeric, such as 127.0.0.1 or ::1."));
         return -1;
@@ -136,7 +145,7 @@ static int open_listener(const struct server_setup *setup, struct error *error)
     if (listener < 0 || !listen_at(listener, place)) {
         error_setf(error, errno == EADDRINUSE ? ERROR_IN_USE : ERROR_SYSTEM,
                    _("Can't listen on port %s of %s: %s. Choose another address or port."), port,
-                   setup->address, strerror(errno));
+                   address, strerror(errno));
         if (listener >= 0)
             close(listener);
         listener = -1;
@@ -153,12 +162,26 @@ static size_t connections_possible(size_t wanted)
     return min_size(wanted, files.rlim_cur - min_size(SPARE_FILES, files.rlim_cur / 2));
 }
 
+/* Takes the descriptor, which may be -1. NULL on failure. */
+static struct lws *watch(struct server *server, int descriptor)
+{
+    if (descriptor < 0)
+        return NULL;
+    return lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC,
+                                      (lws_sock_file_fd_type){.filefd = descriptor},
+                                      protocols[0].name, NULL);
+}
+
 /* Takes the listener. */
 static bool start_library(struct server *server, int listener)
 {
     const struct server_limits *limits = &server->setup.limits;
     struct lws_context_creation_info settings = wire_settings(
         protocols, limits->connections_max + SPARE_SOCKETS, limits->receive_s + limits->answer_s);
+    /* Pings keep an idle WebSocket open through a proxy, and find one that has died. */
+    static const lws_retry_bo_t pings = {.secs_since_valid_ping = 50,
+                                         .secs_since_valid_hangup = 170};
+    settings.retry_and_idle_policy = &pings;
     settings.user = server;
     /* From 4.4 the library gives a request to the first vhost with our port, and has one itself. */
     settings.port = CONTEXT_PORT_NO_LISTEN_SERVER;
@@ -168,9 +191,17 @@ static bool start_library(struct server *server, int listener)
         close(listener);
         return false;
     }
-    return lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC,
-                                      (lws_sock_file_fd_type){.filefd = listener},
-                                      protocols[0].name, NULL) != NULL;
+    if (!watch(server, listener))
+        return false;
+    if (server->setup.has_side_door) {
+        int door = open_listener("127.0.0.1", 0, NULL);
+        server->side_port = door < 0 ? 0 : bound_port(door);
+        server->side_door = watch(server, door);
+    }
+    const struct cancel *bell = server->setup.sockets.bell;
+    if (bell)
+        server->bell = watch(server, fcntl(cancel_fd(bell), F_DUPFD_CLOEXEC, 0));
+    return (server->side_door || !server->setup.has_side_door) && (server->bell || !bell);
 }
 
 static void destroy(struct server *server)
@@ -183,7 +214,7 @@ static void destroy(struct server *server)
 
 struct server *server_new(const struct server_setup *setup, struct error *error)
 {
-    int listener = open_listener(setup, error);
+    int listener = open_listener(setup->address, setup->port, error);
     if (listener < 0)
         return NULL;
     struct server *server = xcalloc(1, sizeof *server);
@@ -214,4 +245,9 @@ void server_free(struct server *server)
 uint16_t server_port(const struct server *server)
 {
     return server->setup.port;
+}
+
+uint16_t server_side_port(const struct server *server)
+{
+    return server->side_port;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/clock.h"
 #include "base/error.h"
 
 struct server;
@@ -22,6 +23,7 @@ struct http_request {
     size_t parameter_count;
     const char *body; /* followed by a NUL; "" for a GET */
     size_t body_length;
+    bool asks_about_relay; /* it accepts a NIP-11 document */
 };
 
 /* Copies a query parameter's decoded value. False if it is missing, repeated or too long. */
@@ -59,14 +61,30 @@ MUST_USE bool peer_afford(struct peer *peer, enum cost cost);
 /* The bytes that are queued and not yet written. */
 size_t peer_backlog(const struct peer *peer);
 
-struct server_handlers {
-    void (*request)(void *context, const struct http_request *request, struct reply *reply);
+/* Memory that the session holds, which counts as the peer's. */
+void peer_hold(struct peer *peer, size_t bytes);
 
-    /* These four are NULL if WebSockets aren't served. The rest get what `opened` returns. */
-    void *(*opened)(void *context, struct peer *peer);
+/* Leaves its socket unread until told otherwise, or for a second. */
+void peer_pause(struct peer *peer, bool is_paused);
+void peer_rest(struct peer *peer);
+
+/* A number for its client, which others may share. */
+uint16_t peer_client(const struct peer *peer);
+
+/* Whether it came by the side door. */
+bool peer_is_own(const struct peer *peer);
+
+/* `{0}` serves no WebSockets. */
+struct socket_handlers {
+    void *context;
+    void *(*opened)(void *context, struct peer *peer); /* gives the session */
     void (*message)(void *session, const char *text, size_t length);
     void (*drained)(void *session); /* all that was queued has been written */
     void (*closed)(void *session);
+
+    /* How other threads get work done on the server's: `rung` is called while it is raised. */
+    struct cancel *bell; /* or NULL */
+    void (*rung)(void *context);
 };
 
 /*
@@ -101,8 +119,12 @@ struct server_setup {
     const char *address; /* numeric IPv4 or IPv6, without brackets; nothing else is bound */
     uint16_t port;       /* 0 takes a free one */
     struct server_limits limits;
-    struct server_handlers handlers;
+    void (*request)(void *context, const struct http_request *request, struct reply *reply);
     void *context;
+    struct socket_handlers sockets;
+
+    /* A second port, on loopback, for this process. Its peers have no budget and never give way. */
+    bool has_side_door;
 };
 
 /* It is listening when this returns. ERROR_IN_USE if the port is taken. */
@@ -113,3 +135,4 @@ void server_free(struct server *server);
 DEFINE_OWNED(server)
 
 uint16_t server_port(const struct server *server);
+uint16_t server_side_port(const struct server *server);

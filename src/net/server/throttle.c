@@ -62,6 +62,11 @@ struct client *throttle_unnamed_client(struct throttle *throttle)
     return &throttle->unnamed;
 }
 
+uint16_t throttle_client_number(const struct throttle *throttle, const struct client *client)
+{
+    return client == &throttle->unnamed ? 0 : (uint16_t)(client - throttle->clients);
+}
+
 bool throttle_enter(const struct throttle *throttle, struct client *client)
 {
     size_t most = throttle->limits.client_connections_max;

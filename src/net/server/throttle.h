@@ -20,6 +20,8 @@ struct client *throttle_forwarded_client(struct throttle *throttle, const char *
 /* All who come through a proxy that doesn't name them. Its connections have no limit. */
 struct client *throttle_unnamed_client(struct throttle *throttle);
 
+uint16_t throttle_client_number(const struct throttle *throttle, const struct client *client);
+
 /* Counts a connection, unless the client has all that it may. */
 MUST_USE bool throttle_enter(const struct throttle *throttle, struct client *client);
 void throttle_leave(struct client *client);

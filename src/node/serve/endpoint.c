@@ -12,6 +12,7 @@ enum {
 
 struct endpoint {
     struct server *server;
+    bool has_relay;
     struct ledger *_Atomic ledger; /* the rest is set before it */
     struct queue *errands;
     struct digest circle;
@@ -216,6 +217,10 @@ static char *path_of(const struct http_request *http)
 static void handle(void *context, const struct http_request *http, struct reply *reply)
 {
     struct endpoint *endpoint = context;
+    if (http->asks_about_relay && http->method == HTTP_GET && endpoint->has_relay) {
+        relay_describe(reply);
+        return;
+    }
     /* A long body is paid for before it is read. */
     enum cost paid = http->body_length > NOTE_BODY_MAX ? COST_FULL : COST_NONE;
     if (!reply_afford(reply, paid)) {
@@ -233,16 +238,20 @@ static void handle(void *context, const struct http_request *http, struct reply 
         serve(endpoint, &request, reply, paid);
 }
 
-struct endpoint *endpoint_new(const char *address, uint16_t port, struct error *error)
+struct endpoint *endpoint_new(const char *address, uint16_t port, struct relay *relay,
+                              struct error *error)
 {
     AUTO_FREE struct endpoint *endpoint = xcalloc(1, sizeof *endpoint);
     struct server_setup setup = {
         .address = address,
         .port = port,
         .limits = server_usual_limits(),
-        .handlers = {.request = handle},
+        .request = handle,
         .context = endpoint,
+        .sockets = relay ? relay_handlers(relay) : (struct socket_handlers){0},
+        .has_side_door = relay != NULL,
     };
+    endpoint->has_relay = relay != NULL;
     setup.limits.body_max = API_BODY_MAX;
     endpoint->server = server_new(&setup, error);
     return endpoint->server ? TAKE(endpoint) : NULL;
@@ -257,6 +266,11 @@ void endpoint_free(struct endpoint *endpoint)
 uint16_t endpoint_port(const struct endpoint *endpoint)
 {
     return server_port(endpoint->server);
+}
+
+uint16_t endpoint_side_port(const struct endpoint *endpoint)
+{
+    return server_side_port(endpoint->server);
 }
 
 void endpoint_serve(struct endpoint *endpoint, struct ledger *ledger, struct queue *errands,

@@ -3,26 +3,26 @@
 #include "base/process.h"
 #include "core/nostr/draft.h"
 #include "keys/signer.h"
-#include "practice/relay.h"
+#include "practice/local_relay.h"
 #include "support/caller.h"
 #include "support/puppet.h"
 #include "support/unit.h"
 
 struct scene {
     struct caller caller;
-    struct relay *relay;
+    struct local_relay *relay;
     struct signer *signer;
 };
 
 static struct scene scene_start(void)
 {
-    return (struct scene){caller_start(NULL), relay_new(NULL), signer_generate(NULL)};
+    return (struct scene){caller_start(NULL), local_relay_new(NULL), signer_generate(NULL)};
 }
 
 static void scene_clear(struct scene *scene)
 {
     caller_clear(&scene->caller);
-    relay_free(scene->relay);
+    local_relay_free(scene->relay);
     signer_free(scene->signer);
 }
 
@@ -38,7 +38,7 @@ static struct event *signed_event(struct scene *scene, enum kind kind, int64_t t
 
 static bool is_accepted(struct scene *scene, const struct event *event)
 {
-    net_ticket ticket = net_publish(scene->caller.mailbox, relay_url(scene->relay), event);
+    net_ticket ticket = net_publish(scene->caller.mailbox, local_relay_url(scene->relay), event);
     return caller_expect(&scene->caller, ticket, MESSAGE_OK)->accepted;
 }
 
@@ -53,7 +53,8 @@ static bool publish(struct scene *scene, enum kind kind, int64_t time, const cha
 static void assert_answer(struct scene *scene, const struct filter *filters, size_t count,
                           const int64_t *times)
 {
-    net_ticket ticket = net_query(scene->caller.mailbox, relay_url(scene->relay), filters, count);
+    net_ticket ticket =
+        net_query(scene->caller.mailbox, local_relay_url(scene->relay), filters, count);
     for (; *times; times++)
         assert_int_equal(caller_expect(&scene->caller, ticket, MESSAGE_EVENT)->event->created_at,
                          *times);
@@ -69,7 +70,7 @@ TEST(only_authentic_events_within_the_limits_are_stored)
     event->signature.bytes[9] ^= 1;
     assert_true(is_accepted(&scene, event));
     assert_true(is_accepted(&scene, event));
-    AUTO_FREE char *large = xasprintf("%66000d", 1);
+    AUTO_FREE char *large = xasprintf("%100000d", 1);
     assert_false(publish(&scene, KIND_NOTE, 6, "t", large));
     assert_false(publish(&scene, KIND_NOTE, clock_now() + SECONDS_PER_HOUR, "t", "a"));
     assert_answer(&scene, &(struct filter){.limit = 9}, 1, (int64_t[]){5, 0});
@@ -125,7 +126,7 @@ TEST(a_subscription_gets_what_comes_later)
     SCOPED(caller) listener = caller_start(NULL);
     SCOPED(filter) mine = {0};
     filter_add_tag(&mine, 'p', "me");
-    net_ticket ticket = net_subscribe(listener.mailbox, relay_url(scene.relay), &mine, 1);
+    net_ticket ticket = net_subscribe(listener.mailbox, local_relay_url(scene.relay), &mine, 1);
     caller_expect(&listener, ticket, MESSAGE_EOSE);
     assert_true(publish(&scene, KIND_NOTE, 2, "p", "you"));
     assert_true(publish(&scene, KIND_NOTE, 3, "p", "me"));
@@ -139,7 +140,7 @@ TEST(publications_keep_their_order_and_a_limit_is_cut_to_500)
     for (int64_t time = 1; time <= 600; time++) {
         AUTO_FREE char *value = xasprintf("%2000d", (int)time);
         OWNED(event) *event = signed_event(&scene, KIND_BLOCK, time, "h", value);
-        net_publish(scene.caller.mailbox, relay_url(scene.relay), event);
+        net_publish(scene.caller.mailbox, local_relay_url(scene.relay), event);
         if (time > 100)
             times[600 - time] = time;
     }
@@ -151,7 +152,7 @@ TEST(publications_keep_their_order_and_a_limit_is_cut_to_500)
 TEST(bad_messages_get_a_notice_and_it_describes_itself)
 {
     SCOPED(scene) scene = scene_start();
-    SCOPED(talk) talk = talk_connect(relay_url(scene.relay)->port);
+    SCOPED(talk) talk = talk_connect(local_relay_url(scene.relay)->port);
     talk_ask_upgrade(&talk);
     talk_read_head(&talk);
     talk_send_masked(&talk, "[\"EVENT\",{}]");
@@ -159,7 +160,7 @@ TEST(bad_messages_get_a_notice_and_it_describes_itself)
     talk_send_masked(&talk, "[\"REQ\",\"a\",7]");
     assert_non_null(strstr(talk_receive(&talk, OPCODE_TEXT), "[\"CLOSED\",\"a\","));
 
-    net_ticket ticket = net_describe(scene.caller.mailbox, relay_url(scene.relay));
+    net_ticket ticket = net_describe(scene.caller.mailbox, local_relay_url(scene.relay));
     const struct message *response = caller_expect(&scene.caller, ticket, MESSAGE_RESPONSE);
     assert_non_null(strstr(buf_text(&response->body), "\"max_limit\":500"));
 }

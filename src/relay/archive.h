@@ -1,0 +1,63 @@
+/*
+ * A relay's events on disk, with NIP-01's replacing, NIP-09's deleting and NIP-40's expiring. One
+ * thread at a time uses an archive. Failures are the database's: see db.h.
+ */
+#pragma once
+
+#include "core/nostr/negentropy.h"
+#include "relay/sieve.h"
+#include "store/db.h"
+
+/* Opens or makes a relay's whole database, with the tables of hosted.h and gate.h. */
+MUST_USE struct db *relay_db_open(const char *path, struct error *error);
+
+struct archive {
+    struct db *db; /* borrowed */
+    struct term_key key;
+};
+
+struct archive archive_of(struct db *db);
+
+enum archive_objection {
+    ARCHIVE_WILLING,
+    ARCHIVE_HAS_IT,
+    ARCHIVE_HAS_NEWER,
+    ARCHIVE_DELETED_IT,
+};
+
+bool archive_has(const struct archive *archive, const struct digest *id);
+enum archive_objection archive_consider(const struct archive *archive, const struct event *event);
+
+/* For an event that it is willing to take. It is dropped at `expires`, which may be NEVER. */
+void archive_add(const struct archive *archive, const struct event *event,
+                 const struct terms *terms, const char *json, int64_t expires);
+
+/* Drops some of what has expired. True if there may be more. */
+bool archive_expire(const struct archive *archive, int64_t now);
+
+/* Appends the text of an event that a search found. False if it has gone since. */
+MUST_USE bool archive_read(const struct archive *archive, const struct negentropy_item *found,
+                           struct buf *out);
+
+/* Looking for the newest events that pass a sieve, a little at a time. `{0}` has not begun. */
+struct search {
+    struct negentropy_set found; /* when it is over: newest first, and each once */
+    bool is_over;
+
+    bool has_begun;
+    int *kinds;
+    size_t kind_count;
+    int64_t since;               /* rises once enough are found */
+    size_t posting;              /* of those to walk: each term with each kind */
+    size_t matches;              /* in that one */
+    struct negentropy_item last; /* seen in it; number 0 at its start */
+};
+
+void search_clear(struct search *search);
+
+/* Goes on for about `steps` rows, and gives how many it took. */
+size_t search_step(struct search *search, const struct archive *archive, const struct sieve *sieve,
+                   int64_t now, size_t steps);
+
+/* Sorts events newest first, and keeps each once and at most `limit`. */
+void keep_newest(struct negentropy_set *found, size_t limit);
