@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 enum {
-    COMMAND_OPTIONS_MAX = 10,
+    COMMAND_OPTIONS_MAX = 12,
     COMMAND_WORDS_MAX = 64
 };
 

@@ -307,7 +307,8 @@ static const char *objection_to_form(const struct event *event, const struct wri
         return "invalid: ephemeral event expired";
     if (event_expiration(event) <= facts->now)
         return "invalid: it has expired";
-    if (!facts->rules.takes_others && tags_count(event_tags(event), "-") > 0)
+    if (!facts->rules.takes_others && !kind_is_of_ledger(event->kind) &&
+        tags_count(event_tags(event), "-") > 0)
         return "blocked: this relay takes no protected event";
     return NULL;
 }
