@@ -11,8 +11,21 @@ extern const struct grammar task_grammar;
 
 typedef bool task_runner(struct task *task, struct error *error);
 
-/* circle_commands.c */
+/* init_command.c */
 task_runner task_init;
+
+/* Whether the home has a circle's keys or its ledger. */
+bool task_home_has_circle(const struct task *task);
+
+/* box_commands.c */
+task_runner task_host;
+task_runner task_host_remove;
+task_runner task_policy;
+
+/* The part of `status` about the circles that the home hosts, and the next step. */
+task_runner task_show_box;
+
+/* circle_commands.c */
 task_runner task_link;
 task_runner task_restore;
 

@@ -1,11 +1,12 @@
 /* The commands run and rates. */
 #include "operator/commands.h"
 
+#include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/link.h"
-#include "node/serve/endpoint.h"
+#include "node/serve/box.h"
 #include "node/trade/rates.h"
 
 #include <arpa/inet.h>
@@ -50,28 +51,40 @@ static bool take_first_rates(struct task *task, struct error *error)
     return has_rates || error->code == ERROR_UNREACHABLE;
 }
 
+/* A home that has neither keys nor a ledger is a box that only hosts. */
+static bool open_run(struct task *task, struct error *error)
+{
+    if (!task_home_has_circle(task))
+        return folder_create(task->home->path, error) && task_lock(task, error);
+    return task_open_circle(task, error) && task_lock(task, error) && take_first_rates(task, error);
+}
+
 bool task_run(struct task *task, struct error *error)
 {
     struct listen_address address;
     task->setup.serves = true;
     task->setup.log = stderr;
     task->setup.rates = task_option(task, "rates");
-    if (!read_address(&address, task_option(task, "listen"), error) || !task_lock(task, error) ||
-        !take_first_rates(task, error))
+    if (!read_address(&address, task_option(task, "listen"), error) || !open_run(task, error))
         return false;
 
-    OWNED(node) *node = node_start(&task->setup, error);
-    OWNED(endpoint) *endpoint = node ? endpoint_new(address.host, address.port, error) : NULL;
-    if (!endpoint)
+    OWNED(node) *node = NULL;
+    OWNED(box) *box = box_new(&task->setup, task->office, address.host, address.port, error);
+    if (!box || (task->office && !(node = node_start(&task->setup, error))))
         return false;
-    endpoint_serve(endpoint, node->desk->ledger, node->desk->errands, task->setup.allow_local);
-
+    struct endpoint *endpoint = box_endpoint(box);
     AUTO_FREE char *listening = xasprintf(strchr(address.host, ':') ? "[%s]:%d" : "%s:%d",
                                           address.host, endpoint_port(endpoint));
-    struct link link = link_of_office(task->office, LINK_HINTS_MAX);
     json_put_text(&task->out, "listening", listening);
-    free(task_put_link(task, "link", &link));
-    setup_log(&task->setup, _("Serving %s on %s."), task->office->name, listening);
+    if (node) {
+        endpoint_serve(endpoint, node->desk->ledger, node->desk->errands, task->setup.allow_local);
+        struct link link = link_of_office(task->office, LINK_HINTS_MAX);
+        free(task_put_link(task, "link", &link));
+        setup_log(&task->setup, _("Serving %s on %s."), task->office->name, listening);
+    } else {
+        setup_log(&task->setup, _("Serving only a relay on %s, since %s has no circle of its own."),
+                  listening, task->home->path);
+    }
     task_print(task);
 
     patience_wait((struct patience){.deadline = NEVER, .cancel = task->cancel}, -1);

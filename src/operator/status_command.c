@@ -9,6 +9,7 @@
 #include "node/ledger/books.h"
 #include "node/members/invitations.h"
 #include "node/members/roll.h"
+#include "node/serve/box.h"
 #include "node/sync/progress.h"
 #include "node/trade/rates.h"
 
@@ -174,7 +175,10 @@ static void show_import(struct task *task)
 
 bool task_status(struct task *task, struct error *error)
 {
-    (void)error;
+    if (!task_home_has_circle(task) && box_exists(task->home))
+        return task_show_box(task, error);
+    if (!task_open_circle(task, error))
+        return false;
     const struct office *office = task->office;
     json_put_text(&task->out, "circle", digest_hex(&office->pin.id).text);
     json_put_text(&task->out, "name", office->name);
@@ -190,5 +194,5 @@ bool task_status(struct task *task, struct error *error)
     show_members(task);
     show_partners(task);
     show_import(task);
-    return true;
+    return task_show_box(task, error);
 }

@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "node/serve/endpoint.h"
+#include "relay/relay.h"
 
 #include <errno.h>
 #include <string.h>

@@ -108,11 +108,11 @@ static void copy_by_pages(struct source *source, struct filter *filter)
 static bool copy_difference(struct source *source, struct filter *filter)
 {
     const struct refill *refill = source->refill;
-    struct archive archive = archive_of(refill->db);
+    struct shelf shelf = shelf_of(refill->db);
     filter->limit = COMPARED_MAX;
-    SCOPED(sieve) sieve = sieve_of(&archive.key, filter);
+    SCOPED(sieve) sieve = sieve_of(&shelf.key, filter);
     SCOPED(search) ours = {0};
-    search_step(&ours, &archive, &sieve, clock_now(), SIZE_MAX);
+    search_step(&ours, &shelf, &sieve, clock_now(), SIZE_MAX);
     negentropy_set_sort(&ours.found);
     SCOPED(negentropy_difference) difference = {0};
     if (ours.found.count == COMPARED_MAX ||

@@ -44,7 +44,7 @@ struct session {
 };
 
 struct relay {
-    struct archive archive;
+    struct shelf shelf;
     struct writer *writer;
     struct cancel *bell;
     bool takes_all;
@@ -300,7 +300,7 @@ static void *on_opened(void *context, struct peer *peer)
     struct relay *relay = context;
     struct session *session = xmalloc(sizeof *session);
     *session = (struct session){.relay = relay,
-                                .counter = {&relay->archive, peer, relay->takes_all},
+                                .counter = {&relay->shelf, peer, relay->takes_all},
                                 .brings_ledger = peer_is_own(peer)};
     TAILQ_INIT(&session->subscriptions);
     LIST_INSERT_HEAD(&relay->sessions, session, link);
@@ -366,7 +366,7 @@ struct relay *relay_new(const struct writer_setup *setup, struct error *error)
     struct db *db = relay->writer ? relay_db_open(setup->path, error) : NULL;
     if (!db)
         return NULL;
-    relay->archive = archive_of(db);
+    relay->shelf = shelf_of(db);
     return db_check(db, error) ? TAKE(relay) : NULL;
 }
 
@@ -377,7 +377,7 @@ void relay_free(struct relay *relay)
         finish_writings(relay);
         writer_free(relay->writer);
     }
-    db_release(&relay->archive.db);
+    db_release(&relay->shelf.db);
     cancel_free(relay->bell);
     free(relay);
 }

@@ -50,8 +50,8 @@ static bool add_filter(struct subscription *subscription, const struct counter *
     }
     subscription->is_vouched =
         subscription->is_vouched &&
-        (counter->vouches_for_all || hosted_vouches(counter->archive->db, &filter));
-    struct sieve sieve = sieve_of(&counter->archive->key, &filter);
+        (counter->vouches_for_all || hosted_vouches(counter->shelf->db, &filter));
+    struct sieve sieve = sieve_of(&counter->shelf->key, &filter);
     subscription->sieve_bytes += sieve_size(&sieve);
     ARRAY_PUSH(subscription->sieves, subscription->sieve_count, sieve);
     return true;
@@ -115,7 +115,7 @@ static size_t search_on(struct subscription *subscription, const struct counter 
 {
     struct search *search = &subscription->search;
     struct negentropy_set *found = &subscription->found;
-    size_t taken = search_step(search, counter->archive,
+    size_t taken = search_step(search, counter->shelf,
                                &subscription->sieves[subscription->searched], clock_now(), steps);
     if (!search->is_over)
         return taken;
@@ -164,7 +164,7 @@ static size_t send_next(struct subscription *subscription, const struct counter 
         return 0;
     }
     SCOPED(buf) json = {0};
-    if (archive_read(counter->archive, &subscription->found.items[subscription->sent++], &json))
+    if (shelf_read(counter->shelf, &subscription->found.items[subscription->sent++], &json))
         peer_say(counter->peer, "EVENT", subscription->name, json.data, NULL);
     return json.length / BYTES_A_STEP;
 }
@@ -180,7 +180,7 @@ size_t subscription_work(struct subscription *subscription, const struct counter
             taken += reconcile(subscription, counter->peer);
         else
             taken += send_next(subscription, counter);
-        if (!db_check(counter->archive->db, NULL))
+        if (!db_check(counter->shelf->db, NULL))
             subscription_end(subscription, counter->peer, "error: this relay can't read its disk");
     }
     return taken;

@@ -12,7 +12,7 @@ enum {
 
 /* What it is answered from, and to whom. */
 struct counter {
-    const struct archive *archive;
+    const struct shelf *shelf;
     struct peer *peer;
     bool vouches_for_all;
 };

@@ -25,7 +25,7 @@ struct copying {
 
 struct writer {
     struct writer_setup setup;
-    struct archive archive;
+    struct shelf shelf;
     struct gate *gate;
     pthread_t thread;
     struct cancel *stirred;
@@ -64,17 +64,17 @@ static struct write_verdict judge(struct writer *writer, const struct writing *w
 static void write_one(struct writer *writer, struct writing *writing, int64_t now)
 {
     static const char *const reasons[] = {
-        [ARCHIVE_HAS_IT] = "duplicate: it is stored already",
-        [ARCHIVE_HAS_NEWER] = "duplicate: a newer one has replaced it",
-        [ARCHIVE_DELETED_IT] = "blocked: its author has deleted it",
+        [SHELF_HAS_IT] = "duplicate: it is stored already",
+        [SHELF_HAS_NEWER] = "duplicate: a newer one has replaced it",
+        [SHELF_DELETED_IT] = "blocked: its author has deleted it",
     };
     const struct event *event = writing->event;
-    enum archive_objection objection = archive_consider(&writer->archive, event);
+    enum shelf_objection objection = shelf_consider(&writer->shelf, event);
     if (objection) {
         /* It may have come as a partner's block, before its own circle was hosted. */
-        if (objection == ARCHIVE_HAS_IT && writing->copying && event->kind == KIND_BLOCK)
+        if (objection == SHELF_HAS_IT && writing->copying && event->kind == KIND_BLOCK)
             judge(writer, writing, now);
-        writing->outcome = objection == ARCHIVE_HAS_IT ? WRITING_KNOWN : WRITING_REFUSED;
+        writing->outcome = objection == SHELF_HAS_IT ? WRITING_KNOWN : WRITING_REFUSED;
         writing->reason = reasons[objection];
         return;
     }
@@ -86,12 +86,11 @@ static void write_one(struct writer *writer, struct writing *writing, int64_t no
 
     writing->is_of_office = verdict.ration == RATION_NONE;
     json_put_event(&writing->json, NULL, event);
-    writing->terms = terms_of_event(&writer->archive.key, event);
+    writing->terms = terms_of_event(&writer->shelf.key, event);
     struct ration_terms terms = ration_terms(verdict.ration);
     if (!kind_is_ephemeral(event->kind))
-        archive_add(
-            &writer->archive, event, &writing->terms, writing->json.data,
-            min_int64(event_expiration(event), terms.expires ? now + terms.period_s : NEVER));
+        shelf_add(&writer->shelf, event, &writing->terms, writing->json.data,
+                  min_int64(event_expiration(event), terms.expires ? now + terms.period_s : NEVER));
 }
 
 static void take_from(struct lane *lane, struct writings *batch, size_t most)
@@ -145,9 +144,9 @@ static void hand_back(struct writer *writer, struct writings *batch, const struc
 /* Gives the time for the next round. */
 static int64_t tidy(struct writer *writer)
 {
-    struct db *db = writer->archive.db;
+    struct db *db = writer->shelf.db;
     db_begin(db, DB_REPEATABLE);
-    bool has_more = archive_expire(&writer->archive, clock_now());
+    bool has_more = shelf_expire(&writer->shelf, clock_now());
     if (!has_more)
         gate_tidy(writer->gate, clock_now());
     return clock_ms() + (db_commit(db, NULL) && has_more ? 0 : TIDY_EVERY_MS);
@@ -156,7 +155,7 @@ static int64_t tidy(struct writer *writer)
 static void *run(void *argument)
 {
     struct writer *writer = argument;
-    struct db *db = writer->archive.db;
+    struct db *db = writer->shelf.db;
     struct writings batch = STAILQ_HEAD_INITIALIZER(batch);
     for (int64_t tidy_at = 0; take_batch(writer, &batch);) {
         if (clock_ms() >= tidy_at)
@@ -182,13 +181,13 @@ struct writer *writer_new(const struct writer_setup *setup, struct error *error)
     OWNED(db) *db = relay_db_open(setup->path, error);
     if (!db)
         return NULL;
-    struct archive archive = archive_of(db);
+    struct shelf shelf = shelf_of(db);
     if (!db_check(db, error))
         return NULL;
     struct writer *writer = xmalloc(sizeof *writer);
     *writer = (struct writer){
         .setup = *setup,
-        .archive = archive,
+        .shelf = shelf,
         .gate = gate_new(TAKE(db), (struct write_rules){0}, !setup->keeps_nothing),
         .stirred = cancel_new(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -218,7 +217,7 @@ void writer_free(struct writer *writer)
     for (struct writing *writing; (writing = writer_take(writer));)
         writing_free(writing);
     gate_free(writer->gate);
-    db_free(writer->archive.db);
+    db_free(writer->shelf.db);
     cancel_free(writer->stirred);
     pthread_cond_destroy(&writer->copied);
     pthread_mutex_destroy(&writer->lock);

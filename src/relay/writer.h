@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/clock.h"
-#include "relay/archive.h"
 #include "relay/gate.h"
+#include "relay/shelf.h"
 
 #include <sys/queue.h>
 

@@ -2,8 +2,8 @@
 #include "core/ledger/link.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/valley.h"
-#include "relay/archive.h"
 #include "relay/plugin.h"
+#include "relay/shelf.h"
 
 enum {
     ANSWER_MAX = 8192,
@@ -23,15 +23,15 @@ static struct db *hosting_valley(void)
 
 static void store_and_seek(struct db *db, const struct event *event, const struct filter *filter)
 {
-    struct archive archive = archive_of(db);
-    SCOPED(terms) terms = terms_of_event(&archive.key, event);
-    SCOPED(sieve) sieve = sieve_of(&archive.key, filter);
+    struct shelf shelf = shelf_of(db);
+    SCOPED(terms) terms = terms_of_event(&shelf.key, event);
+    SCOPED(sieve) sieve = sieve_of(&shelf.key, filter);
     SCOPED(search) search = {0};
     hosted_vouches(db, filter);
-    archive_add(&archive, event, &terms, "{}", NEVER);
-    INSIST(archive_consider(&archive, event) == ARCHIVE_HAS_IT);
+    shelf_add(&shelf, event, &terms, "{}", NEVER);
+    INSIST(shelf_consider(&shelf, event) == SHELF_HAS_IT);
     while (!search.is_over)
-        search_step(&search, &archive, &sieve, NOW, 1);
+        search_step(&search, &shelf, &sieve, NOW, 1);
     INSIST(search.found.count == (filter->limit > 0 && filter_matches(filter, event)));
 }
 

@@ -63,6 +63,15 @@ def event() -> Seeds:
     )
 
 
+def policy() -> Seeds:
+    for found in events("events", "chain", "founding", "names", "seals"):
+        tags = {f"#{tag[0]}": tag[1:2] for tag in found["tags"] if len(tag[0]) == 1}
+        wanted = {"kinds": [found["kind"]], "since": 1, **tags}
+        yield compact({"event": found, "filter": wanted, "sourceInfo": "2001:db8::1"})
+    deletion = {"kind": 5, "tags": [["e", found["id"]], ["a", f"0:{found['pubkey']}:"]]}
+    yield compact({"event": {**found, **deletion}, "filter": {}, "sourceType": "Sync"})
+
+
 def block() -> Seeds:
     for found in events("blocks", "chain", "founding", "heart"):
         if found["kind"] == KIND_BLOCK:
@@ -131,7 +140,7 @@ def bbqr() -> Seeds:
 
 
 def main(out: Path) -> None:
-    makers = (frame, event, block, act, proof, link, amount, key_file, csv, bbqr)
+    makers = (frame, event, policy, block, act, proof, link, amount, key_file, csv, bbqr)
     made = {maker.__name__: list(maker()) for maker in makers}
     for kept in sorted(HERE.glob("seeds/*/*")):
         made.setdefault(kept.parent.name, []).append(kept.read_bytes())

@@ -5,7 +5,7 @@
 #include "core/ledger/builder.h"
 #include "core/ledger/mirror.h"
 #include "net/client/net.h"
-#include "practice/relay.h"
+#include "practice/local_relay.h"
 
 #include <secp256k1_schnorrsig.h>
 #include <sodium.h>
@@ -30,7 +30,7 @@ struct big_circle {
     struct key *keys;
     size_t members;
 
-    struct relay *relays[RELAYS];
+    struct local_relay *relays[RELAYS];
     struct net *net;
     struct mailbox *mailbox;
     size_t unanswered;
@@ -91,7 +91,7 @@ static void publish(struct big_circle *circle, const struct builder *builder)
     event->signature = sign(circle, 0, &event->id);
     circle->signatures += WITNESSES + 1;
     for (size_t i = 0; i < RELAYS; i++, circle->unanswered++)
-        net_publish(circle->mailbox, relay_url(circle->relays[i]), event);
+        net_publish(circle->mailbox, local_relay_url(circle->relays[i]), event);
     await_relays(circle, UNANSWERED_MAX);
 
     circle->tip = proposal.tip;
@@ -137,7 +137,7 @@ static void found(struct big_circle *circle)
     for (size_t i = 0; i < ARRAY_LEN(operators); i++) {
         charter.roster.signers[i] = (struct roster_signer){circle->keys[i], operators[i]};
         charter.roster.relays[i] =
-            (struct roster_relay){relay_url(circle->relays[i])->text, operators[i]};
+            (struct roster_relay){local_relay_url(circle->relays[i])->text, operators[i]};
     }
     OWNED(event) *act = act_found(&circle->keys[FOUNDER], &circle->keys[0], circle->founded_at);
     act->signature = sign(circle, FOUNDER, &act->id);
@@ -175,7 +175,7 @@ struct big_circle *big_circle_new(size_t members)
     circle->founded_at = clock_now() - SECONDS_PER_DAY;
     make_keys(circle, FIRST_MEMBER + members);
     for (size_t i = 0; i < RELAYS; i++)
-        insist((circle->relays[i] = relay_new(NULL)) != NULL);
+        insist((circle->relays[i] = local_relay_new(NULL)) != NULL);
     insist((circle->net = net_new(NULL)) != NULL);
     circle->mailbox = mailbox_new(circle->net, true);
     found(circle);
@@ -188,7 +188,7 @@ void big_circle_free(struct big_circle *circle)
     mailbox_free(circle->mailbox);
     net_free(circle->net);
     for (size_t i = 0; i < RELAYS; i++)
-        relay_free(circle->relays[i]);
+        local_relay_free(circle->relays[i]);
     tree_free(circle->tree);
     office_free(circle->office);
     secp256k1_context_destroy(circle->curve);
@@ -236,7 +236,7 @@ struct link big_circle_link(struct big_circle *circle)
     await_relays(circle, 0);
     struct link link = {.pin = circle->office->pin, .hint_count = RELAYS};
     for (size_t i = 0; i < RELAYS; i++)
-        link.hints[i] = *relay_url(circle->relays[i]);
+        link.hints[i] = *local_relay_url(circle->relays[i]);
     return link;
 }
 

@@ -1,8 +1,8 @@
 # Completion of krog-node for fish, which data/completions/write.py makes from fish.in.
 
 function __krog_node_is --description 'Test whether the command so far is these words'
-    set -l commands init run link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' rates restore practice
-    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --format --days --encoding
+    set -l commands init run host 'host remove' policy link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' 'heart appoint' heart 'heart circle-key' rates restore practice
+    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --others --format --days --encoding --required --notice
     set -l found
     set -l option
     for word in (commandline -opc)[2..]
@@ -26,6 +26,8 @@ complete -c krog-node -l help -d 'Show this help'
 complete -c krog-node -l version -d 'Show the version'
 complete -c krog-node -n '__krog_node_is' -a init -d 'Make the keys and found a circle'
 complete -c krog-node -n '__krog_node_is' -a run -d 'Book, publish and serve until stopped'
+complete -c krog-node -n '__krog_node_is' -a host -d 'Keep a circle'"'"'s ledger on this box'"'"'s relay'
+complete -c krog-node -n '__krog_node_is' -a policy -d 'Be strfry'"'"'s write policy for the hosted circles'
 complete -c krog-node -n '__krog_node_is' -a link -d 'Print the circle'"'"'s link'
 complete -c krog-node -n '__krog_node_is' -a status -d 'Show the node, its relays and what is open'
 complete -c krog-node -n '__krog_node_is' -a doctor -d 'Check the relays, the API, the clock and the rates'
@@ -44,6 +46,7 @@ complete -c krog-node -n '__krog_node_is' -a relays -d 'Show how each relay has 
 complete -c krog-node -n '__krog_node_is' -a relay -d 'add, remove'
 complete -c krog-node -n '__krog_node_is' -a api -d 'Move the node'"'"'s public address'
 complete -c krog-node -n '__krog_node_is' -a partner -d 'add, remove'
+complete -c krog-node -n '__krog_node_is' -a heart -d 'appoint, circle-key'
 complete -c krog-node -n '__krog_node_is' -a rates -d 'Show what a source of rates gives'
 complete -c krog-node -n '__krog_node_is' -a restore -d 'Rebuild a home from its keys and the relays'
 complete -c krog-node -n '__krog_node_is' -a practice -d 'Run two practice circles with made-up members'
@@ -56,8 +59,13 @@ complete -c krog-node -n '__krog_node_is init' -l open -d 'Admit whoever asks, w
 complete -c krog-node -n '__krog_node_is init' -l tz -x -d 'The zone of the circle'"'"'s days; else UTC'
 complete -c krog-node -n '__krog_node_is init' -l morning -x -d 'When its day starts; else 4'
 complete -c krog-node -n '__krog_node_is init' -l bootstrap -d 'Make do with two operators'
+complete -c krog-node -n '__krog_node_is init' -l yes -d 'Ask nothing, even on a terminal'
 complete -c krog-node -n '__krog_node_is run' -l listen -x -d 'Where the reverse proxy finds it'
 complete -c krog-node -n '__krog_node_is run' -l rates -r -F -d 'The ECB'"'"'s daily XML'
+complete -c krog-node -n '__krog_node_is host' -a remove -d 'Stop taking a circle'"'"'s events'
+complete -c krog-node -n '__krog_node_is host' -l policy-only -d 'Keep no events, since strfry does'
+complete -c krog-node -n '__krog_node_is policy' -l root -d 'Keep the directory of all circles too'
+complete -c krog-node -n '__krog_node_is policy' -l others -x -d 'For events of no circle; else accept'
 complete -c krog-node -n '__krog_node_is doctor' -l repair -d 'Send the relays the copies that they lack'
 complete -c krog-node -n '__krog_node_is members' -l format -x -a 'csv' -d 'Print it for a spreadsheet'
 complete -c krog-node -n '__krog_node_is members' -l csv -d 'The same'
@@ -82,5 +90,9 @@ complete -c krog-node -n '__krog_node_is relay' -a remove -d 'Stop listing a rel
 complete -c krog-node -n '__krog_node_is partner add' -l limit -x -d 'How far trade may tip either way'
 complete -c krog-node -n '__krog_node_is partner' -a add -d 'Trade with a circle, or change its limit'
 complete -c krog-node -n '__krog_node_is partner' -a remove -d 'Stop trading with a circle'
+complete -c krog-node -n '__krog_node_is heart appoint' -l required -x -d 'The votes that decide: more than half'
+complete -c krog-node -n '__krog_node_is heart appoint' -l notice -x -d 'Before grave decisions; else 72 hours'
+complete -c krog-node -n '__krog_node_is heart' -a appoint -d 'Hand all decisions to stewards, for good'
+complete -c krog-node -n '__krog_node_is heart' -a circle-key -d 'Make a new circle key for the Heart to vote in'
 complete -c krog-node -n '__krog_node_is rates' -F
 complete -c krog-node -n '__krog_node_is practice' -l with-parent -d 'Stop when the process that started it ends'

@@ -65,6 +65,8 @@ struct net {
     bool has_news;     /* the thread has been woken, and hasn't looked yet */
     bool has_closures; /* a caller has closed a request that hadn't ended */
     bool stopping;
+    struct url rerouted; /* the relay that is reached at `side_door`, if that has a port */
+    struct url side_door;
 
     /* For the net's thread */
     struct lws_vhost *vhost;

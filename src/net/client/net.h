@@ -22,6 +22,12 @@ MUST_USE struct net *net_new(struct error *error);
 void net_free(struct net *net);
 DEFINE_OWNED(net)
 
+/*
+ * From now on one relay, the process's own, is reached at this port of 127.0.0.1 and without TLS.
+ * Call it once, before anything is asked of that relay.
+ */
+void net_reroute(struct net *net, const struct url *relay, uint16_t port);
+
 /* Used by one thread at a time. */
 struct mailbox;
 

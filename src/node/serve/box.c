@@ -8,6 +8,7 @@
 #include "node/home/bell.h"
 #include "node/sync/parcel.h"
 #include "relay/refill.h"
+#include "relay/relay.h"
 
 #define RELAY_FILE "relay.db"
 

@@ -3,6 +3,7 @@
 
 #include "node/home/setup.h"
 #include "node/serve/endpoint.h"
+#include "relay/hosted.h"
 
 /* The relay's database in a home, which is made if there is none. */
 MUST_USE struct db *box_open(const struct node_home *home, struct error *error);

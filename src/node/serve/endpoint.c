@@ -1,7 +1,7 @@
 #include "node/serve/endpoint.h"
 
 #include "base/memory.h"
-#include "net/server/server.h"
+#include "relay/relay.h"
 
 #include <stdatomic.h>
 

@@ -3,9 +3,9 @@
 
 #include "node/errands/queue.h"
 #include "node/ledger/ledger.h"
-#include "relay/relay.h"
 
 struct endpoint;
+struct relay;
 
 /*
  * It listens at once, so that its port is known, and answers `busy` until it has a node. `relay`

@@ -1,4 +1,4 @@
-#include "relay/archive.h"
+#include "relay/shelf.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -12,7 +12,7 @@ enum {
 /* Spreads the kinds over the terms: odd, and with no pattern in its bits. */
 #define KIND_STRIDE UINT64_C(0x9e3779b97f4a7c15)
 
-static const char archive_schema_1[] =
+static const char shelf_schema_1[] =
     "CREATE TABLE term_key (bytes BLOB NOT NULL);"
     "INSERT INTO term_key VALUES (randomblob(16));"
     "CREATE TABLE events (number INTEGER PRIMARY KEY, created_at INTEGER NOT NULL,"
@@ -27,17 +27,17 @@ static const char archive_schema_1[] =
 struct db *relay_db_open(const char *path, struct error *error)
 {
     static const struct migration steps[] = {
-        {1, hosted_schema_1}, {1, gate_schema_1}, {1, archive_schema_1}};
+        {1, hosted_schema_1}, {1, gate_schema_1}, {1, shelf_schema_1}};
     return db_open(path, steps, ARRAY_LEN(steps), error);
 }
 
-struct archive archive_of(struct db *db)
+struct shelf shelf_of(struct db *db)
 {
-    struct archive archive = {.db = db};
+    struct shelf shelf = {.db = db};
     SCOPED(rows) rows = db_query(db, "SELECT bytes FROM term_key");
     if (rows_next(&rows))
-        rows_blob(&rows, 0, archive.key.bytes, TERM_KEY_SIZE);
-    return archive;
+        rows_blob(&rows, 0, shelf.key.bytes, TERM_KEY_SIZE);
+    return shelf;
 }
 
 /* An id is posted as it is, and the term 0 stands for every event of a kind. */
@@ -75,34 +75,34 @@ static bool has_term(const struct rows *rows, term wanted)
 }
 
 /* The newest event in a posting, if `also` is 0 or one of its terms. Its number is 0 if none. */
-static struct negentropy_item find_first(const struct archive *archive, struct db_value posting,
+static struct negentropy_item find_first(const struct shelf *shelf, struct db_value posting,
                                          term also)
 {
-    SCOPED(rows) rows = db_query(archive->db, POSTED_EVENTS NEWEST_FIRST, posting);
+    SCOPED(rows) rows = db_query(shelf->db, POSTED_EVENTS NEWEST_FIRST, posting);
     while (rows_next(&rows))
         if (!also || has_term(&rows, also))
             return read_item(&rows);
     return (struct negentropy_item){0};
 }
 
-bool archive_has(const struct archive *archive, const struct digest *id)
+bool shelf_has(const struct shelf *shelf, const struct digest *id)
 {
-    return db_number(archive->db, "SELECT number FROM postings WHERE posting = ?1",
-                     posting_of(term_of_id(&archive->key, id), 0));
+    return db_number(shelf->db, "SELECT number FROM postings WHERE posting = ?1",
+                     posting_of(term_of_id(&shelf->key, id), 0));
 }
 
-static struct negentropy_item holder_of_place(const struct archive *archive, int kind,
+static struct negentropy_item holder_of_place(const struct shelf *shelf, int kind,
                                               const struct key *author, const char *name)
 {
-    return find_first(archive, posting_of(term_of_place(&archive->key, author, name), kind), 0);
+    return find_first(shelf, posting_of(term_of_place(&shelf->key, author, name), kind), 0);
 }
 
 /* The author's newest deletion with this tag. */
-static struct negentropy_item find_deletion(const struct archive *archive,
-                                            const struct event *event, char tag, const char *value)
+static struct negentropy_item find_deletion(const struct shelf *shelf, const struct event *event,
+                                            char tag, const char *value)
 {
-    return find_first(archive, posting_of(term_of_tag(&archive->key, tag, value), KIND_DELETION),
-                      term_of_author(&archive->key, &event->author));
+    return find_first(shelf, posting_of(term_of_tag(&shelf->key, tag, value), KIND_DELETION),
+                      term_of_author(&shelf->key, &event->author));
 }
 
 /* A name is its owner's to take back. Nothing else of the ledger is ever deleted. */
@@ -111,43 +111,43 @@ static bool may_be_deleted(int kind)
     return kind == KIND_HOME || (kind != KIND_DELETION && !kind_is_of_ledger(kind));
 }
 
-enum archive_objection archive_consider(const struct archive *archive, const struct event *event)
+enum shelf_objection shelf_consider(const struct shelf *shelf, const struct event *event)
 {
-    if (archive_has(archive, &event->id))
-        return ARCHIVE_HAS_IT;
+    if (shelf_has(shelf, &event->id))
+        return SHELF_HAS_IT;
     bool is_deletable = may_be_deleted(event->kind);
-    if (is_deletable && find_deletion(archive, event, 'e', digest_hex(&event->id).text).number)
-        return ARCHIVE_DELETED_IT;
+    if (is_deletable && find_deletion(shelf, event, 'e', digest_hex(&event->id).text).number)
+        return SHELF_DELETED_IT;
     const char *name = event_place_name(event);
     if (!name)
-        return ARCHIVE_WILLING;
+        return SHELF_WILLING;
 
     AUTO_FREE char *address =
         xasprintf("%d:%s:%s", event->kind, key_hex(&event->author).text, name);
-    struct negentropy_item deletion = find_deletion(archive, event, 'a', address);
+    struct negentropy_item deletion = find_deletion(shelf, event, 'a', address);
     if (is_deletable && deletion.number && deletion.created_at >= event->created_at)
-        return ARCHIVE_DELETED_IT;
-    struct negentropy_item holder = holder_of_place(archive, event->kind, &event->author, name);
+        return SHELF_DELETED_IT;
+    struct negentropy_item holder = holder_of_place(shelf, event->kind, &event->author, name);
     struct event held = {.id = holder.id, .created_at = holder.created_at};
-    return holder.number && !event_replaces(event, &held) ? ARCHIVE_HAS_NEWER : ARCHIVE_WILLING;
+    return holder.number && !event_replaces(event, &held) ? SHELF_HAS_NEWER : SHELF_WILLING;
 }
 
 /* Runs a statement for each of an event's postings. */
-static void post(const struct archive *archive, const char *sql, const struct negentropy_item *item,
+static void post(const struct shelf *shelf, const char *sql, const struct negentropy_item *item,
                  int kind, const struct terms *terms)
 {
-    term id = term_of_id(&archive->key, &item->id);
+    term id = term_of_id(&shelf->key, &item->id);
     for (size_t i = 0; i <= terms->count; i++) {
         term value = i < terms->count ? terms->items[i] : 0;
-        db_run(archive->db, sql, posting_of(value, value == id ? 0 : kind),
-               db_int(item->created_at), db_int(item->number));
+        db_run(shelf->db, sql, posting_of(value, value == id ? 0 : kind), db_int(item->created_at),
+               db_int(item->number));
     }
 }
 
-static void drop(const struct archive *archive, int64_t number)
+static void drop(const struct shelf *shelf, int64_t number)
 {
     SCOPED(rows) rows =
-        db_query(archive->db,
+        db_query(shelf->db,
                  "SELECT number, created_at, id, kind, expires, length(terms), terms"
                  "  FROM events WHERE number = ?1",
                  db_int(number));
@@ -157,22 +157,22 @@ static void drop(const struct archive *archive, int64_t number)
     int kind = (int)rows_int(&rows, 3);
     SCOPED(terms) terms = read_terms(&rows);
     rows_clear(&rows);
-    post(archive, "DELETE FROM postings WHERE (posting, created_at, number) = (?1, ?2, ?3)", &item,
+    post(shelf, "DELETE FROM postings WHERE (posting, created_at, number) = (?1, ?2, ?3)", &item,
          kind, &terms);
-    db_run(archive->db, "DELETE FROM events WHERE number = ?1", db_int(number));
+    db_run(shelf->db, "DELETE FROM events WHERE number = ?1", db_int(number));
 }
 
 /* The number of the event that one tag of a deletion takes away, or 0. */
-static int64_t target_of(const struct archive *archive, const struct event *deletion,
+static int64_t target_of(const struct shelf *shelf, const struct event *deletion,
                          const struct tag *tag)
 {
     const char *value = tag_value(tag, 1);
     struct digest id;
     if (tag_is(tag, "e") && digest_from_hex(&id, value)) {
         SCOPED(rows) rows =
-            db_query(archive->db, POSTED_EVENTS, posting_of(term_of_id(&archive->key, &id), 0));
+            db_query(shelf->db, POSTED_EVENTS, posting_of(term_of_id(&shelf->key, &id), 0));
         bool is_theirs = rows_next(&rows) && may_be_deleted((int)rows_int(&rows, 3)) &&
-                         has_term(&rows, term_of_author(&archive->key, &deletion->author));
+                         has_term(&rows, term_of_author(&shelf->key, &deletion->author));
         return is_theirs ? rows_int(&rows, 0) : 0;
     }
     if (!tag_is(tag, "a") || !value)
@@ -184,19 +184,19 @@ static int64_t target_of(const struct archive *archive, const struct event *dele
         !text_starts_with(value, start))
         return 0;
     struct negentropy_item holder =
-        holder_of_place(archive, (int)kind, &deletion->author, value + strlen(start));
+        holder_of_place(shelf, (int)kind, &deletion->author, value + strlen(start));
     return holder.created_at <= deletion->created_at ? holder.number : 0;
 }
 
-void archive_add(const struct archive *archive, const struct event *event,
-                 const struct terms *terms, const char *json, int64_t expires)
+void shelf_add(const struct shelf *shelf, const struct event *event, const struct terms *terms,
+               const char *json, int64_t expires)
 {
-    struct db *db = archive->db;
+    struct db *db = shelf->db;
     const char *name = event_place_name(event);
     if (name)
-        drop(archive, holder_of_place(archive, event->kind, &event->author, name).number);
+        drop(shelf, holder_of_place(shelf, event->kind, &event->author, name).number);
     for (size_t i = 0; i < event->tag_count && event->kind == KIND_DELETION; i++)
-        drop(archive, target_of(archive, event, &event->tags[i]));
+        drop(shelf, target_of(shelf, event, &event->tags[i]));
 
     db_run(db, "INSERT OR IGNORE INTO kinds VALUES (?1)", db_int(event->kind));
     db_run(db, "INSERT INTO events VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)",
@@ -205,27 +205,25 @@ void archive_add(const struct archive *archive, const struct event *event,
            db_blob(terms->items, terms->count * sizeof(term)), db_text(json));
     struct negentropy_item item = {event->created_at, event->id,
                                    db_number(db, "SELECT last_insert_rowid()")};
-    post(archive, "INSERT OR IGNORE INTO postings VALUES (?1, ?2, ?3)", &item, event->kind, terms);
+    post(shelf, "INSERT OR IGNORE INTO postings VALUES (?1, ?2, ?3)", &item, event->kind, terms);
 }
 
-bool archive_expire(const struct archive *archive, int64_t now)
+bool shelf_expire(const struct shelf *shelf, int64_t now)
 {
     for (size_t i = 0; i < EXPIRED_AT_ONCE; i++) {
         int64_t number =
-            db_number(archive->db, "SELECT number FROM events WHERE expires <= ?1", db_int(now));
+            db_number(shelf->db, "SELECT number FROM events WHERE expires <= ?1", db_int(now));
         if (!number)
             return false;
-        drop(archive, number);
+        drop(shelf, number);
     }
     return true;
 }
 
-bool archive_read(const struct archive *archive, const struct negentropy_item *found,
-                  struct buf *out)
+bool shelf_read(const struct shelf *shelf, const struct negentropy_item *found, struct buf *out)
 {
-    SCOPED(rows) rows =
-        db_query(archive->db, "SELECT json FROM events WHERE number = ?1 AND id = ?2",
-                 db_int(found->number), db_digest(&found->id));
+    SCOPED(rows) rows = db_query(shelf->db, "SELECT json FROM events WHERE number = ?1 AND id = ?2",
+                                 db_int(found->number), db_digest(&found->id));
     if (!rows_next(&rows))
         return false;
     buf_add_text(out, rows_text(&rows, 0));
@@ -259,7 +257,7 @@ void keep_newest(struct negentropy_set *found, size_t limit)
     found->count = kept;
 }
 
-static void search_begin(struct search *search, const struct archive *archive,
+static void search_begin(struct search *search, const struct shelf *shelf,
                          const struct sieve *sieve)
 {
     search->has_begun = true;
@@ -270,14 +268,14 @@ static void search_begin(struct search *search, const struct archive *archive,
         for (size_t i = 0; i < sieve->kind_count; i++)
             ARRAY_PUSH(search->kinds, search->kind_count, sieve->kinds[i]);
     } else {
-        SCOPED(rows) rows = db_query(archive->db, "SELECT kind FROM kinds");
+        SCOPED(rows) rows = db_query(shelf->db, "SELECT kind FROM kinds");
         while (rows_next(&rows))
             ARRAY_PUSH(search->kinds, search->kind_count, (int)rows_int(&rows, 0));
     }
 }
 
 /* Walks on in the present posting. False if the steps ran out first. */
-static bool walk(struct search *search, const struct archive *archive, const struct sieve *sieve,
+static bool walk(struct search *search, const struct shelf *shelf, const struct sieve *sieve,
                  int64_t now, size_t *steps)
 {
     term value =
@@ -285,7 +283,7 @@ static bool walk(struct search *search, const struct archive *archive, const str
     if (!search->last.number)
         search->last = (struct negentropy_item){.created_at = sieve->until, .number = INT64_MAX};
     SCOPED(rows) rows = db_query(
-        archive->db,
+        shelf->db,
         POSTED_EVENTS
         " AND (p.created_at, p.number) < (?2, ?3) AND p.created_at >= ?4" NEWEST_FIRST,
         posting_of(value, search->kinds[search->posting % search->kind_count]),
@@ -305,15 +303,15 @@ static bool walk(struct search *search, const struct archive *archive, const str
     return true;
 }
 
-size_t search_step(struct search *search, const struct archive *archive, const struct sieve *sieve,
+size_t search_step(struct search *search, const struct shelf *shelf, const struct sieve *sieve,
                    int64_t now, size_t steps)
 {
     if (!search->has_begun)
-        search_begin(search, archive, sieve);
+        search_begin(search, shelf, sieve);
     size_t postings = sieve->limit == 0 ? 0 : search->kind_count;
     postings *= sieve->list_count > 0 ? sieve->lists[0].count : 1;
     size_t left = steps;
-    while (left > 0 && search->posting < postings && walk(search, archive, sieve, now, &left)) {
+    while (left > 0 && search->posting < postings && walk(search, shelf, sieve, now, &left)) {
         search->posting++;
         search->matches = 0;
         search->last.number = 0;

@@ -1,6 +1,6 @@
 /*
  * A relay's events on disk, with NIP-01's replacing, NIP-09's deleting and NIP-40's expiring. One
- * thread at a time uses an archive. Failures are the database's: see db.h.
+ * thread at a time uses a shelf. Failures are the database's: see db.h.
  */
 #pragma once
 
@@ -11,33 +11,33 @@
 /* Opens or makes a relay's whole database, with the tables of hosted.h and gate.h. */
 MUST_USE struct db *relay_db_open(const char *path, struct error *error);
 
-struct archive {
+struct shelf {
     struct db *db; /* borrowed */
     struct term_key key;
 };
 
-struct archive archive_of(struct db *db);
+struct shelf shelf_of(struct db *db);
 
-enum archive_objection {
-    ARCHIVE_WILLING,
-    ARCHIVE_HAS_IT,
-    ARCHIVE_HAS_NEWER,
-    ARCHIVE_DELETED_IT,
+enum shelf_objection {
+    SHELF_WILLING,
+    SHELF_HAS_IT,
+    SHELF_HAS_NEWER,
+    SHELF_DELETED_IT,
 };
 
-bool archive_has(const struct archive *archive, const struct digest *id);
-enum archive_objection archive_consider(const struct archive *archive, const struct event *event);
+bool shelf_has(const struct shelf *shelf, const struct digest *id);
+enum shelf_objection shelf_consider(const struct shelf *shelf, const struct event *event);
 
 /* For an event that it is willing to take. It is dropped at `expires`, which may be NEVER. */
-void archive_add(const struct archive *archive, const struct event *event,
-                 const struct terms *terms, const char *json, int64_t expires);
+void shelf_add(const struct shelf *shelf, const struct event *event, const struct terms *terms,
+               const char *json, int64_t expires);
 
 /* Drops some of what has expired. True if there may be more. */
-bool archive_expire(const struct archive *archive, int64_t now);
+bool shelf_expire(const struct shelf *shelf, int64_t now);
 
 /* Appends the text of an event that a search found. False if it has gone since. */
-MUST_USE bool archive_read(const struct archive *archive, const struct negentropy_item *found,
-                           struct buf *out);
+MUST_USE bool shelf_read(const struct shelf *shelf, const struct negentropy_item *found,
+                         struct buf *out);
 
 /* Looking for the newest events that pass a sieve, a little at a time. `{0}` has not begun. */
 struct search {
@@ -56,7 +56,7 @@ struct search {
 void search_clear(struct search *search);
 
 /* Goes on for about `steps` rows, and gives how many it took. */
-size_t search_step(struct search *search, const struct archive *archive, const struct sieve *sieve,
+size_t search_step(struct search *search, const struct shelf *shelf, const struct sieve *sieve,
                    int64_t now, size_t steps);
 
 /* Sorts events newest first, and keeps each once and at most `limit`. */
