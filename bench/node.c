@@ -1,11 +1,12 @@
 /*
  * A real krog-node under load:
  *
- *     bench/node PATH/TO/krog-node [MEMBERS [PAYMENTS]]
+ *     bench/node PATH/TO/krog-node [MEMBERS [PAYMENTS [governed]]]
  *
  * Four relays and the payers live in this process, on the same cores as the node. Each payment
  * comes from another member, over one of 256 connections that stay open as a reverse proxy's do,
- * and counts when the node answers 200. It prints one JSON object.
+ * and counts when the node answers 200. A governed circle then collects a fee from every member,
+ * while lone payments go on. It prints one JSON object.
  */
 #include "node/serve/node.h"
 #include "base/file.h"
@@ -13,6 +14,8 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "core/rules/heart.h"
+#include "node/home/policy.h"
 #include "practice/local.h"
 
 #include <fcntl.h>
@@ -30,6 +33,9 @@ enum {
     USUAL_PAYMENTS = 60000, /* enough to fill every height that proofs are kept for */
     MEMBERS_MAX = 10000000,
     LONE_PAYMENTS = 200,
+    FEE_PAYMENTS = 1200,
+    FEE_PAYMENT_EVERY_MS = 50,
+    FEE = 100,
     JOINS_AT_ONCE = 2000,
     PAYERS_AT_ONCE = 256,
     LIMIT = 50000,
@@ -42,7 +48,11 @@ enum {
 struct bench {
     char *program;
     size_t member_count;
-    size_t payment_count; /* of the rush; the lone ones and one after the restart follow */
+    size_t payment_count; /* of the rush; the lone ones, one after the restart and those of the fee
+                             follow */
+    bool is_governed;
+    char *fee_body; /* the proposal of its one steward */
+    struct digest fee;
     struct node_home *home;
     struct net *net;
     struct local_relays relays;
@@ -76,7 +86,7 @@ static char *signed_payment(const struct signer *payer, const struct key *receiv
         .payer = *signer_key(payer),
         .receiver = *receiver,
         .from_circle = pin->id,
-        .amount = {1 + randombytes_uniform(LIMIT)},
+        .amount = {1 + randombytes_uniform(LIMIT - FEE)},
         .created_at = clock_now(),
     };
     note.to_amount = note.amount;
@@ -85,6 +95,28 @@ static char *signed_payment(const struct signer *payer, const struct key *receiv
     OWNED(event) *event = note_to_event(&note);
     signer_sign_event(payer, event);
     return api_request_body(&(struct api_request){.call = API_NOTE, .event = event});
+}
+
+static void appoint_steward(struct bench *bench, struct desk *desk)
+{
+    OWNED(signer) *steward = signer_generate(NULL);
+    need(bench, policy_save(&(struct policy){.allow_local = true, .limit = {LIMIT}}, bench->home,
+                            &bench->error));
+    struct errand *errand = errand_new(ERRAND_ADMIT);
+    errand->key = *signer_key(steward);
+    queue_put(desk->errands, errand);
+    errand = errand_new(ERRAND_APPOINT);
+    errand->appointment = xmalloc(sizeof *errand->appointment);
+    *errand->appointment = (struct appointment){{{*signer_key(steward)}, 1, 1}, .notice_s = 1};
+    bench->error = desk_ask(desk, errand).error;
+    need(bench, !bench->error.code);
+
+    OWNED(event) *fee =
+        act_to_event(&(struct act){ACT_FEE, .circle = desk->pin.id, .author = *signer_key(steward),
+                                   .created_at = clock_now(), .amount = {FEE}});
+    signer_sign_event(steward, fee);
+    bench->fee = fee->id;
+    bench->fee_body = api_request_body(&(struct api_request){.call = API_ACT, .event = fee});
 }
 
 /* The last members each sign one payment to someone who came before them. */
@@ -113,6 +145,8 @@ static void admit_members(struct bench *bench, size_t payers)
         else
             queue_put(node->desk->errands, errand);
     }
+    if (bench->is_governed)
+        appoint_steward(bench, node->desk);
 }
 
 static struct process start_node(struct bench *bench)
@@ -175,12 +209,14 @@ static int connect_to(const struct process *process)
     return line;
 }
 
-static void send_payment(const struct process *process, struct pollfd *line, const char *body)
+static void post(const struct process *process, struct pollfd *line, const char *path,
+                 const char *body)
 {
     if (line->fd < 0)
         line->fd = connect_to(process);
-    AUTO_FREE char *request = xasprintf(
-        "POST /note HTTP/1.1\r\nHost: node\r\nContent-Length: %zu\r\n\r\n%s", strlen(body), body);
+    AUTO_FREE char *request =
+        xasprintf("POST %s HTTP/1.1\r\nHost: node\r\nContent-Length: %zu\r\n\r\n%s", path,
+                  strlen(body), body);
     if (write(line->fd, request, strlen(request)) != (ssize_t)strlen(request))
         give_up(process, "can't send");
 }
@@ -207,7 +243,7 @@ static int64_t pay(struct bench *bench, const struct process *process, size_t fi
     size_t sent = 0;
     for (; sent < line_count; sent++) {
         lines[sent] = (struct pollfd){.fd = -1, .events = POLLIN};
-        send_payment(process, &lines[sent], bench->bodies[first + sent]);
+        post(process, &lines[sent], "/note", bench->bodies[first + sent]);
     }
     for (size_t final = 0; final < count;) {
         if (poll(lines, line_count, PATIENCE_MS) <= 0)
@@ -218,7 +254,7 @@ static int64_t pay(struct bench *bench, const struct process *process, size_t fi
             receive_final(process, &lines[i]);
             final++;
             if (sent < count)
-                send_payment(process, &lines[i], bench->bodies[first + sent++]);
+                post(process, &lines[i], "/note", bench->bodies[first + sent++]);
             else if (lines[i].fd >= 0 && close(lines[i].fd) == 0)
                 lines[i].fd = -1;
         }
@@ -239,6 +275,35 @@ static int64_t median_lone_us(struct bench *bench, const struct process *process
         times[i] = pay(bench, process, bench->payment_count + i, 1);
     array_sort(times, LONE_PAYMENTS, sizeof *times, compare_times);
     return times[LONE_PAYMENTS / 2];
+}
+
+/* From its proposal, and so with its notice of a second, until a payment after it is final. */
+static void measure_fee(struct bench *bench, const struct process *process, struct buf *out)
+{
+    OWNED(db) *db = node_home_open(bench->home, &bench->error);
+    need(bench, db);
+    struct state state = books_state(db);
+    int64_t start = clock_ms();
+    int64_t start_cpu = clock_us_of(process->cpu);
+    struct pollfd line = {.fd = -1};
+    post(process, &line, "/act", bench->fee_body);
+    receive_final(process, &line);
+
+    int64_t times[FEE_PAYMENTS];
+    size_t count = 0;
+    for (bool is_done = false; !is_done; count++) {
+        struct heart_proposal fee;
+        if (count == FEE_PAYMENTS || !heart_proposal(&fee, &state, &bench->fee))
+            give_up(process, "the fee takes too long");
+        is_done = fee.status == PROPOSAL_DONE;
+        times[count] = pay(bench, process, bench->payment_count + LONE_PAYMENTS + 1 + count, 1);
+        patience_sleep(patience_for(NEVER, NULL), FEE_PAYMENT_EVERY_MS);
+    }
+    array_sort(times, count, sizeof *times, compare_times);
+    json_put_int(out, "fee_ms", clock_ms() - start);
+    json_put_int(out, "fee_cpu_ms", (clock_us_of(process->cpu) - start_cpu) / US_PER_MS);
+    json_put_int(out, "payment_during_fee_us", times[count / 2]);
+    json_put_int(out, "slowest_payment_during_fee_us", times[count - 1]);
 }
 
 static void measure(struct bench *bench, struct buf *out)
@@ -263,6 +328,8 @@ static void measure(struct bench *bench, struct buf *out)
                  (clock_us_of(CLOCK_MONOTONIC) - start) / US_PER_MS);
     json_put_int(out, "restart_cpu_ms", clock_us_of(process.cpu) / US_PER_MS);
     json_put_int(out, "peak_mb_after_restart", peak_mb(bench, &process));
+    if (bench->is_governed)
+        measure_fee(bench, &process, out);
     kill_node(&process);
 }
 
@@ -271,15 +338,17 @@ int main(int count, char **words)
     process_init();
     int64_t members = USUAL_MEMBERS;
     int64_t payments = USUAL_PAYMENTS;
+    bool is_governed = count == 5 && text_equal(words[4], "governed");
+    int64_t others = LONE_PAYMENTS + 1 + (is_governed ? FEE_PAYMENTS : 0);
     if (count < 2 || (count > 2 && !text_to_int(words[2], MEMBERS_MAX, &members)) ||
         (count > 3 && !text_to_int(words[3], MEMBERS_MAX, &payments)) || payments < 1 ||
-        payments + LONE_PAYMENTS + 1 >= members)
-        fatal(
-            "usage: node PATH/TO/krog-node [MEMBERS [PAYMENTS]], with more members than payments");
+        payments + others >= members || (count > 4 && !is_governed))
+        fatal("usage: node PATH/TO/krog-node [MEMBERS [PAYMENTS [governed]]], with more members "
+              "than payments");
 
     /* Not in TMPDIR, which may be memory: commits must reach a disk. */
     char folder[] = "node-bench-XXXXXX";
-    struct bench bench = {words[1], (size_t)members, (size_t)payments, .error = {0}};
+    struct bench bench = {words[1], (size_t)members, (size_t)payments, is_governed, .error = {0}};
     need(&bench, mkdtemp(folder));
     bench.home = node_home_new(folder, &bench.error);
     bench.net = net_new(&bench.error);
@@ -287,7 +356,7 @@ int main(int count, char **words)
     struct local_circle circle = {"Load", {"EUR"}, 1};
     need(&bench, local_relays_start(&bench.relays, &bench.error) &&
                      local_circle_found(&circle, &bench.relays, 1, bench.home, &bench.error));
-    admit_members(&bench, bench.payment_count + LONE_PAYMENTS + 1);
+    admit_members(&bench, (size_t)(payments + others));
 
     SCOPED(buf) out = {0};
     json_open_object(&out, NULL);

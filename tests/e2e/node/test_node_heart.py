@@ -1,8 +1,10 @@
 """A real node in a circle that its stewards govern."""
 
+import os
 import shutil
 import time
 import urllib.parse
+from pathlib import Path
 
 import pytest
 
@@ -233,3 +235,71 @@ def test_the_circle_key_changes_and_an_older_backup_still_runs(node, tmp_path):
     node.ok("restore", node.link)
     node.start().pay(*node.stewards[:2], 1)
     audit(node)
+
+
+def test_a_partner_that_the_heart_lists_is_traded_with_both_ways(node, programs, world):
+    other = Node(programs, world.relays(), name="Harbour")
+    other.ok("partner", "add", node.link, "--limit", "100")
+    other.ok("admit", (mia := Key()).hex)
+    other.start()
+    ana = node.stewards[0]
+    assert node.refusal(node.note(ana, mia, 500, abroad=(other, 500, None))) == "no_partner"
+    partner = ("partner", other.id, other.genesis, *other.hints)
+    await_done(node, decide(node, "partner", partner, ("limit", "600")))
+    node.pay(ana, mia, 500, abroad=(other, 500, None))
+    other.pay(mia, ana, 200, abroad=(node, 200, None))
+    wait_for(lambda: node.chain().of_type("xdone") and other.chain().of_type("xdone"))
+    assert node.refusal(node.note(ana, mia, 301, abroad=(other, 301, None))) == "no_partner"
+    assert node.chain().balance(ana) == -300
+
+
+def test_a_project_pays_once_and_a_late_payment_is_proven_dead(node):
+    lead, bor = node.stewards[:2]
+    project = book(node, act(node, lead, "project_propose", ("amount", "900")))
+    for key in node.stewards[1:]:
+        send(node, vote(node, key, project))
+    await_done(node, project)
+
+    def payment(amount, salt, life, at=None):
+        tags = ("e", project), ("p", bor.hex), ("amount", str(amount)), ("salt", salt * 32)
+        expires = ("expires", str(int(time.time()) + life))
+        return act(node, lead, "project_pay", *tags, expires, at=at)
+
+    book(node, payment(400, "1", 600))
+    height = len(node.chain().blocks)
+    assert send(node, payment(300, "1", 600))[1] == {
+        "error": "duplicate",
+        "why": "duplicate",
+        "height": height,
+    }
+    late = payment(501, "2", 1)
+    wait_for(lambda: send(node, late)[1]["error"] == "expired")
+    assert node.chain().blocks[-1]["created_at"] > int(events.value_of(late, "expires"))
+    assert node.chain().balance(bor) == 400
+
+
+@pytest.mark.skipif("KROG_RELEASED" not in os.environ, reason="needs the released programs")
+def test_a_released_home_keeps_its_salts_and_legs_and_gets_a_heart(programs, world):
+    released, ours = Path(os.environ["KROG_RELEASED"]), programs.krog_node
+    programs.krog, programs.krog_node = released / "krog", released / "krog-node"
+    other = world.circle("Harbour", witnesses=1)
+    other.node.fail(down=True)
+    node = Node(programs, world.relays())
+    node.ok("partner", "add", other.link, "--limit", "100")
+    node.stewards = ana, bor, _ = [node.start().member(), node.member(), node.member()]
+    node.pay(ana, bor, 5, salt="22" * 16)
+    node.pay(ana, other.member(), 700, abroad=(other, 700, None))
+    wallet = node.wallet()
+    wallet.ok("join")
+    node.stop()
+
+    programs.krog_node = ours
+    assert node.run("status").expect(0, open_legs=1)["partners"][0]["net"] == "-700"
+    appoint(node).expect(0)
+    assert node.start().refusal(node.note(ana, bor, 6, salt="22" * 16)) == "duplicate"
+    await_done(node, decide(node, "fee", ("amount", "100")))
+    wallet.pay(bor, "1").expect(0, status="paid")
+    wallet.run("balance").expect(0, balance="-200")
+    wallet.ok("audit")
+    for relay in [*node.relays, *other.relays]:  # the released programs send up to 200
+        relay.breaches.discard("more than 100 values a filter")
