@@ -35,6 +35,7 @@ def await_copies(node, height):
     wait_for(lambda: all(each["height"] == height for each in node.ok("status")["relays"]))
 
 
+@pytest.mark.threads
 def test_a_wiped_relay_is_told_of_and_refilled_with_its_names(node):
     wallet, relay, url = node.wallet(), node.relays[0], node.hints[0]
     wallet.ok("join")

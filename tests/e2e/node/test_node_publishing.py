@@ -92,22 +92,22 @@ def test_an_ok_is_not_a_copy_and_finality_needs_three_operators(programs, world)
 
 
 @pytest.mark.slow
-def test_a_rush_makes_nothing_final_that_was_not_read_back(node):
-    """A relay that comes back gets megabytes at once, and from some height on keeps nothing."""
+def test_a_rush_counts_no_copy_that_was_not_read_back(node):
+    """A relay that comes back gets megabytes at once, and keeps none of the last."""
     ana, bor, late = node.member(), node.member(), node.relays[0]
     late.fail(down=True)
     rush = [node.note(ana, bor, 1, life=600) for _ in range(2500)]
     with ThreadPoolExecutor(100) as pool:
-        list(pool.map(node.send, rush))
-    last = max(node.pay(ana, bor, 1) for _ in range(40))
-    late.fail(down=False, hide=lambda e: e["kind"] == events.BLOCK and height_of(e) > last)
-    node.relays[1].fail(down=True)
-    wait_for(lambda: last in heights_on(late))
+        last = max(answer["height"] for _, answer in pool.map(node.send, rush))
+    for _ in range(40):
+        node.pay(ana, bor, 1)
+    late.fail(down=False, hide=lambda e: e["kind"] == events.BLOCK and height_of(e) > last + 35)
 
-    note = node.note(ana, bor, 1)
-    assert node.send(note)[0] == 202
-    late.heal()
-    wait_for(lambda: node.send(note)[0] == 200)
+    def counted():
+        return node.ok("status")["relays"][0]["height"]
+
+    wait_for(lambda: counted() >= last + 35)
+    assert counted() == last + 35
 
 
 def test_deleted_copies_are_put_back(node):
