@@ -44,6 +44,7 @@ def frame() -> Seeds:
     for event in events("events"):
         yield compact(["EVENT", "1", event])
         yield json.dumps(["OK", event["id"], True, "duplicate: have it"])
+    yield from ('["NEG-MSG","4","6100000200"]', '["NEG-ERR","4","blocked: too many"]')
     yield from ('["EOSE","12"]', '["CLOSED","3","error: slow down"]', '["NOTICE","hello"]')
 
 
