@@ -3,41 +3,10 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/io/json_values.h"
+#include "cli/io/meter.h"
 #include "cli/io/output.h"
 #include "reader/sample/sample.h"
 #include "wallet/text/phrase_audit.h"
-
-#include <stdio.h>
-#include <unistd.h>
-
-enum {
-    LOG_MS = 10000
-};
-
-/* A terminal gets one line that changes, and a log or a screen reader a new one now and then. */
-struct meter {
-    bool rewrites;
-    int width;
-    int64_t logged_ms;
-};
-
-static void show_progress(void *context, const struct audit_progress *progress)
-{
-    struct meter *meter = context;
-    struct phrase line = phrase_audit_progress(progress);
-    if (meter->rewrites) {
-        meter->width = fprintf(stderr, "\r%-*s", meter->width, line.text) - 1;
-    } else if (clock_ms() - meter->logged_ms >= LOG_MS) {
-        meter->logged_ms = clock_ms();
-        remark("%s", line.text);
-    }
-}
-
-static void meter_clear(struct meter *meter)
-{
-    if (meter->width > 0)
-        fprintf(stderr, "\r%*s\r", meter->width, "");
-}
 
 static void put_relays(struct buf *out, const struct audit *audit)
 {
@@ -84,10 +53,8 @@ static void say_audit(const struct call *call, const struct audit *audit)
 static bool audit_with_meter(struct call *call, struct audit *audit, struct error *error)
 {
     struct reader *reader = wallet_reader(call->wallet, error);
-    SCOPED(meter) meter = {.rewrites = isatty(STDERR_FILENO) && !call_flag(call, "plain"),
-                           .logged_ms = clock_ms()};
-    struct audit_setup setup = {call->wallet->folder, call_flag(call, "full"), show_progress,
-                                &meter};
+    SCOPED(meter) meter = meter_for(call);
+    struct audit_setup setup = {call->wallet->folder, call_flag(call, "full"), meter_show, &meter};
     return reader && audit_run(reader, &setup, call->patience, audit, error);
 }
 

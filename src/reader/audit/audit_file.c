@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "store/journal.h"
 #include "store/state_rows.h"
 
 #include <fcntl.h>
@@ -29,6 +30,7 @@ static const struct migration migrations[] = {
      */
     {2, "DROP TABLE marks; DELETE FROM tip;"},
     {2, traces_schema_2},
+    {2, journal_schema_2},
 };
 
 /* Nobody else uses the database, so a transaction stays open from one save to the next. */
@@ -190,9 +192,15 @@ static void save_milestone(struct audit_file *file)
 
 void audit_file_pass(struct audit_file *file, const struct block *block)
 {
+    journal_add(file->db, block);
     if (block->at / MILESTONE_S != file->last.at / MILESTONE_S)
         save_milestone(file);
     file->last = (struct milestone){block->head.height, block->at, block->head.digest, block->root};
+}
+
+struct db *audit_file_db(struct audit_file *file)
+{
+    return file->db;
 }
 
 struct milestone audit_file_milestone(struct audit_file *file, int64_t before)

@@ -46,5 +46,8 @@ struct milestone {
 /* Notes each block in turn. */
 void audit_file_pass(struct audit_file *file, const struct block *block);
 
+/* For reading the journal of store/journal.h. */
+struct db *audit_file_db(struct audit_file *file);
+
 /* The last saved block before a time that starts a quarter of an hour; zeros if there is none. */
 struct milestone audit_file_milestone(struct audit_file *file, int64_t before);

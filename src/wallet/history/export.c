@@ -1,5 +1,6 @@
 #include "wallet/history/export.h"
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -181,12 +182,21 @@ static bool check_name(const char *path, struct error *error)
     return true;
 }
 
+bool export_save_csv(const struct buf *csv, const char *path, struct error *error)
+{
+    SCOPED(buf) whole = {0};
+    buf_add_text(&whole, BYTE_ORDER_MARK);
+    buf_add(&whole, buf_text(csv), csv->length);
+    return check_name(path, error) && file_create(path, whole.data, whole.length, error);
+}
+
 bool export_save(struct wallet *wallet, const struct export_setup *setup, const char *path,
                  struct error *error)
 {
     SCOPED(buf) whole = {0};
+    if (!export_write(wallet, setup, collect, &whole, error))
+        return false;
     if (setup->format == EXPORT_CSV)
-        buf_add_text(&whole, "\xef\xbb\xbf");
-    return check_name(path, error) && export_write(wallet, setup, collect, &whole, error) &&
-           file_create(path, whole.data, whole.length, error);
+        return export_save_csv(&whole, path, error);
+    return check_name(path, error) && file_create(path, whole.data, whole.length, error);
 }

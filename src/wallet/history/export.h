@@ -27,3 +27,6 @@ MUST_USE bool export_write(struct wallet *wallet, const struct export_setup *set
 /* Writes a new file. A CSV starts with a byte order mark, without which Excel misreads names. */
 MUST_USE bool export_save(struct wallet *wallet, const struct export_setup *setup, const char *path,
                           struct error *error);
+
+/* The same for any CSV. */
+MUST_USE bool export_save_csv(const struct buf *csv, const char *path, struct error *error);

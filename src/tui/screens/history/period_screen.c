@@ -26,6 +26,8 @@ static const struct preset {
 };
 
 struct period_picker {
+    const char *title;
+    void (*open)(struct period period);
     struct day today;
     struct field typed;
     struct list list;
@@ -56,7 +58,8 @@ static void describe_preset(void *state, size_t index, struct row *row)
 
 static void choose_preset(void *state, size_t index)
 {
-    statement_open(period_at(state, index));
+    const struct period_picker *picker = state;
+    picker->open(period_at(picker, index));
 }
 
 static void take_typed(void *state)
@@ -65,13 +68,13 @@ static void take_typed(void *state)
     struct period period;
     picker->error.code = ERROR_NONE;
     if (period_parse(&period, field_text(&picker->typed), picker->today, &picker->error))
-        statement_open(period);
+        picker->open(period);
 }
 
 static void describe_picker(void *state, struct view *view)
 {
     struct period_picker *picker = state;
-    view_title(view, _("A statement for which days?"));
+    view_title(view, "%s", picker->title);
     view_field(view, _("Period"), &picker->typed);
     view_error(view, &picker->error);
     view_gap(view);
@@ -84,7 +87,7 @@ static void describe_picker(void *state, struct view *view)
             office->morning, office->tz);
 }
 
-void periods_open(void)
+void period_pick(const char *title, void (*open)(struct period period))
 {
     static const struct screen_type type = {.describe = describe_picker, .free = picker_free};
     SCOPED(calendar) calendar = {0};
@@ -94,9 +97,16 @@ void periods_open(void)
         return;
     }
     struct period_picker *picker = xcalloc(1, sizeof *picker);
+    picker->title = title;
+    picker->open = open;
     picker->today = calendar_day(&calendar, clock_now());
     picker->typed.hint = _("pick one, or type 2026-Q4 or 2026-12-01..2026-12-24");
     picker->list =
         (struct list){.describe = describe_preset, .choose = choose_preset, .verb = _("show")};
     screen_open(&type, picker);
+}
+
+void periods_open(void)
+{
+    period_pick(_("A statement for which days?"), statement_open);
 }

@@ -15,6 +15,8 @@ void history_open_on(const char *search);
 
 /* Picking the period of a statement. */
 void periods_open(void);
+/* The same for anything else. `title` is translated. */
+void period_pick(const char *title, void (*open)(struct period period));
 
 /* Making a receipt. */
 void receipt_open(const struct digest *note);
