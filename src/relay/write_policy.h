@@ -4,12 +4,8 @@
 #include "core/ledger/office.h"
 
 enum {
-    KIND_DELETION = 5,
     KIND_VANISH = 62,
-    KIND_WRAP = 1059,
-    KIND_INBOX = 10050,
     KIND_PASSING_PROBE = 24391,
-    KIND_LISTING = 30402,
 
     AHEAD_S_MAX = 900,
     EPHEMERAL_AGE_S_MAX = 60

@@ -25,6 +25,7 @@ struct connection {
     size_t subscription_count;
     int64_t last_subscription;
 
+    struct buf challenge; /* NIP-42: the relay's last */
     struct buf frame;
     bool frame_is_huge;
     size_t stray_bytes;
@@ -67,11 +68,20 @@ static void unsubscribe(struct connection *connection, struct request *request)
     connection->subscription_count--;
 }
 
+static struct message with_challenge(const struct connection *connection, enum message_type type,
+                                     enum fault fault)
+{
+    struct message message = {.type = type, .fault = fault};
+    if (connection->challenge.length > 0)
+        buf_add(&message.body, connection->challenge.data, connection->challenge.length);
+    return message;
+}
+
 static void fail_subscription(struct connection *connection, struct request *request,
                               enum fault fault)
 {
     unsubscribe(connection, request);
-    request_fail(request, fault);
+    request_end(request, with_challenge(connection, MESSAGE_FAULT, fault));
 }
 
 static void send_unsent(struct connection *connection)
@@ -130,9 +140,9 @@ static bool route_end_of_stored(struct connection *connection, struct request *r
     request->is_live = true;
     if (request->type == REQUEST_QUERY) {
         unsubscribe(connection, request);
-        request_end(request, (struct message){.type = MESSAGE_EOSE});
+        request_end(request, with_challenge(connection, MESSAGE_EOSE, FAULT_NONE));
     } else {
-        request_deliver(request, (struct message){.type = MESSAGE_EOSE});
+        request_deliver(request, with_challenge(connection, MESSAGE_EOSE, FAULT_NONE));
     }
     return true;
 }
@@ -194,6 +204,11 @@ static bool route(struct connection *connection, const char *text, size_t length
     struct frame frame = frame_parse(text, length);
     if (frame.type == FRAME_OK)
         return route_verdict(connection, &frame);
+    if (frame.type == FRAME_AUTH) {
+        buf_truncate(&connection->challenge, 0);
+        buf_add(&connection->challenge, frame.event, frame.event_length);
+        return false;
+    }
     if (frame.type == FRAME_NOTICE) {
         heed_notice(connection, frame.refusal);
         return false;
@@ -318,6 +333,7 @@ static void connection_end(struct connection *connection, enum fault fault)
     }
     outbox_clear(&connection->outbox);
     buf_clear(&connection->frame);
+    buf_clear(&connection->challenge);
     free(connection);
 }
 

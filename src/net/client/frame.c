@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 enum {
+    CHALLENGE_MAX = 512,
     REASON_SIZE = 160 /* of a relay's words, no more is read */
 };
 
@@ -126,6 +127,20 @@ static enum frame_type read_ranges(struct frame *frame, struct unread *rest)
     return FRAME_RANGES;
 }
 
+static enum frame_type read_challenge(struct frame *frame, struct unread *rest)
+{
+    if (!take(rest, "\"") || span_length(rest) > CHALLENGE_MAX)
+        return FRAME_OTHER;
+    const char *end = rest->start;
+    while (end < rest->end && *end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (end + 1 != rest->end || *end != '"')
+        return FRAME_OTHER;
+    frame->event = rest->start;
+    frame->event_length = (size_t)(end - rest->start);
+    return FRAME_AUTH;
+}
+
 static enum frame_type read_frame(struct frame *frame, struct unread *rest)
 {
     struct hex_text type;
@@ -136,6 +151,8 @@ static enum frame_type read_frame(struct frame *frame, struct unread *rest)
         frame->refusal = read_reason(rest, FAULT_NOTICE);
         return FRAME_NOTICE;
     }
+    if (text_equal(type.text, "AUTH"))
+        return read_challenge(frame, rest);
     if (!take_string(rest, &subject))
         return FRAME_OTHER;
     if (text_equal(type.text, "OK"))

@@ -11,6 +11,7 @@ enum frame_type {
     FRAME_CLOSED,
     FRAME_OK,
     FRAME_NOTICE,
+    FRAME_AUTH, /* whose challenge is given as an event is, and has no escape */
 };
 
 struct frame {

@@ -91,7 +91,7 @@ struct message {
     bool accepted;       /* of an OK; "nobody was listening" to an ephemeral event is a yes */
     int status;          /* of a response */
     int64_t epoch_ms;    /* of a response: by its Date, the Unix time at clock_ms() 0; or 0 */
-    struct buf body;     /* of a response; never to be shown */
+    struct buf body;     /* of a response, or the NIP-42 challenge at an EOSE or a CLOSED */
 };
 
 void message_clear(struct message *message);
@@ -113,7 +113,7 @@ net_ticket net_reconcile(struct mailbox *mailbox, const struct url *relay,
 void net_reconcile_on(struct mailbox *mailbox, const struct url *relay, net_ticket ticket,
                       const char *hex);
 
-/* Events reach one relay in the order of these calls. */
+/* Events reach one relay in the order of these calls. A KIND_AUTH goes as NIP-42 says. */
 net_ticket net_publish(struct mailbox *mailbox, const struct url *relay, const struct event *event);
 
 /*

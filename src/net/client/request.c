@@ -80,7 +80,7 @@ net_ticket net_publish(struct mailbox *mailbox, const struct url *relay, const s
     struct request *request = request_new(REQUEST_PUBLICATION, relay);
     request->event_id = event->id;
     json_open_array(&request->payload, NULL);
-    json_put_text(&request->payload, NULL, "EVENT");
+    json_put_text(&request->payload, NULL, event->kind == KIND_AUTH ? "AUTH" : "EVENT");
     json_put_event(&request->payload, NULL, event);
     json_close_array(&request->payload);
     return mailbox_submit(mailbox, request);
