@@ -1,4 +1,4 @@
-/* An event's tags, read as an act, a reference and a title. */
+/* An event's tags, read as an act, a reference, an offer and a title. */
 #include "core/wire/reference.h"
 #include "core/wire/title.h"
 #include "fuzz/fuzz.h"
@@ -39,6 +39,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct reference reference;
     if (reference_from_event(&reference, &event))
         INSIST(!reference_holds(&reference, commune->state.office, commune->blocks[0]));
+    struct seat seat;
+    if (offer_from_event(&seat, &event, &commune->pin.id))
+        INSIST(offer_holds(&seat, &commune->pin.id));
     struct title title;
     if (title_from_event(&title, &event))
         INSIST(value_is_plain(title.text));

@@ -159,9 +159,9 @@ static void admit(struct big_circle *circle)
     for (size_t admitted = 0; admitted < circle->members;) {
         OWNED(builder) *builder = next_builder(circle);
         for (; admitted < circle->members; admitted++) {
-            struct booking join = {
+            struct entry join = {
                 .type = ENTRY_JOIN, .key = circle->keys[FIRST_MEMBER + admitted], .limit = {LIMIT}};
-            if (builder_add(builder, &join) != BUILDER_ADDED)
+            if (builder_put(builder, &join, 1, EVENT_WRITTEN_MAX) != BUILDER_ADDED)
                 break;
         }
         publish(circle, builder);
@@ -214,8 +214,10 @@ static bool add_payment(struct big_circle *circle, struct builder *builder)
     OWNED(event) *event = note_to_event(&note);
     event->signature = sign(circle, FIRST_MEMBER + payer, &event->id);
     note.id = event->id;
-    struct booking booking = {.type = ENTRY_PAY, .note = &note, .note_event = event};
-    return builder_add(builder, &booking) == BUILDER_ADDED;
+    struct move move;
+    struct entry pay = {ENTRY_PAY, .moves = &move, .note = &note, .note_event = event};
+    pay.move_count = entry_move(&move, &pay);
+    return builder_put(builder, &pay, 1, EVENT_WRITTEN_MAX) == BUILDER_ADDED;
 }
 
 void big_circle_pay(struct big_circle *circle, size_t payments, size_t a_block)

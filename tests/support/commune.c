@@ -31,10 +31,19 @@ int64_t commune_balance(const struct commune *commune, struct account account)
 
 struct event *commune_witness(const struct commune *commune, struct proposal *proposal)
 {
-    struct signature signature = signer_sign(commune->witness, &proposal->to_sign);
-    witness_add(&proposal->draft, signer_key(commune->witness), &signature);
+    const struct office *office = commune->state.office;
+    const struct signer *author = commune->witness;
+    for (size_t i = 0; i <= PEOPLE_MAX; i++) {
+        const struct signer *signer = i < PEOPLE_MAX ? commune->people[i] : commune->witness;
+        if (office ? !office_has_signer(office, signer_key(signer)) : signer != commune->witness)
+            continue;
+        struct signature signature = signer_sign(signer, &proposal->to_sign);
+        witness_add(&proposal->draft, signer_key(signer), &signature);
+        if (key_equal(signer_key(signer), &proposal->author))
+            author = signer;
+    }
     struct event *event = draft_event(&proposal->draft, &proposal->author);
-    signer_sign_event(commune->witness, event);
+    signer_sign_event(author, event);
     return event;
 }
 
@@ -53,9 +62,9 @@ static bool has_traces(const struct trace_set *a, const struct trace_set *b, enu
 
 static void compare_hearts(const struct state *whole, const struct state *followed)
 {
-    static const enum trace_kind kinds[] = {TRACE_INVITATION,   TRACE_PARTNER,  TRACE_AGENDA,
-                                            TRACE_PROJECT,      TRACE_LAST_ACT, TRACE_GRANTS,
-                                            TRACE_PROJECT_SALT, TRACE_FEES};
+    static const enum trace_kind kinds[] = {
+        TRACE_INVITATION, TRACE_PARTNER,      TRACE_AGENDA, TRACE_PROJECT, TRACE_LAST_ACT,
+        TRACE_GRANTS,     TRACE_PROJECT_SALT, TRACE_FEES,   TRACE_SEAT,    TRACE_DEPUTY};
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
         insist(has_traces(&whole->traces, &followed->traces, kinds[i]) &&
                    has_traces(&followed->traces, &whole->traces, kinds[i]),
@@ -105,7 +114,8 @@ static void begin_block(struct commune *commune)
 const struct block *commune_wait(struct commune *commune, int64_t seconds)
 {
     SCOPED(effect) effect = {0};
-    SCOPED(proposal) proposal = trial_close(commune->trial, signer_key(commune->witness), &effect);
+    SCOPED(proposal) proposal =
+        trial_close(commune->trial, &commune->state.office->signers[commune->author], &effect);
     trial_free(commune->trial);
     OWNED(event) *event = commune_witness(commune, &proposal);
     SCOPED(judgement) judgement = block_verify(commune->state.office, event, NULL);
@@ -277,6 +287,17 @@ struct act commune_rekey(struct commune *commune, size_t lost, size_t heir)
     struct act rekey = {0};
     insist(act_rekey(&rekey, commune_sign(commune, heir, request)), "a request is malformed");
     return rekey;
+}
+
+struct seat commune_offer(const struct commune *commune, size_t who, const char *api)
+{
+    struct seat seat = {commune_key(commune, who), .offered_at = commune->now};
+    text_copy(seat.operator_name, sizeof seat.operator_name, tag_number((int64_t)who).text);
+    text_copy(seat.api, sizeof seat.api, api);
+    OWNED(event) *offer = offer_to_event(&seat, &commune->pin.id);
+    signer_sign_event(commune->people[who], offer);
+    insist(offer_from_event(&seat, offer, &commune->pin.id), "an offer is malformed");
+    return seat;
 }
 
 struct link commune_neighbour(uint8_t number)

@@ -1,6 +1,7 @@
 /*
- * A circle in memory with one witness, whose every block is booked by the rule book, judged again
- * as an audit would, and followed as a wallet follows the Heart. If they differ, that is fatal.
+ * A circle in memory that starts with one witness, whose every block is booked by the rule book,
+ * judged again as an audit would, and followed as a wallet follows the Heart. If they differ, that
+ * is fatal.
  */
 #pragma once
 
@@ -35,6 +36,7 @@ struct commune {
     struct state followed;
     struct trial *trial; /* of the next block, at `now` */
     int64_t now;
+    size_t author;     /* of the next block, by its place among the signers */
     struct event *act; /* the last that was signed */
     struct block **blocks;
     size_t block_count;
@@ -73,6 +75,9 @@ enum refusal commune_pay(struct commune *commune, size_t payer, size_t receiver,
 struct act commune_invited(const struct commune *commune, size_t who, size_t token,
                            int64_t opening);
 struct act commune_rekey(struct commune *commune, size_t lost, size_t heir);
+
+/* Their signed offer to serve as a witness. */
+struct seat commune_offer(const struct commune *commune, size_t who, const char *api);
 
 /* A circle that exists only by its link. */
 struct link commune_neighbour(uint8_t number);

@@ -57,6 +57,20 @@ TEST(a_title_is_short_and_safe_to_show)
     assert_false(title_from_event(&title, event));
 }
 
+TEST(an_offer_is_for_one_circle)
+{
+    OWNED(cJSON) *vectors = vectors_load("acts");
+    OWNED(event) *event = vector_event(vectors, "offer");
+    struct digest circle = vector_digest(vector_at(vectors, "invitation"), "circle");
+    struct seat seat;
+    assert_true(offer_from_event(&seat, event, &circle));
+    assert_string_equal(seat.api, "https://node.example");
+    SCOPED(filter) filter = query_offers(&circle, 1);
+    assert_true(filter_matches(&filter, event));
+    circle.bytes[0]++;
+    assert_false(offer_from_event(&seat, event, &circle));
+}
+
 static void follow(struct state *state, const struct replay *replay)
 {
     for (size_t i = 0; i < replay->block_count; i++)
@@ -123,6 +137,7 @@ int main(void)
         cmocka_unit_test(every_act_gets_its_verdict_and_every_type_is_written_back),
         cmocka_unit_test(a_token_gives_the_invitations_key),
         cmocka_unit_test(a_title_is_short_and_safe_to_show),
+        cmocka_unit_test(an_offer_is_for_one_circle),
         cmocka_unit_test(a_wallet_finds_every_proposal_and_misses_no_block_unawares),
         cmocka_unit_test(an_entry_without_authority_breaks_its_block),
     };

@@ -66,7 +66,7 @@ static void act_at_random(struct run *run)
     size_t other = anyone(run);
     size_t token = FIRST_TOKEN + (size_t)below(run, 6);
     struct act act = {
-        (enum act_type)below(run, ACT_TYPE_COUNT),
+        (enum act_type)below(run, ACT_WITNESSES),
         .subject = a_proposal(run),
         .member = KEY(other),
         .invite = KEY(token),

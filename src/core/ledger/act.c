@@ -8,6 +8,7 @@
 
 enum {
     CODE_GROUP = 1000,
+    UNGOVERNED_ACT_TTL_S = 259200,
     LINK_VALUES = 2, /* before the hints */
 };
 
@@ -32,7 +33,9 @@ enum field {
     API = 1 << 16,
     STEWARDS = 1 << 17,
     PARAM = 1 << 18,
-    EXPIRES = 1 << 19, /* which any other may have too */
+    LOST = 1 << 19,
+    SEATS = 1 << 20,
+    EXPIRES = 1 << 21, /* which any other may have too */
 };
 
 static const struct {
@@ -65,6 +68,8 @@ static const struct {
     [ACT_STEWARDS] = {"stewards", "stewards", STEWARDS, true},
     [ACT_SET] = {"set", "set", PARAM, true},
     [ACT_CIRCLE_KEY] = {"circle_key_change", "circle-key", KEY | POP, true},
+    [ACT_WITNESSES] = {"witnesses", "witnesses", SEATS, true},
+    [ACT_RECOVERY] = {"recovery", "recovery", LOST | SEATS, false},
 };
 
 bool act_is_proposal(enum act_type type)
@@ -75,6 +80,26 @@ bool act_is_proposal(enum act_type type)
 bool act_needs_notice(enum act_type type)
 {
     return types[type].needs_notice;
+}
+
+bool act_awaits_outside(enum act_type type)
+{
+    return type == ACT_RELAY_ADD || type == ACT_WITNESSES;
+}
+
+bool act_allows_veto(enum act_type type)
+{
+    return type == ACT_WITNESSES || type == ACT_RECOVERY;
+}
+
+size_t act_votes_needed(enum act_type type, const struct stewards *stewards)
+{
+    return max_size(stewards->required, act_allows_veto(type) ? EXCEPTION_VOTES_MIN : 0);
+}
+
+int64_t act_lifetime(const struct office *office)
+{
+    return office_is_governed(office) ? office->params.act_ttl_s : UNGOVERNED_ACT_TTL_S;
 }
 
 const char *act_type_name(enum act_type type)
@@ -151,6 +176,11 @@ static void write_fields(struct draft *draft, const struct act *act, unsigned fi
         stewards_to_tags(draft, &act->stewards);
     if (fields & PARAM)
         draft_tag(draft, "param", param_rule(act->param)->name, tag_number(act->value).text, NULL);
+    if (fields & LOST)
+        draft_tag(draft, "block", tag_number(act->height).text, digest_hex(&act->subject).text,
+                  key_hex(&act->member).text, NULL);
+    for (size_t i = 0; fields & SEATS && i < act->seat_count; i++)
+        seat_to_tag(draft, &act->seats[i]);
 }
 
 struct event *act_to_event(const struct act *act)
@@ -203,6 +233,23 @@ static bool read_url(struct url *url, const char *text, enum url_use use)
     return text && url_parse(url, text, use, NULL);
 }
 
+static bool read_seats(struct act *act, struct tags tags)
+{
+    if (tags_count(tags, "signer") > (act->type == ACT_RECOVERY ? 1 : SIGNERS_MAX))
+        return false;
+    for (size_t i = 0; i < tags.count; i++)
+        if (tag_is(&tags.items[i], "signer") &&
+            !seat_from_tag(&act->seats[act->seat_count++], &tags.items[i]))
+            return false;
+    return true;
+}
+
+static bool read_lost_block(struct act *act, const struct tag *tag)
+{
+    return tag_int(tag, 1, &act->height) && digest_from_hex(&act->subject, tag_value(tag, 2)) &&
+           key_from_hex(&act->member, tag_value(tag, 3));
+}
+
 static bool read_field(struct act *act, struct tags tags, enum field field)
 {
     const char *second;
@@ -250,6 +297,10 @@ static bool read_field(struct act *act, struct tags tags, enum field field)
     case PARAM:
         return param_from_name(&act->param, tags_text(tags, "param")) &&
                tag_int(tags_one(tags, "param"), 2, &act->value);
+    case LOST:
+        return read_lost_block(act, tags_one(tags, "block"));
+    case SEATS:
+        return read_seats(act, tags);
     case EXPIRES:
         return act->expires > 0;
     }
@@ -275,7 +326,8 @@ static bool read_as(struct act *act, const struct event *event, enum act_type ty
 
 bool act_from_event(struct act *act, const struct event *event)
 {
-    if (!event_keeps_rules(event, KIND_ACT) || event->content[0])
+    if (!event_keeps_rules(event, KIND_ACT) || event->content[0] ||
+        event_size(event) > ACT_SIZE_MAX)
         return false;
     const char *wire = tags_text(event_tags(event), "t");
     for (enum act_type type = 0; type < ACT_TYPE_COUNT; type++)
@@ -301,6 +353,9 @@ bool act_is_signed(const struct act *act, const struct event *event)
 {
     if (!event_is_authentic(event))
         return false;
+    for (size_t i = 0; i < act->seat_count; i++)
+        if (act->seats[i].offered_at > 0 && !offer_holds(&act->seats[i], &act->circle))
+            return false;
     if (act->has_invite) {
         struct digest message = act_invite_message(act);
         return signature_holds(&act->proof, &act->invite, &message);

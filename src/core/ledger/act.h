@@ -2,12 +2,14 @@
 #pragma once
 
 #include "core/ledger/link.h"
+#include "core/ledger/offer.h"
 #include "core/ledger/office.h"
 
 enum {
     ACT_HINTS_MIN = 2,
     ACT_HINTS_MAX = 4,
-    ACT_OPERATOR_SIZE = 128
+    EXCEPTION_VOTES_MIN = 3, /* for `witnesses` and `recovery` */
+    ACT_SIZE_MAX = 10000
 };
 
 /* Beside each stand the fields of `struct act` that it has. These values are stored: only append.
@@ -44,6 +46,10 @@ enum act_type {
     ACT_SET,          /* param, value */
     ACT_CIRCLE_KEY,   /* key, proof: of act_pop_message() */
 
+    ACT_WITNESSES, /* seats: the whole new set, the proposer first */
+    ACT_RECOVERY,  /* height, subject: the lost block; member: its author; seats: one in its place,
+                      or none */
+
     ACT_TYPE_COUNT
 };
 
@@ -69,6 +75,9 @@ struct act {
     struct url url;
     char relay_operator[ACT_OPERATOR_SIZE]; /* others' text */
     struct stewards stewards;
+    struct seat seats[SIGNERS_MAX];
+    size_t seat_count;
+    int64_t height;
     int64_t value;
     enum param param;
     bool is_for;
@@ -83,7 +92,7 @@ struct act {
 /* Judges the form, which leaves no room for free text, but neither the id nor any signature. */
 MUST_USE bool act_from_event(struct act *act, const struct event *event);
 
-/* Whether the id, the author's signature and the act's `proof`, if it has one, all hold. */
+/* Whether the id, the author's signature and any `proof` or offer in it all hold. */
 bool act_is_signed(const struct act *act, const struct event *event);
 
 /* The unsigned event. It is well-formed only if act_from_event() takes it. */
@@ -93,6 +102,16 @@ bool act_is_proposal(enum act_type type);
 
 /* Whether a proposal of this type waits for change_notice_s once it has passed. */
 bool act_needs_notice(enum act_type type);
+
+/* Whether it is carried out only once the outside is ready, which the rules can't see. */
+bool act_awaits_outside(enum act_type type);
+
+/* The votes for that it needs, and whether one vote against keeps it from passing. */
+size_t act_votes_needed(enum act_type type, const struct stewards *stewards);
+bool act_allows_veto(enum act_type type);
+
+/* How soon after it is signed an act must be booked. */
+int64_t act_lifetime(const struct office *office);
 
 /* For JSON and logs: as `krog heart propose` spells a proposal, such as "circle-key". */
 const char *act_type_name(enum act_type type);

@@ -194,39 +194,6 @@ enum builder_result builder_put(struct builder *builder, const struct entry *ent
     return BUILDER_ADDED;
 }
 
-enum builder_result builder_add_all(struct builder *builder, const struct booking *bookings,
-                                    size_t count)
-{
-    AUTO_FREE struct entry *entries = xcalloc(count, sizeof *entries);
-    AUTO_FREE struct move *moves = xcalloc(count, sizeof *moves);
-    for (size_t i = 0; i < count; i++) {
-        const struct booking *booking = &bookings[i];
-        entries[i] =
-            (struct entry){.type = booking->type,
-                           .moves = &moves[i],
-                           .key = booking->key,
-                           .limit = booking->limit,
-                           .office = booking->office,
-                           .note = booking->note,
-                           .note_event = booking->note_event,
-                           .leg = booking->leg,
-                           .reason = booking->reason,
-                           .seals = booking->seals,
-                           .seal_count = booking->seal_count,
-                           .act = booking->act,
-                           .act_event = booking->act_event,
-                           .has_invite = booking->has_invite || booking->type == ENTRY_WITHDRAW,
-                           .invite = booking->invite};
-        entries[i].move_count = entry_move(&moves[i], &entries[i]);
-    }
-    return builder_put(builder, entries, count, EVENT_WRITTEN_MAX);
-}
-
-enum builder_result builder_add(struct builder *builder, const struct booking *booking)
-{
-    return builder_add_all(builder, booking, 1);
-}
-
 struct builder *builder_new_first(const struct office *office, const struct event *found_act,
                                   int64_t at, struct day day)
 {

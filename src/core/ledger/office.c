@@ -217,6 +217,11 @@ bool office_may_succeed(const struct office *next, const struct office *office)
     return true;
 }
 
+bool office_says_the_same(const struct office *a, const struct office *b)
+{
+    return tags_equal(a->mirror, b->mirror) && params_equal(&a->params, &b->params);
+}
+
 bool office_is_governed(const struct office *office)
 {
     return params_are_governed(&office->params);

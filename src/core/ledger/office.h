@@ -76,6 +76,9 @@ MUST_USE struct office *office_from_mirror(struct tags mirror, struct params par
 /* Whether `next` leaves alone what may never change in a circle. */
 bool office_may_succeed(const struct office *next, const struct office *office);
 
+/* Whether both have one mirror and the same params. */
+bool office_says_the_same(const struct office *a, const struct office *b);
+
 MUST_USE struct office *office_share(const struct office *office);
 void office_free(struct office *office);
 DEFINE_OWNED(office)

@@ -101,6 +101,25 @@ static const struct {
                             N_("The circle has no such project, or it is closed.")},
     [REFUSAL_PROJECT_SHORT] = {"project_short", ERROR_NO_COVER,
                                N_("The project holds less than that.")},
+    [REFUSAL_FEW_STEWARDS] = {"few_stewards", ERROR_BAD_REQUEST,
+                              N_("Changing witnesses takes 3 stewards. Several witnesses need 4, "
+                                 "of whom not all are required.")},
+    [REFUSAL_NO_OFFER] =
+        {"no_offer", ERROR_BAD_REQUEST,
+         N_("A new witness must have offered to serve. Run \"krog-node witness\" on its machine.")},
+    [REFUSAL_BAD_WITNESSES] =
+        {"bad_witnesses", ERROR_BAD_REQUEST,
+         N_("A circle needs 1, 4, 7 or up to 31 witnesses, each of another operator. A new "
+            "proposer needs an API, and one witness must be left to lead.")},
+    [REFUSAL_NOT_READY] = {"not_ready", ERROR_BAD_REQUEST,
+                           N_("The new witnesses didn't show in time that they hold the ledger.")},
+    [REFUSAL_NOT_STALLED] = {"not_stalled", ERROR_BAD_REQUEST,
+                             N_("A recovery is booked only in the place of the block that it "
+                                "names, with all its votes.")},
+    [REFUSAL_NOT_PASSED] = {"not_passed", ERROR_BAD_REQUEST,
+                            N_("The recovery has too few votes, or one against.")},
+    [REFUSAL_DEPUTY_TODAY] = {"deputy_today", ERROR_BAD_REQUEST,
+                              N_("A deputy has taken over within the last day.")},
 };
 
 const char *refusal_name(enum refusal refusal)

@@ -1,11 +1,6 @@
 /* What holds for every act: its circle, its time, who may sign it, and that it is booked once. */
 #include "core/rules/trial.h"
 
-enum {
-    /* Where no parameter says it. */
-    UNGOVERNED_ACT_TTL_S = 259200
-};
-
 enum subject {
     ADMISSION,
     RESIGNATION,
@@ -38,9 +33,9 @@ static bool needs_steward(enum act_type type)
 
 static enum refusal time_fault(const struct trial *trial, const struct act *act)
 {
-    int64_t life =
-        office_is_governed(trial->office) ? trial->office->params.act_ttl_s : UNGOVERNED_ACT_TTL_S;
-    if (trial->at > act->created_at + life || (act->expires > 0 && trial->at > act->expires))
+
+    if (trial->at > act->created_at + act_lifetime(trial->office) ||
+        (act->expires > 0 && trial->at > act->expires))
         return REFUSAL_EXPIRED;
     return trial->at < act->created_at - NOTE_EARLY_S ? REFUSAL_EARLY : REFUSAL_NONE;
 }

@@ -2,10 +2,11 @@
 #include "core/rules/trial.h"
 
 #include "base/memory.h"
-#include "core/ledger/mirror.h"
 
 static bool changes_office(const struct trial *trial, const struct act *act)
 {
+    if (act->type == ACT_RECOVERY)
+        return act->seat_count > 0;
     return act->type >= ACT_RELAY_ADD ||
            (act->type == ACT_REKEY && stewards_have(&trial->office->stewards, &act->member));
 }
@@ -32,6 +33,10 @@ struct office *motion_office(const struct trial *trial, const struct act *act)
         break;
     case ACT_CIRCLE_KEY:
         roster.circle_key = &act->key;
+        break;
+    case ACT_WITNESSES:
+    case ACT_RECOVERY:
+        seat_witnesses(&roster, act);
         break;
     default:
         if (!roster_set_relay(&roster, &act->url,
@@ -69,7 +74,13 @@ static enum refusal own_fault(const struct trial *trial, const struct act *act)
         return act->amount.minor > heart_fee_left(state, trial->at).minor ? REFUSAL_OVER_FEE
                                                                           : REFUSAL_NONE;
     case ACT_STEWARDS:
-        return stewards_can_decide(&act->stewards) ? REFUSAL_NONE : REFUSAL_NO_MAJORITY;
+        if (!stewards_can_decide(&act->stewards))
+            return REFUSAL_NO_MAJORITY;
+        return stewards_suffice(&act->stewards, trial->office->signer_count) ? REFUSAL_NONE
+                                                                             : REFUSAL_FEW_STEWARDS;
+    case ACT_WITNESSES:
+    case ACT_RECOVERY:
+        return seating_fault(trial, act);
     case ACT_SET:
         return param_allows(act->param, act->value) ? REFUSAL_NONE : REFUSAL_OUT_OF_BOUNDS;
     default:
@@ -83,7 +94,9 @@ enum refusal motion_fault(const struct trial *trial, const struct act *act)
     if (refusal || !changes_office(trial, act))
         return refusal;
     OWNED(office) *office = motion_office(trial, act);
-    return office ? REFUSAL_NONE : REFUSAL_BAD_OFFICE;
+    if (office)
+        return REFUSAL_NONE;
+    return act->seat_count > 0 ? REFUSAL_BAD_WITNESSES : REFUSAL_BAD_OFFICE;
 }
 
 /* What a `close` or the end of a project gives the reserve, which may be below 0. */
@@ -151,8 +164,8 @@ static struct entry decide(const struct trial *trial, const struct heart_proposa
     struct entry decision = {ENTRY_DECISION, .proposal = act->id, .result = DECISION_DONE};
     if (proposal->status == PROPOSAL_OPEN)
         decision.result = DECISION_EXPIRED;
-    else if (act->type == ACT_RELAY_ADD && trial->at > proposal->expires)
-        decision.why = REFUSAL_NOT_FILLED;
+    else if (act_awaits_outside(act->type) && trial->at > proposal->expires)
+        decision.why = act->type == ACT_RELAY_ADD ? REFUSAL_NOT_FILLED : REFUSAL_NOT_READY;
     else if (proposal->started_height == 0)
         decision.why = motion_fault(trial, act);
     if (decision.why)
@@ -250,9 +263,10 @@ enum refusal plan_decision(const struct trial *trial, const struct digest *id, s
     if (refusal)
         return refusal;
     struct digest first;
-    bool is_optional = proposal.act.type == ACT_RELAY_ADD && proposal.status == PROPOSAL_NOTICE &&
-                       trial->at <= proposal.expires;
-    if (!is_optional &&
+    bool is_out_of_turn =
+        proposal.status == PROPOSAL_NOTICE && trial->at <= proposal.expires &&
+        (act_awaits_outside(proposal.act.type) || proposal.act.type == ACT_RECOVERY);
+    if (!is_out_of_turn &&
         (first_deadline(&trial->state, &first) > trial->at || !digest_equal(&first, id)))
         return REFUSAL_DUE_FIRST;
     if (proposal.started_height > 0 && plan_fees(trial, &proposal, step))
@@ -273,6 +287,8 @@ static void take_effect(struct trial *trial, const struct act *act)
 {
     struct state *state = &trial->state;
     struct heart_project project;
+    trial->awaits_roles = changes_office(trial, act);
+    enter_seating(trial, act);
     if (act->type == ACT_PARTNER || act->type == ACT_PARTNER_REMOVE)
         heart_set_partner(state, &act->link, act->amount);
     if (act->type == ACT_PROJECT)

@@ -147,7 +147,7 @@ struct agendum *heart_agenda(const struct state *state, size_t *count)
 static struct agendum agendum_of(const struct heart_proposal *proposal)
 {
     const struct act *act = &proposal->act;
-    bool is_required = proposal->status == PROPOSAL_NOTICE && act->type != ACT_RELAY_ADD;
+    bool is_required = proposal->status == PROPOSAL_NOTICE && !act_awaits_outside(act->type);
     int64_t deadline = is_required ? proposal->due : proposal->expires + 1;
     return (struct agendum){act->id, act->author, act->type, proposal->due,
                             proposal->started_height ? 0 : deadline};

@@ -40,7 +40,7 @@ struct heart_proposal {
     int64_t number;   /* of the entry that booked it */
     int64_t height;
     int64_t at;
-    int64_t expires; /* its last second: to pass, or for a relay that has passed, to be listed */
+    int64_t expires; /* its last second: to pass, and then for one that awaits the outside */
     int64_t due;     /* 0 until it has passed, and again if it is stopped */
     int64_t ended_height;
     int64_t ended_at;
@@ -131,6 +131,10 @@ struct partnership {
 MUST_USE bool heart_partner(struct partnership *partner, const struct state *state,
                             const struct digest *circle);
 MUST_USE struct partnership *heart_partners(const struct state *state, size_t *count);
+
+/* The API that a decision has named for a witness in office, with which it may deputise. */
+MUST_USE bool heart_witness_api(struct url *api, const struct state *state,
+                                const struct key *witness);
 
 /* The limits that the steward may still grant, and the fee that may still be raised. */
 struct amount heart_budget_left(const struct state *state, const struct key *steward, int64_t at);

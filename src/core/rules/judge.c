@@ -28,11 +28,6 @@ static bool refuse(const struct entry *entry, enum refusal refusal, struct error
                  entry->type_name, refusal_text(refusal));
 }
 
-static bool is_same_office(const struct office *a, const struct office *b)
-{
-    return tags_equal(a->mirror, b->mirror) && params_equal(&a->params, &b->params);
-}
-
 static bool is_same_entry(const struct entry *planned, const struct entry *booked)
 {
     if (planned->type != booked->type || planned->move_count != booked->move_count)
@@ -151,6 +146,7 @@ bool rules_judge(const struct state *state, const struct block *block, struct ef
     struct digest root = tree_root(tree);
     if (!digest_equal(&root, &block->root))
         return failf(error, ERROR_BROKEN, _("The block's root isn't that of the balances."));
+    enter_author(&trial, &block->event->author);
     *effect = effect_of(&trial, block);
     effect->tree = TAKE(tree);
     effect->line_count = block->line_count;
@@ -174,8 +170,9 @@ static enum refusal authorise(const struct trial *trial, const struct entry *ent
 {
     if (entry->type == ENTRY_ROLES) {
         OWNED(office) *office = TAKE(*decided);
-        return office && is_same_office(office, entry->office) ? REFUSAL_NONE
-                                                               : REFUSAL_NO_AUTHORITY;
+        if (!office && deputy_office(trial, &entry->office->proposer, &office))
+            return REFUSAL_NO_AUTHORITY;
+        return office_says_the_same(office, entry->office) ? REFUSAL_NONE : REFUSAL_NO_AUTHORITY;
     }
     if (*decided)
         return REFUSAL_NO_AUTHORITY;

@@ -55,7 +55,8 @@ MUST_USE enum refusal rules_book(struct trial *trial, const struct entry *entry,
 MUST_USE enum refusal rules_try(const struct trial *trial, const struct entry *entry,
                                 const struct operator_terms *terms);
 
-/* As rules_book() for any act, which this reads and checks. An operator takes join and leave. */
+/* As rules_book() for any act, which this reads and checks. An operator takes join and leave.
+ * A recovery is REFUSAL_NOT_STALLED here. */
 MUST_USE enum refusal rules_book_act(struct trial *trial, const struct event *event,
                                      const struct operator_terms *terms);
 
@@ -68,10 +69,29 @@ int64_t rules_next_due(const struct state *state);
 void rules_book_due(struct trial *trial);
 
 /*
- * Lists a relay: a proposal of heart_agenda() whose type is ACT_RELAY_ADD, from its `due` on. The
- * rules never require that, so call this once the relay is filled, before the block's notes.
+ * Carries out a proposal of heart_agenda() that act_awaits_outside(), from its `due` on. The rules
+ * never require that: call this before the notes, once the relay or the new witnesses are ready.
  */
 MUST_USE enum refusal rules_book_decision(struct trial *trial, const struct digest *proposal);
+
+/*
+ * Fills an empty trial with a `recovery`, those of the events that are good votes on it, and its
+ * decision. The block takes nothing else. After a refusal, drop the trial.
+ */
+MUST_USE enum refusal rules_book_recovery(struct trial *trial, const struct event *recovery,
+                                          const struct event *const *votes, size_t count);
+
+/* Makes this witness the proposer, before the notes. Whether the old one is silent isn't judged. */
+MUST_USE enum refusal rules_book_deputy(struct trial *trial, const struct key *deputy);
+
+/* Of the next block, by the signers' places in the office. */
+struct leaders {
+    size_t first; /* in round 0; never barred */
+    uint32_t barred;
+};
+
+/* `recovery` is the act that has opened the height afresh, whose lost author is barred, or NULL. */
+struct leaders rules_leaders(const struct state *state, const struct act *recovery);
 
 /* The block by any signer, for the witnesses to sign. Books what is due first, if that is left. */
 MUST_USE struct proposal trial_close(struct trial *trial, const struct key *author,
@@ -102,5 +122,6 @@ MUST_USE bool heart_follow(struct state *state, const struct block *block, struc
 /*
  * Why a block of that time would refuse an act, as far as such a state can tell: it knows neither
  * members nor balances. The act need not be signed, but must have come from act_from_event().
+ * A recovery's votes are REFUSAL_NO_PROPOSAL, since they are booked together with it.
  */
 MUST_USE enum refusal heart_try(const struct state *state, const struct act *act, int64_t at);

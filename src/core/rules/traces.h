@@ -26,6 +26,9 @@ enum trace_kind {
     TRACE_LAST_ACT, /* of a steward */
     TRACE_GRANTS,   /* by a steward, of late */
     TRACE_FEES,     /* of late */
+    TRACE_SEAT,     /* of a witness */
+    TRACE_LEADER,   /* the author of the last block */
+    TRACE_DEPUTY,   /* when one last took over */
 };
 
 enum {

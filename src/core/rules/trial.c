@@ -117,13 +117,22 @@ enum refusal trial_plan(const struct trial *trial, const struct entry *wish,
     if (!is_governed)
         return plan_instruction(trial, wish, step);
     step->phase = PHASE_DUE;
+    if (wish->type == ENTRY_ROLES) {
+        enum refusal refusal = deputy_office(trial, &wish->office->proposer, &step->office);
+        if (refusal)
+            return refusal;
+        step_add(step, (struct entry){ENTRY_ROLES, .office = step->office});
+        return office_says_the_same(step->office, wish->office) ? REFUSAL_NONE
+                                                                : REFUSAL_NO_AUTHORITY;
+    }
     bool is_due = wish->type == ENTRY_DECISION || wish->type == ENTRY_FEE;
     return is_due ? plan_decision(trial, &wish->proposal, step) : REFUSAL_NO_AUTHORITY;
 }
 
 bool trial_owes_decision(const struct trial *trial)
 {
-    return trial->phase == PHASE_ACTS && rules_next_due(&trial->state) <= trial->at;
+    return trial->phase == PHASE_ACTS &&
+           (trial->is_recovery || rules_next_due(&trial->state) <= trial->at);
 }
 
 void trial_enter(struct trial *trial, const struct entry *entry)
@@ -135,6 +144,8 @@ void trial_enter(struct trial *trial, const struct entry *entry)
         trial->next_office = office_from_mirror(office->mirror, office->params,
                                                 &office->pin.genesis, trial->at, NULL);
         trial->has_last_decision = true;
+        if (office_is_governed(trial->office) && !trial->awaits_roles)
+            enter_deputy(trial);
         recount_votes(trial);
     } else if (entry->type == ENTRY_DECISION || entry->type == ENTRY_FEE) {
         enter_decision(trial, entry);
@@ -161,13 +172,16 @@ static enum refusal check_place(const struct trial *trial, enum phase phase)
 
 enum refusal trial_take(struct trial *trial, struct step *step)
 {
-    enum refusal refusal = check_place(trial, step->phase);
-    if (refusal)
+    enum refusal refusal = recovery_place_fault(trial, step->entries);
+    if (refusal || (refusal = check_place(trial, step->phase)))
         return refusal;
-    bool leaves_room = office_is_governed(trial->office) && step->phase == PHASE_ACTS;
+    bool leaves_room =
+        office_is_governed(trial->office) && step->phase == PHASE_ACTS && !trial->is_recovery;
     size_t room = leaves_room ? ROOM_FOR_ACTS : EVENT_WRITTEN_MAX;
     enum builder_result result = builder_put(trial->builder, step->entries, step->count,
                                              trial->is_written ? room : BUILDER_UNWRITTEN);
+    if (result == BUILDER_FULL && trial_entry_count(trial) == 0)
+        return REFUSAL_OUT_OF_BOUNDS;
     if (result != BUILDER_ADDED)
         return result == BUILDER_FULL ? REFUSAL_NEXT_BLOCK : REFUSAL_OVERFLOW;
     trial->phase = step->phase;
@@ -197,6 +211,8 @@ enum refusal rules_book_act(struct trial *trial, const struct event *event,
     struct act act;
     if (!act_from_event(&act, event) || !act_is_signed(&act, event))
         return REFUSAL_MALFORMED;
+    if (act.type == ACT_RECOVERY)
+        return REFUSAL_NOT_STALLED;
     return rules_book(trial, &(struct entry){ENTRY_ACT, .act = &act, .act_event = event}, terms);
 }
 
@@ -225,6 +241,7 @@ struct proposal trial_close(struct trial *trial, const struct key *author, struc
 {
     if (trial->phase == PHASE_ACTS)
         rules_book_due(trial);
+    enter_author(trial, author);
     struct proposal proposal = builder_close_by(trial->builder, author);
     *effect = (struct effect){.tip = proposal.tip,
                               .office = TAKE(trial->next_office),

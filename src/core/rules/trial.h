@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "core/ledger/mirror.h"
 #include "core/rules/rules.h"
 
 enum {
@@ -34,6 +35,9 @@ struct trial {
     enum phase phase;
     bool has_fee;
     bool has_last_decision; /* after which the block takes no other */
+    bool awaits_roles;      /* of the decision just entered */
+    bool is_recovery;
+    struct digest recovery;
 };
 
 /* It has no builder yet. */
@@ -64,7 +68,7 @@ MUST_USE enum refusal trial_plan(const struct trial *trial, const struct entry *
 MUST_USE enum refusal trial_take(struct trial *trial, struct step *step);
 void trial_enter(struct trial *trial, const struct entry *entry);
 
-/* Whether a decision is due and the block has booked none. */
+/* Whether a decision is due, or a recovery begun, and the block has booked none. */
 bool trial_owes_decision(const struct trial *trial);
 
 struct amount trial_balance(const struct trial *trial, struct account account);
@@ -117,6 +121,20 @@ MUST_USE enum refusal authorise_decision(const struct trial *trial, const struct
 MUST_USE enum refusal plan_decision(const struct trial *trial, const struct digest *id,
                                     struct step *step);
 void enter_decision(struct trial *trial, const struct entry *entry);
+
+/* witnesses.c: `act` is a change of witnesses or a recovery, and in enter_seating() any proposal */
+bool stewards_suffice(const struct stewards *stewards, size_t signer_count);
+MUST_USE enum refusal seating_fault(const struct trial *trial, const struct act *act);
+void seat_witnesses(struct roster *roster, const struct act *act);
+void enter_seating(struct trial *trial, const struct act *act);
+
+/* Whether a step that starts with this entry would break up a recovery's block, or misplace one. */
+MUST_USE enum refusal recovery_place_fault(const struct trial *trial, const struct entry *entry);
+
+MUST_USE enum refusal deputy_office(const struct trial *trial, const struct key *deputy,
+                                    struct office **office);
+void enter_deputy(struct trial *trial);
+void enter_author(struct trial *trial, const struct key *author);
 
 /* projects.c: of a project's payment or its closing by the lead */
 MUST_USE enum refusal authorise_spending(const struct trial *trial, const struct act *act);

@@ -24,7 +24,8 @@ static bool has_room_for(const struct trial *trial, const struct act *act)
 enum refusal authorise_voting(const struct trial *trial, const struct act *act)
 {
     if (act_is_proposal(act->type))
-        return has_room_for(trial, act) ? motion_fault(trial, act) : REFUSAL_TOO_MANY;
+        return act->type == ACT_RECOVERY || has_room_for(trial, act) ? motion_fault(trial, act)
+                                                                     : REFUSAL_TOO_MANY;
     struct heart_proposal proposal;
     if (!heart_proposal(&proposal, &trial->state, &act->subject))
         return REFUSAL_NO_PROPOSAL;
@@ -47,20 +48,23 @@ static void stop(const struct trial *trial, struct heart_proposal *proposal)
     proposal->ended_at = trial->at;
 }
 
-static void count_votes(const struct trial *trial, struct heart_proposal *proposal, size_t required)
+static void count_votes(const struct trial *trial, struct heart_proposal *proposal,
+                        const struct stewards *stewards)
 {
     const struct params *params = &trial->office->params;
-    bool has_enough = proposal_votes(proposal, true) >= required;
+    enum act_type type = proposal->act.type;
+    size_t against = proposal_votes(proposal, false);
+    bool has_enough = proposal_votes(proposal, true) >= act_votes_needed(type, stewards) &&
+                      !(act_allows_veto(type) && against > 0);
     if (proposal->status == PROPOSAL_NOTICE) {
         if (!has_enough)
             stop(trial, proposal);
     } else if (has_enough) {
         proposal->status = PROPOSAL_NOTICE;
-        proposal->due =
-            trial->at + (act_needs_notice(proposal->act.type) ? params->change_notice_s : 0);
-        if (proposal->act.type == ACT_RELAY_ADD)
+        proposal->due = trial->at + (act_needs_notice(type) ? params->change_notice_s : 0);
+        if (act_awaits_outside(type))
             proposal->expires = proposal->due + params->vote_ttl_s;
-    } else if (proposal_votes(proposal, false) >= required) {
+    } else if (against >= stewards->required) {
         stop(trial, proposal);
     }
 }
@@ -77,6 +81,10 @@ void enter_voting(struct trial *trial, const struct act *act)
                                            .expires = trial->at + trial->office->params.vote_ttl_s};
     else if (!heart_proposal(&proposal, &trial->state, &act->subject))
         return;
+    if (act->type == ACT_RECOVERY) {
+        trial->is_recovery = true;
+        trial->recovery = act->id;
+    }
     if (act->type == ACT_PROJECT)
         credit_project(trial, &act->author, &act->id, true);
 
@@ -87,7 +95,7 @@ void enter_voting(struct trial *trial, const struct act *act)
         size_t place = last ? (size_t)(last - proposal.votes) : proposal.vote_count++;
         proposal.votes[place] =
             (struct vote){act->author, act->type != ACT_VOTE || act->is_for, act->created_at};
-        count_votes(trial, &proposal, stewards->required);
+        count_votes(trial, &proposal, stewards);
     }
     heart_set_proposal(&trial->state, &proposal);
 }
@@ -108,7 +116,7 @@ void recount_votes(struct trial *trial)
             if (stewards_have(stewards, &proposal.votes[j].steward))
                 proposal.votes[kept++] = proposal.votes[j];
         proposal.vote_count = kept;
-        count_votes(trial, &proposal, stewards->required);
+        count_votes(trial, &proposal, stewards);
         heart_set_proposal(&trial->state, &proposal);
     }
 }
