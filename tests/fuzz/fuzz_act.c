@@ -34,7 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
 
-    event.kind = tags_one(event_tags(&event), "d") ? KIND_APPLICATION_DATA : KIND_REFERENCE;
+    if (!tags_one(event_tags(&event), "t"))
+        event.kind = tags_one(event_tags(&event), "d") ? KIND_APPLICATION_DATA : KIND_REFERENCE;
     signer_sign_event(commune->people[ANA], &event);
     struct reference reference;
     if (reference_from_event(&reference, &event))

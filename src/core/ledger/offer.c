@@ -1,6 +1,5 @@
 #include "core/ledger/offer.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 /* Places in a `signer` tag of an act. */
@@ -12,17 +11,13 @@ enum {
     SEAT_SIGNATURE
 };
 
-static char *offer_name(const struct digest *circle)
-{
-    return xasprintf("lb-witness:%s", digest_hex(circle).text);
-}
-
 struct event *offer_to_event(const struct seat *seat, const struct digest *circle)
 {
-    AUTO_FREE char *name = offer_name(circle);
-    SCOPED(draft) draft = {.kind = KIND_APPLICATION_DATA, .created_at = seat->offered_at};
-    draft_tag(&draft, "d", name, NULL);
+
+    SCOPED(draft) draft = {.kind = KIND_ACT, .created_at = seat->offered_at};
+
     draft_tag(&draft, "c", digest_hex(circle).text, NULL);
+    draft_tag(&draft, "t", "offer", NULL);
     draft_tag(&draft, "operator", seat->operator_name, NULL);
     if (seat->api[0])
         draft_tag(&draft, "api", seat->api, NULL);
@@ -61,10 +56,11 @@ bool offer_holds(const struct seat *seat, const struct digest *circle)
 
 struct filter query_offers(const struct digest *circle, size_t limit)
 {
-    AUTO_FREE char *name = offer_name(circle);
+
     struct filter filter = {.limit = min_size(limit, FILTER_LIMIT_MAX)};
-    filter_add_kind(&filter, KIND_APPLICATION_DATA);
-    filter_add_tag(&filter, 'd', name);
+    filter_add_kind(&filter, KIND_ACT);
+    filter_add_tag(&filter, 't', "offer");
+    filter_add_tag(&filter, 'c', digest_hex(circle).text);
     return filter;
 }
 

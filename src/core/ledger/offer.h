@@ -1,4 +1,4 @@
-/* A key's signed offer to serve as a witness, and how an act names a witness. */
+/* A key's offer to serve as a witness, which no block books, and how an act names a witness. */
 #pragma once
 
 #include "core/nostr/draft.h"
@@ -22,7 +22,7 @@ struct seat {
 /* The unsigned offer, dated `offered_at`. It is well-formed only if offer_from_event() takes it. */
 MUST_USE struct event *offer_to_event(const struct seat *seat, const struct digest *circle);
 
-/* Judges the form, the id and the signature. Of one key's, event_replaces() picks one. */
+/* Judges the form, the id and the signature. Of one key's, the newest counts. */
 MUST_USE bool offer_from_event(struct seat *seat, const struct event *event,
                                const struct digest *circle);
 

@@ -21,7 +21,7 @@ static struct seat_record code_seat(struct codec *codec, struct seat_record seat
     buf_add_text(&api, seat.api);
     codec_bool(codec, &seat.is_barred);
     codec_text(codec, &api);
-    text_copy(seat.api, sizeof seat.api, api.data);
+    text_copy(seat.api, sizeof seat.api, buf_text(&api));
     return seat;
 }
 
