@@ -11,8 +11,7 @@ AM_LDFLAGS = $(KROG_LDFLAGS)
 
 include sources.am
 
-source_folders = src tests/unit tests/fuzz tests/support bench
-$(srcdir)/sources.am: $(shell find $(addprefix $(srcdir)/,$(source_folders)) -type d)
+$(srcdir)/sources.am: always
 	@$(srcdir)/scripts/list-sources
 
 # Programs
@@ -60,5 +59,7 @@ include data/Makefile.inc
 include debian/Makefile.inc
 include doc/Makefile.inc
 include tests/Makefile.inc
+
+always:
 
 .PHONY: bench
