@@ -29,17 +29,30 @@ bool roster_has_change(const struct office *office, const struct roster_change *
     return present ? text_equal(present, change->operator_name) : !change->operator_name;
 }
 
+static bool change_relay(struct roster *roster, const struct office *office,
+                         const struct roster_change *change, struct error *error)
+{
+    struct archives archives = archives_of(office);
+    roster->archive = change->url;
+    roster->lists_archive = text_equal(change->operator_name, "");
+    if (roster->lists_archive && archives.count == ARCHIVES_MAX &&
+        !archives_have(&archives, change->url))
+        return failf(error, ERROR_USAGE, _("A circle has at most %d archives. Remove one first."),
+                     ARCHIVES_MAX);
+    return roster_set_relay(roster, change->url,
+                            roster->lists_archive ? NULL : change->operator_name) ||
+           failf(error, ERROR_USAGE, _("A circle lists at most %d relays. Remove one first."),
+                 RELAYS_MAX);
+}
+
 struct office *roster_changed(const struct office *office, const struct roster_change *change,
                               int64_t height, struct error *error)
 {
     struct roster roster = mirror_roster(office);
-    if (change->type == ERRAND_API) {
+    if (change->type == ERRAND_API)
         roster.api = change->url->text;
-    } else if (!roster_set_relay(&roster, change->url, change->operator_name)) {
-        error_setf(error, ERROR_USAGE, _("A circle lists at most %d relays. Remove one first."),
-                   RELAYS_MAX);
+    else if (!change_relay(&roster, office, change, error))
         return NULL;
-    }
     struct office *next = mirror_amend(office, &roster, height, error);
     if (!next && roster.relay_count < office->relay_count)
         error_setf(error, ERROR_DECLINED,
