@@ -34,6 +34,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "circle-size": reading.compare_circle_sizes,
     "screens": screens.time_screens,
     "node": compiled("node", "krog-node"),
+    "governed": compiled("node", "krog-node", "100000", "60000", "governed"),
     "audit": compiled("audit", "krog", "100000", "1000", "35"),
     "sparse-audit": compiled("audit", "krog", "10000", "1000", "1"),
     "long-audit": compiled("audit", "krog", "1000000", "1000", "35", "--two-cores-only"),

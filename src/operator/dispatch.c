@@ -63,8 +63,7 @@ static bool run(void *context, struct error *error)
     task->kind = &task_kinds[index];
     return command_line_check(&task->line, &task->kind->syntax, error) &&
            (task->kind->needs < TASK_NEEDS_HOME || open_home(task, error)) &&
-           (task->kind->needs < TASK_NEEDS_CIRCLE ||
-            (task_open_circle(task, error) && task_heed_heart(task, error))) &&
+           (task->kind->needs < TASK_NEEDS_CIRCLE || task_open_circle(task, error)) &&
            task->kind->run(task, error) && (!task->db || db_check(task->db, error));
 }
 

@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "operator/commands.h"
 
 enum {
     LOCK_MS = 3000
@@ -65,7 +66,7 @@ bool task_open_circle(struct task *task, struct error *error)
     task->db = node_home_open(task->home, error);
     task->office =
         task->db && books_upgrade(task->db, error) ? books_office(task->db, error) : NULL;
-    return task->office != NULL;
+    return task->office && task_heed_heart(task, error);
 }
 
 bool task_lock(struct task *task, struct error *error)
