@@ -50,7 +50,8 @@ struct event *commune_witness(const struct commune *commune, struct proposal *pr
 /* Whether `b` has each trace of the kind that `a` has. */
 static bool has_traces(const struct trace_set *a, const struct trace_set *b, enum trace_kind kind)
 {
-    for (const struct trace *trace = a->slots; trace < a->slots + a->capacity; trace++) {
+    for (size_t i = 0; i < a->capacity; i++) {
+        const struct trace *trace = &a->slots[i];
         const struct trace *other = trace_set_get(b, &trace->name);
         if (trace->size > 0 && (!kind || trace->name.bytes[0] == kind) &&
             !(other && other->size == trace->size &&
