@@ -3,7 +3,7 @@
  *
  *     bench/node PATH/TO/krog-node [MEMBERS [PAYMENTS [governed]]]
  *
- * Four relays and the payers live in this process, on the same cores as the node. Each payment
+ * It is one of four boxes, which share the cores with the payers in this process. Each payment
  * comes from another member, over one of 256 connections that stay open as a reverse proxy's do,
  * and counts when the node answers 200. A governed circle then collects a fee from every member,
  * while lone payments go on. It prints one JSON object.
@@ -15,8 +15,9 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "core/rules/heart.h"
+#include "node/admin/founding.h"
 #include "node/home/policy.h"
-#include "practice/local.h"
+#include "node/serve/box.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -38,11 +39,18 @@ enum {
     FEE = 100,
     JOINS_AT_ONCE = 2000,
     PAYERS_AT_ONCE = 256,
+    OTHER_BOXES = 3,
     LIMIT = 50000,
     PATIENCE_MS = 120000,
     US_PER_MS = 1000,
     US_PER_SECOND = 1000000,
     KB_PER_MB = 1024
+};
+
+struct process {
+    pid_t id;
+    clockid_t cpu;
+    struct url api;
 };
 
 struct bench {
@@ -55,15 +63,11 @@ struct bench {
     struct digest fee;
     struct node_home *home;
     struct net *net;
-    struct local_relays relays;
+    uint16_t port;
+    struct node_home *other_homes[OTHER_BOXES];
+    struct process others[OTHER_BOXES];
     char **bodies;
     struct error error;
-};
-
-struct process {
-    pid_t id;
-    clockid_t cpu;
-    struct url api;
 };
 
 static void need(const struct bench *bench, bool holds)
@@ -123,8 +127,21 @@ static void appoint_steward(struct bench *bench, struct desk *desk)
 static void admit_members(struct bench *bench, size_t payers)
 {
     struct node_setup setup = {.home = bench->home, .net = bench->net, .allow_local = true};
-    OWNED(node) *node = node_start(&setup, &bench->error);
-    need(bench, node);
+    OWNED(db) *db = node_home_open(bench->home, &bench->error);
+    OWNED(office) *office = db ? books_office(db, &bench->error) : NULL;
+    need(bench, office);
+    OWNED(node) *node = NULL;
+    OWNED(box) *box = box_new(&setup, office, "127.0.0.1", bench->port, &bench->error);
+    struct link link = link_of_office(office, LINK_HINTS_MAX);
+    for (size_t i = 0; i < OTHER_BOXES; i++) {
+        OWNED(db) *hosts = box_open(bench->other_homes[i], &bench->error);
+        struct hosted_circle circle;
+        need(bench,
+             box && hosts && box_pin(hosts, &link, true, HOSTING_FILLING, &circle, &bench->error));
+    }
+    node = node_start(&setup, &bench->error);
+    if (!node || !desk_await_signing(node->desk))
+        fatal(bench->error.message);
     AUTO_FREE struct key *keys = xcalloc(bench->member_count, sizeof *keys);
     bench->bodies = xcalloc(payers, sizeof *bench->bodies);
     for (size_t i = 0; i < bench->member_count; i++) {
@@ -149,17 +166,17 @@ static void admit_members(struct bench *bench, size_t payers)
         appoint_steward(bench, node->desk);
 }
 
-static struct process start_node(struct bench *bench)
+static struct process start_box(struct bench *bench, const struct node_home *home, uint16_t port)
 {
     int pipe_ends[2];
     need(bench, pipe2(pipe_ends, O_CLOEXEC) == 0);
-    AUTO_FREE char *log = node_home_file(bench->home, "log");
+    AUTO_FREE char *log = node_home_file(home, "log");
+    AUTO_FREE char *listen = xasprintf("--listen=127.0.0.1:%d", port);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, S_IRWXU);
-    char *words[] = {bench->program,    "run", "--listen=127.0.0.1:0", "--json", "--home",
-                     bench->home->path, NULL};
+    char *words[] = {bench->program, "run", listen, "--json", "--home", home->path, NULL};
     struct process process;
     need(bench, posix_spawn(&process.id, bench->program, &actions, NULL, words, environ) == 0);
     posix_spawn_file_actions_destroy(&actions);
@@ -192,6 +209,39 @@ static void kill_node(const struct process *process)
 {
     kill(process->id, SIGKILL);
     waitpid(process->id, NULL, 0);
+}
+
+/* The first box is started once while it is empty, for a port. */
+static void found_on_boxes(struct bench *bench)
+{
+    static const char *const operators[] = {"a", "b", "c", "d"};
+    struct process first = start_box(bench, bench->home, 0);
+    kill_node(&first);
+    bench->port = first.api.port;
+    struct founding founding = {
+        .name = "Load",
+        .currency = {"EUR"},
+        .tz = "UTC",
+        .rate_source = "sample",
+        .rate_description = "Sample rates",
+        .roster = {.signer_count = 1, .api = first.api.text, .params = PARAMS_DEFAULT},
+    };
+    char urls[1 + OTHER_BOXES][URL_SIZE];
+    for (size_t i = 0; i <= OTHER_BOXES; i++) {
+        if (i < OTHER_BOXES) {
+            AUTO_FREE char *path = node_home_file(bench->home, operators[i]);
+            bench->other_homes[i] = node_home_new(path, &bench->error);
+            if (!bench->other_homes[i] || !folder_create(path, &bench->error))
+                fatal(bench->error.message);
+            bench->others[i] = start_box(bench, bench->other_homes[i], 0);
+        }
+        snprintf(urls[i], URL_SIZE, "ws://127.0.0.1:%d",
+                 i < OTHER_BOXES ? bench->others[i].api.port : bench->port);
+        founding.roster.relays[founding.roster.relay_count++] =
+            (struct roster_relay){urls[i], operators[i]};
+    }
+    need(bench, founding_carry_out(&founding, &(struct policy){.allow_local = true}, bench->home,
+                                   &bench->error));
 }
 
 static _Noreturn void give_up(const struct process *process, const char *cause)
@@ -309,20 +359,23 @@ static void measure_fee(struct bench *bench, const struct process *process, stru
 static void measure(struct bench *bench, struct buf *out)
 {
     int64_t payments = (int64_t)bench->payment_count;
-    struct process process = start_node(bench);
+    struct process process = start_box(bench, bench->home, bench->port);
     json_put_int(out, "lone_payment_us", median_lone_us(bench, &process));
     int64_t own_cpu = clock_us_of(CLOCK_PROCESS_CPUTIME_ID);
     int64_t node_cpu = clock_us_of(process.cpu);
+    int64_t box_cpu = clock_us_of(bench->others[0].cpu);
     json_put_int(out, "final_payments_per_s",
                  payments * US_PER_SECOND / pay(bench, &process, 0, bench->payment_count));
     json_put_int(out, "node_cpu_us_per_payment", (clock_us_of(process.cpu) - node_cpu) / payments);
-    json_put_int(out, "relays_and_payers_cpu_us_per_payment",
+    json_put_int(out, "other_box_cpu_us_per_payment",
+                 (clock_us_of(bench->others[0].cpu) - box_cpu) / payments);
+    json_put_int(out, "payers_cpu_us_per_payment",
                  (clock_us_of(CLOCK_PROCESS_CPUTIME_ID) - own_cpu) / payments);
     json_put_int(out, "peak_mb", peak_mb(bench, &process));
     kill_node(&process);
 
     int64_t start = clock_us_of(CLOCK_MONOTONIC);
-    process = start_node(bench);
+    process = start_box(bench, bench->home, bench->port);
     pay(bench, &process, bench->payment_count + LONE_PAYMENTS, 1);
     json_put_int(out, "sigkill_to_final_payment_ms",
                  (clock_us_of(CLOCK_MONOTONIC) - start) / US_PER_MS);
@@ -353,9 +406,7 @@ int main(int count, char **words)
     bench.home = node_home_new(folder, &bench.error);
     bench.net = net_new(&bench.error);
     need(&bench, bench.home && bench.net);
-    struct local_circle circle = {"Load", {"EUR"}, 1};
-    need(&bench, local_relays_start(&bench.relays, &bench.error) &&
-                     local_circle_found(&circle, &bench.relays, 1, bench.home, &bench.error));
+    found_on_boxes(&bench);
     admit_members(&bench, (size_t)(payments + others));
 
     SCOPED(buf) out = {0};
@@ -365,6 +416,8 @@ int main(int count, char **words)
     measure(&bench, &out);
     json_close_object(&out);
     puts(out.data);
+    for (size_t i = 0; i < OTHER_BOXES; i++)
+        kill_node(&bench.others[i]);
     folder_remove(folder);
     return 0;
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 import reading
+import relay
 import screens
 from measure import describe_machine
 from world import Programs
@@ -33,6 +34,9 @@ BENCHMARKS: dict[str, Benchmark] = {
     "history": reading.time_first_history,
     "circle-size": reading.compare_circle_sizes,
     "screens": screens.time_screens,
+    "relay": relay.compare_relays,
+    "relay-size": relay.compare_sizes,
+    "idle-box": relay.weigh_idle_boxes,
     "node": compiled("node", "krog-node"),
     "governed": compiled("node", "krog-node", "100000", "60000", "governed"),
     "audit": compiled("audit", "krog", "100000", "1000", "35"),

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/wire/query.h"
-#include "node/home/bell.h"
+#include "node/admin/health.h"
 #include "node/serve/box.h"
 #include "node/sync/progress.h"
 #include "relay/plugin.h"
@@ -224,10 +224,15 @@ bool task_show_box(struct task *task, struct error *error)
     OWNED(db) *db = NULL;
     if (box_exists(task->home) && !(db = box_open(task->home, error)))
         return false;
-    bool runs = bell_ring(task->home).runs;
+    struct bell_answer process = bell_ring(task->home);
+    bool runs = process.runs;
     if (!task->office) {
+        bool is_well = !process.trouble.code && health_check_disk(task->home, &process.trouble);
         json_put_bool(&task->out, "running", runs);
+        json_put_text(&task->out, "trouble", is_well ? NULL : process.trouble.message);
         task_say(task, "%s", runs ? _("The box is running.") : _("The box isn't running."));
+        if (!is_well)
+            task_say(task, _("Trouble: %s"), process.trouble.message);
     }
     size_t count = 0;
     bool needs_relay = false;

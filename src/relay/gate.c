@@ -299,18 +299,17 @@ static void learn(struct gate *gate, const struct passage *passage,
     struct db *db = gate->db;
     const struct event *event = passage->event;
     const struct write_facts *facts = &passage->facts;
-    struct ration_terms terms = ration_terms(verdict->ration);
-    int64_t until = facts->now + terms.period_s;
     if (event->kind == KIND_BLOCK && verdict->ration == RATION_NONE)
         hosted_learn(db, &passage->hosted, event, gate->keeps_events);
     else if (verdict->is_guarded && !standing_has_ledger_key(&facts->author))
         db_run(db, "INSERT OR IGNORE INTO guarded VALUES (?1, ?2, ?3)", db_key(&event->author),
-               db_digest(&event->id), terms.expires ? db_int(until) : db_text(NULL));
+               db_digest(&event->id),
+               verdict->expires == NEVER ? db_text(NULL) : db_int(verdict->expires));
     if (verdict->ration == RATION_RELIANCE && gate->keeps_events)
         db_run(db, "UPDATE reliances SET is_kept = 1 WHERE digest = ?1",
                db_digest(&passage->relied_as));
     if (event_is_offer(event))
-        hosted_note_candidate(db, &passage->hosted, &event->author, until);
+        hosted_note_candidate(db, &passage->hosted, &event->author, verdict->expires);
     if (facts->proves_new_fork)
         db_run(db, "INSERT INTO stated_forks VALUES (?1)", db_digest(&passage->pair));
     if (verdict->ration == RATION_DIRECTORY ||

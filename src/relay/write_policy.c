@@ -16,6 +16,7 @@ enum {
     EPHEMERAL_LAST = 29999,
     LEDGER_LAST = 43925,
     DECIMAL = 10,
+    BACKDATED_S_MAX = 2 * SECONDS_PER_DAY, /* as a wrapped message is */
     KB = 1 << 10,
     MB = 1 << 20,
     MONTH_S = 30 * SECONDS_PER_DAY
@@ -44,12 +45,6 @@ bool kind_is_of_ledger(int kind)
 bool kind_is_ephemeral(int kind)
 {
     return kind >= EPHEMERAL_FIRST && kind <= EPHEMERAL_LAST;
-}
-
-int64_t event_expiration(const struct event *event)
-{
-    int64_t time;
-    return tags_int(event_tags(event), "expiration", &time) ? time : NEVER;
 }
 
 bool event_is_offer(const struct event *event)
@@ -305,12 +300,24 @@ static const char *objection_to_form(const struct event *event, const struct wri
         return "invalid: created_at too late";
     if (kind_is_ephemeral(event->kind) && event->created_at < facts->now - EPHEMERAL_AGE_S_MAX)
         return "invalid: ephemeral event expired";
-    if (event_expiration(event) <= facts->now)
-        return "invalid: it has expired";
     if (!facts->rules.takes_others && !kind_is_of_ledger(event->kind) &&
         tags_count(event_tags(event), "-") > 0)
         return "blocked: this relay takes no protected event";
     return NULL;
+}
+
+/* By NIP-40 or by its ration. Its own date counts, or relays would hand it back and forth for ever.
+ */
+static struct write_verdict with_expiry(struct write_verdict verdict, const struct event *event,
+                                        int64_t now)
+{
+    struct ration_terms terms = ration_terms(verdict.ration);
+    if (!tags_int(event_tags(event), "expiration", &verdict.expires))
+        verdict.expires = NEVER;
+    if (terms.is_passing)
+        verdict.expires = min_int64(
+            verdict.expires, min_int64(now, event->created_at + BACKDATED_S_MAX) + terms.period_s);
+    return verdict.type && verdict.expires <= now ? refused("invalid: it has expired") : verdict;
 }
 
 /* The signature comes last, so that most of a flood is refused without it. */
@@ -326,12 +333,13 @@ struct write_verdict write_policy_judge(const struct event *event, const struct 
     bool was_checked = event->kind == KIND_BLOCK && verdict.ration == RATION_NONE;
     if (verdict.type == WRITE_TAKEN && !was_checked && !event_is_authentic(event))
         return refused(not_authentic);
-    return verdict;
+    return with_expiry(verdict, event, facts->now);
 }
 
 struct write_verdict write_policy_take_any(const struct event *event, int64_t now)
 {
     const char *objection = objection_to_form(event, &(struct write_facts){.now = now});
-    return objection ? refused(objection)
-                     : taken_if(event_is_authentic(event), RATION_NONE, not_authentic);
+    if (objection || !event_is_authentic(event))
+        return refused(objection ? objection : not_authentic);
+    return with_expiry(taken(RATION_NONE), event, now);
 }

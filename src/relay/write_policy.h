@@ -72,7 +72,7 @@ struct ration_terms {
     int64_t bytes; /* in each period */
     int64_t period_s;
     int64_t client_bytes; /* that one client may bring in a day; or 0 */
-    bool expires;         /* after the period */
+    bool is_passing;      /* its events are dropped after the period */
 };
 
 struct ration_terms ration_terms(enum ration ration);
@@ -86,6 +86,7 @@ struct write_verdict {
     const char *reason; /* of a refusal, with its NIP-01 prefix */
     enum ration ration;
     bool is_guarded; /* nobody may delete it */
+    int64_t expires; /* when to drop one that is taken, or NEVER */
 };
 
 struct write_verdict write_policy_judge(const struct event *event, const struct write_facts *facts);
@@ -96,9 +97,6 @@ struct write_verdict write_policy_take_any(const struct event *event, int64_t no
 /* Whether the kind is the protocol's, or kept for it. */
 bool kind_is_of_ledger(int kind);
 bool kind_is_ephemeral(int kind);
-
-/* Its NIP-40 time, or NEVER. */
-int64_t event_expiration(const struct event *event);
 
 /* Whether its author offers to witness. Judges nothing else. */
 bool event_is_offer(const struct event *event);

@@ -87,10 +87,8 @@ static void write_one(struct writer *writer, struct writing *writing, int64_t no
     writing->is_of_office = verdict.ration == RATION_NONE;
     json_put_event(&writing->json, NULL, event);
     writing->terms = terms_of_event(&writer->shelf.key, event);
-    struct ration_terms terms = ration_terms(verdict.ration);
     if (!kind_is_ephemeral(event->kind))
-        shelf_add(&writer->shelf, event, &writing->terms, writing->json.data,
-                  min_int64(event_expiration(event), terms.expires ? now + terms.period_s : NEVER));
+        shelf_add(&writer->shelf, event, &writing->terms, writing->json.data, verdict.expires);
 }
 
 static void take_from(struct lane *lane, struct writings *batch, size_t most)

@@ -94,6 +94,11 @@ class Box(Home):
         assert self.process.json()["listening"] == listen
         return self
 
+    def memory_mb(self, name):
+        """VmRSS is what it has now, and VmHWM the most that it has had."""
+        with open(f"/proc/{self.process.pid}/status") as status:
+            return next(int(line.split()[1]) for line in status if line.startswith(name)) / 1024
+
     def kill(self):
         self.process.stop(signal.SIGKILL)
 

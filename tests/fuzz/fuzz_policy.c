@@ -1,4 +1,5 @@
 /* A line from strfry. Its event, signed anew by a witness, is stored and sought by its `filter`. */
+#include "base/clock.h"
 #include "core/ledger/link.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/valley.h"

@@ -206,8 +206,9 @@ static bool host_own_circle(struct box *box, const struct office *office, struct
 
 static void answer_bell(void *context, struct bell_answer *answer)
 {
-    (void)context;
+    struct box *box = context;
     answer->runs = true;
+    writer_is_well(relay_writer(box->relay), &answer->trouble);
 }
 
 struct box *box_new(const struct node_setup *setup, const struct office *office,
@@ -221,7 +222,7 @@ struct box *box_new(const struct node_setup *setup, const struct office *office,
     box->endpoint = box->db ? endpoint_new(address, port, box->relay, error) : NULL;
     if (!box->endpoint || !host_own_circle(box, office, error))
         return NULL;
-    if (!office && !(box->bell = bell_hang(setup->home, answer_bell, NULL, error)))
+    if (!office && !(box->bell = bell_hang(setup->home, answer_bell, box, error)))
         return NULL;
     box->stop = cancel_new();
     box->keeper = thread_start(keep, box);

@@ -96,6 +96,11 @@ bool roster_fill_relay(const struct node_setup *setup, struct db *db, const stru
                      _("%s wasn't listed, since it can't be filled. %s Check its URL, and try "
                        "again."),
                      relay->text, fault_text(result.fault));
+    if (result.first_lacking == 1 && result.refusal == FAULT_RESTRICTED)
+        return failf(error, ERROR_NOT_PUBLISHED,
+                     _("%s wasn't listed, since it doesn't take this circle. If it is a box, its "
+                       "keeper must first run \"krog-node host LINK\"."),
+                     relay->text);
     if (result.blocks_lacking > 0)
         return failf(error, ERROR_NOT_PUBLISHED,
                      _("%s wasn't listed, since it doesn't keep block %lld. %s Ask its "

@@ -1,8 +1,13 @@
 """Boxes: the embedded relay, hosting and refilling, and the write policy as strfry's plugin."""
 
+import os
+import pty
+import shutil
+import subprocess
+
 import pytest
 
-from boxes import Box, found_on
+from boxes import Box, found_on, running_circle
 from world import Key, events, wait_for
 
 
@@ -25,6 +30,7 @@ def test_four_empty_homes_become_a_circle_and_a_wiped_box_refills_itself(program
     assert not early["filled"] and early["trouble"]
 
     first.start()
+    wait_for(lambda: first.ok("status")["running"])
     first.ok("status").expect(next="host", waiting_for=[box.url for box in others])
     others[0].ok("status").expect(running=True, hosted=[], next="host")
     others[0].ok("host", circle.link).expect(filled=True, name="A", height=1)
@@ -52,8 +58,89 @@ def test_four_empty_homes_become_a_circle_and_a_wiped_box_refills_itself(program
     for kind in (events.PROFILE, events.HOME):
         found, is_whole = wiped.ask({"kinds": [kind], "authors": [ana.key.hex, bor.key.hex]})
         assert is_whole and len(found) == 2
+    wait_for(lambda: first.run("doctor").code == 0, "doctor to find no problem")
+    checks = first.ok("doctor")["checks"]
+    assert {check["level"] for check in checks if check["url"]} == {"ok"}
 
     wiped.ok("host", "remove", circle.id[:16])
     assert wiped.ask(tip)[1] is False
     assert wiped.offer(circle.note(ana.key, bor.key, 1)).startswith("restricted:")
     first.run("host", "remove", circle.link).expect(2)
+
+
+def test_the_first_box_comes_back_from_its_keys_and_a_fifth_is_listed(programs, tmp_path):
+    (first, *_), circle = running_circle(programs)
+    ana = named_member(programs, first, "Ana")
+    invitation = first.ok("invite", "Bor")["link"]
+    shutil.copytree(first.home / "keys", tmp_path / "kept" / "keys")
+    first.wipe()
+    shutil.copytree(tmp_path / "kept", first.home)
+    first.ok("restore", circle.link)
+    first.start()
+    bor = programs.wallet(key=Key())
+    bor.add(invitation)
+    wait_for(lambda: "Signing from block" in first.process.err)
+    bor.ok("join")
+    ana.pay(bor.key.hex, "1").expect(0, status="paid")
+    wait_for(lambda: first.ask({"kinds": [events.HOME], "#c": [circle.id]})[0], "Ana's name")
+
+    fifth = Box(programs, "E").start()
+    assert "host LINK" in first.run("relay", "add", f"{fifth.url}=fifth").expect(1)["message"]
+    fifth.ok("host", circle.link)
+    first.ok("relay", "add", f"{fifth.url}=fifth")
+    wait_for(lambda: circle.chain([fifth.url]).of_type("roles"), "the new list")
+
+
+def test_two_circles_share_four_boxes_and_trade(programs):
+    boxes = first, second, *rest = [Box(programs, name) for name in "ABCD"]
+    ours, theirs = found_on(boxes)[0], found_on([second, first, *rest])[0]
+    first.start(), second.start()
+    for box in boxes:
+        for circle in (ours, theirs):
+            box.ok("host", circle.link).expect(filled=True)
+    for box in rest:
+        box.start()
+    for box, other in ((first, theirs), (second, ours)):
+        wait_for(lambda box=box: "Signing from block" in box.process.err)
+        box.ok("partner", "add", other.link, "--limit", "100")
+    ana, bor = named_member(programs, first, "Ana"), named_member(programs, second, "Bor")
+    ana.pay(theirs.pay_link(bor.key), "3").expect(0, status="paid")
+    bor.ok("balance").expect(balance="300")
+
+
+def test_a_node_reaches_its_own_relay_without_its_proxy(programs):
+    boxes = first, second, third, _ = [Box(programs, name) for name in "ABCD"]
+    circle, _ = found_on(boxes, "--open")
+    first.start()
+    for box in (second, third):
+        box.ok("host", circle.link)
+        box.start()
+    first.kill()
+    first.port = circle.port = Box(programs, "elsewhere").port
+    first.start()
+    circle.member()
+
+
+def test_init_asks_on_a_terminal_and_founds_nothing_unconfirmed(programs):
+    box, others = Box(programs, "box"), [Box(programs, name) for name in "BCD"]
+    answers = ["Valley", "E", "euro", "500", "Nowhere/Land", "", f"http://127.0.0.1:{box.port}"]
+    answers += ["us", others[0].url, *(f"{other.url}={other.home.name}" for other in others), ""]
+
+    def converse(*lines):
+        ours, theirs = pty.openpty()
+        os.write(ours, "".join(f"{line}\n" for line in lines).encode())
+        command, terminal = box.command("init", json=False), {"stdin": theirs, "stderr": theirs}
+        done = subprocess.run(command, env=programs.environment, stdout=subprocess.PIPE, **terminal)
+        os.close(theirs)
+        with open(ours, "rb", buffering=0) as screen:
+            said = b""
+            while b"[y/N]" not in said:
+                said += screen.read(1 << 16)
+        return done.returncode, said.decode()
+
+    code, said = converse(*answers, "")
+    assert code == 1 and not box.home.exists()
+    assert "three to eight letters" in said and "EURO is no ISO code" in said
+    assert converse(*answers, "y")[0] == 0
+    status = box.ok("status").expect(name="Valley", currency="EURO", next="run")
+    assert [relay["url"] for relay in status["relays"]] == [each.url for each in (box, *others)]

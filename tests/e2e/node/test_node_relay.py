@@ -50,6 +50,9 @@ def test_deletions_and_expiry(box, circle):
     box.kill()
     box.start(env=faked_clock(91 * 86400))
     assert box.ask({"kinds": [LISTING, WRAP]})[0] == [again, kept]
+    assert box.offer(events.sign(Key(), WRAP, now - 2 * 86400, [["p", ana.hex]])) == (
+        "invalid: it has expired"
+    )
 
 
 RECONCILE = """
@@ -60,10 +63,11 @@ const storage = new nip77.NegentropyStorageVector();
 for (const [at, id] of items) storage.insert(at, id);
 storage.seal();
 const negentropy = new nip77.Negentropy(storage), have = [], need = [], socket = new WebSocket(url);
-socket.on('open', () => socket.send(JSON.stringify(['NEG-OPEN', 'n', filter, negentropy.initiate()])));
+const send = (...words) => socket.send(JSON.stringify(words));
+socket.on('open', () => send('NEG-OPEN', 'n', filter, negentropy.initiate()));
 socket.on('message', data => {
   const next = negentropy.reconcile(JSON.parse(data)[2], id => have.push(id), id => need.push(id));
-  if (next) return socket.send(JSON.stringify(['NEG-MSG', 'n', next]));
+  if (next) return send('NEG-MSG', 'n', next);
   console.log(JSON.stringify({ have, need }));
   socket.terminate();
 });
@@ -114,17 +118,13 @@ def test_what_it_has_taken_outlasts_sigkill_and_a_full_disk(box, circle):
         assert taken.pop()[2:] == [False, "error: this relay can't write to its disk"]
         assert line.ask({"kinds": [events.BLOCK], "#c": [circle.id]})[1]
         wait_for(lambda: "takes no events" in box.process.err, "the log to say so")
+        assert "relay.db" in box.ok("status")["trouble"]
         resource.prlimit(box.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert line.offer(note) == ""
         box.kill()
 
     held = {event["id"] for event in box.start().ask({"kinds": [events.NOTE]})[0]}
     assert all(is_taken and name in held for _, name, is_taken, _ in taken)
-
-
-def memory_mb(box, name="VmHWM"):
-    with open(f"/proc/{box.process.pid}/status") as status:
-        return next(int(line.split()[1]) for line in status if line.startswith(name)) / 1024
 
 
 UPGRADE = (
@@ -178,9 +178,10 @@ def test_members_pay_through_crowds_floods_and_deaf_readers(programs, scale):
         for amount in range(1, 21):
             circle.pay(ana, bor, amount)
         took_ms = (time.monotonic() - start) * 1000 / 20
-        assert circle.chain([first.url]).balance(bor) == 210
+        wait_for(lambda: circle.chain([first.url]).balance(bor) == 210)
         disk_mb = sum(path.stat().st_size for path in first.home.glob("relay.db*")) >> 20
-        print(f"{took_ms:.0f} ms a payment, {memory_mb(first):.0f} MB at most, {disk_mb} MB of disk")
+        peak_mb = first.memory_mb("VmHWM")
+        print(f"{took_ms:.0f} ms a payment, {peak_mb:.0f} MB at most, {disk_mb} MB of disk")
     first.process.stop().expect(0)
 
 
