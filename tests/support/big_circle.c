@@ -82,7 +82,7 @@ static void await_relays(struct big_circle *circle, size_t unanswered)
 
 static void publish(struct big_circle *circle, const struct builder *builder)
 {
-    SCOPED(proposal) proposal = builder_close(builder);
+    SCOPED(proposal) proposal = builder_close_by(builder, &circle->keys[0]);
     for (size_t i = 0; i < WITNESSES; i++) {
         struct signature signature = sign(circle, i, &proposal.to_sign);
         witness_add(&proposal.draft, &circle->keys[i], &signature);

@@ -18,7 +18,7 @@ static struct day day_of_block(const struct block *block)
 
 static void assert_closes_as(const struct builder *builder, const struct block *block)
 {
-    SCOPED(proposal) proposal = builder_close(builder);
+    SCOPED(proposal) proposal = builder_close_by(builder, &block->event->author);
     assert_string_equal(proposal.draft.content.data, block->event->content);
     struct chain_tip tip = chain_tip_of(block);
     assert_same(proposal.tip, tip);

@@ -284,11 +284,6 @@ static void close_lines(struct proposal *proposal, const struct builder *builder
     proposal->tree = tree_with(builder->tree, proposal->lines, proposal->line_count);
 }
 
-struct proposal builder_close(const struct builder *builder)
-{
-    return builder_close_by(builder, &builder->office->proposer);
-}
-
 struct proposal builder_close_by(const struct builder *builder, const struct key *author)
 {
     int64_t height = builder->tip.height + 1;

@@ -56,5 +56,4 @@ struct proposal {
 
 void proposal_clear(struct proposal *proposal);
 
-MUST_USE struct proposal builder_close(const struct builder *builder);
 MUST_USE struct proposal builder_close_by(const struct builder *builder, const struct key *author);

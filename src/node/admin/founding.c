@@ -83,7 +83,7 @@ static bool store_first_block(struct ledger *ledger, const struct keyset *keyset
                               const struct office *office, const struct event *act,
                               const struct builder *builder, struct error *error)
 {
-    SCOPED(proposal) proposal = builder_close(builder);
+    SCOPED(proposal) proposal = builder_close_by(builder, &office->proposer);
     OWNED(event) *event =
         keyset_witness(keyset, office, &proposal.author, &proposal.draft, &proposal.to_sign, error);
     struct pin pin = {.id = act->id, .genesis = proposal.tip.digest};

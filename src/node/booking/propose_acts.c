@@ -23,7 +23,7 @@ enum ruling propose_act(struct docket *docket, struct errand *errand)
     struct entry entry = {ENTRY_ACT, .act = act, .act_event = errand->event};
     int64_t latest = act->created_at + param_rule(PARAM_ACT_TTL)->most;
     if (rules_try(docket->trial, &entry, NULL) == REFUSAL_EXPIRED) {
-        int64_t life = act_life(docket->office);
+        int64_t life = act_lifetime(docket->office);
         return answer_expired(
             docket, errand, &act->author,
             min_int64(act->expires ? act->expires : latest, act->created_at + life));

@@ -53,11 +53,6 @@ struct errand *errand_of_act(const struct api_request *request, const struct dig
     return TAKE(errand);
 }
 
-int64_t act_life(const struct office *office)
-{
-    return office_is_governed(office) ? office->params.act_ttl_s : CHANGE_NOTICE_DEFAULT_S;
-}
-
 void errand_free(struct errand *errand)
 {
     free(errand->act);

@@ -100,9 +100,6 @@ MUST_USE struct errand *errand_of_note(enum errand_type type, const struct event
 MUST_USE struct errand *errand_of_act(const struct api_request *request,
                                       const struct digest *circle, struct error *error);
 
-/* For how long after it is signed an act may be booked. */
-int64_t act_life(const struct office *office);
-
 /* Frees one that was never handed on. */
 void errand_free(struct errand *errand);
 DEFINE_OWNED(errand)

@@ -136,7 +136,7 @@ static void listen_for_a_round(struct desk *desk, struct db *db, int64_t idle_si
     SCOPED(filter) next = query_heights(&desk->pin.id, heights, HEIGHTS_WATCHED, 1);
     filter_add_author(&next, &office->proposer);
     OWNED(sweep) *sweep = sweep_new(mailbox, office, &filter, db);
-    SCOPED(filter) of_acts = {.since = clock_now() - act_life(office) - LOOK_BACK_S,
+    SCOPED(filter) of_acts = {.since = clock_now() - act_lifetime(office) - LOOK_BACK_S,
                               .limit = FILTER_LIMIT_MAX};
     filter_add_kind(&of_acts, KIND_ACT);
     filter_add_tag(&of_acts, 'c', digest_hex(&desk->pin.id).text);
