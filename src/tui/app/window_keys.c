@@ -109,6 +109,16 @@ static bool move_focus(const struct view *view, int32_t code)
     return true;
 }
 
+static bool complete(struct field *field, int32_t code)
+{
+    SCOPED(buf) choices = {0};
+    if (code != PRESS_TAB || !field->is_path || !field_complete_path(field, &choices))
+        return false;
+    if (choices.length > 0)
+        screen_notice(STYLE_PLAIN, "%s", buf_text(&choices));
+    return true;
+}
+
 static bool choose(const struct view *view, int32_t code)
 {
     if (code != PRESS_ENTER || view->list_count == 0 || !view->list->choose)
@@ -139,7 +149,8 @@ bool window_press(const struct view *view, struct press press, size_t step)
         return false;
     }
     const struct part *focused = view_find_field(view, view->place->focus);
-    if (focused && (move_focus(view, press.code) || edit(view, focused->field, press)))
+    if (focused && (complete(focused->field, press.code) || move_focus(view, press.code) ||
+                    edit(view, focused->field, press)))
         return true;
     if (run_action(view, press.code) || choose(view, press.code))
         return true;

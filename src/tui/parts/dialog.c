@@ -116,6 +116,7 @@ void dialog_ask(const struct dialog_question *question)
 {
     struct dialog *dialog = dialog_open(question->title, question->text, question->verb);
     dialog->label = xstrdup(question->label);
+    dialog->answer.is_path = question->is_path;
     dialog->accept = question->accept;
     dialog->then = question->then;
     if (question->value)

@@ -22,6 +22,7 @@ struct dialog_question {
     const char *label;
     const char *value; /* to start from, or NULL */
     const char *verb;
+    bool is_path;                                                         /* Tab completes it */
     bool (*accept)(void *state, const char *answer, struct error *error); /* opens no screen */
     action_fn *then;                                                      /* or NULL */
 };

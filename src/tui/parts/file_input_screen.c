@@ -131,6 +131,7 @@ void file_input_open(const struct file_input_type *type)
     file_input->type = type;
     file_input->input = (struct field){
         .keeps_lines = true,
+        .is_path = true,
         .limit = CARRIED_SIZE_MAX,
         .hint = _("type its name, paste its text, or scan its frames"),
         .changed = changed,

@@ -87,6 +87,7 @@ void file_output_open(struct summary *summary, struct buf *file, const char *nam
     file_output->file = *file;
     *summary = (struct summary){0};
     *file = (struct buf){0};
+    file_output->name.is_path = true;
     field_set(&file_output->name, name);
     screen_open(&type, file_output);
 }

@@ -43,6 +43,7 @@ static void skip_frame(void *state)
 static void describe_frames(void *state, struct view *view)
 {
     struct frames *frames = state;
+    view_bare(view);
     fit(frames, view_qr_room(view));
     view_error(view, &frames->error);
     if (frames->series.count == 0)

@@ -64,7 +64,7 @@ void body_clear(struct body *body)
 
 size_t tight_frame_height(const struct view *view)
 {
-    return TIGHT_FRAME + (size_t)(view->banner.count > 0);
+    return (view->is_bare ? 1 : TIGHT_FRAME) + (size_t)(view->banner.count > 0);
 }
 
 static struct row *last_line(const struct layout *layout)
@@ -192,7 +192,7 @@ static void add_list(struct layout *layout)
 static void add_link(struct layout *layout, const struct part *part)
 {
     struct body *body = layout->body;
-    if (layout->room.width == layout->view->width) {
+    if (layout->room.width == layout->view->width && !layout->view->is_beside) {
         body->link_line = body->lines.count;
         body->link = part->row.spans[0].text;
     }

@@ -5,12 +5,14 @@
 #include "keys/secret.h"
 #include "tui/term/glyphs.h"
 
+#include <glob.h>
 #include <utf8proc.h>
 
 enum {
     CHARACTER_BYTES_MAX = 4,
     CONTINUATION_MASK = 0xc0,
     CONTINUATION = 0x80,
+    CHOICES_MAX = 12,
 };
 
 void field_clear(struct field *field)
@@ -230,6 +232,47 @@ enum edit field_edit(struct field *field, struct press press)
         return insert_character(field, press.code);
     return field->is_secret ? edit_secret(field, press.code)
                             : edit_text(field, press.code, after_kill);
+}
+
+static char *pattern_of(const char *start)
+{
+    struct buf pattern = {0};
+    for (; *start; start++)
+        buf_addf(&pattern, "%s%c", strchr("*?[\\", *start) ? "\\" : "", *start);
+    buf_add_char(&pattern, '*');
+    return buf_take(&pattern);
+}
+
+/* A folder's name keeps the slash at its end. */
+static const char *last_part(const char *path)
+{
+    const char *slash = memrchr(path, '/', strlen(path) - 1);
+    return slash ? slash + 1 : path;
+}
+
+bool field_complete_path(struct field *field, struct buf *choices)
+{
+    const char *text = field_text(field);
+    AUTO_FREE char *pattern = pattern_of(text);
+    glob_t found;
+    if (!*text || text_equal(text, "~") ||
+        glob(pattern, GLOB_TILDE_CHECK | GLOB_MARK, NULL, &found) != 0)
+        return false;
+    const char *first = last_part(found.gl_pathv[0]);
+    size_t common = strlen(first);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *name = last_part(found.gl_pathv[i]);
+        while (strncmp(first, name, common) != 0 || !text_is_utf8(first, common))
+            common--;
+        if (found.gl_pathc > 1 && i <= CHOICES_MAX)
+            buf_addf(choices, "%s  ", i < CHOICES_MAX ? name : "…");
+    }
+    const char *slash = strrchr(text, '/');
+    size_t typed = min_size(strlen(slash ? slash + 1 : text), common);
+    AUTO_FREE char *rest = xstrndup(first + typed, common - typed);
+    globfree(&found);
+    replace(field, field->text.length, field->text.length, rest);
+    return *rest || choices->length > 0;
 }
 
 static char *shown_between(const struct field *field, size_t start, size_t end)

@@ -13,6 +13,7 @@ struct field {
     bool is_secret;               /* hidden, and kept in guarded memory */
     bool is_optional;             /* Enter passes it by: Tab or an arrow key leads there */
     bool keeps_lines;             /* for a pasted file; else line breaks become spaces */
+    bool is_path;                 /* Tab completes it */
     size_t limit;                 /* in bytes, if not FIELD_LIMIT */
     const char *hint;             /* translated; shown while it is empty */
     void (*changed)(void *state); /* runs once after each edit or paste */
@@ -49,6 +50,12 @@ enum edit {
 };
 
 enum edit field_edit(struct field *field, struct press press);
+
+/*
+ * Adds what all the files that start with the text have in common, and lists them in `choices` if
+ * there are several. False if it has nothing to add or to list.
+ */
+bool field_complete_path(struct field *field, struct buf *choices);
 
 /* The part around the cursor that fits `width`, ready to show, and the cursor's column in it. */
 MUST_USE char *field_shown(const struct field *field, size_t width, size_t *cursor_column);

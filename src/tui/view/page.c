@@ -122,7 +122,8 @@ static struct frame frame_lay_out(const struct view *view, bool is_tight)
 {
     struct frame frame = {.view = view, .is_tight = is_tight};
     bool has_banner = view->banner.count > 0;
-    if (!has_banner || view->height >= STATUS_HEIGHT)
+    bool is_bare = view->is_bare && is_tight;
+    if (!is_bare && (!has_banner || view->height >= STATUS_HEIGHT))
         add_edge_row(&frame, &frame.above, &view->header);
     if (has_banner)
         add_banner(&frame);
@@ -132,7 +133,7 @@ static struct frame frame_lay_out(const struct view *view, bool is_tight)
         lines_add(&frame.below, 0);
     if (view->notice.count > 0)
         add_notice(&frame);
-    else if (view->status.count > 0 && view->height >= STATUS_HEIGHT)
+    else if (!is_bare && view->status.count > 0 && view->height >= STATUS_HEIGHT)
         add_edge_row(&frame, &frame.below, &view->status);
     add_keys(&frame);
     return frame;
@@ -204,6 +205,20 @@ static void add_qr_beside(struct page *page, const struct qr *qr, size_t top, si
     }
 }
 
+static void add_second_column(struct page *page, const struct view *column, size_t top,
+                              struct extent first)
+{
+    struct extent room = {column->width, first.height};
+    SCOPED(body) body = body_lay_out(column, room, column->qr.size > 0 ? &column->qr : NULL);
+    for (size_t y = 0; y < room.height; y++) {
+        struct row *line = &page->lines.items[top + y];
+        line_pad(line, first.width, STYLE_PLAIN);
+        row_add(line, STYLE_QUIET, "%s", locale_is_unicode() ? "│" : "|");
+        if (y < body.lines.count)
+            line_add_cut(line, &body.lines.items[y], first.width + 1 + room.width);
+    }
+}
+
 /* Says what is out of sight. */
 static char *scroll_note(const struct view *view, const struct body *body, size_t height)
 {
@@ -217,8 +232,10 @@ static char *scroll_note(const struct view *view, const struct body *body, size_
 struct page page_lay_out(const struct view *view)
 {
     const struct qr *qr = view->qr.size > 0 ? &view->qr : NULL;
-    bool is_beside = qr && qr->size <= view_qr_room(view);
+    bool is_beside = qr && !view->beside && qr->size <= view_qr_room(view);
     struct extent beside = is_beside ? qr_extent(qr) : (struct extent){0};
+    if (view->beside)
+        beside.width = view->beside->width + 1;
     SCOPED(frame) frame = choose_frame(view, beside.height);
     struct extent room = {view->width - beside.width, frame_leaves(&frame)};
     SCOPED(body) body = body_lay_out(view, room, is_beside ? NULL : qr);
@@ -229,6 +246,8 @@ struct page page_lay_out(const struct view *view)
     add_body(&page, view, &body, room.height);
     if (is_beside)
         add_qr_beside(&page, qr, top, room.width);
+    if (view->beside)
+        add_second_column(&page, view->beside, top, room);
     if (!frame.is_tight) {
         AUTO_FREE char *note = scroll_note(view, &body, room.height);
         set_rule(&frame.below.items[0], view->width, note);

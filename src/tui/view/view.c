@@ -7,10 +7,14 @@
 enum {
     MARGIN = 2,
     MARGINS_FROM_WIDTH = 40,
-    TALL_FROM_HEIGHT = 32
+    TALL_FROM_HEIGHT = 32,
+    BESIDE_FROM_WIDTH = 120,
+    BESIDE_PERCENT = 44,
+    BESIDE_WIDTH_MAX = 100,
+    BAR_WIDTH_MAX = 3
 };
 
-void view_clear(struct view *view)
+static void clear_column(struct view *view)
 {
     row_clear(&view->header);
     row_clear(&view->banner);
@@ -26,6 +30,14 @@ void view_clear(struct view *view)
         free(view->actions[i].label);
     free(view->actions);
     qr_clear(&view->qr);
+}
+
+void view_clear(struct view *view)
+{
+    if (view->beside)
+        clear_column(view->beside);
+    free(view->beside);
+    clear_column(view);
     *view = (struct view){0};
 }
 
@@ -99,6 +111,55 @@ struct row *view_status(struct view *view)
     return &view->status;
 }
 
+struct view *view_beside(struct view *view)
+{
+    if (view->beside || view->is_beside || view->is_plain || view->width < BESIDE_FROM_WIDTH)
+        return view->beside;
+    view->beside = xmalloc(sizeof *view->beside);
+    *view->beside = (struct view){
+        .width = min_size(view->width * BESIDE_PERCENT / 100, BESIDE_WIDTH_MAX),
+        .height = view->height,
+        .state = view->state,
+        .is_beside = true,
+    };
+    return view->beside;
+}
+
+/* A bar is counted in halves of a line, and shows at least one unless its value is 0. */
+void view_chart(struct view *view, const int64_t *values, size_t count, size_t height)
+{
+    size_t bar = max_size(min_size(view_width(view) / max_size(count, 1), BAR_WIDTH_MAX), 1);
+    int64_t lowest = 0;
+    int64_t highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        lowest = min_int64(lowest, values[i]);
+        highest = max_int64(highest, values[i]);
+    }
+    int64_t step = (highest - lowest) / (2 * (int64_t)height - 1) + 1;
+    int64_t top = (highest + step - 1) / step;
+    for (size_t y = 0; y < height; y++, top -= 2) {
+        SCOPED(buf) line = {0};
+        for (size_t x = 0; x < count * bar; x++) {
+            int64_t value = values[x / bar];
+            bool upper = top > 0 ? value > (top - 1) * step : value < top * step;
+            bool lower = top > 1 ? value > (top - 2) * step : value < (top - 1) * step;
+            const char *ascii = upper || lower ? "#" : " ";
+            buf_add_text(&line, locale_is_unicode() ? glyphs_half_blocks(upper, lower) : ascii);
+        }
+        row_add(view_row(view), STYLE_ORNAMENT, "%s", buf_text(&line));
+    }
+}
+
+void view_bare(struct view *view)
+{
+    view->is_bare = true;
+}
+
+size_t list_selection(const struct list *list, size_t count)
+{
+    return min_size(list->selected, max_size(count, 1) - 1);
+}
+
 void view_large(struct view *view, enum style style, const char *text)
 {
     row_add(&add_part(view, PART_LARGE, NULL)->row, style, "%s", text);
@@ -126,7 +187,7 @@ void view_list(struct view *view, struct list *list, size_t count)
     add_part(view, PART_LIST, NULL);
     view->list = list;
     view->list_count = count;
-    list->selected = min_size(list->selected, max_size(count, 1) - 1);
+    list->selected = list_selection(list, count);
 }
 
 void view_action(struct view *view, int32_t key, const char *label, action_fn *run)
@@ -177,7 +238,7 @@ size_t view_margin(const struct view *view)
 
 size_t view_width(const struct view *view)
 {
-    return view->width - 2 * view_margin(view);
+    return view->width - (view->beside ? view->beside->width + 1 : 0) - 2 * view_margin(view);
 }
 
 bool view_is_tall(const struct view *view)

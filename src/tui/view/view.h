@@ -40,7 +40,17 @@ void view_phrases(struct view *view, enum style style, struct phrases phrases);
 /* The line above the keys. */
 struct row *view_status(struct view *view);
 
+/*
+ * A second column, for the detail of a list's selected row; or NULL if the window is too narrow,
+ * and with --plain. Describe it like any view, but only with text and figures: it doesn't scroll,
+ * and is cut at the bottom. It narrows the first column, so call it before view_width().
+ */
+struct view *view_beside(struct view *view);
+
 /* Figures */
+
+/* A bar for each amount, up or down from 0, across the width. An ornament. */
+void view_chart(struct view *view, const int64_t *values, size_t count, size_t height);
 
 /* Large letters where they fit, and unless it is an ornament the same text in small ones. */
 void view_large(struct view *view, enum style style, const char *text);
@@ -87,6 +97,9 @@ void view_onward(struct view *view, const char *label, action_fn *run);
 void view_action_on(struct view *view, int32_t key, const char *label, action_fn *run,
                     void *argument);
 
+/* Gives the whole window to the QR code and what stands beside it: no header, and no status. */
+void view_bare(struct view *view);
+
 /* Circumstances */
 
 /* Asks to be described again within `ms`, for a clock or moving frames. --plain ignores it. */
@@ -102,6 +115,9 @@ bool view_is_plain(const struct view *view);
 
 /* The columns that a row has. */
 size_t view_width(const struct view *view);
+
+/* The index of the row that view_list() will show as selected, of `count` above 0. */
+size_t list_selection(const struct list *list, size_t count);
 
 /* Whether the window has lines to spare for ornaments. */
 bool view_is_tall(const struct view *view);

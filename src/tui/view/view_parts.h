@@ -56,6 +56,9 @@ struct view {
     struct list *list; /* or NULL */
     size_t list_count;
     struct qr qr;
+    struct view *beside; /* or NULL */
+    bool is_beside;      /* it is another's second column */
+    bool is_bare;
     bool holds_script;
     bool uses_key;
     bool is_busy;    /* it only shows a job's progress */

@@ -100,6 +100,7 @@ static void ask_path(struct statement_screen *screen, enum export_format format)
     screen->format = format;
     dialog_ask(&(struct dialog_question){.title = _("Save the statement"),
                                          .label = _("File"),
+                                         .is_path = true,
                                          .value = name,
                                          .verb = _("save"),
                                          .accept = take_path,

@@ -50,6 +50,7 @@ static void ask_for_file(void *state)
         .title = _("Save the evidence"),
         .text = _("Give the file to the stewards and to other members. Any Krog can check it."),
         .label = _("File"),
+        .is_path = true,
         .value = "fork.json",
         .verb = _("save"),
         .accept = write_evidence,

@@ -57,6 +57,7 @@ static bool end_attempt(struct backup_form *form, const struct error *error)
 static void describe_fields(struct backup_form *form, struct view *view)
 {
     view_gap(view);
+    form->file.is_path = true;
     view_field(view, _("File"), &form->file);
     if (asks_passphrase())
         view_field(view, _("Passphrase"), &form->passphrase);

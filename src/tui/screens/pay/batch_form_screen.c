@@ -205,6 +205,7 @@ static struct form *open_form(const struct signable *kind, bool is_payroll, bool
         .kind = kind,
         .is_payroll = is_payroll,
         .is_carried = is_carried,
+        .subject.is_path = is_payroll,
         .memo = {.is_optional = true, .hint = _("optional, and only you see it")},
         .token = {.is_optional = !is_payroll, .hint = _("optional: it pays at most once")},
         .encoding = {.is_optional = true, .hint = _("optional, like windows-1250")},

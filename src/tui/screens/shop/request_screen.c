@@ -63,6 +63,7 @@ static void ask_picture(void *state)
     dialog_ask(&(struct dialog_question){.title = _("Save the QR code"),
                                          .text = _("End the name in .png or .svg."),
                                          .label = _("File"),
+                                         .is_path = true,
                                          .value = name,
                                          .verb = _("save"),
                                          .accept = save_picture});
