@@ -11,6 +11,8 @@
 #include "cli/io/prompt.h"
 #include "core/ledger/act.h"
 #include "keys/signer.h"
+#include "wallet/heart/labels.h"
+#include "wallet/heart/lookup.h"
 #include "wallet/home/circle.h"
 #include "wallet/people/membership.h"
 
@@ -97,6 +99,12 @@ void show_membership(struct call *call, enum membership membership)
         _("You are on the waiting list. Tell the circle's stewards your code, %s, and run "
           "this again later."),
         code.text);
+    struct key lost;
+    bool replaces = membership_replaced(call->wallet, &lost);
+    json_put_key(&call->out, "replacing", replaces ? &lost : NULL);
+    if (replaces)
+        say(call, _("You ask for the account of %s. Show a steward your new key in person: %s"),
+            member_label(call->wallet, &lost).text, key_hex(&call->wallet->key).text);
     call->outcome = OUTCOME_UNKNOWN;
 }
 
@@ -115,12 +123,30 @@ static bool agree_to(struct call *call, struct amount opening, struct error *err
     return prompt_confirm(call, phrase_format(_("%s Join?"), terms.text).text, error);
 }
 
+bool read_join_options(struct call *call, struct error *error)
+{
+    const char *lost = call_option(call, "replacing");
+    const char *reference = call_option(call, "reference");
+    bool replaces = lost && !text_equal(lost, "off");
+    struct key key;
+    if (replaces && reference && !text_equal(reference, "off"))
+        return failf(error, ERROR_USAGE, _("A key that replaces another brings no reference."));
+    return (!replaces || member_from_typed(&key, call->wallet, lost, call->patience, error)) &&
+           (!lost ||
+            membership_set_replaced(call->wallet, replaces ? &key : NULL, call->patience, error)) &&
+           (!reference ||
+            membership_set_reference(call->wallet, text_equal(reference, "off") ? NULL : reference,
+                                     call->patience, error));
+}
+
 static bool run_join(struct call *call, struct error *error)
 {
     enum membership membership;
     if (!membership_prove(call->wallet, call->patience, &membership, error))
         return false;
     if (membership_needs_act(call->wallet, membership)) {
+        if (!read_join_options(call, error))
+            return false;
         struct amount opening = membership_opening(call->wallet);
         OWNED(signer) *signer = agree_to(call, opening, error) ? prompt_signer(call, error) : NULL;
         if (!signer ||
@@ -221,7 +247,7 @@ static const struct command commands[] = {
     {
         .syntax.name = "join",
         .syntax.help = N_("ask to become a member"),
-        .syntax.options = {YES_OPTION},
+        .syntax.options = {YES_OPTION, REPLACING_OPTION, REFERENCE_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_join,

@@ -1,6 +1,7 @@
 /* The online machine's side of the air gap. */
 #include "base/i18n.h"
 #include "cli/commands.h"
+#include "cli/commands/act_commands.h"
 #include "cli/commands/batch_output.h"
 #include "cli/commands/circle_commands.h"
 #include "cli/commands/pay.h"
@@ -56,7 +57,7 @@ static bool prepare(struct call *call, const struct signable *kind, struct error
 
 static bool run_prepare_join(struct call *call, struct error *error)
 {
-    return prepare(call, &signable_join, error);
+    return read_join_options(call, error) && prepare(call, &signable_join, error);
 }
 
 static bool run_prepare_name(struct call *call, struct error *error)
@@ -116,6 +117,8 @@ static bool run_send(struct call *call, struct error *error)
         show_membership(call, signed_file.membership);
     else if (signed_file.kind == &signable_name)
         show_name(call);
+    else if (signed_file.kind == &signable_act)
+        show_act_result(call, &signed_file.act);
     else
         say(call, "%s", _(signed_file.kind->was_sent));
     return true;
@@ -145,6 +148,7 @@ static const struct command commands[] = {
     {
         .syntax.name = "prepare join",
         .syntax.help = N_("the same for asking to join"),
+        .syntax.options = {REPLACING_OPTION, REFERENCE_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_prepare_join,

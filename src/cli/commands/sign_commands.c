@@ -66,7 +66,7 @@ static bool run_cap(struct call *call, struct error *error)
 
 static void put_entry(struct buf *out, const struct signing_log_entry *entry)
 {
-    bool pays = entry->kind == KIND_NOTE;
+    bool pays = entry->amount.minor > 0;
     json_open_object(out, NULL);
     json_put_digest(out, "id", &entry->id);
     json_put_int(out, "kind", entry->kind);

@@ -10,6 +10,8 @@
 #include "reader/prove/tip.h"
 #include "store/forks.h"
 
+#include <string.h>
+
 enum {
     PROOF_HEAD_START_MS = 1000, /* then the blocks are read while the node may still answer */
     PAGE_SIZE = QUERY_VALUES_MAX,
@@ -28,7 +30,7 @@ const char *balance_status_name(enum balance_status status)
 /* An account's standing on its way up to the tip. */
 struct climb {
     struct reader *reader;
-    const struct key *key;
+    const struct key *key; /* under which its standing is kept */
     struct account account;
     struct standing standing;
     struct sighting tip;
@@ -139,7 +141,8 @@ static bool climb_one_page(struct climb *climb, struct patience patience, struct
 
 static bool climb_by_snapshot(struct climb *climb, struct patience patience)
 {
-    if (!snapshot_prove(climb->reader, climb->key, climb->tip.height, patience, &climb->standing))
+    if (!snapshot_prove(climb->reader, &climb->account, climb->tip.height, patience,
+                        &climb->standing))
         return false;
     climb_stored_blocks(climb);
     return true;
@@ -206,7 +209,8 @@ static bool prove(struct climb *climb, struct patience patience, struct error *e
 {
     struct reader *reader = climb->reader;
     for (;;) {
-        if (!tip_sight(reader, climb->key, patience, &climb->tip, error))
+        const struct key *key = account_has_key(&climb->account) ? climb->key : NULL;
+        if (!tip_sight(reader, key, patience, &climb->tip, error))
             return false;
         const struct office *office = reader_office(reader);
         bool proven = prove_under_one_office(climb, patience, error);
@@ -236,12 +240,27 @@ static struct balance describe(struct reader *reader, const struct standing *sta
     return balance;
 }
 
+/* A keyless account's standing is kept under the hash of its name. */
+static struct key standing_key(const struct account *account)
+{
+    struct key key;
+    if (!account_key(account, &key))
+        memcpy(key.bytes, digest_of(account->name, strlen(account->name)).bytes, KEY_SIZE);
+    return key;
+}
+
 struct balance balance_recall(struct reader *reader, const struct key *key)
 {
+    return balance_recall_account(reader, account_of_key(key));
+}
+
+struct balance balance_recall_account(struct reader *reader, struct account account)
+{
     reader_load_offices(reader);
-    struct climb climb = {.reader = reader, .key = key, .account = account_of_key(key)};
-    climb.standing = standings_recall(&reader->evidence, key);
-    jump_to_line(&climb, evidence_line_below(&reader->evidence, key, INT64_MAX).height);
+    struct key key = standing_key(&account);
+    struct climb climb = {.reader = reader, .key = &key, .account = account};
+    climb.standing = standings_recall(&reader->evidence, &key);
+    jump_to_line(&climb, evidence_line_below(&reader->evidence, &key, INT64_MAX).height);
 
     struct balance balance = describe(reader, &climb.standing);
     if (forks_check(&reader->evidence, &balance.why))
@@ -263,7 +282,14 @@ static bool keep(struct climb *climb, struct error *error)
 
 struct balance balance_prove(struct reader *reader, const struct key *key, struct patience patience)
 {
-    SCOPED(climb) climb = {.reader = reader, .key = key, .account = account_of_key(key)};
+    return balance_prove_account(reader, account_of_key(key), patience);
+}
+
+struct balance balance_prove_account(struct reader *reader, struct account account,
+                                     struct patience patience)
+{
+    struct key key = standing_key(&account);
+    SCOPED(climb) climb = {.reader = reader, .key = &key, .account = account};
     struct error why = {0};
     bool proven = prove(&climb, patience, &why);
     if (proven)
@@ -272,7 +298,7 @@ struct balance balance_prove(struct reader *reader, const struct key *key, struc
     proven &= keep(&climb, proven ? &why : NULL);
 
     struct balance balance =
-        proven ? describe(reader, &climb.standing) : balance_recall(reader, key);
+        proven ? describe(reader, &climb.standing) : balance_recall_account(reader, account);
     balance.answered = climb.tip.answered;
     if (proven)
         balance.status = balance.has_line ? BALANCE_PROVEN : BALANCE_NOT_MEMBER;

@@ -48,6 +48,11 @@ MUST_USE bool balance_recount(struct reader *reader, struct balance *balance);
 /* What the store alone knows: at best stale. */
 MUST_USE struct balance balance_recall(struct reader *reader, const struct key *key);
 
+/* The same two for any account. A keyless one that has never had a line is "not_member". */
+MUST_USE struct balance balance_prove_account(struct reader *reader, struct account account,
+                                              struct patience patience);
+MUST_USE struct balance balance_recall_account(struct reader *reader, struct account account);
+
 /* The node's proof against a stored block, checked, for carrying elsewhere. */
 MUST_USE bool balance_fetch_proof(struct reader *reader, const struct key *key, int64_t height,
                                   struct patience patience, struct proof *proof,

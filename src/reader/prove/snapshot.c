@@ -61,7 +61,7 @@ static bool fetch_chunks(struct reader *reader, const struct seal *seal, struct 
     return true;
 }
 
-bool snapshot_prove(struct reader *reader, const struct key *key, int64_t tip,
+bool snapshot_prove(struct reader *reader, const struct account *account, int64_t tip,
                     struct patience patience, struct standing *standing)
 {
     struct seal seal;
@@ -75,8 +75,7 @@ bool snapshot_prove(struct reader *reader, const struct key *key, int64_t tip,
     if (!tree)
         return false;
 
-    struct account account = account_of_key(key);
-    const struct line *line = tree_line(tree, &account);
+    const struct line *line = tree_line(tree, account);
     standing->height = seal.last_height;
     standing->method = BY_SNAPSHOT;
     standing->has_line = line != NULL;

@@ -5,5 +5,5 @@
 #include "store/standings.h"
 
 /* Moves `standing` up to the newest seal's height, if that is above it and at most `tip`. */
-MUST_USE bool snapshot_prove(struct reader *reader, const struct key *key, int64_t tip,
+MUST_USE bool snapshot_prove(struct reader *reader, const struct account *account, int64_t tip,
                              struct patience patience, struct standing *standing);

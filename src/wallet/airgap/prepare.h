@@ -13,6 +13,12 @@ MUST_USE bool prepare_signable(struct carried *carried, const struct signable *k
                                struct wallet *wallet, const char *typed, struct patience patience,
                                struct error *error);
 
+struct intent;
+
+/* An act that intent_read() has given. */
+MUST_USE bool prepare_act(struct carried *carried, const struct intent *intent,
+                          struct wallet *wallet, struct error *error);
+
 /* When a file's notes can be booked. */
 struct send_window {
     int64_t starts;

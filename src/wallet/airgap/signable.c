@@ -2,7 +2,8 @@
 
 #include "base/i18n.h"
 
-static const struct signable *const signables[] = {&signable_notes, &signable_join, &signable_name};
+static const struct signable *const signables[] = {&signable_notes, &signable_join, &signable_name,
+                                                   &signable_act};
 
 static bool check_authors(const struct event_list *events, const struct key *own,
                           struct error *error)

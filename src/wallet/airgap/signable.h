@@ -43,6 +43,7 @@ struct signable {
 extern const struct signable signable_notes; /* any number */
 extern const struct signable signable_join;  /* one act */
 extern const struct signable signable_name;  /* a profile, and then a home */
+extern const struct signable signable_act;   /* any other act; it is drafted by prepare_act() */
 
 /* Also refuses another author than the home's key, and another circle. */
 MUST_USE const struct signable *signable_of(const struct event_list *events,

@@ -37,9 +37,15 @@ static bool check_join(struct unsigned_file *file, struct wallet *wallet, struct
     (void)wallet;
     const struct event *event = file->carried.unsigned_events.items[0];
     struct act act;
-    if (!act_from_event(&act, event) || act.replaces || act.reference > 0)
+    if (!act_from_event(&act, event))
         return check_same(event, NULL, error);
     file->summary.title = xstrdup(_("Ask to join the circle"));
+    if (act.replaces)
+        summary_add(&file->summary, TONE_FIGURE, _("In the place of"), "%s",
+                    key_hex(&act.member).text);
+    if (act.reference > 0)
+        summary_add(&file->summary, TONE_FACT, _("Reference"), "%s",
+                    scope_hex(&act.link.pin.id).text);
     if (act.opening.minor != 0)
         summary_add(&file->summary, TONE_FIGURE, _("Opening balance"), "%s",
                     phrase_money(act.opening, &file->batch.circles[0].to->currency).text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wallet/airgap/signable.h"
+#include "wallet/heart/sending.h"
 #include "wallet/payroll/batch.h"
 #include "wallet/people/membership.h"
 
@@ -12,6 +13,7 @@ struct signed_file {
     struct batch batch;         /* a row for each note */
     int64_t starts;             /* of the latest note */
     enum membership membership; /* once a request to join is sent */
+    struct act_result act;      /* once any other act is */
 };
 
 void signed_file_clear(struct signed_file *signed_file);

@@ -5,6 +5,7 @@
 #include "reader/prove/lines.h"
 #include "reader/prove/listen.h"
 #include "store/evidence.h"
+#include "wallet/heart/reading.h"
 
 enum {
     FINALITY_MS = 5000, /* then the balance gets its turn again */
@@ -142,6 +143,7 @@ static void read_balance(struct feed *feed, struct patience patience)
     if (!feed->has_start && balance_is_present(&balance))
         find_start(feed, patience);
     fetch_missing(feed, patience);
+    heart_explain_entries(feed->wallet, patience);
     feed->is_due = patience_is_over(patience);
 }
 

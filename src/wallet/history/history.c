@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "reader/prove/blocks.h"
+#include "wallet/heart/reading.h"
 
 enum {
     FINALITY_MS = 1000,
@@ -17,9 +18,10 @@ bool history_fetch(struct wallet *wallet, const struct balance *balance,
     if (!reader || !balance->has_line)
         return reader != NULL;
     int64_t height = balance->line.height;
-    if (!lines_fetch(reader, height, 0, progress, patience, error))
-        return false;
-    return blocks_await_final(reader, height, patience_within(patience, FINALITY_MS), error);
+    bool is_whole = lines_fetch(reader, height, 0, progress, patience, error);
+    heart_explain_entries(wallet, patience);
+    return is_whole &&
+           blocks_await_final(reader, height, patience_within(patience, FINALITY_MS), error);
 }
 
 struct balance history_sync(struct wallet *wallet, const struct lines_progress *progress,

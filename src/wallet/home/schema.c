@@ -1,7 +1,9 @@
 #include "wallet/home/schema.h"
 
 #include "reader/sample/tally.h"
+#include "store/decided.h"
 #include "store/evidence.h"
+#include "store/state_rows.h"
 
 static const char wallet_schema_1[] =
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
@@ -66,9 +68,29 @@ static const char signing_log_schema_1[] =
     "CREATE INDEX logbook_by_salt ON logbook (salt);"
     "CREATE INDEX logbook_by_receiver ON logbook (receiver, amount);";
 
+static const char heart_schema_2[] =
+    /* One row: the last block that `traces` follow from, and the last that they were whole at. */
+    "CREATE TABLE heart ("
+    "  one INTEGER PRIMARY KEY, height INTEGER NOT NULL, digest BLOB NOT NULL,"
+    "  whole_height INTEGER NOT NULL, whole_at INTEGER NOT NULL);"
+
+    "CREATE TABLE titles (project BLOB PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID;"
+
+    /* What this home has signed or sent. Acts that differ only in their dates have one likeness. */
+    "CREATE TABLE acts ("
+    "  id BLOB NOT NULL UNIQUE, event TEXT NOT NULL, likeness BLOB NOT NULL, salt BLOB,"
+    "  stored_at INTEGER NOT NULL);"
+    "CREATE INDEX acts_by_likeness ON acts (likeness);"
+    "CREATE INDEX acts_by_salt ON acts (salt);"
+
+    /* The tokens of a steward's invitations, and whom they were meant for. */
+    "CREATE TABLE invitations ("
+    "  invite BLOB PRIMARY KEY, token BLOB NOT NULL, name TEXT NOT NULL) WITHOUT ROWID;";
+
 static const struct migration migrations[] = {
     {1, evidence_schema_1}, {1, wallet_schema_1},      {1, people_schema_1}, {1, request_schema_1},
-    {1, prepare_schema_1},  {1, signing_log_schema_1}, {2, tally_schema_2},
+    {1, prepare_schema_1},  {1, signing_log_schema_1}, {2, tally_schema_2},  {2, traces_schema_2},
+    {2, decided_schema_2},  {2, heart_schema_2},
 };
 
 struct db *schema_open(const char *path, struct error *error)

@@ -91,6 +91,14 @@ void signing_log_add(struct wallet *wallet, const struct event *event)
 {
     struct note note;
     bool pays = note_from_event(&note, event, NULL);
+    struct act act;
+    if (act_from_event(&act, event) && act.type == ACT_PROJECT_PAY) {
+        pays = true;
+        note = (struct note){.salt = act.salt,
+                             .receiver = act.member,
+                             .to_circle.id = act.circle,
+                             .amount = act.amount};
+    }
     db_run(
         wallet->db, "INSERT OR IGNORE INTO logbook VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
         db_digest(&event->id), db_int(event->kind), db_int(clock_now()), db_int(event->created_at),
@@ -167,9 +175,11 @@ bool signing_log_entry(struct wallet *wallet, size_t number, struct signing_log_
 
 static struct phrase what_was_signed(struct wallet *wallet, const struct signing_log_entry *entry)
 {
-    if (entry->kind == KIND_ACT)
-        return phrase_of(_("a request to join"));
-    if (entry->kind != KIND_NOTE)
+    if (entry->kind == KIND_ACT && entry->amount.minor == 0)
+        return phrase_of(_("a request to join, or another act"));
+    if (entry->kind == KIND_APPLICATION_DATA)
+        return phrase_of(_("a project's title"));
+    if (entry->amount.minor == 0)
         return phrase_of(entry->kind == KIND_HOME ? _("a name") : _("a profile"));
     struct person person = person_recall(wallet, &entry->circle, &entry->receiver);
     return phrase_format(_("%s to %s"), money(wallet, entry->amount).text,

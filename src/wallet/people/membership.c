@@ -4,9 +4,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/act.h"
+#include "core/wire/reference.h"
 #include "keys/derived.h"
 #include "reader/ask/call.h"
 #include "reader/prove/blocks.h"
+#include "reader/prove/relays.h"
+#include "wallet/home/dating.h"
 
 bool membership_prove(struct wallet *wallet, struct patience patience, enum membership *membership,
                       struct error *error)
@@ -102,7 +105,8 @@ const char *membership_invitation_advice(enum invitation_state state)
 
 struct amount membership_opening(struct wallet *wallet)
 {
-    if (!has_unused_invitation(wallet) || membership_invitation(wallet) != INVITATION_OPEN)
+    if (membership_replaced(wallet, &(struct key){0}) || !has_unused_invitation(wallet) ||
+        membership_invitation(wallet) != INVITATION_OPEN)
         return (struct amount){0};
     AUTO_FREE char *word = last_word(wallet);
     struct amount named;
@@ -118,10 +122,88 @@ struct phrase membership_opening_phrase(struct amount opening, const struct curr
                          phrase_money((struct amount){llabs(opening.minor)}, currency).text);
 }
 
-struct event *membership_act(const struct wallet *wallet, struct amount opening, int64_t now)
+static const char replaced_setting[] = "replacing";
+static const char reference_setting[] = "reference"; /* a height, a space and a link */
+
+bool membership_set_replaced(struct wallet *wallet, const struct key *lost,
+                             struct patience patience, struct error *error)
+{
+    struct reader *reader = wallet_reader(wallet, error);
+    if (!reader)
+        return false;
+    if (lost) {
+        struct balance balance = balance_prove(reader, lost, patience);
+        if (!balance_is_present(&balance))
+            return fail_as(error, &balance.why);
+        if (!office_is_governed(reader_office(reader)))
+            return refusal_check(REFUSAL_NOT_GOVERNED, error);
+        if (!balance_is_members(&balance))
+            return refusal_check(REFUSAL_NOT_MEMBER, error);
+        struct balance own = wallet_balance(wallet, patience);
+        if (own.has_line)
+            return refusal_check(REFUSAL_KEY_USED, error);
+    }
+    wallet_set_setting(wallet, replaced_setting, lost ? key_hex(lost).text : "");
+    return db_check(wallet->db, error);
+}
+
+bool membership_replaced(struct wallet *wallet, struct key *lost)
+{
+    AUTO_FREE char *text = wallet_setting(wallet, replaced_setting);
+    return key_from_hex(lost, text);
+}
+
+static char *prove_reference(struct wallet *wallet, const char *typed, struct patience patience,
+                             struct error *error)
+{
+    struct link link;
+    struct reader *reader = link_parse(&link, typed, wallet->allow_local, error)
+                                ? wallet_reader_for(wallet, &link, error)
+                                : NULL;
+    if (!reader)
+        return NULL;
+    struct balance there = balance_prove(reader, &wallet->key, patience);
+    if (!balance_is_present(&there)) {
+        error_setf(error, there.why.code, "%s", there.why.message);
+        return NULL;
+    }
+    if (there.has_line && !blocks_fetch(reader, &there.line.height, 1, patience, error))
+        return NULL;
+    OWNED(block) *block = there.has_line ? reader_block(reader, there.line.height) : NULL;
+    if (!block || !block_reference(block, &wallet->key)) {
+        error_setf(error, ERROR_NOT_FOUND,
+                   _("That circle has no reference for this key. It gives one to a member who "
+                     "leaves, and you must join here with the key that you had there."));
+        return NULL;
+    }
+    link = link_of_office(reader_office(reader), ACT_HINTS_MAX);
+    AUTO_FREE char *text = link_text(&link);
+    return xasprintf("%lld %s", (long long)there.line.height, text);
+}
+
+bool membership_set_reference(struct wallet *wallet, const char *typed, struct patience patience,
+                              struct error *error)
+{
+    AUTO_FREE char *reference =
+        typed ? prove_reference(wallet, typed, patience, error) : xstrdup("");
+    if (!reference)
+        return false;
+    wallet_set_setting(wallet, reference_setting, reference);
+    return db_check(wallet->db, error);
+}
+
+struct event *membership_act(struct wallet *wallet, struct amount opening, int64_t now)
 {
     struct act join = {
         .type = ACT_JOIN, .circle = wallet->link.pin.id, .author = wallet->key, .created_at = now};
+    join.replaces = membership_replaced(wallet, &join.member);
+    if (join.replaces)
+        return act_to_event(&join);
+    AUTO_FREE char *reference = wallet_setting(wallet, reference_setting);
+    char *link = reference;
+    if (!text_to_int(strsep(&link, " "), INT64_MAX, &join.reference) || !link ||
+        !link_parse(&join.link, link, wallet->allow_local, NULL))
+        join.reference = 0;
     if (wallet->link.has_invite) {
         OWNED(signer) *invitation = signer_of_invite(&join.circle, &wallet->link.invite);
         join.has_invite = true;
@@ -152,13 +234,19 @@ bool membership_send(struct wallet *wallet, const struct event *act, struct pati
     struct api_request request = {
         .call = API_ACT,
         .event = act,
-        .has_invite = wallet->link.has_invite && !tags_one(event_tags(act), "invite"),
+        .has_invite = wallet->link.has_invite && !tags_one(event_tags(act), "invite") &&
+                      !tags_one(event_tags(act), "replacing"),
         .invite = wallet->link.invite,
     };
     SCOPED(api_answer) answer = {0};
     struct error why = {0};
-    if (!call_node(reader, &request, patience_within(patience, STEP_MS), &answer, &why))
+    if (!call_node(reader, &request, patience_within(patience, STEP_MS), &answer, &why)) {
+        if (office_is_governed(reader_office(reader)) &&
+            relays_publish(reader, act, patience_share(patience, STEP_MS), NULL, NULL))
+            error_setf(&why, why.code, _("%s Your request waits on the relays, with the code %s."),
+                       why.message, act_waiting_code(&wallet->link.pin.id, &wallet->key).text);
         return prove_joined(wallet, &why, patience, membership, error);
+    }
     if (!keep_word(wallet, &answer, error))
         return false;
     if (answer.type == ANSWER_OPENING)
@@ -182,7 +270,12 @@ static bool sign_and_send(struct wallet *wallet, const struct signer *signer, st
                           struct patience patience, enum membership *membership,
                           struct error *error)
 {
-    OWNED(event) *act = membership_act(wallet, opening, clock_now());
+    struct reader *reader = wallet_reader(wallet, error);
+    struct dating dating;
+    if (!reader || !circle_office(reader, patience, error) ||
+        !dating_learn(&dating, reader, &wallet->key, patience, error))
+        return false;
+    OWNED(event) *act = membership_act(wallet, opening, dating_now(dating));
     signer_sign_event(signer, act);
     return membership_send(wallet, act, patience, membership, error);
 }

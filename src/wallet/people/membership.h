@@ -39,9 +39,20 @@ struct phrase membership_opening_phrase(struct amount opening, const struct curr
 enum invitation_state membership_invitation(struct wallet *wallet);
 const char *membership_invitation_advice(enum invitation_state state);
 
+/*
+ * From now on the home's requests ask to take over a lost key's account, or with NULL no longer do.
+ * That fails unless the circle has a Heart, and the key is a member's.
+ */
+MUST_USE bool membership_set_replaced(struct wallet *wallet, const struct key *lost,
+                                      struct patience patience, struct error *error);
+MUST_USE bool membership_replaced(struct wallet *wallet, struct key *lost);
+
+/* Likewise they bring the key's reference from the circle of a typed link, once that is proven. */
+MUST_USE bool membership_set_reference(struct wallet *wallet, const char *typed,
+                                       struct patience patience, struct error *error);
+
 /* The unsigned act that asks to join, with the invitation's signature. The wallet must be ready. */
-MUST_USE struct event *membership_act(const struct wallet *wallet, struct amount opening,
-                                      int64_t now);
+MUST_USE struct event *membership_act(struct wallet *wallet, struct amount opening, int64_t now);
 
 /*
  * Hands a signed act to the node, and proves what came of it. It can be repeated. If the node names

@@ -7,6 +7,7 @@
 #include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/file_input_screen.h"
+#include "tui/screens/heart/screens.h"
 #include "tui/screens/pay/screens.h"
 #include "tui/screens/people/screens.h"
 #include "wallet/airgap/signed_file.h"
@@ -75,6 +76,8 @@ static void was_sent(void *state, const struct error *error)
         show_notes(&sending->signed_file.batch);
     else if (sending->signed_file.kind == &signable_join)
         join_show_result(sending->signed_file.membership);
+    else if (sending->signed_file.kind == &signable_act)
+        act_open_result(&sending->signed_file.act);
     else
         screen_notice(STYLE_GOOD, "%s", _(sending->signed_file.kind->was_sent));
 }

@@ -7,6 +7,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/ledger_row.h"
+#include "tui/screens/heart/watch.h"
 #include "tui/screens/history/screens.h"
 #include "tui/screens/home/menu.h"
 #include "tui/screens/keys/screens.h"
@@ -27,6 +28,7 @@ enum {
 
 struct home_screen {
     struct live *live;
+    struct watch *watch;
     struct payment open[OPEN_MAX]; /* newest first */
     size_t open_count;
     struct posting postings[POSTINGS_MAX];
@@ -42,6 +44,7 @@ static void home_free(void *state)
 {
     struct home_screen *home = state;
     live_free(home->live);
+    watch_free(home->watch);
     free(home);
 }
 
@@ -76,6 +79,7 @@ static void refresh(void *state)
 {
     struct home_screen *home = state;
     read_payments(home, session_wallet());
+    watch_refresh();
     size_t count = postings_recent(session_wallet(), home->postings, POSTINGS_MAX);
     home->posting_count = 0;
     for (size_t i = 0; i < count; i++)
@@ -216,6 +220,7 @@ static void describe(void *state, struct view *view)
     struct home_screen *home = state;
     home->width = view_width(view);
     describe_balance(view);
+    watch_describe_notices(view);
     backup_describe_reminder(view);
     describe_plot(view, home);
     describe_rows(view, home);
@@ -237,4 +242,5 @@ void home_open(void)
     home->list = (struct list){.describe = describe_row, .choose = choose_row, .is_aside = true};
     screen_open(&type, home);
     home->live = live_start();
+    home->watch = watch_start();
 }

@@ -7,6 +7,7 @@
 #include "tui/app/session.h"
 #include "tui/parts/chooser.h"
 #include "tui/screens/airgap/screens.h"
+#include "tui/screens/heart/screens.h"
 #include "tui/screens/history/screens.h"
 #include "tui/screens/home/screens.h"
 #include "tui/screens/keys/screens.h"
@@ -16,7 +17,7 @@
 #include "wallet/people/membership.h"
 
 /* The keys that the home screen names. The others work there too. */
-#define ANNOUNCED "!jprhcn"
+#define ANNOUNCED "!jprhvcn"
 
 enum {
     HELP_COLUMN = 19,
@@ -70,6 +71,8 @@ static const struct choice choices[] = {
      NULL},
     {'h', N_("history"), N_("Scroll and search all your entries"), history_open, NULL},
     {'c', N_("contacts"), N_("Keep your own names for people"), contacts_open, NULL},
+    {'v', N_("Heart"), N_("See what the stewards decide, vote, and fund projects"), heart_open,
+     heart_applies},
     {'t', N_("till"), N_("Take payments at a counter"), till_open, NULL},
     {'R', N_("requests"), N_("See which of your requests are paid"), requests_open, NULL},
     {'o', N_("payments"), N_("See what became of your payments"), payments_open, NULL},
@@ -83,6 +86,7 @@ static const struct choice choices[] = {
     {'s', N_("circles"), N_("Switch to another circle, or add one"), circles_open, NULL},
     {'n', N_("network"), N_("See the relays, and how the balance was proven"), network_open, NULL},
     {'a', N_("audit"), N_("Check the circle's whole ledger"), audit_open, is_online},
+    {'L', N_("leave"), N_("End your membership, and get a reference"), leave_open, is_online},
 };
 
 static const struct chooser menu = {.choices = choices, .count = ARRAY_LEN(choices)};

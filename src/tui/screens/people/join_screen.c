@@ -7,6 +7,9 @@
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/unlock.h"
+#include "tui/screens/heart/screens.h"
+#include "wallet/heart/labels.h"
+#include "wallet/heart/lookup.h"
 #include "wallet/people/membership.h"
 
 enum {
@@ -17,6 +20,8 @@ struct joining {
     struct signer *signer; /* or NULL, and the passphrase is asked for */
     struct signer *in_use; /* the same once the work has it */
     struct field passphrase;
+    char *typed; /* a lost key or a reference, while it is checked; NULL takes it back */
+    bool is_lost_key;
     struct amount opening; /* as shown */
     enum membership membership;
     struct error error;
@@ -27,6 +32,7 @@ static void joining_free(void *state)
     struct joining *joining = state;
     OWNED(signer) *unused = joining->signer;
     field_clear(&joining->passphrase);
+    free(joining->typed);
     free(joining);
 }
 
@@ -79,12 +85,81 @@ static void submit(void *state)
     job_run(&type, _("Asking to join…"));
 }
 
+static bool check_typed(void *state, struct job *job, struct error *error)
+{
+    struct joining *joining = state;
+    struct wallet *wallet = job_wallet(job, error);
+    struct patience patience = job_patience(job);
+    struct key lost;
+    if (wallet && !joining->is_lost_key)
+        return membership_set_reference(wallet, joining->typed, patience, error);
+    return wallet &&
+           (!joining->typed || member_from_typed(&lost, wallet, joining->typed, patience, error)) &&
+           membership_set_replaced(wallet, joining->typed ? &lost : NULL, patience, error);
+}
+
+static void checked(void *state, const struct error *error)
+{
+    struct joining *joining = state;
+    job_keep_error(&joining->error, error);
+    joining->opening = membership_opening(session_wallet());
+    if (!error && joining->typed && !joining->is_lost_key)
+        screen_notice(STYLE_GOOD, _("Your reference is proven, and goes with your request."));
+}
+
+static bool take_typed(void *state, const char *answer, struct error *error)
+{
+    (void)error;
+    struct joining *joining = state;
+    free(joining->typed);
+    joining->typed = *answer ? xstrdup(answer) : NULL;
+    return true;
+}
+
+static void check(void *state)
+{
+    (void)state;
+    static const struct job_type type = {.work = check_typed, .done = checked};
+    job_run(&type, _("Checking it against the ledger…"));
+}
+
+static void ask_for_lost_key(void *state)
+{
+    ((struct joining *)state)->is_lost_key = true;
+    dialog_ask(&(struct dialog_question){
+        .title = _("Replace a lost key"),
+        .text = _("The stewards can move your account to this new key. Give the name that you "
+                  "had, or the old key; or nothing, to join as someone new."),
+        .label = _("Member"),
+        .verb = _("check"),
+        .accept = take_typed,
+        .then = check});
+}
+
+static void ask_for_reference(void *state)
+{
+    ((struct joining *)state)->is_lost_key = false;
+    dialog_ask(&(struct dialog_question){
+        .title = _("Bring a reference"),
+        .text = _("Give the link of the circle that you have left with this key."),
+        .label = _("Its link"),
+        .verb = _("check"),
+        .accept = take_typed,
+        .then = check});
+}
+
 static void describe(void *state, struct view *view)
 {
     struct joining *joining = state;
     view_title(view, _("Join the circle"));
     struct currency currency = wallet_currency(session_wallet());
-    if (joining->opening.minor == 0) {
+    struct key lost;
+    if (membership_replaced(session_wallet(), &lost)) {
+        view_text(view, STYLE_PLAIN,
+                  _("You ask for the account of %s. Show a steward your new key in person: %s"),
+                  member_label(session_wallet(), &lost).text, key_hex(&session_wallet()->key).text);
+        view_gap(view);
+    } else if (joining->opening.minor == 0) {
         view_text(
             view, STYLE_PLAIN,
             _("Joining puts your key in the circle's public ledger, without a name. You start "
@@ -100,10 +175,15 @@ static void describe(void *state, struct view *view)
                   phrase_money(joining->opening, &currency).text);
     }
     view_pair(view, _("Your key"), STYLE_PLAIN, "%s", key_fingerprint(&session_wallet()->key).text);
+    view_uses_key(view);
     if (!joining->signer)
         unlock_describe(view, &joining->passphrase);
     view_error(view, &joining->error);
     view_action(view, PRESS_ENTER, _("join"), submit);
+    if (heart_applies()) {
+        view_action(view, PRESS_CONTROL('r'), _("lost key"), ask_for_lost_key);
+        view_action(view, PRESS_CONTROL('o'), _("reference"), ask_for_reference);
+    }
     view_action(view, PRESS_ESCAPE, _("later"), screen_back);
 }
 

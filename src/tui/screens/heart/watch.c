@@ -1,0 +1,176 @@
+#include "tui/screens/heart/watch.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "tui/app/job.h"
+#include "tui/app/screen.h"
+#include "tui/app/session.h"
+#include "tui/screens/heart/screens.h"
+#include "wallet/heart/labels.h"
+#include "wallet/heart/phrases.h"
+
+#include <string.h>
+
+enum {
+    NOTICES_MAX = 3,
+    REST_MS = 1000, /* between readings, however busy the circle */
+    LOOK_MS = 30000
+};
+
+struct watch {
+    pthread_mutex_t lock; /* of the next two */
+    bool has_read;
+    struct error trouble;
+    struct cancel *nudge;
+
+    int64_t nudged_height;
+    size_t awaited;
+    size_t touching;
+    struct heart_proposal notices[NOTICES_MAX];
+    struct phrase phrases[NOTICES_MAX];
+};
+
+static struct watch *current;
+
+static void report(struct watch *watch, const struct error *trouble)
+{
+    LOCKED(&watch->lock);
+    watch->has_read = true;
+    watch->trouble = *trouble;
+}
+
+/* It sleeps until the circle is seen to have a Heart. */
+static bool follow(void *state, struct job *job, struct error *error)
+{
+    struct watch *watch = state;
+    struct patience patience = job_patience(job);
+    int64_t labelled = 0;
+    patience_wait(patience, cancel_fd(watch->nudge));
+    while (!patience_is_over(patience)) {
+        cancel_lower(watch->nudge);
+        struct wallet *wallet = job_wallet(job, error);
+        if (!wallet)
+            return false;
+        SCOPED(heart) heart = heart_read(wallet, patience_within(patience, PROOF_STEP_MS));
+        if (heart.is_complete && heart.state.tip.height != labelled) {
+            labels_update(wallet, &heart, patience);
+            labelled = heart.state.tip.height;
+        }
+        report(watch, &heart.why);
+        screen_wake();
+        if (patience_sleep(patience, REST_MS))
+            patience_wait(patience_within(patience, LOOK_MS), cancel_fd(watch->nudge));
+    }
+    return true;
+}
+
+static void ended(void *watch, const struct error *error)
+{
+    if (error)
+        report(watch, error);
+}
+
+struct watch *watch_start(void)
+{
+    static const struct job_type type = {follow, ended, .endless = true};
+    current = xcalloc(1, sizeof *current);
+    pthread_mutex_init(&current->lock, NULL);
+    current->nudge = cancel_new();
+    if (session_net()) {
+        job_start_on(&type, current);
+    } else {
+        current->has_read = true;
+        error_setf(&current->trouble, ERROR_OFFLINE,
+                   _("The relays haven't been asked, so this may be out of date."));
+    }
+    watch_refresh();
+    return current;
+}
+
+void watch_free(struct watch *watch)
+{
+    if (current == watch)
+        current = NULL;
+    cancel_free(watch->nudge);
+    free(watch);
+}
+
+bool heart_applies(void)
+{
+    const struct office *office = wallet_office(session_wallet());
+    return office && office_is_governed(office);
+}
+
+/* What takes the account itself comes first, so that no number of other proposals can hide it. */
+static void keep_notice(struct watch *watch, const struct heart_proposal *proposal)
+{
+    size_t place = min_size(watch->touching++, NOTICES_MAX);
+    bool is_grave = proposal->act.type == ACT_REKEY || proposal->act.type == ACT_CLOSE;
+    if (is_grave) {
+        memmove(&watch->notices[1], watch->notices, (NOTICES_MAX - 1) * sizeof *watch->notices);
+        place = 0;
+    }
+    if (place < NOTICES_MAX)
+        watch->notices[place] = *proposal;
+}
+
+void watch_refresh(void)
+{
+    struct wallet *wallet = session_wallet();
+    if (!current || !heart_applies())
+        return;
+    int64_t height = evidence_tip(reader_evidence(wallet->own_reader));
+    SCOPED(heart) heart = heart_recall(wallet);
+    if (current->nudged_height == 0 || height > max_int64(current->nudged_height, heart.height))
+        cancel_raise(current->nudge);
+    current->nudged_height = height;
+
+    size_t count;
+    AUTO_FREE struct agendum *agenda = heart_agenda(&heart.state, &count);
+    current->awaited = current->touching = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct heart_proposal proposal;
+        if (!heart_proposal(&proposal, &heart.state, &agenda[i].id))
+            continue;
+        current->awaited += proposal_awaits(&proposal, &heart, &wallet->key, clock_now());
+        if (proposal_touches(&proposal, &heart, &wallet->key))
+            keep_notice(current, &proposal);
+    }
+    for (size_t i = 0; i < min_size(current->touching, NOTICES_MAX); i++)
+        current->phrases[i] = act_phrase(wallet, &current->notices[i].act);
+}
+
+void watch_describe_notices(struct view *view)
+{
+    if (!current || !heart_applies())
+        return;
+    const struct office *office = wallet_office(session_wallet());
+    for (size_t i = 0; i < min_size(current->touching, NOTICES_MAX); i++) {
+        struct row *row = view_text(view, STYLE_WARNING, "%s · ", current->phrases[i].text);
+        row_add(row, STYLE_CLOCK, "%s",
+                proposal_standing(&current->notices[i], office, clock_now()).text);
+    }
+    if (current->touching > NOTICES_MAX)
+        view_text(view, STYLE_WARNING, _("More proposals touch your account: see the Heart."));
+    if (current->awaited > 0)
+        view_text(view, STYLE_STRONG,
+                  ngettext("%zu proposal awaits your vote, under Heart.",
+                           "%zu proposals await your vote, under Heart.", current->awaited),
+                  current->awaited);
+    if (current->touching > 0)
+        view_tick(view, MS_PER_SECOND);
+}
+
+void watch_describe_trouble(struct view *view)
+{
+    if (!current)
+        return;
+    LOCKED(&current->lock);
+    if (!current->has_read) {
+        view_hold_script(view);
+        view_text(view, STYLE_QUIET, _("Asking the relays…"));
+    } else if (current->trouble.code != ERROR_NONE) {
+        view_text(view, STYLE_WARNING, _("Incomplete. %s"), current->trouble.message);
+    }
+}
