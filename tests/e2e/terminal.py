@@ -152,9 +152,8 @@ class Terminal:
     def survives_resizing(self, *wanted):
         """Shrinks to 20 by 5 and back, and expects the texts before and after."""
         self.expect(*wanted).resize(20, 5)
-        self._await(
-            self._capture, lambda seen: seen.startswith(("Krog", "FORK")), "a narrow layout"
-        )
+        narrow = ("Krog", "FORK", "The window is too")
+        self._await(self._capture, lambda seen: seen.startswith(narrow), "a narrow layout")
         self.resize(80, 24)
         self._await(self._capture, lambda seen: seen.splitlines()[-1].strip(), "the keys' line")
         return self.expect(*wanted)

@@ -51,7 +51,7 @@ def manual(request, programs):
 
 
 def test_the_man_page_has_each_command_with_its_options_and_no_other(manual):
-    parts = re.split(r'\.TP\n\.BI? "?([a-z][a-z ]*[a-z])', manual.section("COMMANDS"))
+    parts = re.split(r'\.TP\n\.BI? "?([a-z][a-z -]*[a-z])', manual.section("COMMANDS"))
     described = {name: set(OPTION.findall(text)) for name, text in zip(parts[1::2], parts[2::2])}
     assert described == manual.commands
     assert set(re.findall(r"\.TP\n\.BI? --(\S+)", manual.section("OPTIONS"))) == manual.common
@@ -60,7 +60,7 @@ def test_the_man_page_has_each_command_with_its_options_and_no_other(manual):
 def test_help_has_each_command_with_its_options(manual):
     overview = manual.help()
     assert set(re.findall(r"(?m)^  --(\S+)", overview)) == manual.common
-    listed = re.findall(r"(?m)^  ([a-z]+(?: [a-z]+)*)", overview)
+    listed = re.findall(r"(?m)^  ([a-z]+(?:[ -][a-z]+)*)", overview)
     assert set(listed) == set(manual.commands)
     for name, options in manual.commands.items():
         if options:

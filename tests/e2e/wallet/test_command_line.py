@@ -154,7 +154,7 @@ def test_a_newer_or_damaged_home_is_refused_untouched(programs):
         path.write_bytes(good[path])
 
     connection = sqlite3.connect(database)
-    connection.execute("PRAGMA user_version = 2")
+    connection.execute("PRAGMA user_version = 99")
     connection.close()
     assert_refused(database, "newer_format")
     database.write_bytes(b"not a database, and long enough to be read as one" * 100)
