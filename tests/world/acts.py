@@ -22,6 +22,8 @@ BOUNDS = {
 _KEY, _SIG = "[0-9a-f]{64}", "[0-9a-f]{128}"
 _AMOUNT, _LIMIT, _NUMBER = "[1-9][0-9]{0,14}", "0|[1-9][0-9]{0,14}", "0|[1-9][0-9]{0,15}"
 _URL = "wss?://[!-~]{1,249}"
+_API, _OPERATOR = "https?://[!-~]{1,247}", "[^\t\n]{1,127}"
+_SEAT = f"signer\t{_KEY}\t{_OPERATOR}\t({_API})?(\t[1-9][0-9]{{0,15}}\t{_SIG})?\n"
 _HINTS = f"\t{_KEY}(\t{_URL}){{2,4}}"
 
 _E, _P = f"e\t(?P<subject>{_KEY})\n", f"p\t(?P<key>{_KEY})\n"
@@ -48,13 +50,15 @@ _FORMS = {
     "rekey": f"{_P}{_NEW}request\t(?P<asked_at>{_NUMBER})\t(?P<proof>{_SIG})\n",
     "close": _P,
     "fee": _SUM,
-    "relay_change": f"relay\t(?P<url>{_URL})(\t(?P<operator>[^\0-\x1f\x7f]{{1,127}}))?\n",
-    "api": "api\t(?P<url>https?://[!-~]{1,247})\n",
+    "relay_change": f"relay\t(?P<url>{_URL})(\t(?P<operator>{_OPERATOR}))?\n",
+    "api": f"api\t(?P<url>{_API})\n",
     "stewards": f"(steward\t{_KEY}\n){{1,31}}stewards_required\t(?P<required>{_NUMBER})\n",
     "set": f"param\t(?P<name>{'|'.join(BOUNDS)})\t(?P<value>{_NUMBER})\n",
     "circle_key_change": f"{_NEW}pop\t(?P<proof>{_SIG})\n",
+    "witnesses": f"({_SEAT}){{0,31}}",
+    "recovery": f"block\t(?P<height>{_NUMBER})\t{_KEY}\t(?P<key>{_KEY})\n({_SEAT})?",
 }
-_NUMBERS = {"amount", "limit", "opening", "until", "asked_at", "required", "value", "expires"}
+_NUMBERS = set("amount limit opening until asked_at required value expires height".split())
 
 
 class Act:
@@ -69,8 +73,11 @@ class Act:
             "\n".join("\t".join(tag) for tag in event["tags"]),
         )
         self.stewards = [tag[1] for tag in events.tags_named(event["tags"], "steward")]
+        self.seats = [tag[1:] for tag in events.tags_named(event["tags"], "signer")]
         if (
             not self._form
+            or re.search("[\0-\x1f\x7f]", "".join(map("".join, event["tags"])))
+            or len(events.canonical(event).encode()) > 10000
             or (event["kind"], event["content"]) != (events.ACT, "")
             or (self.expires is not None and self.expires <= self.created_at)
             or len(set(self.stewards)) < len(self.stewards)
@@ -90,6 +97,10 @@ class Act:
     def is_signed(self):
         if not events.is_authentic(self.event):
             return False
+        for key, operator, api, at, signature in (seat for seat in self.seats if seat[3:]):
+            tags = _tags(self.circle, "offer", _offer(operator, api))
+            if not verify(key, events.hash_of(key, int(at), events.ACT, tags, ""), signature):
+                return False
         if self.type == "rekey":
             tags = _tags(self.circle, "join", [["replacing", self.key]])
             request = events.hash_of(self.new_key, self.asked_at, events.ACT, tags, "")
@@ -105,6 +116,10 @@ class Act:
 
 def _tags(circle_id, kind, tags):
     return [["c", circle_id], ["t", kind], *([*map(str, tag)] for tag in tags), events.VERSION]
+
+
+def _offer(operator, api):
+    return [["operator", operator], *([["api", api]] if api else [])]
 
 
 def _joining(circle_id, applicant, opening):
@@ -138,3 +153,9 @@ def replacing(circle_id, old, new, at):
 def possessing(circle_id, key, at):
     """The tags of a circle_key_change that is dated `at`."""
     return [["key", key], ["pop", key.sign(_possession(circle_id, key, at))]]
+
+
+def seat(circle_id, key, operator, api, at):
+    """The tag of a seat that rests on an offer by the Key `key`."""
+    offer = events.sign(key, events.ACT, at, _tags(circle_id, "offer", _offer(operator, api)))
+    return ["signer", key, operator, api, at, offer["sig"]]

@@ -3,26 +3,19 @@
 import collections
 import dataclasses
 import hashlib
-import urllib.parse
 
 from . import events
-from .accounts import LARGEST, Accounts, Refused, column
+from .accounts import LARGEST, Refused, column
 from .acts import BOUNDS, Act
+from .mirror_rules import MirrorRules, flat, relay_named
 
 MONTH = 2592000
-_AMOUNTS = {"member_limit", "steward_budget"}
-_WITH_NOTICE = set("rekey close fee relay_change api stewards set circle_key_change".split())
-_PROPOSALS = _WITH_NOTICE | {"project_propose", "project_end", "limit", "partner"}
+_WITH_NOTICE = set(
+    "rekey close fee relay_change api stewards set circle_key_change witnesses".split()
+)
+_PROPOSALS = _WITH_NOTICE | {"project_propose", "project_end", "limit", "partner", "recovery"}
 _OF_STEWARDS = _PROPOSALS - {"project_propose"} | {"admit", "invite", "withdraw", "vote"}
 _FEE_PAYERS = 80
-
-# A mirror's tags in the order of section 3, and how many values each has.
-_MIRROR = {
-    **dict.fromkeys("d code name currency tz tzdata morning mirror_of founder".split(), 1),
-    **{"parent": 2, "circle_key": 1, "signer": 4, "quorum": 2, "proposer": 2, "steward": 1},
-    **{"stewards_required": 1, "relay": 2, "archive": 1, "bootstrap": 1, "rate_source": 2},
-    **dict.fromkeys(("api", "definitions", "v"), 1),
-}
 
 
 @dataclasses.dataclass
@@ -47,39 +40,24 @@ class Proposal:
     last_payer: bytes = b""
 
     @property
-    def adds_relay(self):
-        return self.act.operator is not None
+    def waits_for_others(self):
+        """Whether relays or witnesses must get ready, so that it is taken out of turn."""
+        return self.act.operator is not None or self.act.type == "witnesses"
 
 
 def _path(key):
     return hashlib.sha256(key.encode()).digest()
 
 
-def _relay_named(url):
-    parts = urllib.parse.urlsplit(url)
-    port = parts.port or {"ws": 80, "wss": 443}.get(parts.scheme)
-    return parts.scheme, parts.hostname, port, parts.path.removesuffix("/"), parts.query
-
-
-def is_sound(mirror):
-    """Whether it keeps the counts and sizes of section 3."""
-    signers = [tag for tag in events.tags_named(mirror, "signer") if tag[4] == ""]
-    count, relays = len(signers), column(mirror, "relay")
-    return (
-        len({tag[1] for tag in signers}) == len({tag[2] for tag in signers}) == count <= 31
-        and count % 3 == 1
-        and ["quorum", str(count // 3 * 2 + 1), str(count)] in [tag[:3] for tag in mirror]
-        and 4 <= len(set(map(_relay_named, relays))) == len(relays) <= 16
-        and len(set(column(mirror, "relay", 2))) >= (2 if column(mirror, "bootstrap") else 3)
-        and len(events.canonical(mirror).encode()) <= 16000
-    )
+def _are_few(stewards, required, witnesses):
+    return witnesses > 1 and (stewards < 4 or required == stewards)
 
 
 def has_majority(stewards, required):
     return len(set(stewards)) == len(stewards) <= 31 and required <= len(stewards) < 2 * required
 
 
-class HeartRules(Accounts):
+class HeartRules(MirrorRules):
     def __init__(self):
         super().__init__()
         self.acts = set()  # ids, and the (project, salt) of each project_pay
@@ -91,11 +69,13 @@ class HeartRules(Accounts):
         self.proposals = {}
         self.projects = {}  # the id of an open one: its proposer
         self.retired = {}  # key: the one that replaced it, or None
+        self.barred, self.named_apis, self.deputy_at = set(), {}, None
 
     def begin(self, at):
         super().begin(at)
         self.roles = None  # (mirror, params), once this block has booked them
         self.fee_step = None  # "started" or "fee", likewise
+        self.recovery = None  # its Proposal, likewise
 
     @property
     def circle(self):
@@ -127,6 +107,8 @@ class HeartRules(Accounts):
             self.need(act.created_at >= self.last_act.get(act.author, 0), "out_of_order")
             self.last_act[act.author] = act.created_at
         self.need(act.type == "join" or self.is_member(act.author), "not_member")
+        is_on_recovery = self.recovery and (act.type, act.subject) == ("vote", self.recovery.act.id)
+        self.need(is_on_recovery or not self.recovery, "more than a recovery")
         self.acts.add(act.id)
         getattr(self, "_propose" if act.type in _PROPOSALS else f"_{act.type}")(act)
 
@@ -221,6 +203,8 @@ class HeartRules(Accounts):
     # Votes
 
     def _propose(self, act):
+        is_recovery = act.type == "recovery"
+        self.need(not is_recovery or (act.height, self.entries) == (self.height, []), "not_stalled")
         why = self._failure(act)
         self.need(why in (None, "reserve_short"), why)
         is_project = act.type == "project_propose"
@@ -229,11 +213,13 @@ class HeartRules(Accounts):
             for each in self.proposals.values()
             if each.deadline is not None and (each.act.type == "project_propose") == is_project
         ]
-        self.need(alike.count(act.author) < (3 if is_project else 20), "too_many")
+        self.need(is_recovery or alike.count(act.author) < (3 if is_project else 20), "too_many")
         self.need(not is_project or len(alike) < 100, "too_many")
         self[act.author].published += is_project
         expiry = self.at + self.params["vote_ttl_s"]
         proposal = self.proposals[act.id] = Proposal(act, expiry, deadline=expiry + 1)
+        if is_recovery:
+            self.recovery = proposal
         self._record(act)
         if act.author in self.stewards:
             self._cast(proposal, act, True)
@@ -268,10 +254,12 @@ class HeartRules(Accounts):
     def _count(self, proposal, required):
         votes = list(proposal.votes.values())
         passes = votes.count(True) >= required
+        if proposal.act.type in ("witnesses", "recovery"):
+            passes = passes and len(votes) >= 3 and all(votes)
         if proposal.status == "open" and passes:
             notice = self.params["change_notice_s"] if proposal.act.type in _WITH_NOTICE else 0
             proposal.status, proposal.due = "notice", self.at + notice
-            grace = self.params["vote_ttl_s"] + 1 if proposal.adds_relay else 0
+            grace = self.params["vote_ttl_s"] + 1 if proposal.waits_for_others else 0
             proposal.deadline = proposal.due + grace
         elif votes.count(False) >= required if proposal.status == "open" else not passes:
             proposal.status, proposal.deadline = "stopped", None
@@ -289,8 +277,13 @@ class HeartRules(Accounts):
 
     def decide(self, proposal):
         act = proposal.act
-        is_filled = proposal.adds_relay and proposal.status == "notice" and proposal.due <= self.at
-        self.need(proposal is self.next_due() or is_filled, "not due")
+        is_filled = (
+            proposal.waits_for_others and proposal.status == "notice" and proposal.due <= self.at
+        )
+        if self.recovery:
+            self.need(proposal is self.recovery and proposal.status == "notice", "not_passed")
+        else:
+            self.need(proposal is self.next_due() or is_filled, "not due")
         self.need(self.may_decide(), "a decision after roles or the start of a fee")
         if proposal.started and (payers := self._payers(proposal)):
             self.need(not self.fee_step, "two steps of a fee")
@@ -300,8 +293,8 @@ class HeartRules(Accounts):
         result, why = "done", None
         if proposal.status == "open" and "not due" not in self.waived:
             result = "expired"
-        elif proposal.adds_relay and proposal.deadline <= self.at:
-            result, why = "failed", "not_filled"
+        elif proposal.waits_for_others and proposal.deadline <= self.at:
+            result, why = "failed", "not_ready" if act.type == "witnesses" else "not_filled"
         elif not proposal.started and (why := self._failure(act)):
             result = "failed"
         elif act.type == "fee" and not proposal.started:
@@ -335,7 +328,26 @@ class HeartRules(Accounts):
         key, reasons = act.key, []
         office = self._office_after(act)
         bad_office = ("bad_office", office and not self._may_adopt(office[0]))
+        signers = {tag[1]: tag[2] for tag in events.tags_named(self.mirror, "signer") if not tag[4]}
+        heart = len(self.stewards), int(self.listed("stewards_required")[0])
+        no_offer = any(len(seat) == 3 and signers.get(seat[0]) != seat[1] for seat in act.seats)
         match act.type:
+            case "witnesses":
+                first, _, api, *_ = act.seats[0] if act.seats else (None, None, None)
+                leads = api or [first] == self.listed("proposer")
+                reasons = [
+                    ("few_stewards", heart[0] < 3 or _are_few(*heart, len(act.seats))),
+                    ("no_offer", no_offer),
+                    ("bad_witnesses", not leads or bad_office[1]),
+                ]
+            case "recovery":
+                is_stuck = not act.seats and not signers.keys() - self.barred - {key}
+                is_seated = any(seat[0] in signers for seat in act.seats)
+                reasons = [
+                    ("few_stewards", heart[0] < 3),
+                    ("no_offer", no_offer),
+                    ("bad_witnesses", key not in signers or is_stuck or is_seated or bad_office[1]),
+                ]
             case "project_propose":
                 reasons = [
                     ("not_member", not self.is_member(self.heir(act.author))),
@@ -371,13 +383,14 @@ class HeartRules(Accounts):
                 most = int(self.params["member_limit"]) // 10
                 reasons = [("over_fee", self._of_late(self.fees) + act.amount > most)]
             case "relay_change":
-                listed = _relay_named(act.url) in map(_relay_named, self.listed("relay"))
+                listed = relay_named(act.url) in map(relay_named, self.listed("relay"))
                 reasons = [("bad_office", not act.operator and not listed), bad_office]
             case "api" | "circle_key_change":
                 reasons = [bad_office]
             case "stewards":
                 reasons = [
                     ("no_majority", not has_majority(act.stewards, act.required)),
+                    ("few_stewards", _are_few(len(act.stewards), act.required, len(signers))),
                     bad_office,
                     ("not_member", not all(map(self.is_member, act.stewards))),
                 ]
@@ -410,11 +423,30 @@ class HeartRules(Accounts):
                 self.enter("rekey", (key, new, account.balance), key=key, to=new, proposal=act.id)
             case "close":
                 self.enter("close", (key, "reserve", account.balance), key=key, proposal=act.id)
+            case "api" if self.listed("proposer")[0] in self.named_apis:
+                self.named_apis[self.listed("proposer")[0]] = act.url
+            case "recovery":
+                self.barred.add(key)
+                self.named_apis.pop(key, None)
+        for witness, _, api, *_ in act.seats:
+            self.barred.discard(witness)
+            self.named_apis.pop(witness, None)
+            self.named_apis.update({witness: api} if api else {})
         if act.type in ("rekey", "close"):
             self.enter_membership("leave", key)
             self.retired[key] = act.new_key
         if office := self._office_after(act):
             self.enter_roles(*office)
+
+    def deputise(self, key):
+        self.need(self.may_decide() and not self.recovery, "steps out of order")
+        tags = self._tidied()
+        is_other = [key] != self.listed("proposer") and key in (seat[0] for seat in tags["signer"])
+        self.need(is_other and key in self.named_apis, "no_authority")
+        self.need(self.deputy_at is None or self.at >= self.deputy_at + 86400, "deputy_today")
+        self.deputy_at = self.at
+        self._make_proposer(tags, key, self.named_apis.get(key))
+        self.enter_roles(flat(tags), self.params)
 
     def enter_roles(self, mirror, params):
         self.need(not self.roles, "two roles entries")
@@ -427,41 +459,3 @@ class HeartRules(Accounts):
         for proposal in filter(self.is_live, self.proposals.values()):
             proposal.votes = {key: vote for key, vote in proposal.votes.items() if key in stewards}
             self._count(proposal, int(column(mirror, "stewards_required")[0]))
-
-    def _office_after(self, act):
-        """The mirror and params that the proposal leads to; None if it changes neither."""
-        tags = {
-            name: [tag[1 : 1 + count] for tag in events.tags_named(self.mirror, name)]
-            for name, count in _MIRROR.items()
-        }
-        tags["signer"] = [signer for signer in tags["signer"] if signer[3] == ""]
-        tags["mirror_of"], tags["definitions"] = [[str(self.height)]], [["0.3.0"]]
-        params = dict(self.params)
-        match act.type:
-            case "rekey" if act.key in self.stewards:
-                tags["steward"][self.stewards.index(act.key)] = [act.new_key]
-            case "relay_change":
-                names = [*map(_relay_named, self.listed("relay")), _relay_named(act.url)]
-                place = names.index(names[-1])
-                tags["relay"][place : place + 1] = [[act.url, act.operator]] if act.operator else []
-            case "api":
-                tags["api"] = [[act.url]]
-            case "circle_key_change":
-                tags["circle_key"] = [[act.new_key]]
-            case "stewards":
-                tags["steward"] = [[key] for key in act.stewards]
-                tags["stewards_required"] = [[str(act.required)]]
-            case "set":
-                params[act.name] = str(act.value) if act.name in _AMOUNTS else act.value
-            case _:
-                return None
-        return [[name, *values] for name in tags for values in tags[name]], params
-
-    @staticmethod
-    def _may_adopt(mirror):
-        others = column(mirror, "founder") + column(mirror, "signer") + column(mirror, "steward")
-        return (
-            is_sound(mirror)
-            and column(mirror, "circle_key")[0] not in others
-            and column(mirror, "proposer")[0] in column(mirror, "signer")
-        )

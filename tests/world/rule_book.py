@@ -6,8 +6,9 @@ import json
 from . import events
 from .accounts import Refused, column
 from .acts import BOUNDS, Act
-from .heart_rules import HeartRules, Invitation, has_majority, is_sound
+from .heart_rules import HeartRules, Invitation, has_majority
 from .keys import sha256, verify
+from .mirror_rules import is_sound
 from .notes import Note
 from .tree import Tree
 
@@ -113,7 +114,7 @@ class RuleBook(HeartRules):
     def _governed_step(self, entry, stage):
         if not entry or entry["t"] in _NOTES:
             wanted = _PAYMENTS
-        elif entry["t"] in ("decision", "fee"):
+        elif entry["t"] in ("decision", "fee", "roles"):
             wanted = _DECISIONS
         else:
             self.need("act" in entry, "no_authority")
@@ -121,8 +122,13 @@ class RuleBook(HeartRules):
         self.need(wanted >= stage, "steps out of order")
         if stage == _ACTS:
             self.need(wanted != _PAYMENTS or not self.next_due(), "what is due is left undone")
+        if self.recovery and wanted == _PAYMENTS:
+            self.need(self.recovery.status == "done", "not_passed")
+            self.need(not entry, "more than a recovery")
         if wanted == _ACTS:
             self.act(Act(entry["act"]))
+        elif entry and entry["t"] == "roles":
+            self.deputise(column(entry["mirror"], "proposer")[0])
         elif wanted == _DECISIONS:
             self.need(entry["proposal"] in self.proposals, "no_proposal")
             self.decide(self.proposals[entry["proposal"]])

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 
 from . import acts, entries, events
+from .accounts import column
 from .loop import on_loop
 from .rule_book import RuleBook
 
@@ -20,6 +21,7 @@ class Heart:
         }
         defaults.update(member_limit=str(circle.limit), steward_budget=str(10 * circle.limit))
         self.at = at or circle.now()  # the date of what it signs and books; move it on at will
+        self._witnesses = {key.hex: key for key in circle.ledger.office.signers}
         if before:
             circle.book(*before, at=self.at)
         heart = {**defaults, **params}
@@ -35,7 +37,18 @@ class Heart:
     def sign(self, author, kind, *tags, at=None):
         return acts.write(self.circle.id, author, kind, at or self.at, *tags)
 
-    def draft(self, *signed, notes=(), waive=(), decide=True):
+    def seat(self, key, api=""):
+        """The tag of a seat for a Key that offers to serve, and signs once it is in office."""
+        self._witnesses[key.hex] = key
+        return acts.seat(self.circle.id, key, f"witness {key.hex[:8]}", api, self.at)
+
+    def passed(self, kind, *tags, author=None):
+        """A proposal's Act, and then every other steward's vote for it."""
+        act = self.sign(author or self.stewards[0], kind, *tags)
+        voters = [key for key in self.stewards if key.hex != act.author]
+        return [act, *(self.sign(key, "vote", ["e", act.id], ["vote", "for"]) for key in voters)]
+
+    def draft(self, *signed, notes=(), waive=(), decide=True, deputy=None):
         """The entries of the next block: the Acts, all that is due, then the entries `notes`.
 
         It raises Refused at the first rule that they break, unless `waive` names its refusal.
@@ -45,11 +58,15 @@ class Heart:
         book.begin(self.at)
         for act in signed:
             book.act(act)
-        while decide and book.may_decide() and not book.fee_step:
+        if deputy:
+            book.deputise(deputy.hex)
+        if book.recovery and decide:
+            book.decide(book.recovery)
+        while decide and book.may_decide() and not book.fee_step and not book.recovery:
             filled = (
                 each
                 for each in book.proposals.values()
-                if each.adds_relay and each.status == "notice" and each.due <= self.at
+                if each.waits_for_others and each.status == "notice" and each.due <= self.at
             )
             if not (proposal := book.next_due() or next(filled, None)):
                 break
@@ -66,15 +83,17 @@ class Heart:
         ledger = self.circle.ledger
         for roles in (entry.content for entry in booked if entry.content["t"] == "roles"):
             relays = tuple(tuple(tag[1:]) for tag in events.tags_named(roles["mirror"], "relay"))
-            office = dataclasses.replace(ledger.office, height=block.height, relays=relays)
+            signers = tuple(self._witnesses[key] for key in column(roles["mirror"], "signer"))
+            office = dataclasses.replace(
+                ledger.office, height=block.height, relays=relays, signers=signers
+            )
             ledger.offices.append(office)
         return block
 
     def decide(self, kind, *tags, author=None):
         """Has every steward vote for a proposal, waits out any notice, and gives the Act."""
-        act = self.sign(author or self.stewards[0], kind, *tags)
-        voters = [key for key in self.stewards if key.hex != act.author]
-        self.book(act, *(self.sign(key, "vote", ["e", act.id], ["vote", "for"]) for key in voters))
+        act, *votes = self.passed(kind, *tags, author=author)
+        self.book(act, *votes)
         while (proposal := self.rules.proposals[act.id]).deadline is not None:
             self.at = max(self.at, proposal.due)
             self.book()

@@ -10,6 +10,7 @@ import pytest
 
 from real_node import Node, talk
 from world import Key, events, wait_for
+from world.rule_book import judge
 
 REFERENCE = 43921
 
@@ -65,11 +66,13 @@ def audit(node):
 
 @pytest.fixture
 def operated(programs, world):
+    """Whatever it has booked by the end must pass the world's own rule book too."""
     node = Node(programs, world.relays(), closed=True).start()
     node.stewards = [Key() for _ in range(3)]
     for key in node.stewards:
         node.ok("admit", key.hex)
-    return node
+    yield node
+    judge(node.chain().blocks)
 
 
 @pytest.fixture

@@ -94,6 +94,44 @@ def test_a_quorum_of_witnesses_has_no_authority(world, programs):
     assert (circle.balance(dora), circle.balance("reserve")) == (0, 100000 - 900 - 700)
 
 
+def test_witnesses_change_only_by_the_hearts_word(world, programs):
+    circle = world.circle(age=10 * DAY, witnesses=1)
+    stewards, keys, api = circle.members(4), [Key() for _ in range(5)], circle.node.api
+    heart = Heart(circle, stewards, 3, at=circle.tip.at, change_notice_s=60)
+    court = Court(circle, programs)
+
+    def forge(why, *signed, **how):
+        court.acquit()
+        court.convict(heart.draft(*signed, waive=[why], **how), heart.at, why)
+
+    def recovery(author, *seat, height=None):
+        stalled = ["block", height or circle.tip.height + 1, "1" * 64, author]
+        return heart.passed("recovery", stalled, *seat)
+
+    seats = [heart.seat(key, f"{api}/{index}") for index, key in enumerate(keys)]
+    forge("no_offer", heart.sign(stewards[0], "witnesses", seats[0][:4], *seats[1:4]))
+    forge("bad_witnesses", heart.sign(stewards[0], "witnesses", *seats[:3]))
+    heart.decide("witnesses", *seats[:4])
+    few = [["steward", key] for key in stewards[:3]]
+    forge("few_stewards", heart.sign(stewards[0], "stewards", *few, ["stewards_required", 2]))
+
+    heart.book(deputy=keys[1])
+    heart.at += DAY - 1
+    forge("deputy_today", deputy=keys[2])
+    heart.at += 1
+    forge("not_stalled", *recovery(keys[1], height=2))
+    forge("not_passed", *recovery(keys[1])[:2], decide=False)
+    payment = entries.pay(circle.note(*stewards[:2], 1, at=heart.at))
+    forge("more than a recovery", *recovery(keys[1]), notes=[payment])
+    heart.book(*recovery(keys[1], seats[4]))
+    heart.book(*recovery(keys[2]))
+    forge("no_authority", deputy=keys[2])
+    heart.book(deputy=keys[3], notes=[payment])
+    court.acquit()
+    assert heart.rules.listed("signer") == [keys[index].hex for index in (0, 4, 2, 3)]
+    assert heart.rules.listed("api") == [f"{api}/3"]
+
+
 @pytest.mark.parametrize(
     ("seed", "steps"),
     [(1, 60), *(pytest.param(n, 500, marks=pytest.mark.slow) for n in (2, 3, 4))],
