@@ -3,6 +3,7 @@
  *
  *     audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK [--two-cores-only]
  *
+ * Then it runs `krog report` in a home that has audited nothing, and once more.
  * The circle has four witnesses, so a block has five signatures besides those of its notes.
  */
 #include "base/clock.h"
@@ -186,8 +187,9 @@ static void show(const char *name, struct cost cost, double floor_s)
            cost.wall_s, cost.cpu_s, cost.memory_mb, 100 * floor_s / cost.cpu_s);
 }
 
-/* The floor is every signature once, and every payer's key parsed once. */
-static void compare(char *const audit[], const struct served *served, size_t payers, bool on_both)
+/* The floor is every signature once, and every payer's key parsed once. Gives two cores' cost. */
+static struct cost compare(char *const audit[], const struct served *served, size_t payers,
+                           bool on_both)
 {
     struct floor floor = measure_floor();
     double floor_s = floor.signature_s * (double)served->signatures + floor.key_s * (double)payers;
@@ -196,11 +198,35 @@ static void compare(char *const audit[], const struct served *served, size_t pay
     struct cost two = run(audit, 2);
     show("two cores", two, floor_s);
     if (!on_both)
-        return;
+        return two;
     struct cost one = run(audit, 1);
     show("one core", one, floor_s);
     printf("two cores are %.2f times as fast; for libsecp256k1 alone %.2f\n",
            one.wall_s / two.wall_s, floor.two_core_gain);
+    return two;
+}
+
+/* The first report includes its audit, and may take 2 s longer than one. */
+static void time_reports(char *program, char *home, struct cost audit)
+{
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
+        AUTO_FREE char *path = xasprintf("%s/audit.db%s", home, endings[i]);
+        unlink(path);
+    }
+    struct cost first = run((char *[]){program, "--home", home, "report", NULL}, 2);
+    printf("a first report: %.2f s wall, %.2f s CPU; %+.2f s and %+.2f s beside the audit\n",
+           first.wall_s, first.cpu_s, first.wall_s - audit.wall_s, first.cpu_s - audit.cpu_s);
+    char *const later[][3] = {{"report", "--format", "html"},
+                              {"report", "--format", "csv"},
+                              {"members", "--format", "csv"}};
+    for (size_t i = 0; i < ARRAY_LEN(later); i++) {
+        char *const *words = later[i];
+        struct cost cost =
+            run((char *[]){program, "--home", home, words[0], words[1], words[2], NULL}, 2);
+        printf("then %s as %s: %.2f s wall, %.2f s CPU, %.1f MB\n", words[0], words[2], cost.wall_s,
+               cost.cpu_s, cost.memory_mb);
+    }
 }
 
 int main(int count, char **arguments)
@@ -220,8 +246,9 @@ int main(int count, char **arguments)
     if (!mkdtemp(home))
         fatal("no folder");
     run((char *[]){arguments[1], "--home", home, "add", link, "--allow-local", NULL}, 2);
-    compare((char *[]){arguments[1], "--home", home, "audit", "--full", NULL}, &served,
-            min_size(payments, members), on_both);
+    struct cost audit = compare((char *[]){arguments[1], "--home", home, "audit", "--full", NULL},
+                                &served, min_size(payments, members), on_both);
+    time_reports(arguments[1], home, audit);
     folder_remove(home);
     return 0;
 }

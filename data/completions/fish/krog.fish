@@ -1,7 +1,7 @@
 # Completion of krog for fish, which data/completions/write.py makes from fish.in.
 
 function __krog_is --description 'Test whether the command so far is these words'
-    set -l commands 'key new' key 'key import' 'key watch' 'key show' backup restore sheet 'key export' 'key passwd' add join link circles demo balance watch network pay payments 'prepare pay' prepare 'prepare join' 'prepare name' send sign frames log cap receipt verify name find contacts 'contacts add' 'contacts remove' history entry label request requests till refund heart 'heart show' 'heart propose' 'heart vote' 'heart object' 'heart pending' 'heart admit' 'heart invite' 'heart invitations' 'heart withdraw' projects 'project propose' project 'project pay' 'project close' leave 'prepare heart' 'prepare project' 'prepare leave' audit copies alarm 'alarm export' 'alarm check' 'alarm publish' 'alarm dismiss'
+    set -l commands 'key new' key 'key import' 'key watch' 'key show' backup restore sheet 'key export' 'key passwd' add join link circles demo balance watch network pay payments 'prepare pay' prepare 'prepare join' 'prepare name' send sign frames log cap receipt verify name find contacts 'contacts add' 'contacts remove' history entry label request requests till refund heart 'heart show' 'heart propose' 'heart vote' 'heart object' 'heart pending' 'heart admit' 'heart invite' 'heart invitations' 'heart withdraw' projects 'project propose' project 'project pay' 'project close' leave 'prepare heart' 'prepare project' 'prepare leave' members report audit copies alarm 'alarm export' 'alarm check' 'alarm publish' 'alarm dismiss'
     set -l valued --home --circle --passphrase-file --timeout --directory --directory-key --new-passphrase-file --replacing --reference --after --once --max --memo --batch --encoding --at --link --from --to --format --output --expires --qr --required --limit --days --sample
     set -l found
     set -l option
@@ -66,6 +66,8 @@ complete -c krog -n '__krog_is' -a heart -d 'show the stewards, what is coming a
 complete -c krog -n '__krog_is' -a projects -d 'show the reserve and the projects'
 complete -c krog -n '__krog_is' -a project -d 'propose, pay, close'
 complete -c krog -n '__krog_is' -a leave -d 'end your membership, and get a reference'
+complete -c krog -n '__krog_is' -a members -d 'list every member'"'"'s proven balance and limit'
+complete -c krog -n '__krog_is' -a report -d 'sum up the whole circle, or its year 2026, say'
 complete -c krog -n '__krog_is' -a audit -d 'check the whole ledger, going on from the last audit'
 complete -c krog -n '__krog_is' -a copies -d 'see by a random sample what each relay really keeps'
 complete -c krog -n '__krog_is' -a alarm -d 'show whether the circle has forked'
@@ -167,6 +169,11 @@ complete -c krog -n '__krog_is prepare heart' -l days -x -d 'how long the invita
 complete -c krog -n '__krog_is prepare heart' -l again -d 'do it although it repeats an open one'
 complete -c krog -n '__krog_is prepare project' -l once -x -d 'pay at most once for this token, however often run'
 complete -c krog -n '__krog_is prepare project' -l again -d 'pay although the same was just paid or is open'
+complete -c krog -n '__krog_is members' -l at -x -d 'as they stood at the end of this day'
+complete -c krog -n '__krog_is members' -l format -x -a 'csv hledger' -d 'print csv, also with --json'
+complete -c krog -n '__krog_is members' -l output -r -F -d 'write that to a new file, as CSV for Excel too'
+complete -c krog -n '__krog_is report' -l format -x -a 'csv hledger' -d 'html for a page to print, csv for all entries'
+complete -c krog -n '__krog_is report' -l output -r -F -d 'write that to a new file, .html or .csv'
 complete -c krog -n '__krog_is audit' -l full -d 'start again from block 1'
 complete -c krog -n '__krog_is copies' -l sample -x -d 'draw this many blocks (default 20)'
 complete -c krog -n '__krog_is alarm' -a export -d 'write the fork'"'"'s evidence to a file'

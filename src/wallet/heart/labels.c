@@ -34,7 +34,8 @@ struct phrase project_label(struct wallet *wallet, const struct digest *project)
 struct phrase member_label(struct wallet *wallet, const struct key *key)
 {
     struct person person = person_recall(wallet, &wallet->link.pin.id, key);
-    return person_label(&person);
+    struct account account = account_of_key(key);
+    return phrase_party(&account, wallet->is_public ? person.attested : person.name);
 }
 
 struct project_authors {

@@ -28,6 +28,7 @@ struct wallet {
     bool has_circle;
     struct link link;
     bool allow_local;
+    bool is_public; /* may be set while it phrases for others, who mustn't see contacts' names */
 
     struct reader *own_reader;
     struct other_reader *other_readers;

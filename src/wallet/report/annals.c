@@ -24,6 +24,7 @@ bool annals_open(struct annals *annals, struct wallet *wallet, struct annals_wai
     if (annals->state.tip.height != annals->audit.height)
         return failf(error, ERROR_IN_USE, _("Another audit came in between. Try again."));
 
+    annals->state.office = office_share(reader_office_at(reader, annals->state.tip.height + 1));
     AUTO_FREE const struct line **lines = tree_lines(annals->state.tree, &annals->count);
     annals->holders = xcalloc(annals->count, sizeof *annals->holders);
     for (size_t i = 0; i < annals->count; i++)
@@ -118,6 +119,7 @@ void annals_name(struct annals *annals, struct patience patience)
             struct holder *holder = &annals->holders[next];
             if (holder->is_wanted && account_key(&holder->account, &keys[count]))
                 holders[count++] = holder;
+            holder->is_wanted = false;
         }
         SCOPED(event_list) events = {0};
         if (count > 0 && !annals->lacks_names)
@@ -127,6 +129,7 @@ void annals_name(struct annals *annals, struct patience patience)
                 !members_store(wallet, reader, keys, count, &events, NULL);
         for (size_t i = 0; i < count; i++) {
             struct person person = person_recall(wallet, &wallet->link.pin.id, &keys[i]);
+            free(holders[i]->name);
             holders[i]->name = *person.attested ? xstrdup(person.attested) : NULL;
         }
     }

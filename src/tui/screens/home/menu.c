@@ -13,6 +13,7 @@
 #include "tui/screens/keys/screens.h"
 #include "tui/screens/pay/screens.h"
 #include "tui/screens/people/screens.h"
+#include "tui/screens/report/screens.h"
 #include "tui/screens/shop/screens.h"
 #include "wallet/people/membership.h"
 
@@ -85,6 +86,8 @@ static const struct choice choices[] = {
     {'b', N_("backup"), N_("Save all that the relays can't give back"), backup_open, NULL},
     {'s', N_("circles"), N_("Switch to another circle, or add one"), circles_open, NULL},
     {'n', N_("network"), N_("See the relays, and how the balance was proven"), network_open, NULL},
+    {'M', N_("members"), N_("See every member's balance and limit"), members_open, is_online},
+    {'y', N_("report"), N_("Sum up the circle's year, and print it"), report_open, is_online},
     {'a', N_("audit"), N_("Check the circle's whole ledger"), audit_open, is_online},
     {'L', N_("leave"), N_("End your membership, and get a reference"), leave_open, is_online},
 };
