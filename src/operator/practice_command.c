@@ -90,6 +90,9 @@ bool task_practice(struct task *task, struct error *error)
     OWNED(practice) *practice = practice_new(task->json ? NULL : stderr, task->cancel, error);
     if (!practice)
         return cancel_is_raised(task->cancel);
+    /* Only the demo has just one newcomer: under a Heart, any others would start with no limit. */
+    if (parent)
+        cast_give_heart(practice_cast(practice, 0));
     show(task, practice);
     if (!task_print(task))
         return true;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "formats/amount_typed.h"
 #include "node/sync/parcel.h"
+#include "practice/stewards.h"
 
 #include <sodium.h>
 
@@ -39,6 +40,7 @@ struct cast {
     size_t plan_count;
     int64_t read_to; /* the last block that they have seen */
     int64_t next_own_payment;
+    bool has_heart;
 };
 
 static const struct actor *actor_of(const struct cast *cast, const struct key *key)
@@ -88,6 +90,8 @@ static void pay_each_other(struct cast *cast)
 
 static void react(struct cast *cast, const struct entry *entry)
 {
+    if (cast->has_heart && !actor_of(cast, entry->act ? &entry->act->author : &entry->key))
+        stewards_react(cast->desk, cast->actors, entry);
     if (entry->type == ENTRY_JOIN && !actor_of(cast, &entry->key))
         add_plan(cast, WELCOME_MS,
                  (struct plan){.payer = cast->actors, .receiver = entry->key, .amount = {WELCOME}});
@@ -155,6 +159,11 @@ const struct actor *cast_actors(const struct cast *cast, size_t *count)
 {
     *count = cast->actor_count;
     return cast->actors;
+}
+
+void cast_give_heart(struct cast *cast)
+{
+    cast->has_heart = true;
 }
 
 void cast_take_request(struct cast *cast, const struct link *request)

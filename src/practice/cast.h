@@ -16,6 +16,9 @@ DEFINE_OWNED(cast)
 const struct office *cast_office(const struct cast *cast);
 const struct actor *cast_actors(const struct cast *cast, size_t *count);
 
+/* From now on it acts as stewards.h says too. */
+void cast_give_heart(struct cast *cast);
+
 /* One without an amount gets 2.50. */
 void cast_take_request(struct cast *cast, const struct link *request);
 

@@ -81,6 +81,10 @@ static void say_proposal(const struct call *call, const struct heart *heart,
         say(call, "%12s%s", "", _("It awaits your vote."));
     else if (wallet->has_key && proposal_touches(proposal, heart, &wallet->key))
         say(call, "%12s%s", "", _("It touches your account."));
+    if (wallet->has_key && !proposal_is_over(proposal) && proposal->act.type == ACT_REKEY &&
+        key_equal(&proposal->act.member, &wallet->key))
+        say(call, _("%12sIf you didn't ask for that, run \"krog heart object %.8s\"."), "",
+            digest_hex(&proposal->act.id).text);
 }
 
 static bool run_heart(struct call *call, struct error *error)

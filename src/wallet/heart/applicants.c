@@ -55,7 +55,7 @@ static bool ask_node(struct applicants *applicants, struct reader *reader,
 {
     struct api_request request = {.call = API_PENDING};
     text_copy(request.search.find, sizeof request.search.find, find);
-    while (!applicants->is_complete && request.search.skip < APPLICANTS_MAX) {
+    while (!applicants->is_complete && request.search.skip < APPLICANTS_LISTED_MAX) {
         SCOPED(api_answer) answer = {0};
         if (!call_node(reader, &request, patience, &answer, NULL) ||
             answer.type != ANSWER_APPLICANTS)
@@ -83,7 +83,7 @@ bool applicants_fetch(struct applicants *applicants, struct wallet *wallet,
     if (!heart_governs(heart))
         return refusal_check(REFUSAL_NOT_GOVERNED, error);
     if (!ask_node(applicants, reader, heart, find, patience_share(patience, STEP_MS))) {
-        SCOPED(filter) filter = {.limit = APPLICANTS_MAX};
+        SCOPED(filter) filter = {.limit = APPLICANTS_LISTED_MAX};
         filter_add_kind(&filter, KIND_ACT);
         filter_add_tag(&filter, 'c', digest_hex(&wallet->link.pin.id).text);
         filter_add_tag(&filter, 't', "join");

@@ -5,7 +5,7 @@
 #include "wallet/text/phrase.h"
 
 enum {
-    APPLICANTS_MAX = 200,
+    APPLICANTS_LISTED_MAX = 200,
     APPLICANTS_CHECKED =
         10 /* of a list: each reference leads to relays of the applicant's choice */
 };

@@ -71,7 +71,7 @@ struct phrase form_money(struct wallet *wallet, struct amount amount)
 struct phrase phrase_span(int64_t seconds)
 {
     unsigned long count = (unsigned long)max_int64(seconds, 0);
-    if (count >= 2UL * SECONDS_PER_DAY) {
+    if (count >= 4UL * SECONDS_PER_DAY) {
         count /= SECONDS_PER_DAY;
         return phrase_format(ngettext("%lu day", "%lu days", count), count);
     }

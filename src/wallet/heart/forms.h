@@ -81,7 +81,7 @@ MUST_USE bool form_subject(const struct form_input *input, struct error *error);
 
 struct phrase form_money(struct wallet *wallet, struct amount amount);
 
-/* "3 days", to the nearest unit below. */
+/* "13 days" or "71 hours", rounded down. */
 struct phrase phrase_span(int64_t seconds);
 
 /* A parameter's value: money, or a number with the span that it makes. */

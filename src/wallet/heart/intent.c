@@ -77,8 +77,10 @@ static void write_review(struct intent *intent, struct wallet *wallet, const str
     struct heart_proposal subject;
     bool has_subject = heart_proposal(&subject, &heart->state, &act->subject);
     summary_add_act(review, wallet, act, has_subject ? &subject.act : NULL);
-    if (*intent->text)
-        summary_add(review, TONE_FIGURE, act->type == ACT_PROJECT ? _("Title") : _("For"), "%s",
+    if (act->type == ACT_PROJECT)
+        summary_add(review, TONE_FIGURE, _("Title"), "%s", intent->text);
+    else if (*intent->text)
+        summary_add(review, TONE_FACT, _("For"), _("%s; this name stays in this home"),
                     intent->text);
     struct heart_project project;
     if (heart_project(&project, &heart->state, &act->subject))
@@ -152,8 +154,8 @@ bool intent_write(struct event_list *events, const struct intent *intent, struct
 bool intent_sign(struct event_list *events, const struct intent *intent, struct wallet *wallet,
                  const struct signer *signer, struct error *error)
 {
-    SCOPED(heart) heart = heart_recall(wallet);
     struct allowance allowance = signing_log_begin(wallet);
+    SCOPED(heart) heart = heart_recall(wallet);
     bool is_clear = repeats_check(events, intent, wallet, &heart, error);
     if (!is_clear || events->count > 0) {
         db_rollback(wallet->db);

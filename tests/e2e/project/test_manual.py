@@ -65,7 +65,8 @@ def test_help_has_each_command_with_its_options(manual):
     for name, options in manual.commands.items():
         if options:
             usages = manual.help(*name.split()).split("Usage: ")
-            own = "".join(usage for usage in usages if f" {name}" in usage.partition("\n")[0])
+            named = re.compile(rf".*(?<!prepare) {name}(?! [a-z])")  # and none of its subcommands
+            own = "".join(usage for usage in usages if named.match(usage))
             shown = re.findall(r"(?m)^  --(\S+)", own)
             assert set(shown) - manual.common == options, name
 
@@ -87,7 +88,7 @@ def test_bash_offers_subcommands_files_and_folders(programs):
     krog = Manual(programs, "krog")
     (programs.folder / "wages.csv").touch()
     (programs.folder / "wallet").mkdir()
-    assert krog.complete("prepare", "") == {"pay", "join", "name"}
+    assert krog.complete("project", "") == {"propose", "pay", "close"}
     assert krog.complete("pay", "--batch", "wa") == {"wages.csv", "wallet"}
     assert krog.complete("alarm", "check", "wag") == {"wages.csv"}
     assert krog.complete("--home", "=", "wa") == {"wallet"}

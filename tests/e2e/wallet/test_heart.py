@@ -1,55 +1,19 @@
 """Stewards and members of a circle with a Heart, against a real node."""
 
+import contextlib
 import json
 import os
+import re
+import sqlite3
 from pathlib import Path
 
 import pytest
 
 from real_node import Node
+from valley import Valley
 from world import Key, events, wait_for
 
 RESERVE = 100000  # that a circle is founded with
-
-
-class Valley:
-    """Ana, Bor and Cene are stewards, of whom two decide; Dana and Eva are members."""
-
-    def __init__(self, programs, world, notice=1, founder=None):
-        ours = programs.krog_node
-        programs.krog_node = founder or ours
-        self.node = Node(programs, world.relays(), closed=True)
-        self.wallets = [self.node.wallet() for _ in range(5)]
-        self.ana, self.bor, self.cene, self.dana, self.eva = self.wallets
-        for wallet in self.wallets:
-            self.node.ok("admit", wallet.key.hex)
-        programs.krog_node = ours
-        self.node.start()
-        stewards = [wallet.key.hex for wallet in self.wallets[:3]]
-        self.node.ok("heart", "appoint", *stewards, "--required", 2, "--notice", notice)
-
-    def status(self, proposal):
-        listed = self.cene.ok("heart")["proposals"]
-        return next(each["status"] for each in listed if each["id"] == proposal)
-
-    def decide(self, *words):
-        proposal = self.ana.ok("heart", "propose", *words, "--yes")
-        proposal.expect(status="open", against=0, due=None, **{"for": 1})
-        return self.carry(proposal["id"], self.bor)
-
-    def carry(self, proposal, *stewards):
-        for steward in stewards:
-            steward.ok("heart", "vote", proposal[:8], "for", "--yes")
-        wait_for(lambda: self.status(proposal) != "notice", "the notice to end")
-        assert self.status(proposal) == "done"
-        return proposal
-
-    def fund(self, lead, title, amount):
-        proposal = lead.ok("project", "propose", *title.split(), amount, "--yes")
-        return self.carry(proposal.expect(**{"for": 0})["id"], self.ana, self.bor)
-
-    def balance(self, account):
-        return self.node.chain().balance(account)
 
 
 @pytest.mark.skipif("KROG_RELEASED" not in os.environ, reason="needs the released programs")
@@ -147,6 +111,11 @@ def test_proposals_are_shown_stopped_and_signed_on_a_box(programs, world, tmp_pa
         (["set", "member_limit", "1.50"], "to 1.50 EUR"),
     ]:
         assert text in ana.ok("heart", "propose", *words, "--yes")["text"]
+    made = node.ok("heart", "circle-key").json
+    (word,) = set(re.findall(r"[0-9a-f]{64}:\d+:[0-9a-f]{128}", json.dumps(made)))
+    cene.ok("heart", "propose", "circle-key", word, "--yes").expect(type="circle-key")
+    valley.decide("partner", harbour.link, "91")
+    valley.decide("partner", "remove", harbour.link)
     bor.run("heart", "propose", "limit", dana.key.hex, "700", "--yes").expect(2, error="repeat")
     dana.run("heart", "propose", "fee", "1", "--yes").expect(1)
     ana.run("heart", "propose", "fee", "50.01", "--yes").expect(1)
@@ -171,7 +140,7 @@ def test_proposals_are_shown_stopped_and_signed_on_a_box(programs, world, tmp_pa
     carried.write_text(json.dumps(forged | {"circles": other["circles"]}))
     cene.run("sign", carried, "--yes", "--offline").expect(1)
 
-    assert "It touches your account" in dana.text("heart").out
+    assert f"krog heart object {rekey[:8]}" in dana.text("heart").out
     valley.eva.run("heart", "object", rekey, "--yes").expect(1)
     dana.ok("heart", "object", rekey, "--yes").expect(status="stopped")
     offline = dana.run("heart", "--offline").expect(3, complete=False, governed=True, required=2)
@@ -221,3 +190,17 @@ def test_invitations_leaving_and_references(programs, world):
     assert "another circle" in pending[debtor.key.hex]["warning"]
     assert "A member of Hill" in ana.text("heart", "admit", leaver.key.hex, "--yes").expect(0).err
     ana.run("leave", "--yes").expect(1)
+
+
+def test_reading_the_heart_passes_over_payments(programs, world):
+    valley = Valley(programs, world)
+    node, ana, bor = valley.node, valley.ana.key, valley.bor.key
+    valley.decide("limit", bor.hex, "1")
+    first = node.pay(ana, bor, 1)
+    last = [node.pay(ana, bor, 1) for _ in range(30)][-1]
+    valley.decide("limit", bor.hex, "2")
+    reader = node.wallet()
+    assert len(reader.ok("heart").expect(complete=True)["proposals"]) == 2
+    with contextlib.closing(sqlite3.connect(reader.home / "wallet.db")) as db:
+        fetched = {height for (height,) in db.execute("SELECT height FROM blocks")}
+    assert fetched.isdisjoint(range(first + 10, last - 10))

@@ -150,6 +150,9 @@ void watch_describe_notices(struct view *view)
         struct row *row = view_text(view, STYLE_WARNING, "%s · ", current->phrases[i].text);
         row_add(row, STYLE_CLOCK, "%s",
                 proposal_standing(&current->notices[i], office, clock_now()).text);
+        if (current->notices[i].act.type == ACT_REKEY &&
+            key_equal(&current->notices[i].act.member, &session_wallet()->key))
+            view_text(view, STYLE_BAD, _("If you didn't ask for that, object to it under Heart."));
     }
     if (current->touching > NOTICES_MAX)
         view_text(view, STYLE_WARNING, _("More proposals touch your account: see the Heart."));
