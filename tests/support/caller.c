@@ -35,6 +35,7 @@ struct caller caller_start(const struct net_setup *changes)
         change(&setup.call_ms, changes->call_ms);
         change(&setup.clogged_ms, changes->clogged_ms);
         change(&setup.idle_ms, changes->idle_ms);
+        change(&setup.reuse_ms, changes->reuse_ms);
     }
     struct error error;
     struct net *net = net_new_with(&setup, &error);

@@ -161,6 +161,7 @@ static enum fault fault_of_upgrade(const char *status)
 TEST(a_refused_upgrade_is_named_and_no_redirect_is_followed)
 {
     assert_int_equal(fault_of_upgrade("429 Too Many Requests"), FAULT_BUSY);
+    assert_int_equal(fault_of_upgrade("101 Without the proof"), FAULT_PROTOCOL);
     assert_int_equal(fault_of_upgrade("200 OK"), FAULT_PROTOCOL);
     assert_int_equal(fault_of_upgrade("302 Found"), FAULT_PROTOCOL);
 }

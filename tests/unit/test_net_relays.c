@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "net/client/connection.h"
+#include "net/client/websocket.h"
 #include "support/caller.h"
 #include "support/puppet.h"
 #include "support/unit.h"
@@ -114,7 +115,7 @@ TEST(rubbish_and_huge_frames_are_skipped)
     talk_send(&scene.talk, "%s", "");
     talk_send(&scene.talk, "[\"EVENT\",\"1\",{\"id\":7}]");
     talk_send(&scene.talk, "[\"EVENT\",\"9\"," EVENT_FORMAT "]", 1, "");
-    talk_send(&scene.talk, "[\"EVENT\",\"1\"," EVENT_FORMAT "]", FRAME_SIZE_MAX, "");
+    talk_send(&scene.talk, "[\"EVENT\",\"1\"," EVENT_FORMAT "]", WEBSOCKET_MESSAGE_MAX, "");
     char nested[10000] = "";
     memset(nested, '[', sizeof nested - 1);
     talk_send(&scene.talk, "[\"EVENT\",\"1\",%s]", nested);

@@ -1,10 +1,11 @@
 #include "net/client/call.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "net/client/dial.h"
+#include "net/client/response.h"
 
 enum {
-    READ_SIZE = 16384,
     STATUS_SUCCESS_FIRST = 200,
     STATUS_REDIRECT_FIRST = 300,
     STATUS_REDIRECT_LAST = 399
@@ -12,135 +13,123 @@ enum {
 
 struct http_call {
     LIST_ENTRY(http_call) link;
-    struct request *request;
+    struct request *request; /* NULL while the connection waits for another */
     struct dial dial;
-    int status;
-    int64_t epoch_ms;
-    bool is_chunked;
-    bool is_complete;
-    struct buf body;
+    struct response response;
+    bool is_asked;
 };
 
-static bool give_up(struct http_call *call, enum fault fault)
+static void call_new(struct net *net, struct request *request, int64_t deadline)
 {
-    if (!call->dial.fault)
-        call->dial.fault = fault;
-    return false;
+    struct http_call *call = xcalloc(1, sizeof *call);
+    call->request = request;
+    request->may_resend = false;
+    dial_start(&call->dial, net, &request->url, request->allow_local, deadline);
+    LIST_INSERT_HEAD(&net->calls, call, link);
 }
 
-static bool add_headers(struct http_call *call, void *in, size_t length)
+static void call_free(struct http_call *call)
 {
-    const struct request *request = call->request;
-    SCOPED(buf) lines = {0};
-    buf_addf(&lines, "Accept: %s\r\n", request->accept);
-    if (request->posts)
-        buf_addf(&lines, "Content-Type: application/json\r\nContent-Length: %zu\r\n",
-                 request->payload.length);
-    lws_client_http_body_pending(call->dial.wsi, request->payload.length > 0);
-    return dial_add_headers(in, length, buf_text(&lines));
+    dial_clear(&call->dial);
+    response_clear(&call->response);
+    LIST_REMOVE(call, link);
+    free(call);
 }
 
-static bool write_body(struct http_call *call)
+/* The rights must be the same, or a request could ride on a connection that it may not open. */
+static bool can_take(const struct http_call *call, const struct request *request)
 {
-    struct buf *payload = &call->request->payload;
-    if (payload->length == 0)
-        return true;
-    lws_client_http_body_pending(call->dial.wsi, false);
-    bool written = wire_write(call->dial.wsi, payload->data, payload->length);
-    buf_truncate(payload, 0);
-    return written;
-}
-
-static bool read_head(struct http_call *call)
-{
-    call->dial.stage = DIAL_OPEN;
-    call->status = (int)lws_http_client_http_response(call->dial.wsi);
-    struct http_date date = {""};
-    lws_hdr_copy(call->dial.wsi, date.text, sizeof date.text, WSI_TOKEN_HTTP_DATE);
-    int64_t at = clock_from_http(&date);
-    call->epoch_ms = at > 0 ? at * MS_PER_SECOND - clock_ms() : 0;
-    call->is_chunked = lws_hdr_total_length(call->dial.wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0;
-    if (call->status < STATUS_SUCCESS_FIRST ||
-        (call->status >= STATUS_REDIRECT_FIRST && call->status <= STATUS_REDIRECT_LAST))
-        return give_up(call, FAULT_PROTOCOL);
-    return true;
-}
-
-static bool read_body(struct http_call *call)
-{
-    char room[LWS_PRE + READ_SIZE];
-    char *start = room + LWS_PRE;
-    int size = READ_SIZE;
-    if (call->is_complete)
-        return false;
-    if (lws_http_client_read(call->dial.wsi, &start, &size) == 0)
-        return true;
-    /* The library calls any body without a length complete when the connection ends. */
-    if (call->is_chunked)
-        call->is_complete = false;
-    return false;
-}
-
-static bool keep_body(struct http_call *call, const void *bytes, size_t length)
-{
-    if (length > CALL_BODY_MAX - call->body.length)
-        return give_up(call, FAULT_FLOOD);
-    buf_add(&call->body, bytes, length);
-    return true;
-}
-
-static bool handle(void *owner, enum lws_callback_reasons reason, void *in, size_t length)
-{
-    struct http_call *call = owner;
-    switch (reason) {
-    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
-        return add_headers(call, in, length);
-    case LWS_CALLBACK_CLIENT_HTTP_WRITEABLE:
-        return write_body(call);
-    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
-        return read_head(call);
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP:
-        return read_body(call);
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
-        return keep_body(call, in, length);
-    case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
-        call->is_complete = true;
-        return true;
-    default:
-        return true;
-    }
+    const struct url *url = &call->dial.url;
+    return !call->request && call->dial.allow_local == request->allow_local &&
+           url->tls == request->url.tls && url->port == request->url.port &&
+           text_equal(url->host, request->url.host);
 }
 
 void calls_add(struct net *net, struct request *request)
 {
-    struct http_call *call = xcalloc(1, sizeof *call);
-    call->request = request;
-    call->dial = (struct dial){.net = net,
-                               .url = &request->url,
-                               .allow_local = request->allow_local,
-                               .method = request->posts ? "POST" : "GET",
-                               .target = request->target,
-                               .deadline = clock_ms() + net->setup.call_ms,
-                               .handle = handle,
-                               .owner = call};
-    LIST_INSERT_HEAD(&net->calls, call, link);
+    int64_t deadline = clock_ms() + net->setup.call_ms;
+    struct http_call *call;
+    LIST_FOREACH (call, &net->calls, link) {
+        if (can_take(call, request)) {
+            call->request = request;
+            call->dial.deadline = deadline;
+            request->may_resend = true;
+            return;
+        }
+    }
+    call_new(net, request, deadline);
 }
 
-static void finish(struct http_call *call)
+static void ask(struct http_call *call)
 {
-    dial_clear(&call->dial);
-    if (call->is_complete) {
-        request_end(call->request, (struct message){.type = MESSAGE_RESPONSE,
-                                                    .status = call->status,
-                                                    .epoch_ms = call->epoch_ms,
-                                                    .body = call->body});
-    } else {
-        bool is_cut = call->dial.fault == FAULT_DROPPED && call->dial.stage == DIAL_OPEN;
-        request_fail(call->request, is_cut ? FAULT_PROTOCOL : call->dial.fault);
-        buf_clear(&call->body);
+    const struct request *request = call->request;
+    struct buf *out = &call->dial.channel.output;
+    dial_begin_request(&call->dial, request->posts ? "POST" : "GET", request->target);
+    if (request->posts)
+        buf_addf(out, "Content-Type: application/json\r\nContent-Length: %zu\r\n",
+                 request->payload.length);
+    buf_addf(out, "Accept: %s\r\n\r\n", request->accept);
+    buf_add(out, request->payload.data, request->payload.length);
+    call->is_asked = true;
+}
+
+/* Reads what has come, which may make the response whole or give the dial a fault. */
+static void read_response(struct http_call *call)
+{
+    struct channel *channel = &call->dial.channel;
+    struct response *response = &call->response;
+    call->request->may_resend &= channel->input.length == 0;
+    channel_consume(channel, response_read(response, channel->input.data, channel->input.length));
+    if (channel->has_ended && response->stage == RESPONSE_UNCOUNTED)
+        response->stage = RESPONSE_WHOLE;
+
+    int status = response->status;
+    if (response->stage == RESPONSE_MALFORMED || (status && status < STATUS_SUCCESS_FIRST) ||
+        (status >= STATUS_REDIRECT_FIRST && status <= STATUS_REDIRECT_LAST))
+        call->dial.fault = FAULT_PROTOCOL;
+    else if (response->stage == RESPONSE_HUGE)
+        call->dial.fault = FAULT_FLOOD;
+    else if (channel->has_ended && response->stage != RESPONSE_WHOLE)
+        call->dial.fault = response->stage == RESPONSE_HEAD ? FAULT_DROPPED : FAULT_PROTOCOL;
+}
+
+/* False if the connection is good for nothing more. */
+static bool deliver(struct http_call *call)
+{
+    struct response *response = &call->response;
+    int64_t epoch_ms = response->date > 0 ? response->date * MS_PER_SECOND - clock_ms() : 0;
+    request_end(TAKE(call->request), (struct message){.type = MESSAGE_RESPONSE,
+                                                      .status = response->status,
+                                                      .epoch_ms = epoch_ms,
+                                                      .body = response->body});
+    bool stays = !response->closes && call->dial.channel.output.length == 0;
+    *response = (struct response){0};
+    call->is_asked = false;
+    call->dial.deadline = clock_ms() + call->dial.net->setup.reuse_ms;
+    return stays;
+}
+
+static bool is_spoilt(const struct http_call *call)
+{
+    return call->dial.channel.has_ended || call->dial.channel.input.length > 0;
+}
+
+/* False once the connection is over. */
+static bool tend(struct http_call *call)
+{
+    struct dial *dial = &call->dial;
+    dial_advance(dial);
+    if (call->request && !dial->fault && dial->channel.stage == CHANNEL_OPEN) {
+        if (call->is_asked)
+            read_response(call);
+        else if (call->request->may_resend && is_spoilt(call))
+            dial->fault = FAULT_DROPPED;
+        else
+            ask(call);
     }
-    LIST_REMOVE(call, link);
-    free(call);
+    if (!dial->fault && call->response.stage == RESPONSE_WHOLE && !deliver(call))
+        return false;
+    return !dial->fault && (call->request || !is_spoilt(call));
 }
 
 int64_t calls_tend(struct net *net, bool has_closures)
@@ -149,12 +138,27 @@ int64_t calls_tend(struct net *net, bool has_closures)
     struct http_call *next;
     for (struct http_call *call = LIST_FIRST(&net->calls); call; call = next) {
         next = LIST_NEXT(call, link);
-        bool is_wanted = !has_closures || request_is_wanted(call->request);
-        int64_t deadline = is_wanted ? dial_tend(&call->dial) : NEVER;
-        if (!is_wanted || call->is_complete || call->dial.fault)
-            finish(call);
-        else
-            due = min_int64(due, deadline);
+        if ((!call->request || !has_closures || request_is_wanted(call->request)) && tend(call)) {
+            due = min_int64(due, dial_flush(&call->dial));
+            continue;
+        }
+        struct request *request = call->request;
+        if (request && request->may_resend && call->dial.fault == FAULT_DROPPED) {
+            call_new(net, request, call->dial.deadline);
+            due = 0;
+        } else if (request) {
+            request_fail(request, call->dial.fault);
+        }
+        call_free(call);
     }
     return due;
+}
+
+void calls_close(struct net *net)
+{
+    struct http_call *next;
+    for (struct http_call *call = LIST_FIRST(&net->calls); call; call = next) {
+        next = LIST_NEXT(call, link);
+        call_free(call);
+    }
 }

@@ -1,23 +1,32 @@
 #include "net/client/connection.h"
 
 #include "base/memory.h"
+#include "base/thread.h"
 #include "net/client/dial.h"
 #include "net/client/frame.h"
+#include "net/client/websocket.h"
 
 enum {
-    STATUS_SWITCHING = 101,
     STATUS_BUSY = 429,
     /* What a skipped frame counts for beyond its bytes, so that empty ones add up too. */
     STRAY_FRAME_COST = 256,
     /* What an answer may hold beyond its filters' limits, since some relays ignore them. */
     SLACK_BYTES = 16 << 20,
+    /* After so long a silence a relay is pinged, and dropped unless it soon says something. */
+    QUIET_MS = 300000,
+    PONG_MS = 10000,
 };
 
 struct connection {
     LIST_ENTRY(connection) link;
     struct url url;
+    bool allow_local;
     struct dial dial;
-    struct outbox outbox;
+    struct response upgrade;
+    struct websocket websocket;
+    bool is_open;
+    bool is_pinged;
+    int64_t heard_ms;
 
     struct request_list unsent;
     struct request_list publications; /* that wait for their OK */
@@ -26,20 +35,16 @@ struct connection {
     int64_t last_subscription;
 
     struct buf challenge; /* NIP-42: the relay's last */
-    struct buf frame;
-    bool frame_is_huge;
     size_t stray_bytes;
 
     bool has_filled_mailbox;
-    bool is_paused;
     int64_t paused_at;
     int64_t idle_deadline;
 };
 
 static void send_text(struct connection *connection, const struct buf *text)
 {
-    if (connection->dial.wsi)
-        outbox_add(&connection->outbox, connection->dial.wsi, text->data, text->length);
+    websocket_write(&connection->dial.channel.output, WEBSOCKET_TEXT, text->data, text->length);
 }
 
 static void subscribe(struct connection *connection, struct request *request)
@@ -228,65 +233,83 @@ static bool route(struct connection *connection, const char *text, size_t length
     return true;
 }
 
-static void receive(struct connection *connection, const char *piece, size_t length)
+static void receive(struct connection *connection)
 {
-    struct buf *frame = &connection->frame;
-    connection->stray_bytes += length + STRAY_FRAME_COST;
-    if (frame->length + length > FRAME_SIZE_MAX)
-        connection->frame_is_huge = true;
-    else if (length > 0)
-        buf_add(frame, piece, length);
-
-    if (lws_is_final_fragment(connection->dial.wsi)) {
-        if (!connection->frame_is_huge && route(connection, buf_text(frame), frame->length))
+    struct channel *channel = &connection->dial.channel;
+    size_t used = 0;
+    while (used < channel->input.length && !connection->dial.fault) {
+        struct websocket_piece piece = websocket_read(
+            &connection->websocket, channel->input.data + used, channel->input.length - used);
+        if (piece.type == PIECE_END)
+            connection->dial.fault = FAULT_DROPPED;
+        if (piece.used == 0)
+            break;
+        used += piece.used;
+        connection->stray_bytes += piece.used + STRAY_FRAME_COST;
+        if (piece.type == PIECE_MESSAGE && route(connection, piece.text, piece.length))
             connection->stray_bytes = 0;
-        buf_truncate(frame, 0);
-        connection->frame_is_huge = false;
+        else if (piece.type == PIECE_PING && channel->output.length < WEBSOCKET_MESSAGE_MAX)
+            websocket_write(&channel->output, WEBSOCKET_PONG, piece.text, piece.length);
+        if (connection->stray_bytes > STRAY_BYTES_MAX)
+            connection->dial.fault = FAULT_FLOOD;
     }
-    if (connection->stray_bytes > STRAY_BYTES_MAX)
-        connection->dial.fault = FAULT_FLOOD;
+    channel_consume(channel, used);
+    if (used > 0 || channel->is_paused) {
+        connection->heard_ms = clock_ms();
+        connection->is_pinged = false;
+    }
 }
 
-static void note_upgrade(struct connection *connection)
+static void upgrade(struct connection *connection)
 {
-    unsigned int status = lws_http_client_http_response(connection->dial.wsi);
-    if (status != STATUS_SWITCHING)
-        connection->dial.fault = status == STATUS_BUSY ? FAULT_BUSY : FAULT_PROTOCOL;
+    struct dial *dial = &connection->dial;
+    struct channel *channel = &dial->channel;
+    struct response *response = &connection->upgrade;
+    if (!*connection->websocket.key) {
+        dial_begin_request(dial, "GET", connection->url.path);
+        websocket_ask(&connection->websocket, &channel->output);
+    }
+    channel_consume(channel, response_read(response, channel->input.data, channel->input.length));
+    if (response->stage == RESPONSE_HEAD)
+        return;
+    connection->is_open = response->stage == RESPONSE_WHOLE &&
+                          websocket_is_accepted(&connection->websocket, response);
+    if (!connection->is_open)
+        dial->fault = response->status == STATUS_BUSY ? FAULT_BUSY : FAULT_PROTOCOL;
+    dial->deadline = NEVER;
+    connection->heard_ms = clock_ms();
 }
 
-static bool handle(void *owner, enum lws_callback_reasons reason, void *in, size_t length)
+/* Gives the time at which to look again. */
+static int64_t check_pulse(struct connection *connection)
 {
-    struct connection *connection = owner;
-    switch (reason) {
-    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
-        note_upgrade(connection);
-        return !connection->dial.fault;
-    case LWS_CALLBACK_CLIENT_ESTABLISHED:
-        connection->dial.stage = DIAL_OPEN;
-        connection->dial.deadline = NEVER;
-        return true;
-    case LWS_CALLBACK_CLIENT_WRITEABLE:
-        return outbox_flush(&connection->outbox, connection->dial.wsi);
-    case LWS_CALLBACK_CLIENT_RECEIVE:
-        receive(connection, in, length);
-        return true;
-    default:
-        return true;
-    }
+    int64_t due = connection->heard_ms + (connection->is_pinged ? PONG_MS : QUIET_MS);
+    if (clock_ms() < due)
+        return due;
+    if (connection->is_pinged)
+        connection->dial.fault = FAULT_DROPPED;
+    websocket_write(&connection->dial.channel.output, WEBSOCKET_PING, "", 0);
+    connection->heard_ms = clock_ms();
+    connection->is_pinged = true;
+    return 0;
+}
+
+static bool find_side_door(struct net *net, const struct url *relay, struct url *door)
+{
+    LOCKED(&net->lock);
+    *door = net->side_door;
+    return door->port && url_equal(relay, &net->rerouted);
 }
 
 static struct connection *connection_new(struct net *net, const struct request *request)
 {
     struct connection *connection = xcalloc(1, sizeof *connection);
     connection->url = request->url;
-    connection->dial = (struct dial){.net = net,
-                                     .url = &connection->url,
-                                     .allow_local = request->allow_local,
-                                     .target = connection->url.path,
-                                     .deadline = clock_ms() + net->setup.connect_ms,
-                                     .handle = handle,
-                                     .owner = connection};
-    outbox_init(&connection->outbox);
+    connection->allow_local = request->allow_local;
+    struct url door;
+    bool is_own = find_side_door(net, &request->url, &door);
+    dial_start(&connection->dial, net, is_own ? &door : &request->url,
+               is_own || request->allow_local, clock_ms() + net->setup.connect_ms);
     TAILQ_INIT(&connection->unsent);
     TAILQ_INIT(&connection->publications);
     TAILQ_INIT(&connection->subscriptions);
@@ -299,7 +322,7 @@ static struct connection *find_connection(struct net *net, const struct request 
 {
     struct connection *connection;
     LIST_FOREACH (connection, &net->connections, link)
-        if (connection->dial.allow_local == request->allow_local &&
+        if (connection->allow_local == request->allow_local &&
             url_equal(&connection->url, &request->url))
             return connection;
     return NULL;
@@ -310,7 +333,7 @@ static void enqueue(struct net *net, struct request *request)
     struct connection *connection = find_connection(net, request);
     if (!connection)
         connection = connection_new(net, request);
-    request->may_resend = connection->dial.stage == DIAL_OPEN;
+    request->may_resend = connection->is_open;
     connection->idle_deadline = NEVER;
     TAILQ_INSERT_TAIL(&connection->unsent, request, link);
 }
@@ -331,8 +354,8 @@ static void connection_end(struct connection *connection, enum fault fault)
         else
             request_fail(request, fault);
     }
-    outbox_clear(&connection->outbox);
-    buf_clear(&connection->frame);
+    response_clear(&connection->upgrade);
+    websocket_clear(&connection->websocket);
     buf_clear(&connection->challenge);
     free(connection);
 }
@@ -410,10 +433,9 @@ static int64_t regulate(struct connection *connection)
     if (!connection->has_filled_mailbox)
         return NEVER;
     struct request *clogged = find_clogged(connection);
-    if (!connection->is_paused)
+    if (!connection->dial.channel.is_paused)
         connection->paused_at = clock_ms();
-    connection->is_paused = connection->has_filled_mailbox = clogged != NULL;
-    wire_set_reading(connection->dial.wsi, !clogged);
+    connection->dial.channel.is_paused = connection->has_filled_mailbox = clogged != NULL;
     if (!clogged || !serves_other_mailbox(connection, clogged->mailbox))
         return NEVER;
     int64_t deadline = connection->paused_at + connection->dial.net->setup.clogged_ms;
@@ -424,7 +446,15 @@ static int64_t regulate(struct connection *connection)
 
 static int64_t tend(struct connection *connection)
 {
-    int64_t due = dial_tend(&connection->dial);
+    struct dial *dial = &connection->dial;
+    dial_advance(dial);
+    if (!dial->fault && !connection->is_open && dial->channel.stage == CHANNEL_OPEN)
+        upgrade(connection);
+    if (connection->is_open)
+        receive(connection);
+    if (!dial->fault && dial->channel.has_ended)
+        dial->fault = FAULT_DROPPED;
+
     bool is_idle = TAILQ_EMPTY(&connection->unsent) && TAILQ_EMPTY(&connection->publications) &&
                    TAILQ_EMPTY(&connection->subscriptions);
     if (is_idle && connection->idle_deadline == NEVER)
@@ -433,11 +463,13 @@ static int64_t tend(struct connection *connection)
         connection_end(connection, connection->dial.fault);
         return 0; /* at once, since its requests may have opened another */
     }
-    if (connection->dial.stage == DIAL_OPEN) {
-        due = regulate(connection);
+    int64_t due = connection->idle_deadline;
+    if (connection->is_open) {
+        due = min_int64(due, regulate(connection));
+        due = min_int64(due, check_pulse(connection));
         send_unsent(connection);
     }
-    return min_int64(due, connection->idle_deadline);
+    return min_int64(due, dial_flush(dial));
 }
 
 int64_t connections_tend(struct net *net, bool has_closures)

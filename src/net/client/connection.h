@@ -5,7 +5,6 @@
 
 enum {
     SUBSCRIPTIONS_MAX = 10,
-    FRAME_SIZE_MAX = 512 << 10, /* a larger one is skipped */
     STRAY_BYTES_MAX = 64 << 20, /* skipped in a row, before the connection is dropped */
 };
 

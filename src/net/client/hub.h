@@ -55,11 +55,10 @@ TAILQ_HEAD(request_list, request);
 
 struct net {
     struct net_setup setup;
-    struct lws_context *context;
+    int bell; /* that wakes its thread */
     pthread_t thread;
 
     pthread_mutex_t lock;
-    pthread_cond_t stirred;
     struct request_list inbox;
     LIST_HEAD(, mailbox) mailboxes;
     bool has_news;     /* the thread has been woken, and hasn't looked yet */
@@ -69,8 +68,8 @@ struct net {
     struct url side_door;
 
     /* For the net's thread */
-    struct lws_vhost *vhost;
     struct ssl_ctx_st *tls;
+    LIST_HEAD(, dial) dials;
     LIST_HEAD(, connection) connections;
     LIST_HEAD(, http_call) calls;
 };

@@ -1,16 +1,12 @@
-/* The net's thread: it takes requests, lets the library move bytes, and tends what is open. */
+/* The net's thread: it takes requests, moves bytes, and tends what is open. */
 #include "base/memory.h"
 #include "base/thread.h"
 #include "net/client/call.h"
 #include "net/client/connection.h"
 #include "net/client/dial.h"
 
-enum {
-    SOCKETS_MAX = 1024,
-    WITHOUT_WAITING = -1
-};
-
-static const struct lws_protocols protocols[] = {WIRE_PROTOCOL(dial_callback), {0}};
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 struct net_setup net_usual_setup(void)
 {
@@ -19,7 +15,8 @@ struct net_setup net_usual_setup(void)
                               .connect_ms = 20000,
                               .call_ms = 30000,
                               .clogged_ms = 2000,
-                              .idle_ms = 150000};
+                              .idle_ms = 150000,
+                              .reuse_ms = 1500};
 }
 
 void net_stir(struct net *net)
@@ -27,8 +24,7 @@ void net_stir(struct net *net)
     if (net->has_news)
         return;
     net->has_news = true;
-    pthread_cond_signal(&net->stirred);
-    lws_cancel_service(net->context);
+    eventfd_write(net->bell, 1);
 }
 
 struct news {
@@ -37,17 +33,9 @@ struct news {
     bool stopping;
 };
 
-static bool has_sockets(const struct net *net)
-{
-    return !LIST_EMPTY(&net->connections) || !LIST_EMPTY(&net->calls);
-}
-
-/* With nothing open it sleeps here, since the library would wake up for its own chores. */
 static void take_news(struct net *net, struct news *news)
 {
     LOCKED(&net->lock);
-    while (!net->has_news && !has_sockets(net))
-        pthread_cond_wait(&net->stirred, &net->lock);
     TAILQ_INIT(&news->requests);
     TAILQ_CONCAT(&news->requests, &net->inbox, link);
     news->has_closures = net->has_closures;
@@ -74,27 +62,6 @@ static int64_t act_on(struct net *net, struct news *news)
     return due;
 }
 
-struct wake_up {
-    lws_sorted_usec_list_t timer; /* first, so that it leads back to the alarm */
-    struct lws_context *context;
-};
-
-static void ring(lws_sorted_usec_list_t *timer)
-{
-    lws_cancel_service(((struct wake_up *)timer)->context);
-}
-
-/* lws_service() ignores its time-out, and doesn't return for a timer either. */
-static void serve_until(struct net *net, int64_t due)
-{
-    struct wake_up wake_up = {.context = net->context};
-    if (due != NEVER)
-        lws_sul_schedule(net->context, 0, &wake_up.timer, ring,
-                         max_int64(0, due - clock_ms()) * LWS_US_PER_MS);
-    lws_service(net->context, 0);
-    lws_sul_cancel(&wake_up.timer);
-}
-
 static void *run(void *argument)
 {
     struct net *net = argument;
@@ -104,41 +71,24 @@ static void *run(void *argument)
         int64_t due = act_on(net, &news);
         if (news.stopping)
             break;
-        if (has_sockets(net))
-            serve_until(net, due);
+        if (dials_wait(net, net->bell, due))
+            eventfd_read(net->bell, &(eventfd_t){0});
     }
-    lws_service(net->context, WITHOUT_WAITING); /* for the last CLOSEs */
     connections_close(net);
+    calls_close(net);
     return NULL;
-}
-
-static void destroy(struct net *net)
-{
-    if (net->context)
-        lws_context_destroy(net->context);
-    SSL_CTX_free(net->tls);
-    pthread_cond_destroy(&net->stirred);
-    pthread_mutex_destroy(&net->lock);
-    free(net);
 }
 
 struct net *net_new_with(const struct net_setup *setup, struct error *error)
 {
-    struct net *net = xmalloc(sizeof *net);
-    *net = (struct net){
-        .setup = *setup, .lock = PTHREAD_MUTEX_INITIALIZER, .stirred = PTHREAD_COND_INITIALIZER};
-    TAILQ_INIT(&net->inbox);
-
-    int64_t longest_ms = max_int64(setup->connect_ms, setup->call_ms);
-    struct lws_context_creation_info settings =
-        wire_settings(protocols, SOCKETS_MAX, longest_ms / MS_PER_SECOND + 1);
-    net->context = lws_create_context(&settings);
-    net->vhost = net->context ? lws_create_vhost(net->context, &settings) : NULL;
-    if (!net->vhost) {
-        destroy(net);
+    int bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (bell < 0) {
         error_set(error, ERROR_SYSTEM);
         return NULL;
     }
+    struct net *net = xmalloc(sizeof *net);
+    *net = (struct net){.setup = *setup, .bell = bell, .lock = PTHREAD_MUTEX_INITIALIZER};
+    TAILQ_INIT(&net->inbox);
     net->thread = thread_start(run, net);
     return net;
 }
@@ -167,5 +117,8 @@ void net_free(struct net *net)
 {
     stop(net);
     pthread_join(net->thread, NULL);
-    destroy(net);
+    SSL_CTX_free(net->tls);
+    close(net->bell);
+    pthread_mutex_destroy(&net->lock);
+    free(net);
 }

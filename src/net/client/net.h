@@ -2,7 +2,7 @@
  * Talking to relays and nodes. One thread owns the sockets. A flow opens a mailbox, sends
  * requests that never block, and takes what comes of them with net_wait().
  *
- * Connections to relays are opened on demand and shared by all mailboxes. Nothing is retried
+ * Connections are opened on demand and shared by all mailboxes. Nothing is retried
  * behind the caller's back, except that a request which meets a reused connection that turns out
  * to be dead is sent once more on a new one, and so is a REQ whose answer a NOTICE has put in
  * doubt. Every address passes the guard.

@@ -11,6 +11,7 @@ struct net_setup {
     int64_t call_ms;    /* for a whole HTTP call */
     int64_t clogged_ms; /* for which a full mailbox may hold up others on the same connection */
     int64_t idle_ms;    /* after which a connection without requests is closed */
+    int64_t reuse_ms;   /* the same for HTTP: less than servers allow, who count each one */
 };
 
 struct net_setup net_usual_setup(void);
