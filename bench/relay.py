@@ -1,6 +1,7 @@
 """The embedded relay, beside the outside one and beside itself with a million blocks."""
 
 import json
+import statistics
 import sys
 import threading
 import time
@@ -11,7 +12,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "e2e"))
 
 from boxes import Box, Line, running_circle
-from measure import median, show
+from measure import show
 from world import Key, Programs, World, events
 from world.circle import Circle
 from world.outside import outside_folder
@@ -63,7 +64,7 @@ def live_ms(url: str, circle: Circle, blocks: Sequence[Event]) -> float:
             writer.receive()
             return delay * 1000
 
-        return median(once, len(blocks))
+        return statistics.median(once() for _ in blocks)
 
 
 def compare_relays(programs: Programs) -> None:
