@@ -8,7 +8,8 @@
 #include <uchardet.h>
 
 enum {
-    GROWTH_MAX = 3 /* bytes of UTF-8 for one of any other encoding */
+    GROWTH_MAX = 3,      /* bytes of UTF-8 for one of any other encoding */
+    MARK_BYTE_MIN = 0xfe /* with which the mark of UTF-16 starts */
 };
 
 bool encoding_parse(struct encoding *encoding, const char *name, struct error *error)
@@ -29,6 +30,10 @@ bool encoding_parse(struct encoding *encoding, const char *name, struct error *e
 
 struct encoding encoding_detect(const char *bytes, size_t length)
 {
+    /* uchardet knows UTF-16 only by its mark. Without one, an ASCII character has a zero byte. */
+    const char *zero = memchr(bytes, 0, length);
+    if (zero && (uint8_t)*bytes < MARK_BYTE_MIN)
+        return (zero - bytes) % 2 ? (struct encoding){"UTF-16LE"} : (struct encoding){"UTF-16BE"};
     /* uchardet 0.0.7 takes UTF-8 for a code page if it has an emoji, or only a few accents. */
     if (text_is_utf8(bytes, length))
         return (struct encoding){"UTF-8"};

@@ -112,6 +112,7 @@ static bool has_word_or_figure(const struct sheet *sheet, const struct csv_scan 
 {
     struct words words;
     words.count = 0;
+    words_add(&words, csv_cell(row, sheet->header.surname_place));
     for (size_t i = 0; words.count == 0 && sheet->form->columns[i].name; i++) {
         const char *cell = csv_cell(row, sheet->header.places[i]);
         if (strpbrk(cell, DIGITS))
@@ -143,7 +144,7 @@ static bool read_other_cells(struct sheet *sheet, struct sheet_row *row,
                              const struct csv_scan *scan, enum use *uses, struct error *error)
 {
     size_t amount = sheet->header.places[AMOUNT_COLUMN];
-    bool is_nameless = !*csv_cell(scan, sheet->header.places[0]);
+    bool is_nameless = !*row->cells[0];
     for (size_t place = 0; place < scan->cell_count; place++) {
         const char *cell = scan->cells[place].text;
         if (!*cell)
@@ -167,6 +168,15 @@ static bool read_other_cells(struct sheet *sheet, struct sheet_row *row,
     return true;
 }
 
+/* For the caller to free. */
+static char *wanted_cell(const struct sheet_header *header, const struct csv_scan *row,
+                         size_t column)
+{
+    const char *cell = csv_cell(row, header->places[column]);
+    const char *surname = column == 0 ? csv_cell(row, header->surname_place) : "";
+    return xasprintf("%s%s%s", cell, *cell && *surname ? " " : "", surname);
+}
+
 static bool read_rows(struct sheet *sheet, const char *text, struct error *error)
 {
     const struct sheet_header *header = &sheet->header;
@@ -174,6 +184,8 @@ static bool read_rows(struct sheet *sheet, const char *text, struct error *error
     for (size_t i = 0; sheet->form->columns[i].name; i++)
         if (header->places[i] != NO_COLUMN)
             uses[header->places[i]] = USE_WANTED;
+    if (header->surname_place != NO_COLUMN)
+        uses[header->surname_place] = USE_WANTED;
 
     SCOPED(csv_scan) scan = {.cursor = text, .separator = header->separator};
     while (csv_next_row(&scan)) {
@@ -189,9 +201,9 @@ static bool read_rows(struct sheet *sheet, const char *text, struct error *error
             return failf(error, ERROR_TOO_LARGE, _("The table has more than %d rows. Split it up."),
                          SHEET_ROWS_MAX);
         struct sheet_row row = {.number = scan.number};
-        row.says_total = heading_means_total(csv_cell(&scan, header->places[0]));
         for (size_t i = 0; sheet->form->columns[i].name; i++)
-            row.cells[i] = xstrdup(csv_cell(&scan, header->places[i]));
+            row.cells[i] = wanted_cell(header, &scan, i);
+        row.says_total = heading_means_total(row.cells[0]);
         ARRAY_PUSH(sheet->rows, sheet->row_count, row);
         if (!read_other_cells(sheet, &sheet->rows[sheet->row_count - 1], &scan, uses, error))
             return false;

@@ -96,10 +96,35 @@ static enum fit fit_of(char *unit, const char *text, const struct sheet_column *
     return fits ? FIT_LOOSE : FIT_NONE;
 }
 
+/* The first column that has one of these headings, or NO_COLUMN. */
+static size_t place_among(const struct csv_scan *row, const char *names)
+{
+    for (size_t place = 0; place < row->cell_count; place++) {
+        struct heading heading = heading_of(row->cells[place].text);
+        if (is_among(heading.text, strlen(heading.text), names))
+            return place;
+    }
+    return NO_COLUMN;
+}
+
+/* A given name and a surname stand in for a whole name. "Ime" can head either that or the first. */
+static bool find_name_pair(struct sheet_header *header, const struct csv_scan *row, bool has_name)
+{
+    size_t given = place_among(row, "first name|firstname|given name|forename|ime");
+    size_t surname = given == NO_COLUMN
+                         ? given
+                         : place_among(row, "last name|lastname|family name|surname|priimek");
+    if (surname == NO_COLUMN || (has_name && header->places[0] != given))
+        return false;
+    header->places[0] = given;
+    header->surname_place = surname;
+    return true;
+}
+
 /* A column's own name beats its other ones. Of two remarks that fit loosely, the first is read. */
 static struct candidate as_header(const struct csv_scan *row, const struct sheet_form *form)
 {
-    struct candidate it = {.header = {row->number, row->separator, .width = row->cell_count}};
+    struct candidate it = {.header = {row->number, row->separator, row->cell_count, NO_COLUMN}};
     enum fit best[SHEET_WANTED_MAX] = {0};
     bool is_tied[SHEET_WANTED_MAX] = {0};
     for (size_t place = 0; place < row->cell_count; place++) {
@@ -118,6 +143,9 @@ static struct candidate as_header(const struct csv_scan *row, const struct sheet
             }
         }
     }
+    /* Only a row with its amount can be the header, so the rest are spared the search. */
+    if (best[1] != FIT_NONE && find_name_pair(&it.header, row, best[0] != FIT_NONE))
+        best[0] = FIT_LOOSE;
     for (size_t i = 0; form->columns[i].name; i++) {
         it.found += best[i] != FIT_NONE;
         if (best[i] == FIT_NONE)
@@ -139,7 +167,7 @@ static bool find_bare_pairs(struct sheet_header *header, const char *text, const
             continue;
         if (csv_filled_width(&scan) != 2 || !strpbrk(csv_cell(&scan, 1), DIGITS))
             continue;
-        *header = (struct sheet_header){.separator = scan.separator, .width = 2};
+        *header = (struct sheet_header){0, scan.separator, .width = 2, .surname_place = NO_COLUMN};
         for (size_t j = 0; j < SHEET_WANTED_MAX; j++)
             header->places[j] = j < header->width ? j : NO_COLUMN;
         return true;

@@ -28,6 +28,7 @@ struct sheet_header {
     size_t number; /* of its row, or 0 if there is none */
     char separator;
     size_t width;
+    size_t surname_place; /* of a column that completes the first wanted one, or NO_COLUMN */
     size_t places[SHEET_WANTED_MAX];            /* of each wanted column, or NO_COLUMN */
     char units[SHEET_WANTED_MAX][HEADING_SIZE]; /* "eur" for "Amount (EUR)", or empty */
 };

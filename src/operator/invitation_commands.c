@@ -1,6 +1,7 @@
 /* The commands invite, invitations, withdraw, correct and import. */
 #include "operator/commands.h"
 
+#include "base/console.h"
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -11,6 +12,13 @@
 #include "node/ledger/books.h"
 #include "node/members/import.h"
 #include "operator/typed.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+enum {
+    SAMPLES_SAID_MAX = 3 /* in an error */
+};
 
 /* Each is NULL where there is none, or none is needed any more. */
 struct invitation_links {
@@ -339,6 +347,54 @@ static void show_reading(struct task *task, const struct sheet_reading *reading)
         task_say(task, "%s", left_out);
 }
 
+/* Lists at most so many of the sheet's texts that another encoding would spell differently. */
+static void list_doubtful(struct buf *out, const struct member_sheet *sheet, size_t most)
+{
+    for (const struct member_row *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
+        const char *texts[] = {row->name, row->email, row->phone};
+        for (size_t i = 0; i < ARRAY_LEN(texts) && most > 0; i++) {
+            const char *c = texts[i];
+            while (*c && isascii(*c))
+                c++;
+            if (*c) {
+                buf_addf(out, "%s\"%s\"", out->length > 0 ? ", " : "", texts[i]);
+                most--;
+            }
+        }
+    }
+}
+
+/* A name that a guess has spelled is stored only after the operator has seen it. */
+static bool confirm_guess(const struct task *task, const struct member_sheet *sheet,
+                          struct error *error)
+{
+    const char *guess = sheet->reading.encoding.name;
+    if (!*guess || task_flag(task, "encoding"))
+        return true;
+    bool may_ask = !task->json && isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+    SCOPED(buf) names = {0};
+    list_doubtful(&names, sheet, may_ask ? SIZE_MAX : SAMPLES_SAID_MAX);
+    if (names.length == 0)
+        return true;
+    if (!may_ask)
+        return failf(error, ERROR_NEEDS_TERMINAL,
+                     _("Nothing was imported: the file's encoding is a guess. If these are spelled "
+                       "right, add --encoding %s, or else name another: %s."),
+                     guess, names.data);
+    remark(_("The file seems to be in %s, which gives: %s."), guess, names.data);
+    fprintf(stderr, _("%s [y/N]"), _("Is every letter right?"));
+    fputc(' ', stderr);
+    AUTO_FREE char *line = NULL;
+    AUTO_FREE char *answer = text_trimmed(getline(&line, &(size_t){0}, stdin) < 0 ? "" : line);
+    const char *const agreeing[] = {"y", "yes", _("y"), _("yes")};
+    for (size_t i = 0; i < ARRAY_LEN(agreeing); i++)
+        if (strcasecmp(answer, agreeing[i]) == 0)
+            return true;
+    return failf(error, ERROR_DECLINED,
+                 _("Nothing was imported. Name the file's encoding, as with --encoding "
+                   "windows-1252, or save it as CSV in UTF-8."));
+}
+
 bool task_import(struct task *task, struct error *error)
 {
     const struct currency *currency = &task->office->currency;
@@ -352,6 +408,7 @@ bool task_import(struct task *task, struct error *error)
         return false;
     struct sheet_file given = {buf_text(&file), file.length, task_option(task, "encoding")};
     if (!member_sheet_parse(&sheet, given, currency, error) ||
+        (!is_dry && !confirm_guess(task, &sheet, error)) ||
         !import_plan(&import, &sheet, task->db, expires, error) ||
         (!is_dry && !carry_out(task, &import, &sheet, expires, error)))
         return false;

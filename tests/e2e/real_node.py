@@ -215,6 +215,9 @@ class Node(Home, Circle):
         Home.__init__(self, programs, name)
         self.relays, self.process, port = relays, None, free_port()
         urls = [getattr(relay, "url", relay) for relay in relays]
+        for relay in relays:
+            if "env" in how and not isinstance(relay, str):
+                relay.sends_date = True  # or a circle from the past wouldn't believe the present
         options = [*options, "--limit", "500", *["--open"] * (not closed)]
         Circle.__init__(self, self.init(urls, *options, port=port, **how).expect(0)["link"], port)
         if not closed:  # as in a practice circle, so that member() needs no invitation

@@ -26,6 +26,8 @@ TEST(code_pages_and_marked_files_are_detected)
     assert_detected(BYTES("\xef\xbb\xbfŽ"), "Ž");
     assert_detected(BYTES("\xff\xfe}\1i\0"), "Ži");
     assert_detected(BYTES("\xfe\xff\1}\0i"), "Ži");
+    assert_detected(BYTES("}\1i\0"), "Ži");
+    assert_detected(BYTES("\0{\1}"), "{Ž");
     assert_detected(BYTES(""), "");
     assert_null(encoding_to_utf8(BYTES("a\0b")));
 }

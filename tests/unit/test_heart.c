@@ -87,6 +87,23 @@ TEST(notice_runs_from_the_kth_vote_and_ends_if_the_votes_fall)
     assert_int_equal(rules_next_due(&commune->state), NOTHING_DUE);
 }
 
+TEST(keys_without_a_limit_leave_room_for_the_projects_of_others)
+{
+    OWNED(commune) *commune = commune_new_governed();
+    size_t who = STRANGER;
+    for (int64_t i = 0; i < PROJECTS_PROPOSED_MAX / 2; i++) {
+        if (i % PROJECTS_A_MEMBER_MAX == 0) {
+            commune_wait(commune, 1);
+            who++;
+            assert_booked(ACT(ANA, ACT_ADMIT, .member = KEY(who)));
+        }
+        assert_booked(ACT(who, ACT_PROJECT, .amount = {i + 1}));
+    }
+    assert_refused(ACT(who, ACT_PROJECT, .amount = {1}), REFUSAL_TOO_MANY);
+    assert_booked(ACT(DANA, ACT_PROJECT, .amount = {1}));
+    commune_wait(commune, 1);
+}
+
 TEST(a_proposal_expires_or_is_voted_down_and_few_are_open_at_once)
 {
     OWNED(commune) *commune = commune_new_governed();
@@ -378,6 +395,7 @@ int main(void)
         cmocka_unit_test(an_act_is_by_a_steward_of_this_circle_once_in_time_and_in_order),
         cmocka_unit_test(a_limit_needs_k_votes_and_no_notice),
         cmocka_unit_test(notice_runs_from_the_kth_vote_and_ends_if_the_votes_fall),
+        cmocka_unit_test(keys_without_a_limit_leave_room_for_the_projects_of_others),
         cmocka_unit_test(a_proposal_expires_or_is_voted_down_and_few_are_open_at_once),
         cmocka_unit_test(a_steward_admits_and_invites_within_a_budget_of_30_days),
         cmocka_unit_test(an_operators_invitations_and_partners_go_on_under_the_heart),

@@ -50,6 +50,15 @@ TEST(a_limit_is_found_under_its_usual_headings)
     assert_refused("name,balance,credit limit,debit limit\nEva,0,1,2\n", "could be \"limit\"");
 }
 
+TEST(a_given_name_and_a_surname_are_joined)
+{
+    assert_members("Surname,First name,Balance\nKos,Eva,1\n,Jan,-1\nShop,,\nTotal,,0\n",
+                   "Eva Kos 100;Jan -100;Shop 0;");
+    assert_members("Ime;Priimek;Stanje\nEva;Kos;1\nEva;Zupan;-1\n", "Eva Kos 100;Eva Zupan -100;");
+    assert_members("first name,last name,full name,balance\nEva,Kos,Dr Kos,0\n", "Dr Kos 0;");
+    assert_refused("first name,balance\nEva,0\n", "no column named \"name\"");
+}
+
 TEST(contacts_are_kept_and_all_else_is_named)
 {
     SCOPED(member_sheet) members = {0};
@@ -131,6 +140,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_limit_is_found_under_its_usual_headings),
+        cmocka_unit_test(a_given_name_and_a_surname_are_joined),
         cmocka_unit_test(contacts_are_kept_and_all_else_is_named),
         cmocka_unit_test(an_encoding_that_is_not_unicode_is_named),
         cmocka_unit_test(a_debt_keeps_its_sign_however_it_is_written),

@@ -214,7 +214,8 @@ class HeartRules(MirrorRules):
             if each.deadline is not None and (each.act.type == "project_propose") == is_project
         ]
         self.need(is_recovery or alike.count(act.author) < (3 if is_project else 20), "too_many")
-        self.need(not is_project or len(alike) < 100, "too_many")
+        is_vouched_for = self[act.author].limit or act.author in self.stewards
+        self.need(not is_project or len(alike) < (100 if is_vouched_for else 50), "too_many")
         self[act.author].published += is_project
         expiry = self.at + self.params["vote_ttl_s"]
         proposal = self.proposals[act.id] = Proposal(act, expiry, deadline=expiry + 1)

@@ -1,6 +1,7 @@
 """A Nostr relay on loopback that behaves as a stock strfry, until it is told to misbehave."""
 
 import dataclasses
+import email.utils
 import itertools
 import json
 import struct
@@ -150,6 +151,10 @@ class _Client(Connection):
         self._pieces = []
 
     def receive(self, data):
+        if self.server.sends_date and data.startswith(b"GET") and b"nostr+json" in data:
+            date = email.utils.formatdate(time.time() + self.server.skew, usegmt=True)
+            head = f"HTTP/1.1 200 OK\r\nDate: {date}\r\nContent-Length: 2\r\n\r\n"
+            return self.send(head.encode() + b"{}")
         try:
             self._socket.receive_data(data)
         except wsproto.utilities.RemoteProtocolError:
@@ -288,6 +293,7 @@ class Relay(Server):
         self.breaches = set()  # the limits of section 7 that a client has passed
         self.pongs = 0
         self.skew = 0  # seconds by which its clock is ahead of the machine's
+        self.sends_date = False  # with its NIP-11 document, as a reverse proxy does
         self.message_times, self._write_times = [], []
         self.on_message = None  # called with each message, before it is obeyed
         self.on_write = []  # each is called with every new event from a client

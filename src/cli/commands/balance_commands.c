@@ -154,7 +154,10 @@ static void put_relay(struct buf *out, const struct office_relay *relay,
     json_open_object(out, NULL);
     json_put_text(out, "url", relay->url.text);
     json_put_text(out, "operator", operator_name);
-    json_put_bool(out, "answering", relay_is_answering(report));
+    if (report->is_awaited)
+        json_put_null(out, "answering");
+    else
+        json_put_bool(out, "answering", relay_is_answering(report));
     json_put_count(out, "round_trip_ms", (size_t)health->round_trip_ms, health->round_trip_ms >= 0);
     json_put_height(out, "height", report->newest_block);
     json_put_text(out, "fault", health->fault ? fault_name(health->fault) : NULL);
@@ -168,6 +171,8 @@ static void say_relay(const struct call *call, const struct office_relay *relay,
     const struct relay_health *health = &report->health;
     AUTO_FREE char *operator_name = text_safe(relay->operator_name);
     say(call, "  %s · %s", relay->url.text, operator_name);
+    if (report->is_awaited)
+        say(call, "%s", _("    no answer yet · --wait waits for it"));
     if (relay_is_answering(report))
         say(call, _("    answers in %lld ms · newest block %lld"), (long long)health->round_trip_ms,
             (long long)report->newest_block);
@@ -218,7 +223,7 @@ static void show_steps(struct call *call, const struct network_report *report)
 static bool run_network(struct call *call, struct error *error)
 {
     SCOPED(network_report) report = {0};
-    if (!network_probe(call->wallet, call->patience, &report, error))
+    if (!network_probe(call->wallet, call_flag(call, "wait"), call->patience, &report, error))
         return false;
     json_put_text(&call->out, "status", balance_status_name(report.balance.status));
     json_put_height(&call->out, "height", report.balance.height);
@@ -252,6 +257,7 @@ static const struct command commands[] = {
     {
         .syntax.name = "network",
         .syntax.help = N_("show the relays, the witnesses and the proof"),
+        .syntax.options = {{"wait", NULL, N_("wait until every relay has answered or failed")}},
         .needs = NEEDS_CIRCLE,
         .uses_network = true,
         .run = run_network,

@@ -104,5 +104,7 @@ bool carry_input_read(struct call *call, const char *path, struct buf *out, stru
         call->patience.deadline += clock_ms() - started_ms;
     if (input.series.count > 0 && input.series.missing == 0)
         return bbqr_join(&input.series, out, error);
-    return transport_decode(out, buf_text(&input.bytes), input.bytes.length, error);
+    *out = input.bytes;
+    input.bytes = (struct buf){0};
+    return transport_unwrap(out, error);
 }

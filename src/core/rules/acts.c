@@ -1,6 +1,8 @@
 /* What holds for every act: its circle, its time, who may sign it, and that it is booked once. */
 #include "core/rules/trial.h"
 
+#include "base/memory.h"
+
 enum subject {
     ADMISSION,
     RESIGNATION,
@@ -74,6 +76,20 @@ enum refusal authorise_act(const struct trial *trial, const struct act *act)
     }
 }
 
+/* Anyone can make keys with limit 0 in an open circle, so those get only half the room. */
+static bool crowds_out_members(const struct trial *trial, const struct act *act)
+{
+    if (act->type != ACT_PROJECT || trial_member(trial, &act->author)->limit.minor > 0 ||
+        stewards_have(&trial->office->stewards, &act->author))
+        return false;
+    size_t count;
+    AUTO_FREE struct agendum *agenda = heart_agenda(&trial->state, &count);
+    size_t projects = 0;
+    for (size_t i = 0; i < count; i++)
+        projects += agenda[i].type == ACT_PROJECT;
+    return projects >= PROJECTS_PROPOSED_MAX / 2;
+}
+
 enum refusal plan_act(const struct trial *trial, const struct entry *wish,
                       const struct operator_terms *terms, struct step *step)
 {
@@ -87,6 +103,8 @@ enum refusal plan_act(const struct trial *trial, const struct entry *wish,
         return plan_admission(trial, wish, terms, step);
     if (!trial_member(trial, &act->author))
         return REFUSAL_NOT_MEMBER;
+    if (crowds_out_members(trial, act))
+        return REFUSAL_TOO_MANY;
     if (act->type == ACT_LEAVE)
         return plan_resignation(trial, wish, step);
     if (subject_of(act->type) == SPENDING)

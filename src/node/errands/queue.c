@@ -11,6 +11,7 @@ struct queue {
     size_t first;
     size_t count;
     bool closed;
+    int64_t last_date;
 };
 
 struct queue *queue_new(size_t capacity)
@@ -37,6 +38,8 @@ static bool append(struct queue *queue, struct errand *errand)
     LOCKED(&queue->lock);
     if (queue->closed || queue->count == queue->capacity)
         return false;
+    if (errand->event)
+        queue->last_date = errand->event->created_at;
     queue->ring[(queue->first + queue->count) % queue->capacity] = errand;
     if (++queue->count == 1)
         cancel_raise(queue->filled);
@@ -47,6 +50,12 @@ void queue_put(struct queue *queue, struct errand *errand)
 {
     if (!append(queue, errand))
         errand_refuse(errand, ERROR_BUSY);
+}
+
+int64_t queue_last_date(struct queue *queue)
+{
+    LOCKED(&queue->lock);
+    return queue->last_date;
 }
 
 struct errand *queue_take(struct queue *queue)

@@ -12,6 +12,9 @@ void queue_free(struct queue *queue);
 /* Never waits: if the queue is full or closed, the errand is refused as busy. */
 void queue_put(struct queue *queue, struct errand *errand);
 
+/* The date of the last note or other event that was put in, by its author's clock; or 0. */
+int64_t queue_last_date(struct queue *queue);
+
 /* NULL if none waits. */
 MUST_USE struct errand *queue_take(struct queue *queue);
 

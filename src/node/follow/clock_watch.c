@@ -1,12 +1,18 @@
 #include "node/follow/clock_watch.h"
 
+#include "base/file.h"
 #include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "node/ledger/sealer.h"
 #include "node/sync/clock_check.h"
 
 #include <stdlib.h>
 
+#define CLOCK_FILE "clock"
+
 enum {
+    CLOCK_FILE_MAX = 32,
     JUMP_S = 30,
     UNCHECKED_JUMP_MAX_S = 900,
     DOWNTIME_DAYS_MAX = 30
@@ -23,21 +29,48 @@ static int64_t earliest_time(const struct ledger *ledger)
     return max_int64(ledger->state.tip.at, sealer_sealed_until(ledger->db));
 }
 
-/* With no relay that judges dates, only a clock that has moved a likely way is believed. */
-static bool check_unproven_clock(const struct clock_watch *watch, const struct desk *desk,
-                                 int64_t now, struct error *error)
+/* An idle circle's tip is old, so a restart is told from a clock that is ahead by this. */
+static void note_running(struct clock_watch *watch, int64_t now)
 {
-    if (watch->has_believed && clock_offset(now) - watch->offset > UNCHECKED_JUMP_MAX_S)
-        return failf(error, ERROR_CLOCK,
-                     _("This machine's clock has jumped ahead, and no relay can confirm it. Set "
-                       "it back, or start the node again if it is right."));
-    if ((now - earliest_time(desk->ledger)) / SECONDS_PER_DAY > DOWNTIME_DAYS_MAX &&
-        !desk->setup->force)
+    if (llabs(now - watch->noted) < SECONDS_PER_MINUTE)
+        return;
+    AUTO_FREE char *path = node_home_file(watch->home, CLOCK_FILE);
+    AUTO_FREE char *text = xasprintf("%lld", (long long)now);
+    if (file_jot(path, text, strlen(text), NULL))
+        watch->noted = now;
+}
+
+static int64_t last_running(const struct desk *desk)
+{
+    AUTO_FREE char *path = node_home_file(desk->setup->home, CLOCK_FILE);
+    SCOPED(buf) text = {0};
+    int64_t noted;
+    if (!file_read(path, CLOCK_FILE_MAX, &text, NULL) ||
+        !text_to_int(buf_text(&text), INT64_MAX, &noted))
+        noted = 0;
+    return max_int64(noted, earliest_time(desk->ledger));
+}
+
+/* With no relay that shows its clock, a long step ahead needs someone else's word. */
+static bool check_unproven_clock(const struct clock_watch *watch, const struct desk *desk,
+                                 const struct clock_check *check, struct error *error)
+{
+    if (desk->setup->force && !watch->has_believed)
+        return true;
+    if ((check->now - earliest_time(desk->ledger)) / SECONDS_PER_DAY > DOWNTIME_DAYS_MAX)
         return failf(error, ERROR_CLOCK,
                      _("By this machine's clock the circle has stood still for over %d days. If "
                        "that is true, start again with --force."),
                      DOWNTIME_DAYS_MAX);
-    return true;
+    int64_t step = watch->has_believed ? clock_offset(check->now) - watch->offset
+                                       : check->now - last_running(desk);
+    return step <= UNCHECKED_JUMP_MAX_S ||
+           llabs(check->now - queue_last_date(desk->errands)) <= UNCHECKED_JUMP_MAX_S ||
+           clock_check_others_agree(check) ||
+           failf(error, ERROR_CLOCK,
+                 _("This machine's clock is far past the node's last run, and no relay can confirm "
+                   "it. A member's next payment will. Set the clock, or use --force if it is "
+                   "right."));
 }
 
 bool clock_watch_confirm(struct clock_watch *watch, const struct desk *desk,
@@ -72,10 +105,11 @@ bool clock_watch_confirm(struct clock_watch *watch, const struct desk *desk,
         return failf(error, ERROR_NOT_PUBLISHED,
                      _("No relay takes an event, so the clock can't be checked. Run \"krog-node "
                        "doctor\"."));
-    if (votes.right == 0 && !check_unproven_clock(watch, desk, check.now, error))
+    if (votes.right == 0 && !check_unproven_clock(watch, desk, &check, error))
         return false;
     watch->has_believed = true;
     watch->offset = offset;
+    watch->home = desk->setup->home;
     return true;
 }
 
@@ -85,6 +119,7 @@ bool clock_watch_read(struct clock_watch *watch, const struct ledger *ledger, in
     if (llabs(clock_offset(now) - watch->offset) > JUMP_S)
         return false;
     watch->offset = clock_offset(now);
+    note_running(watch, now);
     *at = max_int64(now, earliest_time(ledger));
     return true;
 }

@@ -7,6 +7,8 @@
 struct clock_watch {
     bool has_believed;
     int64_t offset; /* between the two clocks, when they were last believed */
+    const struct node_home *home;
+    int64_t noted; /* the time last written there */
 };
 
 /* For the ledger's thread. It asks the relays that it has `reached`; `signer` signs the trials. */

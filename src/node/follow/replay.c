@@ -40,6 +40,51 @@ static void keep_notice(struct db *db, struct reader *reader, const struct event
     }
 }
 
+static bool keep_found(const struct replay *replay, struct reader *reader,
+                       const struct filter *filters, size_t count, struct error *error)
+{
+    SCOPED(event_list) found = {0};
+    if (!relays_query(reader, filters, count, next_step(replay), &found, error))
+        return false;
+    db_begin(replay->ledger->db, DB_REPEATABLE);
+    for (size_t i = 0; i < found.count; i++)
+        keep_notice(replay->ledger->db, reader, found.items[i]);
+    return db_commit(replay->ledger->db, error);
+}
+
+/* The newest known seal that ends before `until`, and lacks the one before it. */
+static bool find_gap(struct db *db, int64_t *until, int64_t *height)
+{
+    SCOPED(rows) seal = db_query(db,
+                                 "SELECT until, last_height FROM seals AS seal WHERE until < ?1"
+                                 " AND NOT EXISTS (SELECT 1 FROM seals WHERE day = seal.day - 1)"
+                                 " ORDER BY day DESC LIMIT 1",
+                                 db_int(*until));
+    if (!rows_next(&seal))
+        return false;
+    *until = rows_int(&seal, 0);
+    *height = rows_int(&seal, 1);
+    return true;
+}
+
+/* A relay may give only a hundred at a time. */
+static bool fetch_older_seals(const struct replay *replay, struct reader *reader,
+                              struct error *error)
+{
+    for (int64_t until = INT64_MAX, height; find_gap(replay->ledger->db, &until, &height);) {
+        const struct office *then = reader_office_at(reader, height + 1);
+        const struct office *sealers[] = {then, reader_office_at(reader, then->height)};
+        SCOPED(filter) filter = query_newest_seals(&then->pin.id, FILTER_LIMIT_MAX);
+        filter.until = until - 1;
+        for (size_t age = 0; age < ARRAY_LEN(sealers); age++)
+            for (size_t i = 0; i < sealers[age]->signer_count; i++)
+                filter_add_author(&filter, &sealers[age]->signers[i]);
+        if (!keep_found(replay, reader, &filter, 1, error))
+            return false;
+    }
+    return true;
+}
+
 /* So that the next seal follows the last, and a relay that is added later gets these too. */
 static bool fetch_notices(const struct replay *replay, struct reader *reader, struct error *error)
 {
@@ -53,18 +98,10 @@ static bool fetch_notices(const struct replay *replay, struct reader *reader, st
     filter_add_author(&filters[1], &office->circle_key);
     for (size_t i = 2; i < ARRAY_LEN(filters); i++)
         filter_add_author(&filters[i], &office->proposer);
-    SCOPED(event_list) found = {0};
-    bool answered =
-        relays_query(reader, filters, ARRAY_LEN(filters), next_step(replay), &found, error);
+    bool answered = keep_found(replay, reader, filters, ARRAY_LEN(filters), error);
     for (size_t i = 0; i < ARRAY_LEN(filters); i++)
         filter_clear(&filters[i]);
-    if (!answered)
-        return false;
-
-    db_begin(replay->ledger->db, DB_REPEATABLE);
-    for (size_t i = 0; i < found.count; i++)
-        keep_notice(replay->ledger->db, reader, found.items[i]);
-    return db_commit(replay->ledger->db, error);
+    return answered && fetch_older_seals(replay, reader, error);
 }
 
 static bool fetch_register(const struct replay *replay, struct reader *reader, struct error *error)

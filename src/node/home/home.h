@@ -5,6 +5,7 @@
  *     ledger.db   the blocks, what follows from them, and the operator's lists
  *     others.db   what was verified about other circles
  *     behind      is there while every relay must answer before anything is signed
+ *     clock       when the node last ran by a clock that it believed
  *     lock        held by the one process that may sign
  *     bell        a socket on which commands reach that process
  */

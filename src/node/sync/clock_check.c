@@ -10,7 +10,10 @@ enum {
     ANSWER_MS = 6000,
     DATE_MS = 2000,
     DATE_ERROR_MAX_S = 60,
-    KIND_EPHEMERAL = 24391
+    KIND_EPHEMERAL = 24391,
+    KIND_POST = 1,
+    LATELY_S = 900,
+    RECENT_ASKED = 5
 };
 
 /*
@@ -145,6 +148,29 @@ struct clock_votes clock_check_ask(const struct clock_check *check)
     if (votes.ahead + votes.right == 0)
         ask_dates(check, &votes);
     return votes;
+}
+
+bool clock_check_others_agree(const struct clock_check *check)
+{
+    static const int kinds[] = {KIND_NOTE, KIND_ACT, KIND_BLOCK, KIND_PROFILE, KIND_POST};
+    SCOPED(filter) filter = {
+        .since = check->now - LATELY_S, .until = check->now + LATELY_S, .limit = RECENT_ASKED};
+    for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
+        filter_add_kind(&filter, kinds[i]);
+    OWNED(mailbox) *mailbox = mailbox_new(check->net, check->allow_local);
+    size_t owed = 0;
+    for (size_t i = 0; i < check->relay_count; i++)
+        owed += net_query(mailbox, check->relays[i], &filter, 1) != 0;
+    for (struct patience patience = patience_for(ANSWER_MS, check->cancel); owed > 0;) {
+        SCOPED(message) message = {0};
+        if (!net_wait(mailbox, patience, &message))
+            break;
+        if (message.type != MESSAGE_EVENT)
+            owed--;
+        else if (filter_matches(&filter, message.event) && event_is_authentic(message.event))
+            return true;
+    }
+    return false;
 }
 
 bool clock_check_fail(struct error *error)

@@ -28,5 +28,8 @@ struct clock_votes {
 
 MUST_USE struct clock_votes clock_check_ask(const struct clock_check *check);
 
+/* For relays that show no clock: whether they hold anyone's note, block or post of about now. */
+MUST_USE bool clock_check_others_agree(const struct clock_check *check);
+
 /* The error for a clock that the votes call ahead. Always false. */
 bool clock_check_fail(struct error *error);

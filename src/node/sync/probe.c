@@ -6,6 +6,8 @@
 
 enum {
     PROBE_MS = 6000,
+    TRIAL_MS = 20000, /* once it has answered, since a slow moment mustn't pass for a refusal */
+    REACH_TRIES = 3,
     KIND_EPHEMERAL = 24391,
     LONG_AGO = 1500000000,
 
@@ -18,9 +20,9 @@ enum {
 #define TRIAL_NAME "krog-doctor"
 
 /* The message that ends the request, or a fault. */
-static struct message await_end(const struct relay_probe *probe, net_ticket ticket)
+static struct message await_end(const struct relay_probe *probe, net_ticket ticket, int64_t ms)
 {
-    struct patience patience = patience_for(PROBE_MS, probe->cancel);
+    struct patience patience = patience_for(ms, probe->cancel);
     struct message message = {0};
     while (net_wait(probe->mailbox, patience, &message)) {
         if (message.type != MESSAGE_EVENT)
@@ -50,7 +52,7 @@ static net_ticket ask_heights(const struct relay_probe *probe, size_t filter_cou
 enum fault probe_reach(const struct relay_probe *probe, int64_t *round_trip_ms)
 {
     int64_t start = clock_ms();
-    SCOPED(message) end = await_end(probe, ask_heights(probe, 1, 1));
+    SCOPED(message) end = await_end(probe, ask_heights(probe, 1, 1), PROBE_MS);
     if (round_trip_ms)
         *round_trip_ms = clock_ms() - start;
     return end.fault;
@@ -71,7 +73,7 @@ static const char *stated_limit(const struct relay_probe *probe)
     };
     static const char *const barriers[] = {"auth_required", "payment_required"};
 
-    SCOPED(message) end = await_end(probe, net_describe(probe->mailbox, probe->relay));
+    SCOPED(message) end = await_end(probe, net_describe(probe->mailbox, probe->relay), PROBE_MS);
     OWNED(cJSON) *document = json_parse(buf_text(&end.body), end.body.length);
     const cJSON *limits = json_get(document, "limitation");
     int64_t stated;
@@ -94,7 +96,8 @@ static enum fault try_event(const struct relay_probe *probe, const struct signer
         buf_add_char(&draft.content, '.');
     OWNED(event) *event = draft_event(&draft, signer_key(signer));
     signer_sign_event(signer, event);
-    SCOPED(message) end = await_end(probe, net_publish(probe->mailbox, probe->relay, event));
+    SCOPED(message) end =
+        await_end(probe, net_publish(probe->mailbox, probe->relay, event), TRIAL_MS);
     return end.fault;
 }
 
@@ -107,7 +110,7 @@ static bool matches_parts(const struct relay_probe *probe, const struct signer *
     filter_add_tag(&filter, 'd', "krog-doc");
     net_ticket ticket = net_query(probe->mailbox, probe->relay, &filter, 1);
     SCOPED(message) first = {0};
-    bool matches = net_wait(probe->mailbox, patience_for(PROBE_MS, probe->cancel), &first) &&
+    bool matches = net_wait(probe->mailbox, patience_for(TRIAL_MS, probe->cancel), &first) &&
                    first.type == MESSAGE_EVENT &&
                    key_equal(&first.event->author, signer_key(signer));
     net_close(probe->mailbox, ticket);
@@ -129,7 +132,7 @@ static bool limits_rate(const struct relay_probe *probe, const struct signer *si
         for (size_t i = 0; i < QUESTIONS_AT_ONCE; i++)
             tickets[i] = ask_heights(probe, 1, 1);
         for (size_t i = 0; i < QUESTIONS_AT_ONCE && !fault; i++) {
-            SCOPED(message) end = await_end(probe, 0);
+            SCOPED(message) end = await_end(probe, 0, TRIAL_MS);
             fault = end.fault;
         }
         for (size_t i = 0; i < QUESTIONS_AT_ONCE; i++)
@@ -145,7 +148,7 @@ enum fitness probe_rules(const struct relay_probe *probe, const struct signer *s
                          struct error *why)
 {
     SCOPED(message) large =
-        await_end(probe, ask_heights(probe, FILTERS_MAX, FILTER_VALUES_MAX - 1));
+        await_end(probe, ask_heights(probe, FILTERS_MAX, FILTER_VALUES_MAX - 1), TRIAL_MS);
     enum fault small = try_event(probe, signer, KIND_EPHEMERAL, clock_now(), 0);
     enum fault full =
         small ? small : try_event(probe, signer, KIND_EPHEMERAL, clock_now(), EVENT_WRITTEN_MAX);
@@ -168,6 +171,11 @@ enum fitness probe_rules(const struct relay_probe *probe, const struct signer *s
     if (small)
         return DOUBTFUL(why, _("It refuses a small trial event, so its limits are unknown. %s"),
                         fault_text(small));
+    if (full == FAULT_SILENT)
+        return UNFIT(why,
+                     _("It doesn't answer an event of %d bytes, as full blocks are. Try again, or "
+                       "raise its maxEventSize."),
+                     EVENT_WRITTEN_MAX);
     if (full)
         return UNFIT(
             why, _("It refuses events of %d bytes, as full blocks are. Raise its maxEventSize."),
@@ -187,7 +195,9 @@ bool probe_candidate(const struct relay_probe *probe, const struct signer *signe
                      struct error *error)
 {
     struct error why;
-    enum fault fault = probe_reach(probe, NULL);
+    enum fault fault = FAULT_SILENT;
+    for (size_t tries = 0; fault == FAULT_SILENT && tries < REACH_TRIES; tries++)
+        fault = probe_reach(probe, NULL);
     if (fault)
         return failf(error, ERROR_NOT_PUBLISHED,
                      _("%s can't be used. %s Check its URL, or choose another relay."),

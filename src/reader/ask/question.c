@@ -10,7 +10,7 @@ enum {
     ANSWER_MS = 60000,  /* for one that only trickles */
     SLOW_MS = 800,      /* a relay that has said nothing this long when we leave was silent */
     STRAGGLERS_MS = 3000,
-    STRAGGLERS_AGAIN_MS = 60000, /* so a command waits in vain once, and a watch once a minute */
+    STRAGGLERS_AGAIN_MS = 60000, /* so a command waits once, and a watch once a minute */
     LINGER_MS_MIN = 30,
     LINGER_MS_MAX = 150,
     ANSWER_BYTES_MAX = 24 << 20, /* a page of the largest blocks, and a little more */
@@ -38,10 +38,13 @@ static void fail_answer(struct question *question, struct relay_answer *answer, 
 
 static void destroy(struct question *question)
 {
+    /* On a slow line all are late, so silence counts from the last that was heard of any. */
+    int64_t heard_ms = 0;
+    for (size_t i = 0; i < question->answer_count; i++)
+        heard_ms = max_int64(heard_ms, question->answers[i].heard_ms);
     for (size_t i = 0; i < question->answer_count; i++) {
         struct relay_answer *answer = &question->answers[i];
-        if (answer->state == ANSWER_OWED &&
-            question->reader->drained_ms - answer->heard_ms > SLOW_MS)
+        if (answer->state == ANSWER_OWED && question->reader->drained_ms - heard_ms > SLOW_MS)
             source_failed(answer->source, FAULT_SILENT);
         close_tickets(question, answer);
         event_list_clear(&answer->events);
@@ -278,34 +281,51 @@ static int64_t credit_ms(const struct question *question, int64_t now)
     return most;
 }
 
+/* What is left of the reader's one wait. Relays that may lag are never believed to save time. */
+static int64_t allowance_ms(const struct question *question)
+{
+    for (size_t i = 0; i < question->answer_count; i++)
+        if (question->answers[i].state == ANSWER_GIVEN && !question->answers[i].source->is_current)
+            return STRAGGLERS_MS;
+    return STRAGGLERS_MS - question->reader->waited_ms;
+}
+
 void question_await_most(struct question *question, struct patience patience)
 {
+    struct reader *reader = question->reader;
     int64_t start = clock_ms();
+    if (start - reader->waiting_since_ms > STRAGGLERS_AGAIN_MS) {
+        reader->waiting_since_ms = start;
+        reader->waited_ms = 0;
+    }
     /* The other half of a short patience is for what the asker does next. */
-    patience.deadline = start + (patience.deadline - start) / 2;
-    while (question_count(question, ANSWER_GIVEN) + 1 < question->answer_count) {
+    patience.deadline =
+        min_int64(start + (patience.deadline - start) / 2, start + allowance_ms(question));
+    bool is_in_vain = false;
+    while (!is_in_vain && question_count(question, ANSWER_GIVEN) + 1 < question->answer_count) {
         struct patience credit = patience;
         credit.deadline = min_int64(patience.deadline, start + credit_ms(question, start));
-        if (questions_advance(question->reader, credit))
-            continue;
-        int64_t now = clock_ms();
-        for (size_t i = 0; i < question->answer_count; i++) {
-            struct source *source = question->answers[i].source;
-            if (question->answers[i].state == ANSWER_OWED && source->missed_ms < STRAGGLERS_MS) {
-                source->missed_ms += now - start;
-                source->missed_at_ms = now;
-            }
+        is_in_vain = !questions_advance(reader, credit);
+    }
+    int64_t now = clock_ms();
+    reader->waited_ms += now - start;
+    for (size_t i = 0; is_in_vain && i < question->answer_count; i++) {
+        struct source *source = question->answers[i].source;
+        if (question->answers[i].state == ANSWER_OWED && source->missed_ms < STRAGGLERS_MS) {
+            source->missed_ms += now - start;
+            source->missed_at_ms = now;
         }
-        return;
     }
 }
 
 static bool is_worth_lingering(const struct question *question)
 {
-    for (size_t i = 0; i < question->answer_count; i++)
-        if (question->answers[i].state == ANSWER_OWED &&
-            !source_is_dormant(question->answers[i].source))
+    for (size_t i = 0; i < question->answer_count; i++) {
+        const struct source *source = question->answers[i].source;
+        if (question->answers[i].state == ANSWER_OWED && !source->missed_moment &&
+            !source_is_dormant(source))
             return true;
+    }
     return false;
 }
 
@@ -315,6 +335,8 @@ void question_linger(struct question *question, struct patience patience)
     patience = patience_within(patience, min_int64(max_int64(half, LINGER_MS_MIN), LINGER_MS_MAX));
     while (is_worth_lingering(question) && questions_advance(question->reader, patience))
         continue;
+    for (size_t i = 0; i < question->answer_count; i++)
+        question->answers[i].source->missed_moment |= question->answers[i].state == ANSWER_OWED;
 }
 
 static bool includes(const struct event_list *list, const struct event *event)

@@ -78,7 +78,8 @@ MUST_USE bool question_await(struct question *question, size_t needed, struct pa
 /*
  * Enough answers meet every final block, but only just: two relays that lag may be the quickest. So
  * before "there is no more" is believed, this waits a few seconds for all but one to have answered.
- * A relay that has let it wait in vain gets no second wait for a while.
+ * A relay that has let it wait in vain gets no second wait for a while, and the waits add up to no
+ * more than one if the quick relays have shown the tip.
  */
 void question_await_most(struct question *question, struct patience patience);
 

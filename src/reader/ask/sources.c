@@ -58,6 +58,7 @@ struct sources sources_unlisted(struct reader *reader, const struct url *urls, s
 void source_answered(struct source *source, int64_t round_trip_ms)
 {
     source->answered_ms = clock_ms();
+    source->missed_moment = false;
     source->health.failures = 0;
     source->health.round_trip_ms = round_trip_ms;
     source->health_changed = true;

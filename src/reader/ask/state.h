@@ -13,6 +13,8 @@ struct source {
     int64_t answered_ms; /* when it last answered this reader, or 0 */
     int64_t missed_ms;   /* how long it has been waited for in vain */
     int64_t missed_at_ms;
+    bool is_current;    /* it showed the tip when all but one last answered for that */
+    bool missed_moment; /* it was lingered for in vain, and hasn't answered since */
 };
 
 struct sources {
@@ -55,6 +57,8 @@ struct reader {
     size_t source_count;
     struct question *questions; /* that are open, newest first */
     int64_t drained_ms;         /* when the mailbox was last found empty */
+    int64_t waited_ms;          /* for stragglers, since `waiting_since_ms` */
+    int64_t waiting_since_ms;
     struct roll_call roll_call;
     int64_t node_epoch_ms; /* see call_node_epoch() */
 };

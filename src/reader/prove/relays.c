@@ -107,29 +107,39 @@ bool relays_are_rate_limited(struct reader *reader)
     return limited > 0 && listed.count - limited < FINAL_COPIES;
 }
 
-static bool any_is_owed(const struct reader *reader)
+static bool any_is_owed(const struct reader *reader, bool dormant_too)
 {
     for (const struct question *question = reader->questions; question; question = question->next)
-        if (question_count(question, ANSWER_OWED) > 0)
-            return true;
+        for (size_t i = 0; i < question->answer_count; i++)
+            if (question->answers[i].state == ANSWER_OWED &&
+                (dormant_too || !source_is_dormant(question->answers[i].source)))
+                return true;
     return false;
+}
+
+static void hear_out(struct reader *reader, bool dormant_too, struct patience patience)
+{
+    while (any_is_owed(reader, dormant_too) && questions_advance(reader, patience) &&
+           intake_answers(reader, NULL))
+        continue;
 }
 
 void relays_settle(struct reader *reader, struct patience patience)
 {
-    while (any_is_owed(reader) && questions_advance(reader, patience) &&
-           intake_answers(reader, NULL))
-        continue;
+    hear_out(reader, true, patience);
     if (!cancel_is_raised(patience.cancel))
         questions_give_up(reader);
     sources_store_health(reader);
 }
 
-void relays_mark_silent(struct reader *reader, int64_t since_ms)
+relay_set relays_unheard(struct reader *reader, int64_t since_ms, struct patience patience)
 {
+    hear_out(reader, false, patience);
+    sources_store_health(reader);
     struct sources listed = sources_listed(reader);
+    relay_set unheard = 0;
     for (size_t i = 0; i < listed.count; i++)
         if (listed.items[i]->answered_ms < since_ms && listed.items[i]->health.failures == 0)
-            source_failed(listed.items[i], FAULT_SILENT);
-    sources_store_health(reader);
+            unheard |= (relay_set)1 << i;
+    return unheard;
 }

@@ -15,8 +15,11 @@ MUST_USE bool relays_publish(struct reader *reader, const struct event *event,
 /* Waits for the relays that still owe an answer, so that their health and copies are known. */
 void relays_settle(struct reader *reader, struct patience patience);
 
-/* Records as silent the relays that have neither answered nor failed since then, by clock_ms(). */
-void relays_mark_silent(struct reader *reader, int64_t since_ms);
+/*
+ * The same, but it calls none silent, nor waits for one that lately was. Gives those that aren't
+ * failing, and haven't answered since then, by clock_ms().
+ */
+relay_set relays_unheard(struct reader *reader, int64_t since_ms, struct patience patience);
 
 /* Whether so many have lately said "rate-limited" that no block can be seen final without them. */
 bool relays_are_rate_limited(struct reader *reader);

@@ -39,6 +39,18 @@ static bool enough_are_current(const struct survey *survey, void *verified)
     return count_current(survey, *(const int64_t *)verified) >= needed;
 }
 
+/* Only the answers of all but one show which relays don't lag. */
+static void note_current(const struct survey *survey)
+{
+    const struct question *question = survey->question;
+    bool is_telling = survey_answered(survey) + 1 >= question->answer_count;
+    int64_t tip = evidence_tip(&survey->reader->evidence);
+    for (size_t i = 0; i < question->answer_count; i++) {
+        struct source *source = question->answers[i].source;
+        source->is_current = (is_telling || source->is_current) && question->newest[i] >= tip;
+    }
+}
+
 static size_t add_height(int64_t *heights, size_t count, int64_t height)
 {
     for (size_t i = 0; i < count; i++)
@@ -94,6 +106,7 @@ static bool fly(struct reader *reader, const struct key *key, struct patience pa
     reader->roll_call = (struct roll_call){survey.question, sighting->answered};
     if (!answered)
         return false;
+    note_current(&survey);
     if (count_current(&survey, verified) == 0)
         return failf(error, ERROR_TOO_FEW_ANSWERS,
                      _("The relays that answered lack block %lld, which is verified here, so they "

@@ -5,41 +5,57 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/qr.h"
+#include "base/text.h"
 #include "core/wire/carried.h"
 
-#include <string.h>
+enum {
+    FRAME_START_MAX = 64 /* bytes, with what a scanner puts before it */
+};
 
 bool transport_add_frames(struct bbqr *series, const char *text, struct error *error)
 {
     while (*text) {
+        text += strspn(text, " \t");
         size_t length = strcspn(text, "\r\n");
-        AUTO_FREE char *line = xstrndup(text, length);
-        if (bbqr_is_meant(line) && !bbqr_add(series, line, error))
+        /* A line may be a whole file, which isn't copied to see that it is no frame. */
+        AUTO_FREE char *start = xstrndup(text, min_size(length, FRAME_START_MAX));
+        AUTO_FREE char *frame = bbqr_is_meant(start) ? xstrndup(text, length) : NULL;
+        if (frame && !bbqr_add(series, frame, error))
             return false;
         text += length + strspn(text + length, "\r\n");
     }
     return true;
 }
 
+bool transport_unwrap(struct buf *file, struct error *error)
+{
+    const char *bytes = buf_text(file);
+    if (strlen(bytes) < file->length || !text_is_utf8(bytes, file->length) ||
+        text_starts_with(bytes, BYTE_ORDER_MARK)) {
+        AUTO_FREE char *text = encoding_to_utf8(bytes, file->length);
+        if (!text)
+            return fail(error, ERROR_BAD_FILE);
+        buf_clear(file);
+        buf_add_text(file, text);
+    }
+    SCOPED(bbqr) series = {0};
+    if (!transport_add_frames(&series, buf_text(file), error))
+        return false;
+    if (series.count == 0)
+        return true;
+    buf_clear(file);
+    return bbqr_join(&series, file, error);
+}
+
 bool transport_decode(struct buf *out, const char *bytes, size_t length, struct error *error)
 {
-    AUTO_FREE char *text = encoding_to_utf8(bytes, length);
-    if (!text)
-        return fail(error, ERROR_BAD_FILE);
-    SCOPED(bbqr) series = {0};
-    if (!transport_add_frames(&series, text, error))
-        return false;
-    if (series.count > 0)
-        return bbqr_join(&series, out, error);
-    buf_add_text(out, text);
-    return true;
+    buf_add(out, bytes, length);
+    return transport_unwrap(out, error);
 }
 
 bool transport_read(struct buf *out, const char *path, struct error *error)
 {
-    SCOPED(buf) bytes = {0};
-    return file_read(path, CARRIED_SIZE_MAX, &bytes, error) &&
-           transport_decode(out, buf_text(&bytes), bytes.length, error);
+    return file_read(path, CARRIED_SIZE_MAX, out, error) && transport_unwrap(out, error);
 }
 
 bool transport_split(struct bbqr *series, const struct buf *file, size_t size, struct error *error)

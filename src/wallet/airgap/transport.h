@@ -6,7 +6,10 @@
 /* Adds those lines of the text that are frames, and passes over the others. */
 MUST_USE bool transport_add_frames(struct bbqr *series, const char *text, struct error *error);
 
-/* Appends the file that these bytes are, or that their frames make up. */
+/* Turns bytes into the file that they are, or that their frames make up. */
+MUST_USE bool transport_unwrap(struct buf *file, struct error *error);
+
+/* The same into an empty buffer. */
 MUST_USE bool transport_decode(struct buf *out, const char *bytes, size_t length,
                                struct error *error);
 

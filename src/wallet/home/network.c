@@ -52,23 +52,27 @@ static struct balance ask_relays(struct wallet *wallet, struct reader *reader,
     return balance;
 }
 
-bool network_probe(struct wallet *wallet, struct patience patience, struct network_report *report,
-                   struct error *error)
+bool network_probe(struct wallet *wallet, bool awaits_all, struct patience patience,
+                   struct network_report *report, struct error *error)
 {
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader)
         return false;
     int64_t start_ms = clock_ms();
     struct balance balance = ask_relays(wallet, reader, patience_within(patience, PROOF_STEP_MS));
-    if (wallet->net)
-        relays_settle(reader, patience_within(patience, LAST_RELAY_MS));
-    if (balance_is_present(&balance) || balance.why.code == ERROR_NO_KEY)
-        relays_mark_silent(reader, start_ms);
+    bool is_proven = balance_is_present(&balance) || balance.why.code == ERROR_NO_KEY;
+    if (wallet->net && (awaits_all || !is_proven))
+        relays_settle(reader, awaits_all ? patience : patience_within(patience, 0));
+    relay_set unheard =
+        wallet->net ? relays_unheard(reader, start_ms, patience_within(patience, LAST_RELAY_MS))
+                    : 0;
     if (!network_recall(wallet, &balance, report, error))
         return false;
     size_t answering = 0;
-    for (size_t i = 0; i < report->office->relay_count; i++)
+    for (size_t i = 0; i < report->office->relay_count; i++) {
+        report->relays[i].is_awaited = unheard >> i & 1;
         answering += relay_is_answering(&report->relays[i]);
+    }
     if (balance_is_present(&balance))
         report->balance.answered = max_size(balance.answered, answering);
     return true;
@@ -76,7 +80,7 @@ bool network_probe(struct wallet *wallet, struct patience patience, struct netwo
 
 bool relay_is_answering(const struct relay_report *relay)
 {
-    return relay->health.failures == 0 && relay->health.round_trip_ms >= 0;
+    return !relay->is_awaited && relay->health.failures == 0 && relay->health.round_trip_ms >= 0;
 }
 
 static struct phrase method_phrase(const struct balance *balance)

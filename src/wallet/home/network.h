@@ -8,6 +8,7 @@
 struct relay_report {
     struct relay_health health;
     int64_t newest_block; /* or 0 */
+    bool is_awaited;      /* it has neither answered nor failed yet */
 };
 
 /* Starts as `{0}`, and may be handed to another thread. */
@@ -25,8 +26,9 @@ void network_report_clear(struct network_report *report);
 MUST_USE bool network_recall(struct wallet *wallet, const struct balance *balance,
                              struct network_report *report, struct error *error);
 
-/* Proves the balance, and gives the slowest relay a moment more, before it reports. */
-MUST_USE bool network_probe(struct wallet *wallet, struct patience patience,
+/* Proves the balance, and gives the slowest relay a moment more, or all the time that it may take.
+ */
+MUST_USE bool network_probe(struct wallet *wallet, bool awaits_all, struct patience patience,
                             struct network_report *report, struct error *error);
 
 /* Whether the relay answered the last time that it was asked. */

@@ -82,6 +82,21 @@ def test_a_restored_node_goes_on_with_the_same_seals(programs, world):
     assert tag(seals[2], "prev")[1] == events.digest_of(before[1])
 
 
+def test_a_restore_brings_back_more_seals_than_a_relay_gives_at_once(programs, world):
+    node = Node(programs, world.relays(), env=faked_clock(-120 * DAY)).start()
+    wait_for(lambda: all(len(relay.find(kinds=[events.SEAL])) == 120 for relay in node.relays))
+    node.stop()
+    for path in node.home.glob("*.db*"):
+        path.unlink()
+    for relay in node.relays:
+        relay.fail(cap=100)
+    node.ok("restore", node.link)
+    for seal in node.relays[0].find(kinds=[events.SEAL]):
+        node.relays[0].delete(seal)
+    node.run("doctor", "--repair")
+    assert len(node.relays[0].find(kinds=[events.SEAL])) == 120
+
+
 @pytest.mark.parametrize("way", ["backup", "restore"])
 def test_a_sealed_height_that_the_relays_lost_is_not_signed_again(programs, world, tmp_path, way):
     node = Node(programs, world.relays(), env=faked_clock(-DAY))
@@ -107,7 +122,9 @@ def test_a_sealed_height_that_the_relays_lost_is_not_signed_again(programs, worl
 
 def test_a_month_of_silence_needs_the_operators_word(programs, world):
     node = Node(programs, world.relays(), env=faked_clock(-40 * DAY))
-    node.start(wait=False).await_log("--force")
+    for relay in node.relays:
+        relay.sends_date = False
+    node.start(wait=False).await_log("over 30 days")
     node.stop()
     assert node.find(events.SEAL) == []
     node.start("--force")

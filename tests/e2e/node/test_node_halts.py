@@ -1,7 +1,6 @@
 """What once stopped a circle, or let it go on wrongly: clocks, relays that are down, old rates."""
 
 import datetime
-import email.utils
 import shutil
 import time
 
@@ -62,22 +61,36 @@ def test_a_start_with_the_clock_ahead_signs_nothing_until_it_is_right(
     assert max(node.chain().blocks[-1]["created_at"], sealed_until(node)) <= time.time()
 
 
-def test_relays_that_take_any_date_show_their_clock_in_http(node, tmp_path, monkeypatch):
-    client = type(node.relays[0].connect())
-    receive = client.receive
-
-    def answer_plain_http(self, data):
-        if b"application/nostr+json" not in data:
-            return receive(self, data)
-        date = email.utils.formatdate(usegmt=True)
-        self.send(f"HTTP/1.1 200 OK\r\nDate: {date}\r\nContent-Length: 2\r\n\r\n{{}}".encode())
-
-    monkeypatch.setattr(client, "receive", answer_plain_http)
+def test_relays_that_take_any_date_show_their_clock_in_http(node, tmp_path):
+    for relay in node.relays:
+        relay.sends_date = True
     clock = Clock(tmp_path, 3 * DAY)
     node.start("--force", env=clock.env, wait=False).await_log("clock is ahead")
     clock.set(0)
     node.member()
     assert sealed_until(node) <= time.time()
+
+
+def test_where_no_relay_shows_a_clock_a_member_vouches_for_a_long_stop(programs, world):
+    node = Node(programs, world.relays(), env=faked_clock(-2 * DAY))
+    wallet, bor = node.wallet(), Key()
+    for key in wallet.key, bor:
+        node.ok("admit", key.hex, env=faked_clock(-2 * DAY))
+    for relay in node.relays:
+        relay.sends_date = False
+    node.start(env=faked_clock(3 * DAY), wait=False).await_log("no relay can confirm")
+    node.stop()
+    node.start(wait=False).await_log("no relay can confirm")
+    assert sealed_until(node) <= time.time() - DAY
+    wallet.pay(bor, "1").expect(0, status="paid")
+    assert time.time() - DAY < sealed_until(node) <= time.time()
+
+
+def test_an_idle_node_restarts_without_anyone_vouching(node):
+    for minutes in 10, 20, 30:
+        node.start(env=faked_clock(60 * minutes))
+        wait_for(lambda: node.refusal(node.note(Key(), Key(), 1)) != "busy")
+        node.stop()
 
 
 @pytest.mark.parametrize("strict", [4, 0])
@@ -145,16 +158,16 @@ def test_a_home_that_was_behind_waits_for_every_relay_across_restarts(node, tmp_
 
 def test_every_note_on_relays_that_give_a_hundred_at_a_time_is_booked(node):
     node.start()
-    payer, *others = [node.member() for _ in range(4)]
+    payer, *others = [node.member() for _ in range(7)]
     node.ok("limit", payer.hex, "500")
     node.stop()
     now = int(time.time())
-    payroll = [node.note(payer, others[i % 3], 1, at=now - 5, life=600) for i in range(240)]
-    spread = [node.note(payer, others[0], 1, at=now - i % 20, life=600) for i in range(120)]
+    payroll = [node.note(payer, others[i % 6], 1, at=now - 5, life=600) for i in range(480)]
+    spread = [node.note(payer, others[0], 1, at=now - 6 - i % 20, life=600) for i in range(720)]
     node.relays[1].add(*payroll, *spread)
     node.relays[1].fail(cap=100)
     node.start()
-    wait_for(lambda: node.chain([node.hints[0]]).balance(payer) == -360, "all to be booked")
+    wait_for(lambda: node.chain([node.hints[0]]).balance(payer) == -1200, "all to be booked")
 
 
 def test_a_strangers_expired_note_makes_no_block(programs, world):

@@ -2,6 +2,7 @@
 
 import resource
 import stat
+import time
 
 import pytest
 
@@ -142,6 +143,14 @@ def test_the_node_works_on_the_relays_of_others(programs, world):
     node.start()
     wait_for(lambda: kept(relays[2]) == kept(relays[0]) and not troubles(node))
     node.ok("doctor")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("message", [1, 3])
+def test_a_relay_that_stalls_once_is_not_refused(programs, world, message):
+    relays = world.relays()
+    relays[0].on_message = lambda _: len(relays[0].log) == message and time.sleep(7)
+    Node(programs, relays)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import os
+import pty
 import re
 import shutil
 import time
@@ -233,6 +234,34 @@ def test_an_import_says_how_it_read_the_file(node, tmp_path):
     read = node.ok("import", sheet, "--dry-run", "--encoding", "windows-1250")
     assert read["invitations"][0]["name"] == "Žiga" and read["left_out"] == ["town"]
     assert read["encoding"].lower() == "windows-1250"
+
+
+def test_a_guessed_name_is_not_stored_unseen(node, tmp_path):
+    def answer(word):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, word + b"\n")
+        with_terminal = ["sh", "-c", f'"$@" <{os.ttyname(terminal)} 2>{os.ttyname(terminal)}', "sh"]
+        result = node.programs.run(*with_terminal, *node.command("import", sheet, json=False))
+        os.close(terminal)
+        shown = b""
+        while b"[y/N]" not in shown:
+            shown += os.read(keyboard, 4096)
+        os.close(keyboard)
+        assert "Ольга Смирнова" in shown.decode()
+        return result
+
+    (sheet := tmp_path / "lets.csv").write_text("name,balance\nОльга Смирнова,0\n", "cp1251")
+    message = node.run("import", sheet).expect(2, error="needs_terminal")["message"]
+    assert "--encoding WINDOWS-1251" in message and "Ольга Смирнова" in message
+    answer(b"n").expect(1)
+    assert states(node) == []
+    answer(b"y").expect(0)
+    sheet.write_text("name,balance\nJoão Muñoz,0\n", "cp1252")
+    node.run("import", sheet).expect(2, error="needs_terminal")
+    node.ok("import", sheet, "--encoding", "cp1252")
+    sheet.write_text("name,balance,town\nEva,0,Zürich\n", "cp1252")
+    node.ok("import", sheet)
+    assert [name for name, _ in states(node)] == ["Ольга Смирнова", "João Muñoz", "Eva"]
 
 
 def test_the_letters_have_what_a_mail_merge_needs(node):

@@ -5,6 +5,7 @@ import datetime
 import pytest
 
 from real_node import RATES, Node
+from verdicts import OPEN
 from world import Key, entries, events, notes, seals, wait_for
 from world.outside import outside_relays
 from world.programs import faked_clock
@@ -61,11 +62,12 @@ def test_two_circles_trade_on_outside_relays_while_each_is_killed_in_turn(progra
         wait_for(lambda: len(nodes[payer].chain().of_type("xout")) > booked)
         nodes[victim].kill()
         nodes[victim].start("--rates", RATES)
-        assert paying.wait().code in (0, 3)
-        assert (
-            wait_for(lambda: (got := wallets[payer].pay(*order)).code != 3 and got)["status"]
-            == "paid"
-        )
+        first = paying.wait()
+        # A slow restart may outlast the command, which then says that the payment is open.
+        assert first["status"] in ("paid", *OPEN), first
+        first.expect(0 if first["status"] == "paid" else 3)
+        again = wait_for(lambda: (got := wallets[payer].pay(*order)).code != 3 and got)
+        again.expect(0, status="paid", note=first["note"])
 
     wait_for(
         lambda: all(

@@ -122,7 +122,7 @@ def test_every_changed_field_is_refused_or_shown(treasury, harbour):
             assert result.err != review, path
             shown.append(original["unsigned"][0]["tags"][path[3]][0])
         else:
-            assert result.code in (1, 2) and "error" in result.json, (path, result)
+            result.expect(2 if path[0] in ("format", "version") else 1)
     assert shown == ["ref", "salt"]
 
 

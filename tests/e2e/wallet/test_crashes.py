@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from verdicts import assert_proven, only_payment
+from verdicts import OPEN, assert_proven, only_payment
 from world import PASSPHRASE, Wallet, wait_for
 from world.programs import faked_clock
 
@@ -23,6 +23,19 @@ def assert_stored_before_sent(wallet, circle):
     assert set(circle.node.notes) <= {
         each["note"] for each in wallet.ok("payments", "--offline")["payments"]
     }
+
+
+def assert_true_on_a_full_disk(result, wallet, circle, count):
+    """The step at which the disk fills decides the exit status of payment number `count`."""
+    stored = len(wallet.ok("payments", "--offline")["payments"])
+    if result.code == 0:
+        assert result["status"] == "paid" and len(circle.paid_by(wallet.key)) == count, result
+    elif result.code == 1:
+        assert stored == len(circle.node.notes) == count - 1, result
+    elif "status" in result.expect(3).json:
+        assert result["status"] in OPEN and stored == count, result
+    else:  # it can't read the home, and so can't tell whether the token has paid before
+        assert result["error"] == "storage" and len(circle.node.notes) == count - 1, result
 
 
 def kill_at_each(programs, wallet, circle, bor, call, stride):
@@ -58,8 +71,7 @@ def test_the_disk_fills_at_steps_of_a_payment(programs, wallet, circle, bor, str
         full = injected(programs, "pwrite64", f"error=ENOSPC:when={step}+")
         result = wallet.pay(bor, "1", "--once", step, **full)
         codes.add(result.code)
-        was_sent = len(circle.node.notes) == count
-        assert result.code in ((0, 3) if was_sent else (1, 3)), result
+        assert_true_on_a_full_disk(result, wallet, circle, count)
         assert_stored_before_sent(wallet, circle)
         wallet.pay(bor, "1", "--once", step).expect(0, status="paid")
         assert circle.balance(bor) == 100 * count == 100 * len(circle.node.notes)
@@ -88,7 +100,7 @@ def test_up_enter_after_a_dropped_line(wallet, circle, bor, number):
     circle.node.fail(ignore_relays=True)
     paying = wallet.start("pay", bor, "12.50", "--yes")
     wait_for(arrived.is_set, "the note")
-    assert paying.stop(number).code in (3, -number)
+    assert paying.stop(number).code == (-number if number == signal.SIGKILL else 3)
 
     circle.node.on_request = None
     circle.node.heal()
@@ -144,8 +156,10 @@ def test_two_copies_race_with_one_token(wallet, circle, bor):
     ]
     wait_for(lambda: len(circle.node.notes) == 2, "both notes")
     circle.node.heal()
-    assert all(process.wait().code in (0, 3) for process in started)
+    results = [process.wait() for process in started]
     (booking,) = circle.paid_by(wallet.key)
+    for result in results:
+        result.expect(0, status="paid", note=booking.note.id)
     for each in copies:
         each.pay(bor, "1", "--once", "rent").expect(0, status="paid", note=booking.note.id)
 
@@ -190,7 +204,7 @@ def test_a_disk_that_is_really_full(wallet, circle, bor):
         small = ["unshare", "-rm", "sh", "-c", ON_A_SMALL_DISK, "sh", wallet.home, free_kb]
         result = wallet.pay(bor, "1", "--once", free_kb, under=small)
         codes.add(result.code)
-        assert result.code in ((0, 3) if len(circle.node.notes) == count else (1, 3)), result
+        assert_true_on_a_full_disk(result, wallet, circle, count)
         assert result.code == 0 or "storage" in result.out, result
         assert_stored_before_sent(wallet, circle)
         wallet.pay(bor, "1", "--once", free_kb).expect(0, status="paid")

@@ -160,8 +160,7 @@ def test_a_statement_that_no_relay_keeps_is_a_failure(wallet, circle, fault):
     assert_alarm(wallet, *circle.fork())
     for relay in circle.relays:
         relay.fail(**{fault: True})
-    failed = wallet.run("alarm", "publish", "--timeout", 2)
-    assert failed.code in (1, 3) and failed["error"], failed
+    wallet.run("alarm", "publish").expect(1, error="not_published")
 
 
 def test_after_dismissal_the_verified_branch_is_followed(wallet, circle, bor):

@@ -189,8 +189,7 @@ def test_a_booking_in_a_forked_block_is_not_paid(wallet, circle, bor):
         circle.publish(circle.ledger.branch().append([], circle.now()).event)
 
     when_the_note_arrives(circle, publish_a_rival)
-    result = wallet.pay(bor, *RENT)
-    assert result.code in (3, 4) and result.json.get("status") != "paid", result
+    assert wallet.pay(bor, *RENT).expect(4).json.get("status") != "paid"
     wallet.run("balance").expect(4)
 
 

@@ -88,7 +88,14 @@ def test_a_silent_relay_costs_a_command_no_wait(programs, circle, bor, command):
     assert takes_less(STRAGGLERS_S, lambda: reports.append(wallets.pop().ok(command)))
     reports[0].expect(height=circle.tip.height)
     if command == "network":
-        assert [row["fault"] for row in reports[0]["relays"]][1] == "silent"
+        assert reports[0]["relays"][1]["answering"] is not True
+
+
+def test_a_relay_that_is_behind_the_rest_is_not_called_silent(wallet, circle):
+    circle.relays[1].delay = 0.3
+    late = wallet.ok("network")["relays"][1]
+    assert late["answering"] is not False and late["fault"] is None
+    assert all(row["answering"] for row in wallet.ok("network", "--wait")["relays"])
 
 
 def test_two_silent_relays_are_waited_for_once(wallet, circle, bor):
@@ -98,6 +105,18 @@ def test_two_silent_relays_are_waited_for_once(wallet, circle, bor):
         wallet.ok("history").expect(complete=True)
 
     fail(circle.relays[:2], silent=True)
+    assert takes_less(2 * STRAGGLERS_S, read_history)
+
+
+@pytest.mark.slow
+def test_two_slow_relays_are_waited_for_once(wallet, circle, bor):
+    def read_history():
+        circle.grow(600, [wallet.key, bor])
+        wallet.ok("history").expect(complete=True)
+
+    assert_proven(wallet, circle)
+    for relay in circle.relays[:2]:
+        relay.delay = 1
     assert takes_less(2 * STRAGGLERS_S, read_history)
 
 

@@ -25,6 +25,7 @@ struct network_screen {
     struct sample drawn;
     bool has_sample;
     bool is_probing;
+    bool awaits_relay; /* the probe's own: it shows the others first, and then listens on */
     struct error error;
 };
 
@@ -53,11 +54,19 @@ static void refresh(void *state)
 /* What it learns of the relays is stored, and read from there. */
 static bool probe(void *state, struct job *job, struct error *error)
 {
-    (void)state;
+    struct network_screen *screen = state;
     struct wallet *wallet = job_wallet(job, error);
     SCOPED(network_report) report = {0};
-    return wallet && network_probe(wallet, job_patience(job), &report, error);
+    bool awaits_all = screen->awaits_relay;
+    screen->awaits_relay = false;
+    if (!wallet || !network_probe(wallet, awaits_all, job_patience(job), &report, error))
+        return false;
+    for (size_t i = 0; !awaits_all && i < report.office->relay_count; i++)
+        screen->awaits_relay |= report.relays[i].is_awaited;
+    return true;
 }
+
+static void start_probe(void *state);
 
 static void probed(void *state, const struct error *error)
 {
@@ -66,6 +75,8 @@ static void probed(void *state, const struct error *error)
     refresh(screen);
     if (error)
         job_keep_error(&screen->error, error);
+    else if (screen->awaits_relay)
+        start_probe(screen);
 }
 
 static void start_probe(void *state)
@@ -73,7 +84,7 @@ static void start_probe(void *state)
     static const struct job_type type = {.work = probe, .done = probed};
     struct network_screen *screen = state;
     if (!screen->is_probing)
-        job_start(&type);
+        job_start_on(&type, screen);
     screen->is_probing = true;
 }
 
