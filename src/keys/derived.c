@@ -33,6 +33,11 @@ struct key invite_key(const struct digest *circle, const struct invite *invite)
     return *signer_key(signer);
 }
 
+struct signer *signer_copy(const struct signer *signer)
+{
+    return signer_from_bytes(signer_bytes(signer));
+}
+
 static uint8_t *encryption_key(const struct signer *signer)
 {
     uint8_t *key = guarded_new(crypto_secretbox_KEYBYTES);

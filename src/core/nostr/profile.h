@@ -6,12 +6,14 @@
 
 enum {
     PROFILE_NAME_SIZE = 256,
+    PROFILE_ABOUT_SIZE = 1001,
     PROFILE_SIZE_MAX = 32768 /* of its content */
 };
 
 struct profile {
     struct key key;
-    char name[PROFILE_NAME_SIZE]; /* its `name`, else `display_name`; safe to show */
+    char name[PROFILE_NAME_SIZE];   /* its `name`, else `display_name`; safe to show */
+    char about[PROFILE_ABOUT_SIZE]; /* on one line, and safe to show */
     struct words words;
 };
 
@@ -21,3 +23,6 @@ MUST_USE bool profile_from_event(struct profile *profile, const struct event *ev
 /* The unsigned kind 0 with only this name. It keeps the rest of any `old`, and is later. */
 MUST_USE struct event *profile_to_event(const struct key *author, const char *name,
                                         const struct event *old, int64_t now);
+
+/* The same profile, unsigned, with this description. An empty one takes it away. */
+MUST_USE struct event *profile_described(const struct event *profile, const char *about);

@@ -148,6 +148,11 @@ void summary_of_prepared(struct summary *summary, const struct carried *carried,
     int64_t start = carried->unsigned_events.items[0]->created_at;
     if (batch)
         summary_add_window(summary, prepare_window(batch, start));
+    for (size_t i = 0; batch && i < batch->row_count; i++)
+        if (*batch->rows[i].message)
+            summary_add(
+                summary, TONE_WARNING, NULL, "%s",
+                _("Its messages won't be sent: sealing them needs the key on this machine."));
     summary_add_code(summary, carried);
     if (batch && start <= max_int64(dating_now(batch->dating), batch->payer.at))
         summary_add(summary, TONE_ASIDE, NULL, "%s",

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    COLUMNS_MAX = 16
+    COLUMNS_MAX = 16,
+    TABLES_OF_VERSION_1 = 7 /* they come first; an older backup lacks the rest */
 };
 
 /* `types` has a letter for each column: i for an integer, t for text, and b for a short blob. */
@@ -48,6 +49,16 @@ static const struct table tables[] = {
      " nullif(lower(hex(receiver)), ''), nullif(lower(hex(circle)), ''), amount FROM logbook"
      " ORDER BY entry",
      "INSERT OR IGNORE INTO logbook VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"},
+    {"letters", "bbtibiiit",
+     "SELECT lower(hex(id)), lower(hex(author)), other, at, nullif(lower(hex(note)), ''), is_bill,"
+     " is_read, copies, text FROM letters ORDER BY letter",
+     "INSERT OR IGNORE INTO letters VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"},
+    {"outbox", "btbt",
+     "SELECT lower(hex(letter)), link, lower(hex(circle)), seal FROM outbox ORDER BY item",
+     "INSERT OR IGNORE INTO outbox VALUES (NULL, ?1, ?2, ?3, ?4)"},
+    {"blocked", "t", "SELECT account FROM blocked", "INSERT OR IGNORE INTO blocked VALUES (?1)"},
+    {"billed", "tbt", "SELECT ref, lower(hex(circle)), account FROM billed",
+     "INSERT OR IGNORE INTO billed VALUES (?1, ?2, ?3)"},
 };
 
 static void write_row(struct buf *out, const struct rows *rows, const char *types)
@@ -112,7 +123,7 @@ bool backup_tables_restore(struct db *db, const cJSON *json)
     for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
         const cJSON *rows = json_get(json, tables[i].name);
         const cJSON *row = NULL;
-        if (!cJSON_IsArray(rows))
+        if (!cJSON_IsArray(rows) && (rows || i < TABLES_OF_VERSION_1))
             return false;
         cJSON_ArrayForEach (row, rows)
             if (!restore_row(db, &tables[i], row))

@@ -89,8 +89,8 @@ static const char heart_schema_2[] =
 
 static const struct migration migrations[] = {
     {1, evidence_schema_1}, {1, wallet_schema_1},      {1, people_schema_1}, {1, request_schema_1},
-    {1, prepare_schema_1},  {1, signing_log_schema_1}, {2, tally_schema_2},  {2, traces_schema_2},
-    {2, decided_schema_2},  {2, heart_schema_2},
+    {1, prepare_schema_1},  {1, signing_log_schema_1}, {2, tally_schema_2},  {2, market_schema_2},
+    {2, traces_schema_2},   {2, decided_schema_2},     {2, heart_schema_2},
 };
 
 struct db *schema_open(const char *path, struct error *error)

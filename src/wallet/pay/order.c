@@ -1,12 +1,14 @@
 #include "wallet/pay/order.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/link.h"
 #include "core/ledger/quote.h"
 #include "core/nostr/key_text.h"
 #include "formats/amount_typed.h"
 #include "keys/signer.h"
+#include "wallet/pay/post.h"
 #include "wallet/people/contacts.h"
 
 static bool address_key(struct link *to, struct wallet *wallet, const char *text,
@@ -105,6 +107,15 @@ bool order_set_token(struct order *order, const char *token, struct error *error
 bool order_set_memo(struct order *order, const char *memo, struct error *error)
 {
     return memo_from_typed(order->memo, memo, error);
+}
+
+bool order_set_message(struct order *order, const char *message, const struct key *own,
+                       struct error *error)
+{
+    AUTO_FREE char *line = text_safe(message);
+    AUTO_FREE char *text = *line ? post_text_from_typed(line, MEMO_SIZE - 1, own, error) : NULL;
+    text_copy(order->message, sizeof order->message, text ? text : "");
+    return text || !*line;
 }
 
 /* Whether, at the note's own rate, it delivers the price and one minor unit less wouldn't. */

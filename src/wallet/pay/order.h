@@ -18,12 +18,13 @@ enum {
 
 /* A plain value that starts as `{0}`. */
 struct order {
-    struct link to;         /* the receiver and their circle; of a request also the rest */
-    struct amount price;    /* in the receiver's currency */
-    struct amount max;      /* the most that it may cost, or 0 */
-    char token[TOKEN_SIZE]; /* or empty */
-    bool again;             /* pay even if it repeats another payment */
-    char memo[MEMO_SIZE];   /* stays in this home */
+    struct link to;          /* the receiver and their circle; of a request also the rest */
+    struct amount price;     /* in the receiver's currency */
+    struct amount max;       /* the most that it may cost, or 0 */
+    char token[TOKEN_SIZE];  /* or empty */
+    bool again;              /* pay even if it repeats another payment */
+    char memo[MEMO_SIZE];    /* stays in this home */
+    char message[MEMO_SIZE]; /* for the receiver, once it is paid; or empty */
 };
 
 /*
@@ -49,6 +50,8 @@ MUST_USE bool order_set_max(struct order *order, struct wallet *wallet, const ch
 
 MUST_USE bool order_set_token(struct order *order, const char *token, struct error *error);
 MUST_USE bool order_set_memo(struct order *order, const char *memo, struct error *error);
+MUST_USE bool order_set_message(struct order *order, const char *message, const struct key *own,
+                                struct error *error);
 
 /* Whether a note pays what the order asks. `price` is what it was written for, or 0 if unknown. */
 bool order_matches(const struct order *order, const struct note *note, struct amount price);

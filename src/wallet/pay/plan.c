@@ -5,6 +5,7 @@
 #include "reader/ask/call.h"
 #include "store/evidence.h"
 #include "store/forks.h"
+#include "wallet/pay/post.h"
 #include "wallet/pay/signing_log.h"
 #include "wallet/text/phrase.h"
 
@@ -300,8 +301,12 @@ bool plan_sign_among(const struct plan *plan, struct wallet *wallet, const struc
     signer_sign_event(signer, note);
     if (!order_record(&plan->order, wallet, note, plan->rate.event, payment, error))
         return false;
-    if (digest_equal(&payment->note.id, &note->id))
-        signing_log_add(wallet, note);
+    if (!digest_equal(&payment->note.id, &note->id))
+        return true;
+    signing_log_add(wallet, note);
+    const struct order *order = &plan->order;
+    if (*order->message)
+        post_write_beside(wallet, signer, &order->to, order->message, &note->id);
     return true;
 }
 

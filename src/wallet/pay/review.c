@@ -91,6 +91,8 @@ void summary_of_plan(struct summary *summary, const struct plan *plan,
     summary_add(summary, TONE_FACT, _("Leaves"), "%s", phrase_money(plan->leaves, currency).text);
     if (*plan->order.memo)
         summary_add(summary, TONE_FACT, _("Memo"), "%s", plan->order.memo);
+    if (*plan->order.message)
+        summary_add(summary, TONE_FACT, _("Message"), "%s", plan->order.message);
     summary_warn(summary, person_warnings(receiver));
     summary_warn(summary, phrase_plan_warnings(plan));
     summary_add(summary, TONE_ASIDE, NULL, "%s", phrase_public());

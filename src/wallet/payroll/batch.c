@@ -17,6 +17,7 @@ void batch_clear(struct batch *batch)
 {
     for (size_t i = 0; i < batch->row_count; i++) {
         free(batch->rows[i].memo);
+        free(batch->rows[i].message);
         free(batch->rows[i].name);
     }
     free(batch->rows);
@@ -77,6 +78,7 @@ bool batch_add(struct batch *batch, struct wallet *wallet, const struct order *o
     if (!batch_find_circle(batch, wallet, &order->to, &row.circle, error))
         return false;
     row.memo = xstrdup(order->memo);
+    row.message = xstrdup(order->message);
     struct person person = person_recall(wallet, &order->to.pin.id, &row.receiver);
     row.name = xstrdup(person.is_contact ? person.name : "");
     ARRAY_PUSH(batch->rows, batch->row_count, row);
@@ -95,6 +97,7 @@ struct order batch_order(const struct batch *batch, size_t index)
     order.price = row->price;
     order.again = batch->again;
     text_copy(order.memo, sizeof order.memo, row->memo);
+    text_copy(order.message, sizeof order.message, row->message);
     /* By its place among the payments, so that a title or an empty row changes no token. */
     AUTO_FREE char *numbered = xasprintf("%s#%zu", batch->token, row->number);
     if (*batch->token)

@@ -29,6 +29,7 @@ struct batch_row {
     int64_t request_expires; /* or 0 */
     struct amount price;
     char *memo;
+    char *message;
     char *name; /* the contact's, or "" */
 
     bool is_member;

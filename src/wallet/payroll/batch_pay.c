@@ -2,6 +2,7 @@
 #include "wallet/payroll/batch.h"
 
 #include "base/memory.h"
+#include "wallet/pay/post.h"
 #include "wallet/pay/signing_log.h"
 
 #include <string.h>
@@ -113,5 +114,6 @@ bool batch_pay(struct batch *batch, struct wallet *wallet, const struct signer *
         if (!batch->rows[i].has_note)
             batch->rows[i].reason = error->code;
     batch_follow(batch, wallet, patience);
+    post_send(wallet, patience);
     return true;
 }

@@ -144,6 +144,8 @@ struct phrase summary_row(const struct batch *batch, size_t index)
     buf_add_text(&line, receiver_phrase(row).text);
     add_detail(&line, row->ref.text);
     add_detail(&line, row->memo);
+    if (*row->message)
+        add_detail(&line, phrase_format(_("message: %s"), row->message).text);
     return phrase_of(buf_text(&line));
 }
 

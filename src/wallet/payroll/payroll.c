@@ -4,20 +4,15 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 
-enum {
-    COLUMN_TO,
-    COLUMN_AMOUNT,
-    COLUMN_MEMO
-};
-
-static const struct sheet_form form = {
-    .columns[COLUMN_TO] = {"to", .also = "name|full name|payee|pay to|recipient|receiver|"
-                                         "beneficiary|employee|member|contact|address|key|npub|"
-                                         "pubkey|link|prejemnik|komu|ime|ime in priimek"},
-    .columns[COLUMN_AMOUNT] = {"amount", .is_amount = true,
-                               .also = "amount due|net amount|net pay|sum|znesek"},
-    .columns[COLUMN_MEMO] = {"memo", .optional = true,
-                             .also = "note|notes|description|comment|purpose|opomba|namen"},
+const struct sheet_form payroll_form = {
+    .columns[PAYROLL_TO] = {"to", .also = "name|full name|payee|pay to|recipient|receiver|"
+                                          "beneficiary|employee|member|contact|address|key|npub|"
+                                          "pubkey|link|prejemnik|komu|ime|ime in priimek"},
+    .columns[PAYROLL_AMOUNT] = {"amount", .is_amount = true,
+                                .also = "amount due|net amount|net pay|sum|znesek"},
+    .columns[PAYROLL_MEMO] = {"memo", .optional = true,
+                              .also = "note|notes|description|comment|purpose|opomba|namen"},
+    .columns[PAYROLL_MESSAGE] = {"message", .optional = true, .also = "sporocilo"},
     .may_lack_header = true,
 };
 
@@ -32,20 +27,21 @@ static bool add_payment(struct batch *batch, struct tally *tally, struct wallet 
                         const struct sheet *sheet, const struct sheet_row *row,
                         struct patience patience, struct error *error)
 {
-    const char *memo = row->cells[COLUMN_MEMO];
+    const char *memo = row->cells[PAYROLL_MEMO];
     struct order order = {0};
-    if (!*row->cells[COLUMN_TO])
+    if (!*row->cells[PAYROLL_TO])
         return failf(error, ERROR_USAGE,
                      _("It names nobody to pay. Fill in the column \"to\", or remove the row."));
-    if (!order_address(&order, wallet, row->cells[COLUMN_TO], error))
+    if (!order_address(&order, wallet, row->cells[PAYROLL_TO], error))
         return false;
     const struct office *office = order_office(&order, wallet, patience, error);
     if (!office)
         return false;
     const struct currency *currency = &office->currency;
-    if (!sheet_amount(&order.price, sheet, row, COLUMN_AMOUNT, currency, AMOUNT_POSITIVE, error) ||
-        (!*row->cells[COLUMN_AMOUNT] && !order_set_price(&order, NULL, currency, error)) ||
-        (*memo && !order_set_memo(&order, memo, error)))
+    if (!sheet_amount(&order.price, sheet, row, PAYROLL_AMOUNT, currency, AMOUNT_POSITIVE, error) ||
+        (!*row->cells[PAYROLL_AMOUNT] && !order_set_price(&order, NULL, currency, error)) ||
+        (*memo && !order_set_memo(&order, memo, error)) ||
+        !order_set_message(&order, row->cells[PAYROLL_MESSAGE], &wallet->key, error))
         return false;
     tally->is_mixed |= (*tally->currency.code && !currency_equal(&tally->currency, currency)) ||
                        !amount_add(&tally->sum, tally->sum, order.price);
@@ -71,7 +67,8 @@ static bool add_row(struct batch *batch, struct tally *tally, struct wallet *wal
     if (row->says_total && index > 0 && index + 1 == sheet->row_count) {
         struct order order = {0};
         struct error why;
-        if (!*row->cells[COLUMN_TO] || !order_address(&order, wallet, row->cells[COLUMN_TO], &why))
+        if (!*row->cells[PAYROLL_TO] ||
+            !order_address(&order, wallet, row->cells[PAYROLL_TO], &why))
             return check_total(tally, sheet, row, error);
         if (check_total(tally, sheet, row, &why))
             return failf(error, ERROR_BAD_FILE,
@@ -87,8 +84,8 @@ bool payroll_read(struct batch *batch, struct wallet *wallet, const char *path,
     SCOPED(buf) file = {0};
     SCOPED(sheet) sheet = {0};
     if (!file_read(path, SHEET_SIZE_MAX, &file, error) ||
-        !sheet_read(&sheet, (struct sheet_file){buf_text(&file), file.length, encoding}, &form,
-                    error))
+        !sheet_read(&sheet, (struct sheet_file){buf_text(&file), file.length, encoding},
+                    &payroll_form, error))
         return false;
     if (sheet.row_count == 0)
         return failf(error, ERROR_BAD_FILE,

@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "core/nostr/key_text.h"
 #include "core/wire/query.h"
+#include "core/wire/signpost.h"
 #include "keys/signer.h"
 #include "reader/prove/search.h"
 #include "wallet/people/name_forms.h"
 #include "wallet/people/people.h"
+#include "wallet/people/signposts.h"
 
 enum {
     CHECK_MS = 2000,
@@ -69,26 +71,29 @@ bool members_fetch_events(struct reader *reader, const struct key *keys, size_t 
 {
     SCOPED(filter) homes = query_homes(keys, count);
     SCOPED(filter) profiles = query_profiles(keys, count);
-    return relays_query(reader, (struct filter[]){homes, profiles}, 2, patience, events, error);
+    SCOPED(filter) signpost = signpost_filter(reader_office(reader));
+    struct filter filters[] = {homes, profiles, signpost};
+    return relays_query(reader, filters, ARRAY_LEN(filters), patience, events, error);
 }
 
 /* A profile that is older than the one on record is a relay's stale copy. */
-static void store_name(struct db *db, const struct digest *circle, const struct profile *profile,
+static bool store_name(struct db *db, const struct digest *circle, const struct profile *profile,
                        int64_t named_at)
 {
     struct account account = account_of_key(&profile->key);
     AUTO_FREE char *name = name_tidied(profile->name);
     AUTO_FREE char *words = name_words_joined(&profile->words);
     AUTO_FREE char *likeness = name_likeness(name);
-    if (db_run(db,
-               "UPDATE members SET name = ?3, words = ?4, likeness = ?5, named_at = ?6"
-               " WHERE circle = ?1 AND account = ?2 AND named_at <= ?6",
-               db_digest(circle), db_text(account.name), db_text(name), db_text(words),
-               db_text(likeness), db_int(named_at)))
-        db_run(db,
-               "UPDATE contacts SET known_as = ?3"
-               " WHERE circle = ?1 AND account = ?2 AND known_as = ''",
-               db_digest(circle), db_text(account.name), db_text(name));
+    if (!db_run(db,
+                "UPDATE members SET name = ?3, words = ?4, likeness = ?5, named_at = ?6"
+                " WHERE circle = ?1 AND account = ?2 AND named_at <= ?6",
+                db_digest(circle), db_text(account.name), db_text(name), db_text(words),
+                db_text(likeness), db_int(named_at)))
+        return false;
+    db_run(db,
+           "UPDATE contacts SET known_as = ?3 WHERE circle = ?1 AND account = ?2 AND known_as = ''",
+           db_digest(circle), db_text(account.name), db_text(name));
+    return true;
 }
 
 /* Silence takes no name away, but a profile that has left its attested words does. */
@@ -111,7 +116,12 @@ static void store_member(struct db *db, struct reader *reader, const struct key 
         profile.words = home.words;
     else
         profile = (struct profile){.key = *key};
-    store_name(db, circle, &profile, profile_event->created_at);
+    if (store_name(db, circle, &profile, profile_event->created_at))
+        db_run(db,
+               "INSERT INTO portraits (circle, account, about, joined_in) VALUES (?1, ?2, ?3, ?4)"
+               " ON CONFLICT DO UPDATE SET about = ?3, joined_in = ?4",
+               db_digest(circle), db_text(key_hex(key).text), db_text(profile.about),
+               db_int(home.attestation.join));
 }
 
 bool members_store(struct wallet *wallet, struct reader *reader, const struct key *keys,
@@ -120,17 +130,18 @@ bool members_store(struct wallet *wallet, struct reader *reader, const struct ke
     db_begin(wallet->db, DB_REPEATABLE);
     for (size_t i = 0; i < count; i++)
         store_member(wallet->db, reader, &keys[i], events);
+    signposts_take(wallet, reader_office(reader), events);
     return db_commit(wallet->db, error);
 }
 
-static bool fetch_names(struct wallet *wallet, struct reader *reader, const struct key_list *keys,
-                        struct patience patience, struct error *error)
+bool members_fetch(struct wallet *wallet, struct reader *reader, const struct key *keys,
+                   size_t count, struct patience patience, struct error *error)
 {
-    for (size_t done = 0; done < keys->count; done += QUERY_VALUES_MAX) {
-        size_t count = min_size(keys->count - done, QUERY_VALUES_MAX);
+    for (size_t done = 0; done < count; done += QUERY_VALUES_MAX) {
+        size_t some = min_size(count - done, QUERY_VALUES_MAX);
         SCOPED(event_list) events = {0};
-        if (!members_fetch_events(reader, keys->items + done, count, patience, &events, error) ||
-            !members_store(wallet, reader, keys->items + done, count, &events, error))
+        if (!members_fetch_events(reader, keys + done, some, patience, &events, error) ||
+            !members_store(wallet, reader, keys + done, some, &events, error))
             return false;
     }
     return true;
@@ -184,17 +195,22 @@ static bool sift_home(void *context, const struct event *event)
     return finds->matches < FINDS_MAX;
 }
 
-/* A filter for each word, so that a common first name can't crowd out a rare last one. */
+/*
+ * A filter for each word, so that a common first name can't crowd out a rare last one. Relays know
+ * only whole words, so the start of one is sought among all the circle's homes.
+ */
 static bool seek_homes(struct finds *finds, struct patience patience, struct error *error)
 {
+    struct sieve sieve = {sift_home, finds};
     SCOPED(filter_list) filters = {0};
     for (size_t i = 0; i < finds->sought->count; i++)
         ARRAY_PUSH(filters.items, filters.count, query_homes_named(finds->sought->items[i]));
-    if (filters.count == 0)
-        ARRAY_PUSH(filters.items, filters.count,
-                   query_homes_in(&reader_office(finds->reader)->pin.id));
-    return search_relays(finds->reader, filters.items, filters.count,
-                         &(struct sieve){sift_home, finds}, patience, error);
+    if (filters.count > 0 &&
+        !search_relays(finds->reader, filters.items, filters.count, &sieve, patience, error))
+        return false;
+    finds->others = FINDS_MAX;
+    SCOPED(filter) all = query_homes_in(&reader_office(finds->reader)->pin.id);
+    return finds->matches > 0 || search_relays(finds->reader, &all, 1, &sieve, patience, error);
 }
 
 static void recall_matches(struct wallet *wallet, struct reader *reader, const char *typed,
@@ -221,7 +237,10 @@ static bool search(struct wallet *wallet, struct reader *reader, const char *typ
     for (size_t i = 0; i < known.count; i++)
         if (!key_list_has(&finds.keys, &known.items[i].key))
             ARRAY_PUSH(finds.keys.items, finds.keys.count, known.items[i].key);
-    if (!fetch_names(wallet, reader, &finds.keys, patience, error))
+    /* The signpost comes with any names, and may have the one that is sought. */
+    if (finds.keys.count == 0)
+        ARRAY_PUSH(finds.keys.items, finds.keys.count, reader_office(reader)->circle_key);
+    if (!members_fetch(wallet, reader, finds.keys.items, finds.keys.count, patience, error))
         return false;
 
     /* A search that stopped early must have filled the list, which then says that there is more. */
@@ -257,10 +276,9 @@ void members_check(struct wallet *wallet, const struct link *to, struct patience
 {
     patience = patience_within(patience, CHECK_MS);
     struct reader *reader = ready_reader(wallet, to, patience, NULL);
-    struct key key = to->receiver;
-    if (!reader || !fetch_names(wallet, reader, &(struct key_list){&key, 1}, patience, NULL))
+    if (!reader || !members_fetch(wallet, reader, &to->receiver, 1, patience, NULL))
         return;
-    struct person person = person_recall(wallet, &to->pin.id, &key);
+    struct person person = person_recall(wallet, &to->pin.id, &to->receiver);
     if (*person.attested)
         search(wallet, reader, person.attested, patience, NULL);
 }
@@ -321,7 +339,7 @@ bool members_update(struct wallet *wallet, int64_t after, struct patience patien
         return false;
     SCOPED(key_list) keys = {0};
     list_due(wallet, after, &keys);
-    return fetch_names(wallet, reader, &keys, patience, error);
+    return members_fetch(wallet, reader, keys.items, keys.count, patience, error);
 }
 
 static void list_contacts(struct wallet *wallet, struct key_list *keys)
@@ -338,5 +356,5 @@ bool members_update_contacts(struct wallet *wallet, struct patience patience, st
     list_contacts(wallet, &keys);
     struct reader *reader = wallet_reader(wallet, error);
     return reader && reader_discover(reader, patience, error) &&
-           fetch_names(wallet, reader, &keys, patience, error);
+           members_fetch(wallet, reader, keys.items, keys.count, patience, error);
 }

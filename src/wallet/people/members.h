@@ -33,7 +33,8 @@ MUST_USE bool members_update_contacts(struct wallet *wallet, struct patience pat
                                       struct error *error);
 
 /*
- * Adds the profiles and home records of at most QUERY_VALUES_MAX keys. The office must be known.
+ * Adds the profiles and home records of at most QUERY_VALUES_MAX keys, and the circle's signpost.
+ * The office must be known.
  */
 MUST_USE bool members_fetch_events(struct reader *reader, const struct key *keys, size_t count,
                                    struct patience patience, struct event_list *events,
@@ -45,6 +46,10 @@ const struct event *members_newest(struct reader *reader, const struct event_lis
 
 /* Whether a home record is of this circle, and attested by a witness of now or of its join. */
 bool members_vouched_for(struct reader *reader, const struct home_record *home);
+
+/* Asks for the names of any number of keys, and keeps them. The office must be known. */
+MUST_USE bool members_fetch(struct wallet *wallet, struct reader *reader, const struct key *keys,
+                            size_t count, struct patience patience, struct error *error);
 
 /* Keeps what those events say of these keys. */
 MUST_USE bool members_store(struct wallet *wallet, struct reader *reader, const struct key *keys,

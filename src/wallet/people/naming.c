@@ -58,12 +58,28 @@ static int64_t later_than_homes(const struct event_list *old, int64_t now)
     return now;
 }
 
+static bool check_about(const char *about, const struct key *own, struct error *error)
+{
+    return (strlen(about) < PROFILE_ABOUT_SIZE ||
+            failf(error, ERROR_TOO_LARGE, _("%s: at most %zu bytes fit. Shorten it."),
+                  _("Description"), (size_t)PROFILE_ABOUT_SIZE - 1)) &&
+           text_keeps_secrets(about, own, error);
+}
+
 bool naming_draft(struct event_list *events, struct wallet *wallet, const char *name,
                   struct patience patience, struct error *error)
 {
+    return naming_describe(events, wallet, name, NULL, patience, error);
+}
+
+bool naming_describe(struct event_list *events, struct wallet *wallet, const char *name,
+                     const char *about, struct patience patience, struct error *error)
+{
+    AUTO_FREE char *description = name_tidied(about ? about : "");
     AUTO_FREE char *tidy = name_tidied(name);
     if (!check_name(tidy, error) || !wallet_is_ready(wallet, error) ||
-        !text_keeps_secrets(tidy, &wallet->key, error))
+        !text_keeps_secrets(tidy, &wallet->key, error) ||
+        !check_about(description, &wallet->key, error))
         return false;
     struct reader *reader = wallet_reader(wallet, error);
     SCOPED(event_list) old = {0};
@@ -75,7 +91,8 @@ bool naming_draft(struct event_list *events, struct wallet *wallet, const char *
 
     int64_t now = dating_now(dating);
     const struct event *old_profile = members_newest(reader, &old, &wallet->key, KIND_PROFILE);
-    struct event *drafted = profile_to_event(&wallet->key, tidy, old_profile, now);
+    OWNED(event) *named = profile_to_event(&wallet->key, tidy, old_profile, now);
+    struct event *drafted = about ? profile_described(named, description) : TAKE(named);
     event_list_add(events, drafted);
     struct profile profile;
     if (!profile_from_event(&profile, drafted))

@@ -12,6 +12,10 @@ const char *naming_caution(void);
 MUST_USE bool naming_draft(struct event_list *events, struct wallet *wallet, const char *name,
                            struct patience patience, struct error *error);
 
+/* The same with a description in the place of the profile's own, unless that is NULL. */
+MUST_USE bool naming_describe(struct event_list *events, struct wallet *wallet, const char *name,
+                              const char *about, struct patience patience, struct error *error);
+
 /* Publishes the signed events and reads them back, for person_recall(). It can be repeated. */
 MUST_USE bool naming_publish(const struct event_list *naming, struct wallet *wallet,
                              struct patience patience, struct error *error);

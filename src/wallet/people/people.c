@@ -6,6 +6,7 @@
 #include "core/ledger/link.h"
 #include "wallet/home/circle.h"
 #include "wallet/people/name_forms.h"
+#include "wallet/people/told.h"
 
 /* Always one row: the contact's name and `known_as`, the attested name and its time; or NULLs. */
 static struct rows query_names(struct wallet *wallet, const struct digest *circle,
@@ -107,8 +108,10 @@ const char *person_caution(const struct person *person)
 }
 
 /* A circle that was paid or searched has left its office, and with it its relays, in the store. */
-static const struct office *stored_office(struct wallet *wallet, const struct digest *circle)
+const struct office *circle_known_office(struct wallet *wallet, const struct digest *circle)
 {
+    if (digest_equal(circle, &wallet->link.pin.id))
+        return wallet_office(wallet);
     struct link link = {.pin.id = *circle};
     SCOPED(rows) rows =
         db_query(wallet->db, "SELECT genesis FROM circles WHERE id = ?1", db_digest(circle));
@@ -122,14 +125,14 @@ static const struct office *stored_office(struct wallet *wallet, const struct di
 
 struct phrase circle_label(struct wallet *wallet, const struct digest *circle)
 {
-    const struct office *office = stored_office(wallet, circle);
+    const struct office *office = circle_known_office(wallet, circle);
     return office ? phrase_of(office->name) : phrase_format(_("circle %s"), scope_hex(circle).text);
 }
 
 static bool find_stored_circle(struct wallet *wallet, const struct digest *circle,
                                struct link *link)
 {
-    const struct office *office = stored_office(wallet, circle);
+    const struct office *office = circle_known_office(wallet, circle);
     if (office)
         *link = link_of_office(office, LINK_HINTS_MAX);
     return office != NULL;
@@ -156,6 +159,24 @@ bool person_address(struct wallet *wallet, const struct digest *circle, const st
                      scope_hex(circle).text);
     *link = link_to_member(link, key);
     return true;
+}
+
+struct digest person_circle(struct wallet *wallet, const struct key *key)
+{
+    SCOPED(rows) rows =
+        db_query(wallet->db,
+                 "SELECT circle FROM (SELECT circle FROM roll WHERE account = ?1 AND is_member"
+                 " UNION ALL SELECT circle FROM contacts WHERE account = ?1"
+                 " UNION ALL SELECT id FROM circles CROSS JOIN members m ON m.circle = id"
+                 " WHERE account = ?1 AND name != '') ORDER BY circle != ?2",
+                 db_text(key_hex(key).text), db_digest(&wallet->link.pin.id));
+    return rows_next(&rows) ? rows_digest(&rows, 0) : wallet->link.pin.id;
+}
+
+struct person person_by_key(struct wallet *wallet, const struct key *key)
+{
+    struct digest circle = person_circle(wallet, key);
+    return person_recall(wallet, &circle, key);
 }
 
 static bool has_each_start(const char *joined, const struct words *starts)
@@ -209,4 +230,16 @@ void people_match_members(struct wallet *wallet, const struct digest *circle, co
                                     " AND instr(words, ' ' || ?2) ORDER BY words",
                                     db_digest(circle), db_text(starts.items[0]));
     add_matches(wallet, &members, &starts, list);
+}
+
+bool billed_to(struct wallet *wallet, const struct ref *ref, struct person *person)
+{
+    SCOPED(rows) rows = db_query(wallet->db, "SELECT circle, account FROM billed WHERE ref = ?1",
+                                 db_text(ref->text));
+    struct key key;
+    if (!rows_next(&rows) || !key_from_hex(&key, rows_text(&rows, 1)))
+        return false;
+    struct digest circle = rows_digest(&rows, 0);
+    *person = person_recall(wallet, &circle, &key);
+    return true;
 }

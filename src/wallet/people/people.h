@@ -1,6 +1,7 @@
 /* Whom a key stands for, by this home's contacts and by the members' names that it has verified. */
 #pragma once
 
+#include "core/nostr/profile.h"
 #include "wallet/home/wallet.h"
 #include "wallet/text/phrase.h"
 
@@ -42,6 +43,13 @@ struct phrase person_label(const struct person *person);
 /* What a review must say of them, in whole sentences; and two words of it for a list, or "". */
 struct phrases person_warnings(const struct person *person);
 const char *person_caution(const struct person *person);
+
+/* The circle that a key is known to be in, by preference and by default the home's own. */
+struct digest person_circle(struct wallet *wallet, const struct key *key);
+struct person person_by_key(struct wallet *wallet, const struct key *key);
+
+/* The newest stored office of any circle, or NULL. It lasts as long as the wallet's readers. */
+const struct office *circle_known_office(struct wallet *wallet, const struct digest *circle);
 
 /* A circle's name if the home knows it, or else the start of its id. */
 struct phrase circle_label(struct wallet *wallet, const struct digest *circle);

@@ -1,0 +1,88 @@
+/* Sending bills, one or a spreadsheet's worth. */
+#include "wallet/market/bills.h"
+
+#include "base/file.h"
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "wallet/pay/payment.h"
+#include "wallet/pay/post.h"
+#include "wallet/payroll/payroll.h"
+
+void billings_clear(struct billings *billings)
+{
+    free(billings->items);
+    *billings = (struct billings){0};
+}
+
+static bool read_row(struct billing *billing, struct wallet *wallet, const struct sheet *sheet,
+                     const struct sheet_row *row, struct error *error)
+{
+    struct order order = {0};
+    struct currency currency = wallet_currency(wallet);
+    if (!order_address(&order, wallet, row->cells[PAYROLL_TO], error) ||
+        !sheet_amount(&billing->terms.amount, sheet, row, PAYROLL_AMOUNT, &currency,
+                      AMOUNT_POSITIVE, error))
+        return false;
+    billing->to = order.to;
+    const char *memo = row->cells[*row->cells[PAYROLL_MEMO] ? PAYROLL_MEMO : PAYROLL_MESSAGE];
+    return (billing->terms.amount.minor > 0 ||
+            failf(error, ERROR_USAGE, _("How much? Give an amount in %s, like 12.50."),
+                  currency.code)) &&
+           memo_from_typed(billing->terms.memo, memo, error);
+}
+
+bool billings_read(struct billings *billings, struct wallet *wallet, const char *path,
+                   const char *encoding, struct error *error)
+{
+    SCOPED(buf) file = {0};
+    SCOPED(sheet) sheet = {0};
+    if (!file_read(path, SHEET_SIZE_MAX, &file, error) ||
+        !sheet_read(&sheet, (struct sheet_file){buf_text(&file), file.length, encoding},
+                    &payroll_form, error))
+        return false;
+    struct currency currency = wallet_currency(wallet);
+    struct amount sum = {0};
+    for (size_t i = 0; i < sheet.row_count; i++) {
+        const struct sheet_row *row = &sheet.rows[i];
+        struct billing billing = {0};
+        bool is_total = row->says_total && i > 0 && i + 1 == sheet.row_count;
+        if (is_total ? !sheet_check_total(&sheet, row, sum, &currency, error)
+                     : !read_row(&billing, wallet, &sheet, row, error))
+            return failf(error, error->code, _("Row %zu: %s"), row->number, error->message);
+        if (!amount_add(&sum, sum, billing.terms.amount))
+            return fail(error, ERROR_BAD_AMOUNT);
+        if (!is_total)
+            ARRAY_PUSH(billings->items, billings->count, billing);
+    }
+    return billings->count > 0 ||
+           failf(error, ERROR_BAD_FILE, _("The file has no bills. Add a row for each."));
+}
+
+static bool write_one(struct billing *billing, struct wallet *wallet, const struct signer *signer,
+                      struct error *error)
+{
+    billing->request = request_draft(&billing->terms);
+    if (!request_store(wallet, &billing->request, error))
+        return false;
+    db_run(wallet->db, "INSERT OR REPLACE INTO billed VALUES (?1, ?2, ?3)",
+           db_text(billing->request.ref.text), db_digest(&billing->to.pin.id),
+           db_text(key_hex(&billing->to.receiver).text));
+    AUTO_FREE char *link = request_link(wallet, &billing->request);
+    AUTO_FREE char *text = xasprintf("%s\n%s", billing->terms.memo, link);
+    if (!link_parse(&(struct link){0}, text, wallet->allow_local, NULL))
+        return failf(error, ERROR_USAGE, _("A bill's memo can't hold a link. Leave it out."));
+    return post_write(wallet, signer, &billing->to, text, &billing->id, error);
+}
+
+bool billings_write(struct billing *billings, size_t count, struct wallet *wallet,
+                    const struct signer *signer, struct error *error)
+{
+    db_begin(wallet->db, DB_DURABLE);
+    for (size_t i = 0; i < count; i++) {
+        if (!write_one(&billings[i], wallet, signer, error)) {
+            db_rollback(wallet->db);
+            return false;
+        }
+    }
+    return db_commit(wallet->db, error);
+}

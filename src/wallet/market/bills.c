@@ -1,0 +1,161 @@
+#include "wallet/market/bills.h"
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/prose.h"
+#include "base/text.h"
+#include "wallet/pay/payment.h"
+
+const char *bill_status_name(enum bill_status status)
+{
+    static const char *const names[] = {[BILL_OPEN] = "open",
+                                        [BILL_PAYING] = "paying",
+                                        [BILL_PAID] = "paid",
+                                        [BILL_EXPIRED] = "expired"};
+    return names[status];
+}
+
+/* The same request in a reminder is the same bill. */
+static struct phrase token_of(const struct bill *bill)
+{
+    return phrase_format("bill/%s/%s", key_hex(&bill->link.receiver).text,
+                         *bill->link.ref.text ? bill->link.ref.text : digest_hex(&bill->id).text);
+}
+
+static void add_note(struct bill *bill, const struct note *note, bool is_paid)
+{
+    if (!digest_equal(&note->to_circle.id, &bill->link.pin.id))
+        return;
+    if (is_paid)
+        bill->paid.minor = min_int64(bill->paid.minor + note->to_amount.minor, AMOUNT_MAX);
+    else
+        bill->status = BILL_PAYING;
+}
+
+/* This home's payments know best. The ledger adds those of other copies of the wallet. */
+static void add_up(struct bill *bill, struct wallet *wallet)
+{
+    struct salt salt = salt_from_token(&wallet->link.pin.id, &wallet->key, token_of(bill).text);
+    const char *ref = *bill->link.ref.text ? bill->link.ref.text : NULL;
+    SCOPED(rows) own =
+        db_query(wallet->db,
+                 "SELECT note FROM payments WHERE receiver = ?1"
+                 " AND (salt = ?2 OR instr(event, '\"' || ?3 || '\"'))",
+                 db_key(&bill->link.receiver), db_blob(salt.bytes, SALT_SIZE), db_text(ref));
+    while (rows_next(&own)) {
+        struct digest id = rows_digest(&own, 0);
+        struct payment payment;
+        if (payment_load(wallet, &id, &payment, NULL) && payment.status <= PAYMENT_PAID)
+            add_note(bill, &payment.note, payment.status == PAYMENT_PAID);
+    }
+    SCOPED(rows) others = db_query(
+        wallet->db,
+        "SELECT note, height, type = 'pay' AND height <= " FINAL_HEIGHT
+        " OR EXISTS (SELECT 1 FROM bookings WHERE note = b.note AND type IN ('xin', 'xdone'))"
+        " FROM bookings b WHERE circle = ?1 AND payer = ?2 AND type IN ('pay', 'xout') AND note IN"
+        " (SELECT note FROM bookings WHERE salt = ?3 UNION SELECT note FROM entries"
+        "  INDEXED BY entries_by_ref WHERE ref = ?4 AND other = ?5)"
+        " AND note NOT IN (SELECT note FROM payments)"
+        " AND NOT EXISTS (SELECT 1 FROM bookings WHERE note = b.note AND type = 'xundo')",
+        own_circle_row(wallet), db_key(&wallet->key), db_blob(salt.bytes, SALT_SIZE), db_text(ref),
+        db_text(key_hex(&bill->link.receiver).text));
+    while (rows_next(&others)) {
+        struct digest id = rows_digest(&others, 0);
+        struct note note;
+        if (booked_note(wallet->own_reader, rows_int(&others, 1), &id, &note))
+            add_note(bill, &note, rows_int(&others, 2));
+    }
+}
+
+bool bill_of(struct bill *bill, struct wallet *wallet, const struct kept_letter *kept)
+{
+    *bill = (struct bill){.id = kept->letter.id, .is_mine = kept->is_mine};
+    if (!kept->is_bill || !link_parse(&bill->link, kept->letter.text, wallet->allow_local, NULL))
+        return false;
+    const struct office *office = circle_known_office(wallet, &bill->link.pin.id);
+    bill->currency = office ? office->currency : (struct currency){0};
+    bill->pays_another = !key_equal(&bill->link.receiver, &kept->letter.from);
+    struct payment_request request;
+    if (!bill->is_mine)
+        add_up(bill, wallet);
+    else if (!bill->pays_another && request_find(wallet, bill->link.ref.text, &request))
+        bill->paid.minor = request.received.minor - request.late.minor;
+    if (bill->paid.minor >= bill->link.amount.minor)
+        bill->status = BILL_PAID;
+    else if (bill->status == BILL_OPEN && bill->link.expires > 0 &&
+             bill->link.expires < clock_now())
+        bill->status = BILL_EXPIRED;
+    return true;
+}
+
+struct phrase bill_phrase(const struct bill *bill, struct wallet *wallet)
+{
+    const char *const words[] = {[BILL_OPEN] = _("Open"),
+                                 [BILL_PAYING] = _("Being paid"),
+                                 [BILL_PAID] = _("Paid"),
+                                 [BILL_EXPIRED] = _("Expired")};
+    struct phrase status = phrase_of(words[bill->status]);
+    if (bill->status == BILL_OPEN && bill->paid.minor > 0) {
+        struct amount rest = {bill->link.amount.minor - bill->paid.minor};
+        status = phrase_format(_("Short by %s"), phrase_money(rest, &bill->currency).text);
+    }
+    /* Another copy of the wallet has the request, and so alone can tell what became of it. */
+    struct payment_request request;
+    if (bill->is_mine && !request_find(wallet, bill->link.ref.text, &request))
+        status = phrase_of(_("Sent"));
+    return phrase_format(_("Bill for %s · %s"),
+                         phrase_money(bill->link.amount, &bill->currency).text, status.text);
+}
+
+struct phrase bill_warning(const struct bill *bill, struct wallet *wallet)
+{
+    if (!bill->pays_another || bill->is_mine)
+        return phrase_of("");
+    struct person receiver = person_recall(wallet, &bill->link.pin.id, &bill->link.receiver);
+    return phrase_format(_("The money wouldn't go to the sender, but to %s."),
+                         person_label(&receiver).text);
+}
+
+char *bill_words(const struct kept_letter *kept)
+{
+    const char *text = kept->letter.text;
+    const char *link = kept->is_bill ? strstr(text, "lb:pay") : NULL;
+    if (!link)
+        return xstrdup(text);
+    AUTO_FREE char *words =
+        xasprintf("%.*s%s", (int)(link - text), text, link + strcspn(link, " \n"));
+    return prose_safe(words);
+}
+
+void bills_list(struct wallet *wallet, struct numbers *list)
+{
+    SCOPED(rows) rows = db_query(wallet->db,
+                                 "SELECT letter FROM letters WHERE is_bill AND author != ?1"
+                                 " AND " LETTER_IS_WELCOME " ORDER BY at",
+                                 db_key(&wallet->key));
+    while (rows_next(&rows))
+        ARRAY_PUSH(list->items, list->count, rows_int(&rows, 0));
+}
+
+bool bill_order(struct order *order, const struct bill *bill, struct wallet *wallet,
+                struct error *error)
+{
+    if (bill->is_mine)
+        return failf(error, ERROR_USAGE, _("You sent that bill, so it isn't yours to pay."));
+    AUTO_FREE char *link = link_text(&bill->link);
+    if (!order_address(order, wallet, link, error) ||
+        !order_set_token(order, token_of(bill).text, error))
+        return false;
+    /* If the token has paid, the usual steps find that payment, and sign nothing. */
+    struct salt salt = salt_from_token(&wallet->link.pin.id, &wallet->key, order->token);
+    if (db_number(wallet->db,
+                  "SELECT 1 FROM payments WHERE salt = ?1 AND status <= ?2"
+                  " UNION ALL SELECT 1 FROM bookings WHERE salt = ?1",
+                  db_blob(salt.bytes, SALT_SIZE), db_int(PAYMENT_PAID)))
+        return true;
+    if (bill->status == BILL_PAID || bill->status == BILL_PAYING)
+        return failf(error, ERROR_REPEAT,
+                     _("You have paid that bill already, so nothing more was paid."));
+    order->price.minor -= bill->paid.minor;
+    return true;
+}

@@ -1,0 +1,74 @@
+/* Bills: requests for payment that travel as messages. */
+#pragma once
+
+#include "wallet/market/letters.h"
+#include "wallet/pay/order.h"
+#include "wallet/shop/requests.h"
+
+struct signer;
+
+/* Of one that this home has received, as the stored ledger and its payments have it. */
+enum bill_status {
+    BILL_OPEN,
+    BILL_PAYING,
+    BILL_PAID,
+    BILL_EXPIRED
+};
+
+/* The status as JSON spells it. */
+const char *bill_status_name(enum bill_status status);
+
+/* A plain value. */
+struct bill {
+    struct digest id; /* of its message */
+    struct link link;
+    struct currency currency; /* empty if the home doesn't know the link's circle */
+    bool is_mine;             /* the home's own key sent it */
+    bool pays_another;        /* than its sender */
+    enum bill_status status;
+    struct amount paid;
+};
+
+/* False unless the message holds a request for an amount. It needs no network. */
+MUST_USE bool bill_of(struct bill *bill, struct wallet *wallet, const struct kept_letter *kept);
+
+/* "Bill for 12.00 EUR · Open". */
+struct phrase bill_phrase(const struct bill *bill, struct wallet *wallet);
+
+/* The warning if it pays anyone but its sender, or "". */
+struct phrase bill_warning(const struct bill *bill, struct wallet *wallet);
+
+/* A copy of a message's text without its request's link. */
+MUST_USE char *bill_words(const struct kept_letter *kept);
+
+/* Fills an empty list with the welcome messages that bill this home, oldest first. */
+void bills_list(struct wallet *wallet, struct numbers *list);
+
+/* Fills an empty order for what is left. Its token lets no copy of the wallet pay the bill twice.
+ */
+MUST_USE bool bill_order(struct order *order, const struct bill *bill, struct wallet *wallet,
+                         struct error *error);
+
+/* A bill that is yet to be sent. */
+struct billing {
+    struct link to;
+    struct request_terms terms;
+    struct payment_request request; /* once it is written */
+    struct digest id;
+};
+
+/* Starts as `{0}`. */
+struct billings {
+    struct billing *items;
+    size_t count;
+};
+
+void billings_clear(struct billings *billings);
+
+/* Adds one for each row of a spreadsheet with to, amount and memo. `encoding` may be NULL. */
+MUST_USE bool billings_read(struct billings *billings, struct wallet *wallet, const char *path,
+                            const char *encoding, struct error *error);
+
+/* Stores their requests and seals their messages, all or none. Then see post_send(). */
+MUST_USE bool billings_write(struct billing *billings, size_t count, struct wallet *wallet,
+                             const struct signer *signer, struct error *error);
