@@ -20,6 +20,9 @@ AM_GNU_GETTEXT_REQUIRE_VERSION([0.19.8])
 PKG_CHECK_MODULES([COMMON], [libsecp256k1 >= 0.2.0 libwebsockets >= 4.1 openssl >= 3.0
                              libcjson >= 1.7.15 libsodium sqlite3 >= 3.37 libutf8proc zlib
                              uchardet])
+dnl These two have no pkg-config file.
+AC_CHECK_LIB([wslay], [wslay_frame_recv], [], [AC_MSG_ERROR([wslay is missing])])
+AC_CHECK_LIB([http_parser], [http_parser_execute], [], [AC_MSG_ERROR([http-parser is missing])])
 PKG_CHECK_MODULES([WALLET], [ncursesw libqrencode])
 PKG_CHECK_MODULES([NODE], [expat])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],

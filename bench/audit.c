@@ -1,10 +1,11 @@
 /*
  * Runs `krog audit --full` on one core and on two, beside libsecp256k1 alone:
  *
- *     audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK [--two-cores-only]
+ *     audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK [--two-cores-only | --history]
  *
  * Then it runs `krog report` in a home that has audited nothing, and once more.
- * The circle has four witnesses, so a block has five signatures besides those of its notes.
+ * The circle has four witnesses, so a block needs four signatures besides those of its notes: its
+ * author's and a quorum. --history runs a first `krog history` instead, and needs 2 MEMBERS.
  */
 #include "base/clock.h"
 #include "base/file.h"
@@ -32,6 +33,7 @@ struct served {
     struct link link;
     int64_t blocks;
     size_t signatures;
+    struct key member;
 };
 
 struct cost {
@@ -60,7 +62,7 @@ static struct served serve_circle(size_t payments, size_t members, size_t a_bloc
         struct big_circle *circle = big_circle_new(members);
         big_circle_pay(circle, payments, a_block);
         served = (struct served){big_circle_link(circle), big_circle_height(circle),
-                                 big_circle_signatures(circle)};
+                                 big_circle_signatures(circle), big_circle_member(circle, 0)};
         if (write(ends[1], &served, sizeof served) == sizeof served)
             pause();
         _exit(EXIT_FAILURE);
@@ -188,18 +190,18 @@ static void show(const char *name, struct cost cost, double floor_s)
 }
 
 /* The floor is every signature once, and every payer's key parsed once. Gives two cores' cost. */
-static struct cost compare(char *const audit[], const struct served *served, size_t payers,
+static struct cost compare(char *const command[], const struct served *served, size_t payers,
                            bool on_both)
 {
     struct floor floor = measure_floor();
     double floor_s = floor.signature_s * (double)served->signatures + floor.key_s * (double)payers;
     printf("%zu signatures and %zu payers' keys: a floor of %.2f s CPU\n", served->signatures,
            payers, floor_s);
-    struct cost two = run(audit, 2);
+    struct cost two = run(command, 2);
     show("two cores", two, floor_s);
     if (!on_both)
         return two;
-    struct cost one = run(audit, 1);
+    struct cost one = run(command, 1);
     show("one core", one, floor_s);
     printf("two cores are %.2f times as fast; for libsecp256k1 alone %.2f\n",
            one.wall_s / two.wall_s, floor.two_core_gain);
@@ -232,9 +234,11 @@ static void time_reports(char *program, char *home, struct cost audit)
 int main(int count, char **arguments)
 {
     process_init();
-    bool on_both = !text_equal(arguments[count - 1], "--two-cores-only");
-    if (count - !on_both != 5 || number(arguments[3]) < 2)
-        fatal("usage: audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK [--two-cores-only]");
+    bool is_history = text_equal(arguments[count - 1], "--history");
+    bool on_both = !is_history && !text_equal(arguments[count - 1], "--two-cores-only");
+    if (count - !on_both != 5 || number(arguments[3]) < 2 ||
+        (is_history && number(arguments[3]) > 2))
+        fatal("usage: audit KROG PAYMENTS MEMBERS PAYMENTS_A_BLOCK [--two-cores-only | --history]");
     size_t payments = number(arguments[2]);
     size_t members = number(arguments[3]);
     struct served served = serve_circle(payments, members, number(arguments[4]));
@@ -246,9 +250,16 @@ int main(int count, char **arguments)
     if (!mkdtemp(home))
         fatal("no folder");
     run((char *[]){arguments[1], "--home", home, "add", link, "--allow-local", NULL}, 2);
-    struct cost audit = compare((char *[]){arguments[1], "--home", home, "audit", "--full", NULL},
-                                &served, min_size(payments, members), on_both);
-    time_reports(arguments[1], home, audit);
+    if (is_history) {
+        struct hex_text key = key_hex(&served.member);
+        run((char *[]){arguments[1], "--home", home, "key", "watch", key.text, NULL}, 2);
+        run((char *[]){arguments[1], "--home", home, "balance", NULL}, 2);
+        compare((char *[]){arguments[1], "--home", home, "history", NULL}, &served, members, false);
+    } else {
+        char *audit[] = {arguments[1], "--home", home, "audit", "--full", NULL};
+        time_reports(arguments[1], home,
+                     compare(audit, &served, min_size(payments, members), on_both));
+    }
     folder_remove(home);
     return 0;
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
+import payroll
 import reading
 import relay
 import screens
@@ -32,6 +33,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     "round-trips": reading.count_round_trips,
     "process": reading.compare_processes,
     "history": reading.time_first_history,
+    "first-history": compiled("audit", "krog", "10000", "2", "1", "--history"),
+    "payroll": payroll.time_payroll,
     "circle-size": reading.compare_circle_sizes,
     "screens": screens.time_screens,
     "relay": relay.compare_relays,

@@ -18,8 +18,9 @@ static const char *add_printable(struct buf *out, const char *text, const char *
 {
     char *room = buf_extend(out, 2 * (size_t)(end - text));
     for (;;) {
-        const char *stop = scan_to_escape(text, end);
-        room = mempcpy(room, text, (size_t)(stop - text));
+        size_t plain = scan_copy_to_escape(room, text, end);
+        const char *stop = text + plain;
+        room += plain;
         if ((uint8_t)*stop < ' ') {
             buf_truncate(out, (size_t)(room - out->data));
             return stop;

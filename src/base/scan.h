@@ -15,20 +15,41 @@ static inline uint64_t scan_bytes_below(uint64_t word, char bound)
     return (word - EACH_BYTE(bound)) & ~word & EACH_BYTE(0x80);
 }
 
+/* Marks the first quote, backslash or control character of eight bytes, if they have one. */
+static inline uint64_t scan_escapes(const char *text)
+{
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = le64toh(word);
+    /* Flipping that bit makes a quote the lowest character that isn't a control. */
+    return scan_bytes_below(word ^ EACH_BYTE('"' ^ ' '), ' ' + 1) |
+           scan_bytes_below(word ^ EACH_BYTE('\\'), 1);
+}
+
 /* The first quote, backslash or control character, or else `end`. */
 static inline const char *scan_to_escape(const char *text, const char *end)
 {
-    for (uint64_t word; (size_t)(end - text) >= sizeof word; text += sizeof word) {
-        memcpy(&word, text, sizeof word);
-        word = le64toh(word);
-        uint64_t found = scan_bytes_below(word, ' ') | scan_bytes_below(word ^ EACH_BYTE('"'), 1) |
-                         scan_bytes_below(word ^ EACH_BYTE('\\'), 1);
-        if (found)
+    for (uint64_t found; (size_t)(end - text) >= sizeof found; text += sizeof found)
+        if ((found = scan_escapes(text)))
             return text + __builtin_ctzll(found) / CHAR_BIT;
-    }
     while (text < end && (uint8_t)*text >= ' ' && *text != '"' && *text != '\\')
         text++;
     return text;
+}
+
+/* Copies up to there, and gives the length. `out` needs room for all, and may get a little more. */
+static inline size_t scan_copy_to_escape(char *out, const char *text, const char *end)
+{
+    size_t length = (size_t)(end - text);
+    size_t done = 0;
+    for (uint64_t found; length - done >= sizeof found; done += sizeof found) {
+        memcpy(out + done, text + done, sizeof found);
+        if ((found = scan_escapes(text + done)))
+            return done + (size_t)__builtin_ctzll(found) / CHAR_BIT;
+    }
+    for (const char *stop = scan_to_escape(text + done, end); text + done < stop; done++)
+        out[done] = text[done];
+    return done;
 }
 
 /* How many bytes pass the test. The runs have a fixed length so that compilers vectorise them. */

@@ -77,6 +77,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     OWNED(event) *event = event_parse((const char *)data, size);
     if (!event)
         return 0;
+    OWNED(cJSON) *json = json_parse((const char *)data, size);
+    OWNED(event) *by_tree = event_from_json(json);
+    INSIST(!json || (by_tree && event_equal(event, by_tree)));
     write_and_read(event);
     read_unsigned(event, valley->replay.office);
     const struct signer *signer =

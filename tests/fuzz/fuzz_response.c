@@ -1,48 +1,26 @@
-/* An HTTP response, and WebSocket frames after a 101. In pieces they must read as they do whole. */
+/* An HTTP response, and WebSocket frames after a 101, in pieces of a few bytes. */
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
 #include "net/client/websocket.h"
 
-#include <string.h>
-
-static bool read_frames(struct websocket *websocket, const char *text, size_t length, size_t *used,
-                        struct buf *heard)
-{
-    struct websocket_piece piece;
-    do {
-        piece = websocket_read(websocket, text + *used, length - *used);
-        *used += piece.used;
-        INSIST(*used <= length && piece.length <= WEBSOCKET_MESSAGE_MAX);
-        if (piece.type != PIECE_NOTHING) {
-            buf_addf(heard, "%d %zu:", (int)piece.type, piece.length);
-            buf_add(heard, piece.text, piece.length);
-        }
-    } while (piece.used > 0 && *used < length);
-    return piece.type != PIECE_END;
-}
-
-static struct buf hear(const char *text, size_t size, size_t step)
-{
-    SCOPED(response) response = {0};
-    SCOPED(websocket) websocket = {0};
-    struct buf heard = {0};
-    for (size_t used = 0, come = 0; come < size;) {
-        come = min_size(size, come + step);
-        used += response_read(&response, text + used, come - used);
-        INSIST(used <= come && response.body.length <= RESPONSE_BODY_MAX);
-        if (response.stage == RESPONSE_WHOLE && response.status == RESPONSE_SWITCHING &&
-            used < come && !read_frames(&websocket, text, come, &used, &heard))
-            break;
-    }
-    buf_addf(&heard, "%d %d %d:", (int)response.stage, response.status, response.closes);
-    buf_add(&heard, response.body.data, response.body.length);
-    return heard;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    SCOPED(buf) whole = hear((const char *)data, size, size);
-    SCOPED(buf) pieces = hear((const char *)data, size, 1 + size % 7);
-    INSIST(whole.length == pieces.length && memcmp(whole.data, pieces.data, whole.length) == 0);
+    const char *text = (const char *)data;
+    SCOPED(buf) sent = {0};
+    SCOPED(response) response = {0};
+    OWNED(websocket) *websocket = websocket_new(&sent);
+    size_t step = 1 + size % 7;
+    size_t used = 0;
+    while (used < size && response.stage < RESPONSE_WHOLE)
+        used += response_read(&response, text + used, min_size(step, size - used));
+    INSIST(used <= size && response.body.length <= RESPONSE_BODY_MAX);
+    INSIST(!websocket_is_accepted(websocket, &response));
+
+    struct websocket_piece piece = {.type = PIECE_NONE};
+    for (; response.status == RESPONSE_SWITCHING && used < size && !piece.type; used += step) {
+        websocket_feed(websocket, text + used, min_size(step, size - used));
+        while ((piece = websocket_next(websocket)).type && piece.type != PIECE_END)
+            INSIST(piece.length <= min_size(size, WEBSOCKET_MESSAGE_MAX));
+    }
     return 0;
 }

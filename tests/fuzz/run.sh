@@ -15,7 +15,7 @@ targets=${*:-$(basename -s .c tests/fuzz/fuzz_*.c)}
 packages="libsecp256k1 libwebsockets openssl libcjson libsodium sqlite3 libutf8proc"
 packages="$packages libqrencode expat zlib uchardet"
 cflags=$(pkg-config --cflags "$packages")
-libs=$(pkg-config --libs "$packages")
+libs="$(pkg-config --libs "$packages") -lwslay -lhttp_parser"
 
 compile() {
     # shellcheck disable=SC2086 # lists of words

@@ -89,7 +89,7 @@ static void publish(struct big_circle *circle, const struct builder *builder)
     }
     OWNED(event) *event = draft_event(&proposal.draft, &proposal.author);
     event->signature = sign(circle, 0, &event->id);
-    circle->signatures += WITNESSES + 1;
+    circle->signatures += circle->office->quorum + 1;
     for (size_t i = 0; i < RELAYS; i++, circle->unanswered++)
         net_publish(circle->mailbox, local_relay_url(circle->relays[i]), event);
     await_relays(circle, UNANSWERED_MAX);
@@ -240,6 +240,11 @@ struct link big_circle_link(struct big_circle *circle)
     for (size_t i = 0; i < RELAYS; i++)
         link.hints[i] = *local_relay_url(circle->relays[i]);
     return link;
+}
+
+struct key big_circle_member(const struct big_circle *circle, size_t index)
+{
+    return circle->keys[FIRST_MEMBER + index];
 }
 
 int64_t big_circle_height(const struct big_circle *circle)

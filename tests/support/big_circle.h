@@ -16,6 +16,7 @@ void big_circle_pay(struct big_circle *circle, size_t payments, size_t a_block);
 /* Waits until every relay has every block. */
 struct link big_circle_link(struct big_circle *circle);
 
+struct key big_circle_member(const struct big_circle *circle, size_t index);
 int64_t big_circle_height(const struct big_circle *circle);
 
 /* In all its blocks. */

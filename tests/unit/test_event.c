@@ -100,7 +100,52 @@ TEST(json_is_canonical_to_the_byte)
     assert_string_equal(again.data, text);
 }
 
-TEST(both_readers_of_events_agree)
+/* The event with this put before its keys, or NULL. cJSON must read the same. */
+static struct event *parse_with(const char *members)
+{
+    AUTO_FREE char *text = xasprintf(
+        " {%s, \"id\":\"%064d\",\"pubkey\" : \"%064d\",\n\"sig\":\"%0128d\",\"created_at\":5 }",
+        members, 1, 2, 3);
+    struct event *event = event_parse(text, strlen(text));
+    OWNED(cJSON) *json = json_parse(text, strlen(text));
+    OWNED(event) *other = event_from_json(json);
+    assert_true(event ? other && event_equal(event, other) : !other);
+    return event;
+}
+
+TEST(an_event_may_be_spelled_in_any_way_that_json_allows)
+{
+    OWNED(event) *event = parse_with(
+        "\"seen\":{\"a\":[1,\"]}\"]},\"tags\":[ [ ] , [\"a\" , \"\"] ],\"k\\u0069nd\": 65535,"
+        "\"content\":\"\\\"\\\\\\/\\b\\f\\n\\r\\t\\u010dč\\uD83D\\ude00 and plain text\"");
+    assert_string_equal(event->content, "\"\\/\b\f\n\r\tčč😀 and plain text");
+    assert_int_equal(event->tag_count, 2);
+
+    static const char *const contents[] = {"\\u0000",        "\\ud83d", "\\ude00",
+                                           "\\ud83d\\u0041", "\\u00g0", "\\x",
+                                           "a\nb",           "\xff",    "\",\"content\":\""};
+    for (size_t i = 0; i < ARRAY_LEN(contents); i++) {
+        AUTO_FREE char *members =
+            xasprintf("\"kind\":1,\"tags\":[],\"content\":\"%s\"", contents[i]);
+        assert_null(parse_with(members));
+    }
+    static const char *const others[] = {"\"kind\":1",
+                                         "\"kind\":65536,\"tags\":[]",
+                                         "\"kind\":-1,\"tags\":[]",
+                                         "\"kind\":1.5,\"tags\":[]",
+                                         "\"kind\":1,\"tags\":[[1]]",
+                                         "\"kind\":1,\"tags\":[\"a\"]",
+                                         "\"kind\":1,\"tags\":[[],]",
+                                         "\"kind\":1,\"tags\":[[\"a\",]]",
+                                         "\"kind\":1,\"tags\":[[][]]",
+                                         "\"kind\":1,\"tags\":[],\"x\":"};
+    for (size_t i = 0; i < ARRAY_LEN(others); i++) {
+        AUTO_FREE char *members = xasprintf("\"content\":\"\",%s", others[i]);
+        assert_null(parse_with(members));
+    }
+}
+
+TEST(a_block_is_read_whole_and_no_further)
 {
     SCOPED(replay) valley = replay_of("valley");
     for (size_t i = 0; i < valley.block_count; i++) {
@@ -247,7 +292,8 @@ int main(void)
         cmocka_unit_test(notes_match_the_vectors),
         cmocka_unit_test(the_largest_note_is_within_the_limit),
         cmocka_unit_test(json_is_canonical_to_the_byte),
-        cmocka_unit_test(both_readers_of_events_agree),
+        cmocka_unit_test(an_event_may_be_spelled_in_any_way_that_json_allows),
+        cmocka_unit_test(a_block_is_read_whole_and_no_further),
         cmocka_unit_test(events_that_differ_in_any_field_are_unequal),
         cmocka_unit_test(the_size_of_a_text_is_what_is_written),
         cmocka_unit_test(keys_that_share_a_slot_keep_their_own_verifiers),

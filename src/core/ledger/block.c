@@ -276,9 +276,10 @@ static struct office *read_first_office(const struct pin *pin, const struct even
 }
 
 /* Whose notes have their signatures checked, and by what. Either may be NULL. */
-struct note_checks {
+struct signature_checks {
     const struct key *only;
     struct verifiers *payers;
+    bool stops_at_quorum; /* of the witnesses' */
 };
 
 static bool is_signed_by_payer(const struct event *note, struct verifiers *payers)
@@ -288,7 +289,8 @@ static bool is_signed_by_payer(const struct event *note, struct verifiers *payer
 }
 
 static bool note_holds(const struct entry *entry, const struct block *block,
-                       const struct office *office, struct note_checks checks, struct error *error)
+                       const struct office *office, struct signature_checks checks,
+                       struct error *error)
 {
     const struct note *note = entry->note;
     bool is_timed =
@@ -304,7 +306,7 @@ static bool note_holds(const struct entry *entry, const struct block *block,
 }
 
 static bool suits_office(const struct block *block, const struct office *office,
-                         struct note_checks checks, struct error *error)
+                         struct signature_checks checks, struct error *error)
 {
     if (block->mirror_of != office->height)
         return failf(error, ERROR_BROKEN, _("The block names other roles than those in force."));
@@ -324,15 +326,18 @@ static bool suits_office(const struct block *block, const struct office *office,
 }
 
 static struct judgement judge(const struct pin *pin, const struct office *office,
-                              const struct event *event, int64_t height, struct note_checks checks)
+                              const struct event *event, int64_t height,
+                              struct signature_checks checks)
 {
     struct digest digest;
     if (!witness_wrote_digest(event, office, &digest))
         return (struct judgement){BLOCK_NOISE};
     struct judgement judgement = {BLOCK_BROKEN, .head = read_head(event, height, digest)};
     struct digest message = witness_message(KIND_BLOCK, &judgement.head.digest);
-    judgement.head.confirmed = witness_count(event, office, &message);
-    if (judgement.head.confirmed < office->quorum)
+    if (!checks.stops_at_quorum)
+        judgement.head.confirmed = witness_count(event, office, &message);
+    if (checks.stops_at_quorum ? !witness_quorum(event, office, &message)
+                               : judgement.head.confirmed < office->quorum)
         return (struct judgement){BLOCK_NOISE};
     OWNED(block) *block = block_read(pin, event, &judgement.head, &judgement.why);
     if (block && suits_office(block, office, checks, &judgement.why)) {
@@ -343,7 +348,7 @@ static struct judgement judge(const struct pin *pin, const struct office *office
 }
 
 static struct judgement judge_in_office(const struct office *office, const struct event *event,
-                                        struct note_checks checks)
+                                        struct signature_checks checks)
 {
     int64_t height = block_claimed_height(event, &office->pin.id);
     bool in_office = height > office->height || (height == 1 && office->height == 1);
@@ -355,13 +360,21 @@ static struct judgement judge_in_office(const struct office *office, const struc
 struct judgement block_verify(const struct office *office, const struct event *event,
                               const struct key *only)
 {
-    return judge_in_office(office, event, (struct note_checks){.only = only});
+    return judge_in_office(office, event, (struct signature_checks){.only = only});
+}
+
+struct judgement block_verify_quorum(const struct office *office, const struct event *event,
+                                     const struct key *only)
+{
+    return judge_in_office(office, event,
+                           (struct signature_checks){.only = only, .stops_at_quorum = true});
 }
 
 struct judgement block_verify_all(const struct office *office, const struct event *event,
                                   struct verifiers *payers)
 {
-    return judge_in_office(office, event, (struct note_checks){.payers = payers});
+    return judge_in_office(office, event,
+                           (struct signature_checks){.payers = payers, .stops_at_quorum = true});
 }
 
 struct judgement block_verify_first(const struct pin *pin, const struct event *event)
@@ -373,7 +386,7 @@ struct judgement block_verify_first(const struct pin *pin, const struct event *e
         return (struct judgement){BLOCK_NOISE};
     OWNED(office) *office = read_first_office(pin, event, &broken.why);
     if (office)
-        return judge(pin, office, event, 1, (struct note_checks){0});
+        return judge(pin, office, event, 1, (struct signature_checks){0});
     /* There are no signers to count, but the link itself vouches for this content. */
     return event_is_authentic(event) ? broken : (struct judgement){BLOCK_NOISE};
 }
@@ -388,7 +401,7 @@ struct block *block_verify_proposed(const struct office *office, const struct ev
     }
     struct block_head head = read_head(event, height, block_digest(event));
     OWNED(block) *block = block_read(&office->pin, event, &head, error);
-    return block && suits_office(block, office, (struct note_checks){.payers = payers}, error)
+    return block && suits_office(block, office, (struct signature_checks){.payers = payers}, error)
                ? TAKE(block)
                : NULL;
 }

@@ -18,7 +18,7 @@ enum block_verdict {
 struct block_head {
     int64_t height;
     struct digest digest;
-    size_t confirmed; /* valid witness signatures */
+    size_t confirmed; /* valid witness signatures, or 0 if they were counted only to a quorum */
     bool has_prev;    /* it names a digest for the height below */
     struct digest prev;
 };
@@ -67,7 +67,11 @@ MUST_USE struct judgement block_verify_first(const struct pin *pin, const struct
 MUST_USE struct judgement block_verify(const struct office *office, const struct event *event,
                                        const struct key *only);
 
-/* The same with every note checked, for one block after another: `payers` spares work. */
+/* The same, but `confirmed` stays 0: it spares the signatures beyond a quorum. */
+MUST_USE struct judgement block_verify_quorum(const struct office *office,
+                                              const struct event *event, const struct key *only);
+
+/* That with every note checked, for one block after another: `payers` spares work. */
 MUST_USE struct judgement block_verify_all(const struct office *office, const struct event *event,
                                            struct verifiers *payers);
 

@@ -36,12 +36,12 @@ bool witness_wrote(const struct event *event, const struct office *office)
     return witness_wrote_digest(event, office, &unused);
 }
 
-size_t witness_count(const struct event *event, const struct office *office,
-                     const struct digest *message)
+static size_t count_up_to(const struct event *event, const struct office *office,
+                          const struct digest *message, size_t enough)
 {
     bool tried[SIGNERS_MAX] = {0};
     size_t count = 0;
-    for (size_t i = 0; i < event->tag_count; i++) {
+    for (size_t i = 0; i < event->tag_count && count < enough; i++) {
         const struct tag *tag = &event->tags[i];
         struct key key;
         if (!tag_is(tag, WITNESS_TAG) || !key_from_hex(&key, tag_value(tag, 1)))
@@ -55,4 +55,16 @@ size_t witness_count(const struct event *event, const struct office *office,
                  verifier_accepts(&office->verifiers[index], &signature, message);
     }
     return count;
+}
+
+size_t witness_count(const struct event *event, const struct office *office,
+                     const struct digest *message)
+{
+    return count_up_to(event, office, message, office->signer_count);
+}
+
+bool witness_quorum(const struct event *event, const struct office *office,
+                    const struct digest *message)
+{
+    return count_up_to(event, office, message, office->quorum) == office->quorum;
 }

@@ -22,3 +22,7 @@ bool witness_wrote_digest(const struct event *event, const struct office *office
 /* How many signers of the office have signed the message. Only the first try of each counts. */
 size_t witness_count(const struct event *event, const struct office *office,
                      const struct digest *message);
+
+/* Whether a quorum has. It checks no signature beyond those. */
+bool witness_quorum(const struct event *event, const struct office *office,
+                    const struct digest *message);

@@ -211,8 +211,9 @@ static bool may_precede_value(char c)
     return (c == ',') | (c == '[') | (c == '{');
 }
 
-struct canonical canonical_parse_bytes(const char *text, size_t length)
+struct canonical canonical_parse(const char *text)
 {
+    size_t length = strlen(text);
     if (length == 0 || !text_is_utf8(text, length) || memchr(text, '\x7f', length))
         return (struct canonical){0};
     size_t count = 1 + scan_count(text, length, may_precede_value);
@@ -222,11 +223,6 @@ struct canonical canonical_parse_bytes(const char *text, size_t length)
     struct parser parser = {text, copy, copy, copy + length, values};
     const cJSON *root = read_value(&parser, 0);
     return (struct canonical){parser.cursor == parser.end ? root : NULL, values};
-}
-
-struct canonical canonical_parse(const char *text)
-{
-    return canonical_parse_bytes(text, strlen(text));
 }
 
 void canonical_clear(struct canonical *canonical)

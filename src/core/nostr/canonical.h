@@ -19,7 +19,6 @@ struct canonical {
 
 /* The text must outlast the result. */
 MUST_USE struct canonical canonical_parse(const char *text);
-MUST_USE struct canonical canonical_parse_bytes(const char *text, size_t length);
 void canonical_clear(struct canonical *canonical);
 
 /* The hash of a value's own text. It must be part of what canonical_parse() gave. */

@@ -3,7 +3,6 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/nostr/canonical.h"
 
 /* A new event with the fields and content of `model`, which takes over `tags`. */
 static struct event *event_new(const struct event *model, struct tag *tags)
@@ -48,16 +47,6 @@ struct event *event_from_unsigned_json(const cJSON *json)
     if (event && !digest_from_hex(&event->id, json_text(json_get(json, "id"))))
         event->id = event_hash(event, NULL);
     return event;
-}
-
-/* strfry sends events in canonical form, whose reader is the faster. */
-struct event *event_parse(const char *text, size_t length)
-{
-    SCOPED(canonical) canonical = canonical_parse_bytes(text, length);
-    if (canonical.root)
-        return event_from_json(canonical.root);
-    OWNED(cJSON) *json = json_parse(text, length);
-    return event_from_json(json);
 }
 
 struct event *event_copy(const struct event *event)

@@ -79,9 +79,11 @@ static void read_response(struct http_call *call)
     struct channel *channel = &call->dial.channel;
     struct response *response = &call->response;
     call->request->may_resend &= channel->input.length == 0;
-    channel_consume(channel, response_read(response, channel->input.data, channel->input.length));
-    if (channel->has_ended && response->stage == RESPONSE_UNCOUNTED)
-        response->stage = RESPONSE_WHOLE;
+    if (channel->input.length > 0)
+        channel_consume(channel,
+                        response_read(response, channel->input.data, channel->input.length));
+    if (channel->has_ended && response->stage == RESPONSE_BODY)
+        response_read(response, "", 0);
 
     int status = response->status;
     if (response->stage == RESPONSE_MALFORMED || (status && status < STATUS_SUCCESS_FIRST) ||
@@ -90,20 +92,25 @@ static void read_response(struct http_call *call)
     else if (response->stage == RESPONSE_HUGE)
         call->dial.fault = FAULT_FLOOD;
     else if (channel->has_ended && response->stage != RESPONSE_WHOLE)
-        call->dial.fault = response->stage == RESPONSE_HEAD ? FAULT_DROPPED : FAULT_PROTOCOL;
+        call->dial.fault = FAULT_DROPPED;
 }
 
 /* False if the connection is good for nothing more. */
 static bool deliver(struct http_call *call)
 {
     struct response *response = &call->response;
-    int64_t epoch_ms = response->date > 0 ? response->date * MS_PER_SECOND - clock_ms() : 0;
+    AUTO_FREE char *header = response_header(response, "Date");
+    struct http_date date;
+    text_copy(date.text, sizeof date.text, header);
+    int64_t at = clock_from_http(&date);
+    int64_t epoch_ms = at > 0 ? at * MS_PER_SECOND - clock_ms() : 0;
     request_end(TAKE(call->request), (struct message){.type = MESSAGE_RESPONSE,
                                                       .status = response->status,
                                                       .epoch_ms = epoch_ms,
                                                       .body = response->body});
-    bool stays = !response->closes && call->dial.channel.output.length == 0;
-    *response = (struct response){0};
+    bool stays = response->keeps_alive && call->dial.channel.output.length == 0;
+    response->body = (struct buf){0};
+    response_clear(response);
     call->is_asked = false;
     call->dial.deadline = clock_ms() + call->dial.net->setup.reuse_ms;
     return stays;

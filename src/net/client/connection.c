@@ -23,7 +23,7 @@ struct connection {
     bool allow_local;
     struct dial dial;
     struct response upgrade;
-    struct websocket websocket;
+    struct websocket *websocket; /* once the upgrade has been asked for */
     bool is_open;
     bool is_pinged;
     int64_t heard_ms;
@@ -44,7 +44,7 @@ struct connection {
 
 static void send_text(struct connection *connection, const struct buf *text)
 {
-    websocket_write(&connection->dial.channel.output, WEBSOCKET_TEXT, text->data, text->length);
+    websocket_write(connection->websocket, WSLAY_TEXT_FRAME, text->data, text->length);
 }
 
 static void subscribe(struct connection *connection, struct request *request)
@@ -236,28 +236,22 @@ static bool route(struct connection *connection, const char *text, size_t length
 static void receive(struct connection *connection)
 {
     struct channel *channel = &connection->dial.channel;
-    size_t used = 0;
-    while (used < channel->input.length && !connection->dial.fault) {
-        struct websocket_piece piece = websocket_read(
-            &connection->websocket, channel->input.data + used, channel->input.length - used);
+    websocket_feed(connection->websocket, channel->input.data, channel->input.length);
+    for (struct websocket_piece piece;
+         !connection->dial.fault && (piece = websocket_next(connection->websocket)).type;) {
+        connection->stray_bytes += piece.size + STRAY_FRAME_COST;
         if (piece.type == PIECE_END)
             connection->dial.fault = FAULT_DROPPED;
-        if (piece.used == 0)
-            break;
-        used += piece.used;
-        connection->stray_bytes += piece.used + STRAY_FRAME_COST;
-        if (piece.type == PIECE_MESSAGE && route(connection, piece.text, piece.length))
+        else if (piece.type == PIECE_MESSAGE && route(connection, piece.text, piece.length))
             connection->stray_bytes = 0;
-        else if (piece.type == PIECE_PING && channel->output.length < WEBSOCKET_MESSAGE_MAX)
-            websocket_write(&channel->output, WEBSOCKET_PONG, piece.text, piece.length);
-        if (connection->stray_bytes > STRAY_BYTES_MAX)
+        else if (connection->stray_bytes > STRAY_BYTES_MAX)
             connection->dial.fault = FAULT_FLOOD;
     }
-    channel_consume(channel, used);
-    if (used > 0 || channel->is_paused) {
+    if (channel->input.length > 0 || channel->is_paused) {
         connection->heard_ms = clock_ms();
         connection->is_pinged = false;
     }
+    channel_consume(channel, channel->input.length);
 }
 
 static void upgrade(struct connection *connection)
@@ -265,15 +259,16 @@ static void upgrade(struct connection *connection)
     struct dial *dial = &connection->dial;
     struct channel *channel = &dial->channel;
     struct response *response = &connection->upgrade;
-    if (!*connection->websocket.key) {
+    if (!connection->websocket) {
         dial_begin_request(dial, "GET", connection->url.path);
-        websocket_ask(&connection->websocket, &channel->output);
+        connection->websocket = websocket_new(&channel->output);
     }
-    channel_consume(channel, response_read(response, channel->input.data, channel->input.length));
+    if (channel->input.length > 0)
+        channel_consume(channel,
+                        response_read(response, channel->input.data, channel->input.length));
     if (response->stage == RESPONSE_HEAD)
         return;
-    connection->is_open = response->stage == RESPONSE_WHOLE &&
-                          websocket_is_accepted(&connection->websocket, response);
+    connection->is_open = websocket_is_accepted(connection->websocket, response);
     if (!connection->is_open)
         dial->fault = response->status == STATUS_BUSY ? FAULT_BUSY : FAULT_PROTOCOL;
     dial->deadline = NEVER;
@@ -288,7 +283,7 @@ static int64_t check_pulse(struct connection *connection)
         return due;
     if (connection->is_pinged)
         connection->dial.fault = FAULT_DROPPED;
-    websocket_write(&connection->dial.channel.output, WEBSOCKET_PING, "", 0);
+    websocket_write(connection->websocket, WSLAY_PING, "", 0);
     connection->heard_ms = clock_ms();
     connection->is_pinged = true;
     return 0;
@@ -355,7 +350,7 @@ static void connection_end(struct connection *connection, enum fault fault)
             request_fail(request, fault);
     }
     response_clear(&connection->upgrade);
-    websocket_clear(&connection->websocket);
+    websocket_free(connection->websocket);
     buf_clear(&connection->challenge);
     free(connection);
 }

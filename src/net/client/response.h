@@ -1,45 +1,40 @@
-/* An HTTP/1 response, read as its bytes come. Pure. */
+/* An HTTP/1 response, gathered from http-parser's callbacks as its bytes come. Pure. */
 #pragma once
 
 #include "base/buf.h"
-#include "base/clock.h"
+
+#include <http_parser.h>
 
 enum {
-    RESPONSE_HEAD_MAX = 16384,
     RESPONSE_BODY_MAX = 4 << 20,
     RESPONSE_SWITCHING = 101,
 };
 
 enum response_stage {
     RESPONSE_HEAD,
-    RESPONSE_COUNTED,
-    RESPONSE_UNCOUNTED, /* the body ends with the connection */
-    RESPONSE_CHUNK_SIZE,
-    RESPONSE_CHUNK,
-    RESPONSE_CHUNK_END,
-    RESPONSE_TRAILER,
+    RESPONSE_BODY,
     /* It reads no further after these. */
     RESPONSE_WHOLE,
     RESPONSE_MALFORMED,
     RESPONSE_HUGE,
 };
 
-/* Starts as `{0}`. */
+/* Starts as `{0}`, and stays in its place. */
 struct response {
     enum response_stage stage;
-    int status;
-    int64_t date; /* or 0 */
-    bool closes;  /* the connection takes no other request */
-    char websocket_proof[sizeof "s3pPLMBiTxaQ9kYGzzhZRbK+xOo="];
+    int status;       /* once the head is whole */
+    bool keeps_alive; /* the connection takes another request */
     struct buf body;
 
-    size_t head_bytes;
-    size_t owed; /* of the body or the chunk */
-    bool has_length;
-    bool is_chunked;
+    http_parser parser;
+    struct buf headers; /* a line for each */
+    bool is_in_name;
 };
 
 void response_clear(struct response *response);
 
-/* Gives how many of the bytes it has used. The rest must come again, with what follows them. */
+/* Gives how many of the bytes are the response's. With none, it takes the connection's end. */
 size_t response_read(struct response *response, const char *bytes, size_t length);
+
+/* A header's value, for the caller to free. It is empty if there is none. */
+MUST_USE char *response_header(const struct response *response, const char *name);

@@ -3,40 +3,67 @@
 
 #include "net/client/websocket.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <limits.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <sodium.h>
 
 enum {
     NONCE_SIZE = 16,
-    MASK_SIZE = 4,
-
-    /* The first byte of a frame */
-    LAST = 0x80,
-    RESERVED = 0x70,
-    OPCODE = 0x0f,
-    CONTINUATION = 0x0,
-    BINARY = 0x2,
-    CONTROL = 0x8,
-
-    /* The second */
-    MASKED = 0x80,
-    SHORT_MAX = 125,
-    TWO_BYTES = 126,
-    EIGHT_BYTES = 127,
+    CONTROL_MAX = 125
 };
 
-void websocket_clear(struct websocket *websocket)
+struct websocket {
+    char key[sizeof "dGhlIHNhbXBsZSBub25jZQ=="];
+    wslay_frame_context_ptr frames;
+    struct buf *out;
+    const char *unread;
+    size_t unread_length;
+
+    struct buf message;
+    struct buf control;
+    uint64_t of_frame; /* how much of its payload has come */
+    bool is_in_frame;
+    bool is_in_message;
+    bool is_huge;
+};
+
+static ssize_t send_bytes(const uint8_t *bytes, size_t length, int flags, void *context)
 {
-    buf_clear(&websocket->message);
+    (void)flags;
+    buf_add(((struct websocket *)context)->out, bytes, length);
+    return (ssize_t)length;
 }
 
-void websocket_ask(struct websocket *websocket, struct buf *out)
+static ssize_t receive_bytes(uint8_t *room, size_t size, int flags, void *context)
 {
+    (void)flags;
+    struct websocket *websocket = context;
+    size_t length = min_size(size, websocket->unread_length);
+    if (length == 0)
+        return -1;
+    memcpy(room, websocket->unread, length);
+    websocket_feed(websocket, websocket->unread + length, websocket->unread_length - length);
+    return (ssize_t)length;
+}
+
+static int make_mask(uint8_t *mask, size_t size, void *context)
+{
+    (void)context;
+    randombytes_buf(mask, size);
+    return 0;
+}
+
+struct websocket *websocket_new(struct buf *out)
+{
+    static const struct wslay_frame_callbacks callbacks = {send_bytes, receive_bytes, make_mask};
+    struct websocket *websocket = xcalloc(1, sizeof *websocket);
+    websocket->out = out;
+    if (wslay_frame_context_init(&websocket->frames, &callbacks, websocket) != 0)
+        fatal(error_text(ERROR_SYSTEM));
     uint8_t nonce[NONCE_SIZE];
     randombytes_buf(nonce, sizeof nonce);
     EVP_EncodeBlock((uint8_t *)websocket->key, nonce, sizeof nonce);
@@ -44,6 +71,17 @@ void websocket_ask(struct websocket *websocket, struct buf *out)
              "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Key: %s\r\n"
              "Sec-WebSocket-Version: 13\r\n\r\n",
              websocket->key);
+    return websocket;
+}
+
+void websocket_free(struct websocket *websocket)
+{
+    if (!websocket)
+        return;
+    wslay_frame_context_free(websocket->frames);
+    buf_clear(&websocket->message);
+    buf_clear(&websocket->control);
+    free(websocket);
 }
 
 bool websocket_is_accepted(const struct websocket *websocket, const struct response *response)
@@ -54,95 +92,78 @@ bool websocket_is_accepted(const struct websocket *websocket, const struct respo
     SHA1_Init(&sha);
     SHA1_Update(&sha, salted, strlen(salted));
     SHA1_Final(hash, &sha);
-    char proof[sizeof response->websocket_proof];
-    EVP_EncodeBlock((uint8_t *)proof, hash, sizeof hash);
-    return response->status == RESPONSE_SWITCHING && text_equal(proof, response->websocket_proof);
+    char due[2 * SHA_DIGEST_LENGTH];
+    EVP_EncodeBlock((uint8_t *)due, hash, sizeof hash);
+    AUTO_FREE char *proof = response_header(response, "Sec-WebSocket-Accept");
+    return response->stage == RESPONSE_WHOLE && response->status == RESPONSE_SWITCHING &&
+           text_equal(proof, due);
 }
 
-static size_t length_bytes(size_t code)
-{
-    return code == EIGHT_BYTES ? sizeof(uint64_t) : code == TWO_BYTES ? sizeof(uint16_t) : 0;
-}
-
-void websocket_write(struct buf *out, enum websocket_opcode opcode, const char *bytes,
+void websocket_write(struct websocket *websocket, enum wslay_opcode opcode, const char *bytes,
                      size_t length)
 {
-    size_t code = length <= SHORT_MAX ? length : length <= UINT16_MAX ? TWO_BYTES : EIGHT_BYTES;
-    buf_add_char(out, (char)(LAST | opcode));
-    buf_add_char(out, (char)(MASKED | code));
-    for (size_t i = length_bytes(code); i-- > 0;)
-        buf_add_char(out, (char)((uint64_t)length >> (CHAR_BIT * i)));
-
-    char mask[2 * MASK_SIZE];
-    randombytes_buf(mask, MASK_SIZE);
-    memcpy(mask + MASK_SIZE, mask, MASK_SIZE);
-    buf_add(out, mask, MASK_SIZE);
-    char *masked = buf_extend(out, length);
-    uint64_t wide;
-    memcpy(&wide, mask, sizeof wide);
-    size_t done = 0;
-    for (uint64_t word; length - done >= sizeof word; done += sizeof word) {
-        memcpy(&word, bytes + done, sizeof word);
-        word ^= wide;
-        memcpy(masked + done, &word, sizeof word);
-    }
-    for (; done < length; done++)
-        masked[done] = (char)(bytes[done] ^ mask[done % MASK_SIZE]);
+    wslay_frame_send(websocket->frames, &(struct wslay_frame_iocb){.fin = true,
+                                                                   .opcode = (uint8_t)opcode,
+                                                                   .payload_length = length,
+                                                                   .mask = true,
+                                                                   .data = (const uint8_t *)bytes,
+                                                                   .data_length = length});
 }
 
-/* Takes what there is of a data frame's payload. A message that is all here isn't copied. */
-static struct websocket_piece read_payload(struct websocket *websocket, const char *bytes,
-                                           size_t length)
+void websocket_feed(struct websocket *websocket, const char *bytes, size_t length)
 {
+    websocket->unread = bytes;
+    websocket->unread_length = length;
+}
+
+static bool may_begin(const struct websocket *websocket, const struct wslay_frame_iocb *frame)
+{
+    if (frame->rsv || frame->mask)
+        return false;
+    if (frame->opcode == WSLAY_PING || frame->opcode == WSLAY_PONG)
+        return frame->fin && frame->payload_length <= CONTROL_MAX;
+    return frame->opcode <= WSLAY_BINARY_FRAME &&
+           (frame->opcode == WSLAY_CONTINUATION_FRAME) == websocket->is_in_message;
+}
+
+/* A peer that pings and never reads gets no more pongs, or they would fill the memory. */
+static void take_control(struct websocket *websocket, const struct wslay_frame_iocb *frame)
+{
+    struct buf *control = &websocket->control;
+    buf_add(control, frame->data, frame->data_length);
+    if (websocket->is_in_frame)
+        return;
+    if (frame->opcode == WSLAY_PING && websocket->out->length < WEBSOCKET_MESSAGE_MAX)
+        websocket_write(websocket, WSLAY_PONG, buf_text(control), control->length);
+    buf_truncate(control, 0);
+}
+
+struct websocket_piece websocket_next(struct websocket *websocket)
+{
+    struct wslay_frame_iocb frame;
+    ssize_t result = wslay_frame_recv(websocket->frames, &frame);
+    if (result == WSLAY_ERR_WANT_READ)
+        return (struct websocket_piece){.type = PIECE_NONE};
+    if (result < 0 || (!websocket->is_in_frame && !may_begin(websocket, &frame)))
+        return (struct websocket_piece){.type = PIECE_END};
+    websocket->of_frame = (websocket->is_in_frame ? websocket->of_frame : 0) + frame.data_length;
+    websocket->is_in_frame = websocket->of_frame < frame.payload_length;
+    struct websocket_piece part = {.type = PIECE_PART, .size = frame.data_length};
+    if (wslay_is_ctrl_frame(frame.opcode)) {
+        take_control(websocket, &frame);
+        return part;
+    }
+
     struct buf *message = &websocket->message;
-    size_t used = websocket->owed < length ? (size_t)websocket->owed : length;
-    websocket->owed -= used;
-    websocket->is_in_message = websocket->owed > 0 || !websocket->is_last_frame;
-    websocket->is_huge |= used > WEBSOCKET_MESSAGE_MAX - message->length;
-    if (websocket->is_huge)
-        return (struct websocket_piece){PIECE_NOTHING, used, NULL, 0};
-    if (!websocket->is_in_message && message->length == 0)
-        return (struct websocket_piece){PIECE_MESSAGE, used, bytes, used};
-    buf_add(message, bytes, used);
-    return (struct websocket_piece){websocket->is_in_message ? PIECE_NOTHING : PIECE_MESSAGE, used,
-                                    buf_text(message), message->length};
-}
-
-struct websocket_piece websocket_read(struct websocket *websocket, const char *bytes, size_t length)
-{
-    static const struct websocket_piece incomplete = {.type = PIECE_NOTHING};
-    static const struct websocket_piece end = {.type = PIECE_END};
-    if (websocket->owed > 0)
-        return read_payload(websocket, bytes, length);
-    const uint8_t *head = (const uint8_t *)bytes;
-    if (length < 2 || length < 2 + length_bytes(head[1]))
-        return incomplete;
-    if (head[0] & RESERVED || head[1] & MASKED)
-        return end;
-    size_t head_size = 2 + length_bytes(head[1]);
-    uint64_t size = head_size == 2 ? head[1] : 0;
-    for (size_t i = 2; i < head_size; i++)
-        size = size << CHAR_BIT | head[i];
-
-    int opcode = head[0] & OPCODE;
-    if (opcode & CONTROL) {
-        if ((opcode != WEBSOCKET_PING && opcode != WEBSOCKET_PONG) || !(head[0] & LAST) ||
-            size > SHORT_MAX)
-            return end;
-        if (length - head_size < size)
-            return incomplete;
-        return (struct websocket_piece){opcode == WEBSOCKET_PING ? PIECE_PING : PIECE_NOTHING,
-                                        head_size + (size_t)size, bytes + head_size, (size_t)size};
-    }
-    if (opcode > BINARY || (opcode == CONTINUATION) != websocket->is_in_message)
-        return end;
-    if (opcode != CONTINUATION) {
-        buf_truncate(&websocket->message, 0);
+    if (!websocket->is_in_message) {
+        buf_truncate(message, 0);
         websocket->is_huge = false;
     }
-    websocket->owed = size;
-    websocket->is_last_frame = head[0] & LAST;
-    struct websocket_piece piece = read_payload(websocket, bytes + head_size, length - head_size);
-    piece.used += head_size;
-    return piece;
+    websocket->is_in_message = websocket->is_in_frame || !frame.fin;
+    websocket->is_huge |= frame.data_length > WEBSOCKET_MESSAGE_MAX - message->length;
+    if (!websocket->is_huge)
+        buf_add(message, frame.data, frame.data_length);
+    if (websocket->is_in_message || websocket->is_huge)
+        return part;
+    return (struct websocket_piece){PIECE_MESSAGE, part.size, buf_text(message), message->length};
 }

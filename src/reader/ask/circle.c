@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "core/ledger/witness.h"
 #include "core/wire/query.h"
 #include "reader/ask/question.h"
 #include "reader/ask/sources.h"
@@ -159,6 +160,24 @@ struct copies reader_copies(struct reader *reader, int64_t height)
         .relays = office->relay_count,
         .final = stored.final || (stored.valid && office_copies_suffice(office, holders)),
     };
+}
+
+size_t reader_confirmed(struct reader *reader, const struct block_head *stored)
+{
+    struct evidence *evidence = &reader->evidence;
+    OWNED(event) *event = stored->confirmed ? NULL : evidence_event(evidence, stored->height);
+    if (!event || db_has_failed(evidence->db))
+        return stored->confirmed;
+    struct digest message = witness_message(KIND_BLOCK, &stored->digest);
+    size_t count = witness_count(event, reader_office_at(reader, stored->height), &message);
+    db_begin(evidence->db, DB_REPEATABLE);
+    db_run(evidence->db,
+           "UPDATE blocks SET confirmed = ?3 WHERE circle = ?1 AND digest = ?4 AND height = ?2",
+           db_int(evidence->circle), db_int(stored->height), db_int((int64_t)count),
+           db_digest(&stored->digest));
+    bool is_kept = db_commit(evidence->db, NULL);
+    (void)is_kept; /* if not, they are counted again the next time */
+    return count;
 }
 
 bool fail_to_wait(struct patience patience, struct error *error)

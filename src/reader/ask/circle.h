@@ -55,3 +55,6 @@ struct copies {
 };
 
 struct copies reader_copies(struct reader *reader, int64_t height);
+
+/* How many witnesses have signed a stored block. They are counted now if they weren't before. */
+size_t reader_confirmed(struct reader *reader, const struct block_head *stored);

@@ -51,6 +51,7 @@ struct question {
 
     /* Set by the asker, and by intake. */
     enum question_use use;
+    bool is_bulk; /* witnesses are counted only to a quorum, until reader_confirmed() is asked */
     int64_t newest[RELAYS_MAX]; /* each answer's highest block with a quorum */
     int64_t found[FILTERS_MAX]; /* each filter's highest valid block */
     bool saw_noise;

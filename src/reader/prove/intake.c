@@ -67,18 +67,34 @@ static int compare_arrivals(const void *first, const void *second)
                  : memcmp(&a->event->signature, &b->event->signature, sizeof(struct signature));
 }
 
-/* Every copy must bear out its id, as a relay holds only what it has really sent. It sorts them. */
+/* The end of the run of arrivals that claim to be the same event as the one at `first`. */
+static size_t end_of_copies(const struct haul *haul, size_t first, bool *are_equal)
+{
+    const struct arrival *model = &haul->arrivals[first];
+    size_t end = first + 1;
+    *are_equal = true;
+    for (; end < haul->arrival_count && compare_arrivals(model, &haul->arrivals[end]) == 0; end++)
+        *are_equal = *are_equal && event_equal(model->event, haul->arrivals[end].event);
+    return end;
+}
+
+/*
+ * Every copy must bear out its id, as a relay holds only what it has really sent. Copies that are
+ * all alike stand or fall together, when they are judged. It sorts them.
+ */
 static void drop_false_copies(struct haul *haul)
 {
     array_sort(haul->arrivals, haul->arrival_count, sizeof *haul->arrivals, compare_arrivals);
     size_t kept = 0;
-    for (size_t i = 0; i < haul->arrival_count; i++) {
-        const struct arrival *arrival = &haul->arrivals[i];
-        if ((kept > 0 && event_equal(arrival->event, haul->arrivals[kept - 1].event)) ||
-            event_id_holds(arrival->event))
-            haul->arrivals[kept++] = *arrival;
-        else if (arrival->question)
-            arrival->question->saw_noise = true;
+    for (size_t i = 0; i < haul->arrival_count;) {
+        bool are_equal;
+        for (size_t end = end_of_copies(haul, i, &are_equal); i < end; i++) {
+            const struct arrival *arrival = &haul->arrivals[i];
+            if (are_equal || event_id_holds(arrival->event))
+                haul->arrivals[kept++] = *arrival;
+            else if (arrival->question)
+                arrival->question->saw_noise = true;
+        }
     }
     haul->arrival_count = kept;
 }
@@ -98,7 +114,7 @@ static struct haul_candidate new_candidate(struct reader *reader, const struct a
     bool known = evidence_find(&reader->evidence, arrival->height, &stored) &&
                  digest_equal(&stored.event_id, &event->id) &&
                  memcmp(&stored.event_signature, &event->signature, sizeof event->signature) == 0 &&
-                 !may_await_applying(reader, arrival);
+                 !may_await_applying(reader, arrival) && event_id_holds(event);
     return (struct haul_candidate){
         .arrivals = arrival,
         .event = event,
@@ -139,9 +155,13 @@ static void judge(void *context, size_t index)
     if (candidate->known)
         return;
     const struct key *only = reader->has_me ? &reader->me : NULL;
-    candidate->judgement = candidate->office
-                               ? block_verify(candidate->office, candidate->event, only)
-                               : block_verify_first(&reader->link.pin, candidate->event);
+    const struct question *question = candidate->arrivals->question;
+    if (!candidate->office)
+        candidate->judgement = block_verify_first(&reader->link.pin, candidate->event);
+    else if (question && question->is_bulk)
+        candidate->judgement = block_verify_quorum(candidate->office, candidate->event, only);
+    else
+        candidate->judgement = block_verify(candidate->office, candidate->event, only);
     candidate->valid = candidate->judgement.verdict == BLOCK_VALID;
 }
 

@@ -94,6 +94,7 @@ static bool sweep(struct walk *walk, const struct filter *first, int64_t until,
         }
         size_t before = reader->own_lines_stored;
         page->use = USE_KNOWN;
+        page->is_bulk = true;
         if (!intake_answers(reader, error))
             return false;
         yield = reader->own_lines_stored - before;

@@ -1,6 +1,6 @@
 /*
- * A circle's valid blocks in order, from a height up to the tip: fetched from all listed relays at
- * once and verified on all cores, every note included. Memory is bounded, and the blocks aren't
+ * A circle's valid blocks in order, from a height up to the tip: fetched from the listed relays in
+ * turn and verified on all cores, every note included. Memory is bounded, and the blocks aren't
  * stored. What needs the whole chain, beyond `prev`, is left to the caller's chain_apply().
  */
 #pragma once
@@ -22,7 +22,7 @@ int64_t stream_height(const struct stream *stream);
 
 struct streamed {
     struct block *block; /* the caller may TAKE() it */
-    relay_set holders;   /* which relays of reader_office() sent it */
+    relay_set holders;   /* which relays of reader_office() sent it, or listed its id */
     relay_set answered;  /* which of them said what they have at this height */
 };
 

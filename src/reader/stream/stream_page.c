@@ -22,6 +22,8 @@ void stream_page_clear(struct stream_page *page)
     for (size_t i = 0; i < page->candidate_count; i++)
         page_candidate_clear(&page->candidates[i]);
     free(page->candidates);
+    for (size_t i = 0; i < RELAYS_MAX; i++)
+        negentropy_difference_clear(&page->lists[i]);
     *page = (struct stream_page){0};
 }
 
@@ -96,6 +98,35 @@ void stream_page_judge(struct stream_page *page, struct verifiers *payers)
             page_candidate_clear(&candidate);
     }
     page->candidate_count = kept;
+}
+
+static struct page_candidate *find_by_id(const struct stream_page *page, const struct digest *id)
+{
+    for (size_t i = 0; i < page->candidate_count; i++) {
+        const struct block *block = page->candidates[i].judgement.block;
+        if (block && digest_equal(&block->event->id, id))
+            return &page->candidates[i];
+    }
+    return NULL;
+}
+
+void stream_page_settle_list(struct stream_page *page, size_t relay)
+{
+    SCOPED(negentropy_difference) list = page->lists[relay];
+    page->lists[relay] = (struct negentropy_difference){0};
+    page->listed &= ~(1U << relay);
+    struct page_candidate *named[PAGE_HEIGHTS] = {0};
+    bool agrees = list.only_theirs_count == page->count;
+    for (size_t i = 0; agrees && i < page->count; i++) {
+        struct page_candidate *block = find_by_id(page, &list.only_theirs[i]);
+        agrees = block && !named[block->judgement.head.height - page->first];
+        if (agrees)
+            named[block->judgement.head.height - page->first] = block;
+    }
+    for (size_t i = 0; agrees && i < page->count; i++)
+        named[i]->senders |= 1U << relay;
+    if (!agrees)
+        page->answered &= ~(1U << relay);
 }
 
 size_t stream_page_lacking(const struct stream_page *page, size_t relay,

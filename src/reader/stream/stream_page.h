@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/ledger/block.h"
+#include "core/nostr/negentropy.h"
 
 enum {
     PAGE_HEIGHTS = 25
@@ -23,6 +24,8 @@ struct stream_page {
     size_t candidate_count;
     size_t bytes[RELAYS_MAX]; /* that each relay has added */
     relay_set answered;
+    relay_set listed; /* those of them that have only listed their ids so far */
+    struct negentropy_difference lists[RELAYS_MAX];
     bool has_noise;
 };
 
@@ -30,6 +33,12 @@ void stream_page_clear(struct stream_page *page);
 
 /* Takes an event's text. A copy of one that is there is only counted, and never parsed. */
 void stream_page_add(struct stream_page *page, size_t relay, struct buf *text);
+
+/*
+ * After judging: if a relay's list is just the page's valid blocks, one at each height, it counts
+ * as their sender. Otherwise it no longer counts as having answered. Either way the list is gone.
+ */
+void stream_page_settle_list(struct stream_page *page, size_t relay);
 
 /* Parses and verifies what was added since the last time. Pure, and slow. */
 void stream_page_judge(struct stream_page *page, struct verifiers *payers);
@@ -39,6 +48,6 @@ MUST_USE struct judgement stream_page_verify(const struct stream_page *page,
                                              const struct event *event, int64_t height,
                                              struct verifiers *payers);
 
-/* Lists the heights for which the relay has sent no block with a quorum, and counts them. */
+/* Lists the heights for which the relay has given no block with a quorum, and counts them. */
 size_t stream_page_lacking(const struct stream_page *page, size_t relay,
                            int64_t heights[PAGE_HEIGHTS]);

@@ -7,6 +7,8 @@
 #include "reader/ask/sources.h"
 #include "reader/stream/stream_judges.h"
 
+#include <sodium.h>
+
 enum {
     SILENCE_MS = 10000,
     TRICKLE_MS = 60000,
@@ -28,12 +30,15 @@ struct supplier {
     int64_t quiet_ms;  /* since its last message */
     int64_t owing_ms;  /* since its last EOSE */
     int64_t behind_ms; /* in all, while enough others had answered */
+    net_ticket trial;  /* of NIP-77, which nothing waits for */
+    bool can_list;
 };
 
 struct flight {
     struct stream_page page;
     net_ticket tickets[RELAYS_MAX]; /* 0 unless an answer is owed */
     size_t asked[RELAYS_MAX];       /* for how many heights, the last time */
+    relay_set listers;              /* who are asked for their ids, and not for the blocks */
     bool is_with_judges;
 };
 
@@ -50,6 +55,43 @@ struct pager {
     struct flight flights[PAGES_AT_ONCE]; /* a ring; one that is unused has no heights */
     size_t front;
 };
+
+static struct filter filter_for(const struct office *office, const int64_t *heights, size_t count)
+{
+    struct filter filter = query_heights(&office->pin.id, heights, count, FILTER_LIMIT_MAX);
+    for (size_t i = 0; i < office->signer_count; i++)
+        filter_add_author(&filter, &office->signers[i]);
+    return filter;
+}
+
+/* To one who has nothing, a relay lists all that it has, in one round trip. */
+static net_ticket ask_for_list(const struct pager *pager, size_t relay, const struct filter *filter)
+{
+    SCOPED(buf) opening = {0};
+    negentropy_open(&(struct negentropy_set){0}, &opening);
+    return net_reconcile(pager->mailbox, &pager->office->relays[relay].url, filter, opening.data);
+}
+
+/* Ends that request. False unless the message is a whole list, and not an empty one. */
+static bool read_list(const struct pager *pager, const struct message *message,
+                      struct negentropy_difference *list)
+{
+    SCOPED(buf) more = {0};
+    net_close(pager->mailbox, message->ticket);
+    return message->type == MESSAGE_RANGES &&
+           negentropy_follow(&(struct negentropy_set){0}, buf_text(&message->body), list, &more) &&
+           more.length == 0 && list->only_theirs_count > 0;
+}
+
+/* A relay without NIP-77 may be silent, or complain and so spoil its other answers. Once is enough.
+ */
+static void try_lists(struct pager *pager)
+{
+    SCOPED(filter) filter =
+        filter_for(reader_office_at(pager->reader, pager->next), &pager->next, 1);
+    for (size_t i = 0; i < pager->office->relay_count; i++)
+        pager->suppliers[i].trial = ask_for_list(pager, i, &filter);
+}
 
 struct pager *pager_new(struct reader *reader, int64_t from, int64_t to, struct error *error)
 {
@@ -68,6 +110,8 @@ struct pager *pager_new(struct reader *reader, int64_t from, int64_t to, struct 
     struct sources listed = sources_listed(reader);
     for (size_t i = 0; i < listed.count; i++)
         pager->suppliers[i].source = listed.items[i];
+    if (to - from >= (int64_t)PAGES_AT_ONCE * PAGE_HEIGHTS)
+        try_lists(pager);
     return pager;
 }
 
@@ -80,8 +124,25 @@ void pager_free(struct pager *pager)
     free(pager);
 }
 
-static void open_page(struct pager *pager, struct stream_page *page)
+/* All that can list but one, so that each of them is sampled on pages that it can't foresee. */
+static relay_set draw_listers(const struct pager *pager)
 {
+    size_t able[RELAYS_MAX];
+    uint32_t count = 0;
+    relay_set listers = 0;
+    for (size_t i = 0; i < pager->office->relay_count; i++) {
+        if (pager->suppliers[i].can_list && pager->suppliers[i].failures == 0) {
+            able[count++] = i;
+            listers |= 1U << i;
+        }
+    }
+    return count > 0 ? listers & ~(1U << able[randombytes_uniform(count)]) : 0;
+}
+
+static void open_page(struct pager *pager, struct flight *flight)
+{
+    struct stream_page *page = &flight->page;
+    flight->listers = draw_listers(pager);
     page->first = pager->next;
     page->office = reader_office_at(pager->reader, page->first);
     while (page->count < PAGE_HEIGHTS && pager->next <= pager->last &&
@@ -93,19 +154,17 @@ static void open_page(struct pager *pager, struct stream_page *page)
 
 static void ask(struct pager *pager, struct flight *flight, size_t relay)
 {
-    const struct office *office = flight->page.office;
     int64_t heights[PAGE_HEIGHTS];
     flight->asked[relay] = stream_page_lacking(&flight->page, relay, heights);
     if (flight->asked[relay] == 0) {
         flight->page.answered |= 1U << relay;
         return;
     }
-    SCOPED(filter) filter =
-        query_heights(&office->pin.id, heights, flight->asked[relay], FILTER_LIMIT_MAX);
-    for (size_t i = 0; i < office->signer_count; i++)
-        filter_add_author(&filter, &office->signers[i]);
+    SCOPED(filter) filter = filter_for(flight->page.office, heights, flight->asked[relay]);
     flight->tickets[relay] =
-        net_query(pager->mailbox, &pager->office->relays[relay].url, &filter, 1);
+        flight->listers >> relay & 1
+            ? ask_for_list(pager, relay, &filter)
+            : net_query(pager->mailbox, &pager->office->relays[relay].url, &filter, 1);
 }
 
 static bool has_answered(const struct flight *flight, size_t relay)
@@ -124,7 +183,7 @@ static void advance(struct pager *pager, struct flight *flight)
     if (flight->is_with_judges)
         return;
     if (flight->page.count == 0)
-        open_page(pager, &flight->page);
+        open_page(pager, flight);
     bool is_owed = false;
     int64_t now = clock_ms();
     for (size_t relay = 0; flight->page.count > 0 && relay < pager->office->relay_count; relay++) {
@@ -147,6 +206,7 @@ static void give_rest(struct pager *pager, size_t relay)
     for (size_t i = 0; i < PAGES_AT_ONCE; i++) {
         net_close(pager->mailbox, pager->flights[i].tickets[relay]);
         pager->flights[i].tickets[relay] = 0;
+        pager->flights[i].listers &= ~(1U << relay);
     }
 }
 
@@ -156,7 +216,16 @@ static void take_answer(struct pager *pager, struct flight *flight, size_t relay
     struct supplier *supplier = &pager->suppliers[relay];
     supplier->quiet_ms = 0;
     supplier->has_spoken = true;
-    if (message->type == MESSAGE_EVENT) {
+    if (flight->listers >> relay & 1) {
+        flight->tickets[relay] = 0;
+        flight->listers &= ~(1U << relay);
+        supplier->owing_ms = 0;
+        if (read_list(pager, message, &flight->page.lists[relay])) {
+            flight->page.listed |= 1U << relay;
+            flight->page.answered |= 1U << relay;
+        }
+        supplier->can_list &= message->type == MESSAGE_RANGES;
+    } else if (message->type == MESSAGE_EVENT) {
         stream_page_add(&flight->page, relay, &message->body);
     } else if (message->type == MESSAGE_EOSE) {
         flight->tickets[relay] = 0;
@@ -170,10 +239,14 @@ static void take_answer(struct pager *pager, struct flight *flight, size_t relay
 
 static void take_message(struct pager *pager, struct message *message)
 {
-    for (size_t i = 0; i < PAGES_AT_ONCE; i++)
-        for (size_t relay = 0; relay < pager->office->relay_count; relay++)
+    for (size_t relay = 0; relay < pager->office->relay_count; relay++) {
+        SCOPED(negentropy_difference) list = {0};
+        if (pager->suppliers[relay].trial == message->ticket)
+            pager->suppliers[relay].can_list = read_list(pager, message, &list);
+        for (size_t i = 0; i < PAGES_AT_ONCE; i++)
             if (pager->flights[i].tickets[relay] == message->ticket)
                 take_answer(pager, &pager->flights[i], relay, message);
+    }
     message_clear(message);
 }
 
@@ -241,17 +314,26 @@ static bool await_answers(struct pager *pager, const struct flight *flight,
     return true;
 }
 
-/* Relays cut their answers, so one that sent some of the heights is asked for the rest. */
-static bool reopen_if_cut(const struct pager *pager, struct flight *flight)
+/*
+ * A relay whose list differs is asked for the blocks. Relays cut their answers, so one that sent
+ * some of the heights is asked for the rest. One that then sends none has lost them or withholds
+ * them, and from then on is believed only what it sends.
+ */
+static bool reopen_if_unsettled(struct pager *pager, struct flight *flight)
 {
-    relay_set before = flight->page.answered;
+    struct stream_page *page = &flight->page;
+    relay_set before = page->answered;
     for (size_t relay = 0; relay < pager->office->relay_count; relay++) {
         int64_t heights[PAGE_HEIGHTS];
-        size_t lacking = stream_page_lacking(&flight->page, relay, heights);
-        if (lacking > 0 && lacking < flight->asked[relay])
-            flight->page.answered &= ~(1U << relay);
+        size_t lacking = stream_page_lacking(page, relay, heights);
+        if (page->listed >> relay & 1)
+            stream_page_settle_list(page, relay);
+        else if (lacking > 0 && lacking < flight->asked[relay])
+            page->answered &= ~(1U << relay);
+        else if (lacking > 0 && has_answered(flight, relay))
+            pager->suppliers[relay].can_list = false;
     }
-    return flight->page.answered != before;
+    return page->answered != before;
 }
 
 bool pager_next(struct pager *pager, struct patience patience, struct stream_page *page,
@@ -274,7 +356,7 @@ bool pager_next(struct pager *pager, struct patience patience, struct stream_pag
         if (!judges_await(pager->judges, &front->page))
             continue;
         front->is_with_judges = false;
-        if (reopen_if_cut(pager, front))
+        if (reopen_if_unsettled(pager, front))
             continue;
         *page = front->page;
         *front = (struct flight){0};

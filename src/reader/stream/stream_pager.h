@@ -1,4 +1,8 @@
-/* Keeps pages of blocks on their way from every listed relay, and gives them judged, in order. */
+/*
+ * Keeps pages of blocks on their way, and gives them judged, in order. One relay, drawn at random,
+ * sends a page, and the others list their ids for it by NIP-77. A relay that can't list, or whose
+ * list differs in any way, is asked for the blocks too, so no rival and no gap goes unseen.
+ */
 #pragma once
 
 #include "reader/prove/reader.h"

@@ -97,10 +97,11 @@ static void add_witnesses(const struct reading *reading)
     for (size_t i = 0; i < office->signer_count; i++)
         add_operator(&operators, office->signer_operators[i]);
     reading->details->witnesses = office->signer_count;
+    struct block_head *head = &reading->details->block.head;
+    head->confirmed = reader_confirmed(reading->reader, head);
     add(reading, _("Witnesses"),
-        phrase_format(_("confirmed by %zu of %zu (in office: %s)"),
-                      reading->details->block.head.confirmed, office->signer_count,
-                      buf_text(&operators)));
+        phrase_format(_("confirmed by %zu of %zu (in office: %s)"), head->confirmed,
+                      office->signer_count, buf_text(&operators)));
 }
 
 static void add_copies(const struct reading *reading)

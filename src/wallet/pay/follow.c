@@ -1,5 +1,6 @@
 #include "wallet/pay/follow.h"
 
+#include "base/memory.h"
 #include "reader/ask/call.h"
 #include "reader/prove/blocks.h"
 #include "reader/prove/lines.h"
@@ -13,7 +14,10 @@ enum {
     FIRST_PAUSE_MS = 40,
     LONGEST_PAUSE_MS = 2000,
     REPUBLISH_ROUNDS = 8, /* a relay may say OK and keep nothing */
-    LAST_COPIES_MS = 25,  /* for the relays that answer just after a block became final */
+    MANY_OPEN = 8,
+    JUDGED_AT_ONCE = 500, /* in one transaction */
+    BULK_COPIES_MS = 250,
+    LAST_COPIES_MS = 25, /* for the relays that answer just after a block became final */
 };
 
 /* Nothing here decides: each step only fetches evidence, and refresh() judges it. */
@@ -344,12 +348,51 @@ void payment_move_on(struct wallet *wallet, struct payment *payment, struct pati
         turn_to_rival(&pursuit);
 }
 
+/* My lines lead to every block that books a note of mine, and they come by the page. */
+static void read_lines_since(struct wallet *wallet, const struct digest *oldest,
+                             struct patience patience)
+{
+    struct reader *reader = wallet_reader(wallet, NULL);
+    struct payment payment;
+    if (!reader || !wallet->net || !payment_load(wallet, oldest, &payment, NULL))
+        return;
+    struct balance balance = balance_prove(reader, &payment.note.payer, patience);
+    if (balance.has_line &&
+        lines_fetch(reader, balance.line.height, facts_lines_since(&payment.note, false), NULL,
+                    patience, NULL))
+        relays_settle(reader, patience_within(patience, BULK_COPIES_MS));
+}
+
+/* Takes off the list those that the stored evidence ends. */
+static bool drop_ended(struct wallet *wallet, struct payment_list *open, struct error *error)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < open->count;) {
+        db_begin(wallet->db, DB_REPEATABLE);
+        for (size_t end = min_size(i + JUDGED_AT_ONCE, open->count); i < end; i++) {
+            struct payment payment;
+            if (!payment_load(wallet, &open->notes[i], &payment, NULL) ||
+                payment_status_is_open(payment.status) || payment.is_superseded)
+                open->notes[kept++] = open->notes[i];
+        }
+        if (!db_commit(wallet->db, error))
+            return false;
+    }
+    open->count = kept;
+    return true;
+}
+
 bool payments_move_on(struct wallet *wallet, struct patience patience, size_t *still_open,
                       struct error *error)
 {
     SCOPED(payment_list) open = {0};
     if (!payments_list(wallet, PAYMENTS_OPEN, SIZE_MAX, &open, error))
         return false;
+    if (open.count > MANY_OPEN) {
+        read_lines_since(wallet, &open.notes[0], patience_share(patience, NEVER));
+        if (!drop_ended(wallet, &open, error))
+            return false;
+    }
     size_t count = 0;
     for (size_t i = 0; i < open.count; i++) {
         struct payment payment;

@@ -126,7 +126,7 @@ static void describe_own_side(struct reader *reader, struct payment *payment)
     struct stored_block block;
     if (payment->height > 0 && evidence_find(evidence, payment->height, &block)) {
         payment->copies = reader_copies(reader, payment->height);
-        payment->confirmed = block.head.confirmed;
+        payment->confirmed = reader_confirmed(reader, &block.head);
         payment->witnesses = reader_office_at(reader, payment->height)->signer_count;
     }
 }
