@@ -145,6 +145,14 @@ bool file_jot(const char *path, const void *bytes, size_t length, struct error *
     return write_and_move(path, bytes, length, (struct placing){.move = rename}, error);
 }
 
+bool file_move(const char *from, const char *to, struct error *error)
+{
+    if (rename(from, to) != 0)
+        return fail_to_write(to, error);
+    sync_parent(to);
+    return true;
+}
+
 bool folder_create(const char *path, struct error *error)
 {
     struct stat status;

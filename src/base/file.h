@@ -18,6 +18,9 @@ MUST_USE bool file_replace(const char *path, const void *bytes, size_t length, s
 /* The same without waiting for the disk, for a file that a power cut may as well lose. */
 MUST_USE bool file_jot(const char *path, const void *bytes, size_t length, struct error *error);
 
+/* Moves a file or a folder within one disk, for good once it returns. */
+MUST_USE bool file_move(const char *from, const char *to, struct error *error);
+
 /* Makes a folder that only its owner can enter, and its parents. One that exists is fine. */
 MUST_USE bool folder_create(const char *path, struct error *error);
 

@@ -39,7 +39,7 @@ static struct tag_text valid_round_text(const struct witness_vote *proposal)
                                              : tag_number(proposal->valid_round);
 }
 
-static struct tag_text slot_text(const struct slot *slot)
+struct tag_text slot_text(const struct slot *slot)
 {
     if (slot->kind == KIND_BLOCK)
         return tag_number(slot->height);
@@ -54,11 +54,11 @@ bool slot_equal(const struct slot *a, const struct slot *b)
            (a->kind == KIND_BLOCK ? a->height == b->height : a->day.number == b->day.number);
 }
 
-struct digest vote_message(const struct digest *circle, const struct slot *slot,
-                           const struct witness_vote *vote)
+char *vote_text(const struct digest *circle, const struct slot *slot,
+                const struct witness_vote *vote)
 {
     if (vote->step == STEP_SIGN)
-        return witness_message(slot->kind, &vote->digest);
+        return xasprintf("%s|%s", witness_domain(slot->kind), digest_hex(&vote->digest).text);
     SCOPED(buf) text = {0};
     buf_addf(&text, "lb-vote/3|%s|%s|%s|%s|%s", digest_hex(circle).text, slot_text(slot).text,
              tag_number(vote->round).text, step_names[vote->step],
@@ -67,7 +67,14 @@ struct digest vote_message(const struct digest *circle, const struct slot *slot,
         buf_addf(&text, "|%s", valid_round_text(vote).text);
     if (!digest_equal(&slot->recovery, &NIL))
         buf_addf(&text, "|%s", digest_hex(&slot->recovery).text);
-    return digest_of(text.data, text.length);
+    return buf_take(&text);
+}
+
+struct digest vote_message(const struct digest *circle, const struct slot *slot,
+                           const struct witness_vote *vote)
+{
+    AUTO_FREE char *text = vote_text(circle, slot, vote);
+    return digest_of(text, strlen(text));
 }
 
 bool vote_is_authentic(const struct office *office, const struct slot *slot,

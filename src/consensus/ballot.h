@@ -19,7 +19,12 @@ struct slot {
 
 bool slot_equal(const struct slot *a, const struct slot *b);
 
-/* What the vote's signer signs. */
+/* Its height or its day. */
+struct tag_text slot_text(const struct slot *slot);
+
+/* What the vote's signer signs, as a text for the caller to free, and as its hash. */
+MUST_USE char *vote_text(const struct digest *circle, const struct slot *slot,
+                         const struct witness_vote *vote);
 struct digest vote_message(const struct digest *circle, const struct slot *slot,
                            const struct witness_vote *vote);
 

@@ -11,6 +11,10 @@
 
 #include <arpa/inet.h>
 
+enum {
+    LOOK_EVERY_MS = 100
+};
+
 struct listen_address {
     char host[INET6_ADDRSTRLEN];
     uint16_t port;
@@ -59,22 +63,17 @@ static bool open_run(struct task *task, struct error *error)
     return task_open_circle(task, error) && task_lock(task, error) && take_first_rates(task, error);
 }
 
-bool task_run(struct task *task, struct error *error)
+/* Until it is stopped, or until `witness` has brought a circle into a home that had none. */
+static bool serve(struct task *task, struct listen_address *address, struct error *error)
 {
-    struct listen_address address;
-    task->setup.serves = true;
-    task->setup.log = stderr;
-    task->setup.rates = task_option(task, "rates");
-    if (!read_address(&address, task_option(task, "listen"), error) || !open_run(task, error))
-        return false;
-
     OWNED(node) *node = NULL;
-    OWNED(box) *box = box_new(&task->setup, task->office, address.host, address.port, error);
+    OWNED(box) *box = box_new(&task->setup, task->office, address->host, address->port, error);
     if (!box || (task->office && !(node = node_start(&task->setup, error))))
         return false;
     struct endpoint *endpoint = box_endpoint(box);
-    AUTO_FREE char *listening = xasprintf(strchr(address.host, ':') ? "[%s]:%d" : "%s:%d",
-                                          address.host, endpoint_port(endpoint));
+    address->port = endpoint_port(endpoint);
+    AUTO_FREE char *listening =
+        xasprintf(strchr(address->host, ':') ? "[%s]:%d" : "%s:%d", address->host, address->port);
     json_put_text(&task->out, "listening", listening);
     if (node) {
         endpoint_serve(endpoint, node->desk->ledger, node->desk->errands, task->setup.allow_local);
@@ -87,7 +86,31 @@ bool task_run(struct task *task, struct error *error)
     }
     task_print(task);
 
-    patience_wait((struct patience){.deadline = NEVER, .cancel = task->cancel}, -1);
+    AUTO_FREE char *ledger = node_home_file(task->home, "ledger.db");
+    struct patience patience = {.deadline = NEVER, .cancel = task->cancel};
+    while (!node && !file_exists(ledger) && patience_sleep(patience, LOOK_EVERY_MS))
+        continue;
+    if (node) {
+        patience_wait(patience, -1);
+        node_stop(node);
+    }
+    return true;
+}
+
+bool task_run(struct task *task, struct error *error)
+{
+    struct listen_address address;
+    task->setup.serves = true;
+    task->setup.hands_over = true;
+    task->setup.log = stderr;
+    task->setup.rates = task_option(task, "rates");
+    if (!read_address(&address, task_option(task, "listen"), error) || !open_run(task, error) ||
+        !serve(task, &address, error))
+        return false;
+    if (!cancel_is_raised(task->cancel) &&
+        !(task_open_circle(task, error) && take_first_rates(task, error) &&
+          serve(task, &address, error)))
+        return false;
     setup_log(&task->setup, _("Stopping."));
     return true;
 }

@@ -29,7 +29,7 @@ static bool show_health(struct task *task)
     else if (process->trouble.code)
         task_say(task, _("The node is running, but doesn't sign."));
     else
-        task_say(task, _("The node is starting."));
+        task_say(task, _("The node is running, and doesn't sign yet."));
 
     json_open_array(&task->out, "troubles");
     for (size_t i = 0; i < health.trouble_count; i++) {
@@ -185,11 +185,16 @@ bool task_status(struct task *task, struct error *error)
     json_put_text(&task->out, "currency", office->currency.code);
     json_put_text(&task->out, "api", office->api.text);
     json_put_int(&task->out, "witnesses", (int64_t)office->signer_count);
-    task_say(task, _("%s · %s · one witness · not yet decentralised"), office->name,
-             office->currency.code);
+    if (office->signer_count == 1)
+        task_say(task, _("%s · %s · one witness · not yet decentralised"), office->name,
+                 office->currency.code);
+    else
+        task_say(task, _("%s · %s · %zu witnesses, of which %zu sign each block"), office->name,
+                 office->currency.code, office->signer_count, office->quorum);
     if (!show_health(task))
         task_say(task, _("What follows about the relays is from when it last ran."));
     show_blocks(task);
+    task_show_witnesses(task);
     show_days(task);
     show_members(task);
     show_partners(task);

@@ -239,8 +239,8 @@ void doctor_examine(const struct doctor *doctor)
     check_api(doctor);
     roster_gather_names(doctor->setup, doctor->db, doctor->office, doctor->cancel);
     for (size_t i = 0; i < doctor->office->relay_count && !cancel_is_raised(doctor->cancel); i++)
-        check_relay(doctor, &doctor->office->relays[i].url, keyset.circle);
+        check_relay(doctor, &doctor->office->relays[i].url, keyset_prober(&keyset));
     struct archives archives = archives_of(doctor->office);
     for (size_t i = 0; i < archives.count && !cancel_is_raised(doctor->cancel); i++)
-        check_relay(doctor, &archives.urls[i], keyset.circle);
+        check_relay(doctor, &archives.urls[i], keyset_prober(&keyset));
 }

@@ -2,10 +2,8 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "node/booking/docket.h"
 #include "node/follow/catch_up.h"
 #include "node/follow/clock_watch.h"
-#include "node/follow/commit.h"
 #include "node/ledger/sealer.h"
 #include "node/sync/publisher.h"
 #include "node/trade/leg_closer.h"
@@ -52,7 +50,7 @@ static bool propose(struct booker *booker, struct docket *docket, const struct k
 }
 
 /* Payments within the circle, and an import's invitations, are too many for a line each. */
-static void log_entry(const struct booker *booker, int64_t height, const struct entry *entry)
+static void log_entry(const struct node_setup *setup, int64_t height, const struct entry *entry)
 {
     if (entry->type == ENTRY_PAY || entry->type == ENTRY_INVITATION || entry->type == ENTRY_FEE)
         return;
@@ -71,8 +69,30 @@ static void log_entry(const struct booker *booker, int64_t height, const struct 
     } else if (key_equal(&entry->key, &(struct key){0}) && !entry->has_invite) {
         name = (struct hex_text){0};
     }
-    setup_log(booker->desk->setup, _("Block %lld: %s %s%s%s"), (long long)height,
-              entry_type_name(entry->type), name.text, *detail ? " " : "", detail);
+    setup_log(setup, _("Block %lld: %s %s%s%s"), (long long)height, entry_type_name(entry->type),
+              name.text, *detail ? " " : "", detail);
+}
+
+bool booker_commit(const struct booker_setup *parts, const struct commit *commit,
+                   size_t entry_count, struct error *error)
+{
+    struct ledger *ledger = parts->desk->ledger;
+    if (!commit_block(ledger, parts->keyset, commit, error))
+        return false;
+    int64_t height = ledger->state.tip.height;
+    recent_blocks_add(parts->recent, height, event_copy(commit->event));
+    setup_log(parts->desk->setup,
+              ngettext("Booked block %lld with %zu entry.", "Booked block %lld with %zu entries.",
+                       entry_count),
+              (long long)height, entry_count);
+    bool opens_legs = false;
+    for (size_t i = 0; commit->block && i < entry_count; i++) {
+        log_entry(parts->desk->setup, height, &commit->block->entries[i]);
+        opens_legs |= commit->block->entries[i].type == ENTRY_XOUT;
+    }
+    if (opens_legs)
+        leg_closers_wake(parts->leg_closers, ledger->db);
+    return true;
 }
 
 /* If this fails, the signed block has never left the node. */
@@ -88,31 +108,20 @@ static bool certify_and_commit(struct booker *booker, struct docket *docket, str
     if (!docket->is_plain && !block)
         return fail(error, ERROR_BROKEN);
     struct commit commit = {event, &docket->effect, block, DB_DURABLE};
-    if (!commit_block(booker->ledger, parts->keyset, &commit, error))
+    if (!booker_commit(parts, &commit, block ? block->entry_count : docket->plain_count, error))
         return false;
-
-    recent_blocks_add(parts->recent, docket->height, TAKE(event));
     if (docket->effect.office)
         publisher_set_office(parts->publisher, docket->effect.office, docket->db);
-    size_t count = block ? block->entry_count : docket->plain_count;
-    setup_log(
-        booker->desk->setup,
-        ngettext("Booked block %lld with %zu entry.", "Booked block %lld with %zu entries.", count),
-        (long long)docket->height, count);
-    bool opens_legs = false;
-    for (size_t i = 0; block && i < count; i++) {
-        log_entry(booker, docket->height, &block->entries[i]);
-        opens_legs |= block->entries[i].type == ENTRY_XOUT;
-    }
-    if (opens_legs)
-        leg_closers_wake(parts->leg_closers, docket->db);
     return true;
 }
 
-static void give_answers(struct booker *booker, struct docket *docket)
+void booker_answer(const struct booker_setup *parts, struct docket *docket)
 {
-    const struct chain_tip *tip = &booker->ledger->state.tip;
-    publisher_announce(booker->parts.publisher, docket->db);
+    const struct chain_tip *tip = &parts->desk->ledger->state.tip;
+    for (size_t i = 0; docket->is_shared && i < docket->answered_count; i++)
+        if (docket->answered[i]->answer.height > 0 && !docket->answered[i]->answer.error.code)
+            findings_republish(&docket->answered[i]->findings, docket->db);
+    publisher_announce(parts->publisher, docket->db);
     for (size_t i = 0; i < docket->answered_count; i++) {
         struct errand *errand = docket->answered[i];
         struct answer *answer = &errand->answer;
@@ -121,7 +130,7 @@ static void give_answers(struct booker *booker, struct docket *docket)
                                  ? tip->digest
                                  : books_tip(docket->db, answer->height).digest;
         if (errand->report)
-            publisher_await(booker->parts.publisher, errand);
+            publisher_await(parts->publisher, errand);
         else
             errand_finish(errand);
     }
@@ -146,7 +155,7 @@ static bool book(struct booker *booker, int64_t at, struct error *error)
     if (!propose(booker, &docket, signer_key(keyset_proposer(docket.keyset)), error) ||
         (docket.needs_block && !certify_and_commit(booker, &docket, error)))
         return false;
-    give_answers(booker, &docket);
+    booker_answer(&booker->parts, &docket);
     booker->has_more_due |= docket.needs_block && !docket.is_plain;
     return true;
 }
@@ -191,7 +200,12 @@ static void turn_away(struct booker *booker, const struct error *trouble)
     queue_turn_away(booker->desk->errands);
 }
 
-/* Until the node stops, or its clock jumps. */
+static bool is_alone(const struct booker *booker)
+{
+    return keyset_signs_alone(booker->parts.keyset, booker->ledger->state.office);
+}
+
+/* Until the node stops, its clock jumps, or other witnesses come into office. */
 static void serve(struct booker *booker)
 {
     struct desk *desk = booker->desk;
@@ -201,7 +215,7 @@ static void serve(struct booker *booker)
     publisher_announce(publisher, db);
     leg_closers_wake(booker->parts.leg_closers, db);
 
-    while (!cancel_is_raised(desk->stop)) {
+    while (!cancel_is_raised(desk->stop) && is_alone(booker)) {
         int64_t at;
         if (!clock_watch_read(&booker->clock, booker->ledger, &at)) {
             setup_log(desk->setup,
@@ -226,23 +240,23 @@ static void serve(struct booker *booker)
                                 desk->stop};
         if (booker->has_more_due && !booker->has_failed)
             tick = patience_within(tick, DUE_POLL_MS);
-        if (!booker->carried)
+        if (!booker->carried && is_alone(booker))
             queue_wait(desk->errands, tick);
     }
 }
 
-/* Errands wait for the first try, and are turned away from then on. False if the node stops. */
+/* Errands wait for the first try, and are turned away from then on. */
 static bool await_relays(struct booker *booker)
 {
     struct desk *desk = booker->desk;
     const struct keyset *keyset = booker->parts.keyset;
-    for (size_t failures = 1; !cancel_is_raised(desk->stop); failures++) {
+    for (size_t failures = 1; !cancel_is_raised(desk->stop) && is_alone(booker); failures++) {
         struct error error;
         relay_set reached;
-        if (catch_up_and_confirm(desk, keyset, &reached, &error) &&
+        if (catch_up_and_confirm(desk, keyset, &reached, &error) && is_alone(booker) &&
             clock_watch_confirm(&booker->clock, desk, keyset_proposer(keyset), reached, &error))
             return true;
-        if (cancel_is_raised(desk->stop))
+        if (cancel_is_raised(desk->stop) || !is_alone(booker))
             break;
         struct patience pause =
             desk_patience(desk, backoff_ms(failures, RETRY_FIRST_MS, RETRY_MOST_MS));
@@ -253,15 +267,11 @@ static bool await_relays(struct booker *booker)
     return false;
 }
 
-void *booker_run(void *argument)
+void booker_serve(const struct booker_setup *parts)
 {
-    const struct booker_setup *parts = argument;
     struct booker booker = {.parts = *parts, .desk = parts->desk, .ledger = parts->desk->ledger};
     while (await_relays(&booker))
         serve(&booker);
     if (booker.carried)
-        errand_refuse(booker.carried, ERROR_BUSY);
-    queue_close(booker.desk->errands);
-    publisher_close(parts->publisher, booker.ledger->db);
-    return NULL;
+        queue_put(booker.desk->errands, booker.carried);
 }

@@ -19,6 +19,8 @@ static proposer *const proposers[] = {
     [ERRAND_ACT] = propose_act,
     [ERRAND_LISTING] = propose_listing,
     [ERRAND_APPLICANTS] = reply_with_applicants,
+    [ERRAND_SEATING] = propose_listing,
+    [ERRAND_DEPUTY] = propose_deputy,
 };
 
 void docket_open(struct docket *docket)
@@ -31,18 +33,22 @@ void docket_open(struct docket *docket)
     db_begin(docket->db, DB_DURABLE);
 }
 
-bool docket_take(struct docket *docket, struct errand *errand)
+enum ruling docket_rule(struct docket *docket, struct errand *errand)
 {
     if (docket->is_full)
-        return false;
+        return RULING_NEXT_BLOCK;
 
     /* A note is judged in the light of what is due, and an act may make more due. */
     bool has_note = errand->type <= ERRAND_CLOSING;
     if (has_note && !docket->has_booked_due)
         rules_book_due(docket->trial);
     docket->has_booked_due = has_note;
+    return proposers[errand->type](docket, errand);
+}
 
-    enum ruling ruling = proposers[errand->type](docket, errand);
+bool docket_take(struct docket *docket, struct errand *errand)
+{
+    enum ruling ruling = docket_rule(docket, errand);
     if (ruling == RULING_ANSWERED)
         ARRAY_PUSH(docket->answered, docket->answered_count, errand);
     return ruling != RULING_NEXT_BLOCK;
@@ -126,6 +132,8 @@ enum ruling answer_expired(struct docket *docket, struct errand *errand, const s
 void docket_keep_refusal(struct docket *docket, const struct errand *errand, int64_t expires)
 {
     const struct answer *answer = &errand->answer;
+    if (docket->is_tentative)
+        return;
     db_run(docket->db, "DELETE FROM refusals WHERE expires < ?1",
            db_int(docket->desk->ledger->state.tip.at));
     db_run(docket->db, "REPLACE INTO refusals VALUES (?1, ?2, ?3)", db_digest(&errand->event->id),

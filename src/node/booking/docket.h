@@ -20,7 +20,10 @@ struct docket {
     const struct desk *desk;
     const struct keyset *keyset;
     struct leg_checkers *leg_checkers;
-    int64_t at; /* not below the tip's */
+    int64_t at;     /* not below the tip's */
+    bool is_shared; /* other witnesses must agree, so its block may never come */
+
+    bool is_tentative; /* a refusal from now on rests on such a block, and isn't kept */
 
     struct db *db;
     const struct office *office;
@@ -44,7 +47,11 @@ struct docket {
 
 void docket_open(struct docket *docket);
 
-/* False if the errand must wait for the next docket. Otherwise it is no longer the caller's. */
+/* Has the errand judged, and booked if it can be. */
+MUST_USE enum ruling docket_rule(struct docket *docket, struct errand *errand);
+
+/* The same. False if the errand must wait for the next docket. Otherwise it is no longer the
+ * caller's. */
 MUST_USE bool docket_take(struct docket *docket, struct errand *errand);
 
 /* Adds what is due, and makes the block, by any signer, if there is need of one. */

@@ -14,6 +14,7 @@ proposer propose_closing;
 proposer propose_act;
 proposer propose_join;
 proposer propose_listing;
+proposer propose_deputy;
 
 /* propose_instructions.c */
 proposer propose_admission;

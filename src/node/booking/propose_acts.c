@@ -20,6 +20,9 @@ enum ruling propose_act(struct docket *docket, struct errand *errand)
     if (height > 0)
         return answer_booked(errand, height);
 
+    if (act->type == ACT_RECOVERY)
+        return answer_ruled(docket, errand, REFUSAL_NOT_STALLED);
+
     struct entry entry = {ENTRY_ACT, .act = act, .act_event = errand->event};
     int64_t latest = act->created_at + param_rule(PARAM_ACT_TTL)->most;
     if (rules_try(docket->trial, &entry, NULL) == REFUSAL_EXPIRED) {
@@ -164,4 +167,9 @@ enum ruling propose_join(struct docket *docket, struct errand *errand)
 enum ruling propose_listing(struct docket *docket, struct errand *errand)
 {
     return answer_ruled(docket, errand, rules_book_decision(docket->trial, &errand->proposal));
+}
+
+enum ruling propose_deputy(struct docket *docket, struct errand *errand)
+{
+    return answer_ruled(docket, errand, rules_book_deputy(docket->trial, &errand->key));
 }

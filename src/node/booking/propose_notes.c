@@ -24,16 +24,13 @@ static struct entry entry_of(enum entry_type type, const struct errand *errand)
     };
 }
 
-/* Books it, and publishes again what it relies on. */
 static enum refusal book_leg(struct docket *docket, const struct errand *errand,
                              enum entry_type type, const struct operator_terms *terms)
 {
     struct entry entry = entry_of(type, errand);
     enum refusal refusal = rules_book(docket->trial, &entry, terms);
-    if (!refusal) {
-        notices_add_foreign(docket->db, errand->findings.block);
-        notices_add_foreign(docket->db, errand->findings.quote);
-    }
+    if (!refusal && !docket->is_shared)
+        findings_republish(&errand->findings, docket->db);
     return refusal;
 }
 

@@ -56,6 +56,8 @@ enum ruling reply_with_quote(struct docket *docket, struct errand *errand)
 {
     struct quote quote;
     int64_t number = 0;
+    if (!key_equal(signer_key(keyset_proposer(docket->keyset)), &docket->office->proposer))
+        return answer_refused(errand, ERROR_BUSY);
     OWNED(event) *event = reusable_quote(docket, &quote, &number);
     if (!event)
         rates_recall(docket->db, &quote);

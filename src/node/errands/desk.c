@@ -8,7 +8,8 @@
 
 enum {
     ERRANDS_MAX = 4096,
-    SIGNING_POLL_MS = 10
+    SIGNING_POLL_MS = 10,
+    FOLLOWING_POLL_MS = 200
 };
 
 struct desk *desk_new(const struct node_setup *setup, struct ledger *ledger)
@@ -92,7 +93,8 @@ bool desk_is_signing(struct desk *desk, struct error *trouble)
 bool desk_await_signing(struct desk *desk)
 {
     while (!desk_is_signing(desk, NULL))
-        if (!patience_sleep(desk_patience(desk, NEVER), SIGNING_POLL_MS))
+        if (!patience_sleep(desk_patience(desk, NEVER),
+                            desk->is_following ? FOLLOWING_POLL_MS : SIGNING_POLL_MS))
             return false;
     return !cancel_is_raised(desk->stop);
 }
@@ -106,7 +108,19 @@ void desk_set_trouble(struct desk *desk, const struct error *trouble)
     if (trouble && !text_equal(trouble->message, desk->trouble.message))
         setup_log(desk->setup, _("Not signing: %s"), trouble->message);
     desk->signing = !trouble;
+    desk->is_following = false;
     desk->trouble = trouble ? *trouble : (struct error){0};
+}
+
+void desk_set_following(struct desk *desk)
+{
+    LOCKED(&desk->lock);
+    if (!desk->is_following)
+        setup_log(desk->setup, _("Following from block %lld on. This key isn't in office."),
+                  (long long)desk->ledger->state.tip.height + 1);
+    desk->is_following = true;
+    desk->signing = false;
+    desk->trouble = (struct error){0};
 }
 
 struct patience desk_patience(const struct desk *desk, int64_t ms)

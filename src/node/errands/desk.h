@@ -13,6 +13,8 @@ struct desk {
     struct queue *errands;
     struct cancel *stop;
 
+    _Atomic bool is_alone;            /* its keys make a quorum by themselves */
+    _Atomic bool is_following;        /* none of them is in office */
     _Atomic int64_t signed_elsewhere; /* a height that our keys have signed elsewhere, or 0 */
 
     pthread_mutex_t lock; /* of the next two */
@@ -40,6 +42,9 @@ bool desk_await_signing(struct desk *desk);
 
 /* For the booker: NULL when it signs. Each change is logged. */
 void desk_set_trouble(struct desk *desk, const struct error *trouble);
+
+/* For the booker: it is in order, and doesn't sign because the office doesn't name its key. */
+void desk_set_following(struct desk *desk);
 
 /* For `ms`, which may be NEVER, or until the node stops. */
 struct patience desk_patience(const struct desk *desk, int64_t ms);

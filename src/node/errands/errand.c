@@ -3,6 +3,12 @@
 #include "base/memory.h"
 #include "keys/derived.h"
 
+void findings_republish(const struct findings *findings, struct db *db)
+{
+    notices_add_foreign(db, findings->block);
+    notices_add_foreign(db, findings->quote);
+}
+
 struct errand *errand_new(enum errand_type type)
 {
     struct errand *errand = xcalloc(1, sizeof *errand);
@@ -51,6 +57,49 @@ struct errand *errand_of_act(const struct api_request *request, const struct dig
         errand->invite = invite_key(circle, &request->invite);
     }
     return TAKE(errand);
+}
+
+static struct errand *errand_of_leg(const struct api_request *request, bool allow_local,
+                                    struct error *error)
+{
+    AUTO_FREE struct link *origin = xmalloc(sizeof *origin);
+    if (!link_parse(origin, request->link, allow_local, NULL))
+        return NULL;
+    struct errand *errand = errand_of_note(ERRAND_ARRIVAL, request->event, error);
+    if (errand) {
+        errand->origin = TAKE(origin);
+        errand->origin_height = request->height;
+    }
+    return errand;
+}
+
+struct errand *errand_of_request(const struct api_request *request, const struct digest *circle,
+                                 bool allow_local, struct error *error)
+{
+    struct errand *errand = NULL;
+    switch (request->call) {
+    case API_NOTE:
+        return errand_of_note(ERRAND_NOTE, request->event, error);
+    case API_ACT:
+        return errand_of_act(request, circle, error);
+    case API_LEG:
+        return errand_of_leg(request, allow_local, error);
+    case API_QUOTE:
+        errand = errand_new(ERRAND_QUOTE);
+        errand->currency = request->from;
+        break;
+    case API_ATTEST:
+        errand = errand_new(ERRAND_ATTEST);
+        errand->event = event_copy(request->event);
+        break;
+    case API_PENDING:
+        errand = errand_new(ERRAND_APPLICANTS);
+        errand->search = request->search;
+        break;
+    case API_PROOF:
+        break;
+    }
+    return errand;
 }
 
 void errand_free(struct errand *errand)

@@ -25,6 +25,8 @@ enum errand_type {
     ERRAND_ACT,     /* any but a join */
     ERRAND_LISTING, /* of a relay that the Heart has decided on, and that is filled */
     ERRAND_APPLICANTS,
+    ERRAND_SEATING, /* of witnesses that the Heart has decided on, and that hold the tip */
+    ERRAND_DEPUTY,  /* `key` takes the place of a proposer that is silent */
 };
 
 struct appointment {
@@ -60,6 +62,9 @@ struct findings {
     struct seal_name *seals; /* that a time-out rests on */
     size_t seal_count;
 };
+
+/* Stores as notices the block and the quote that a booking relies on. */
+void findings_republish(const struct findings *findings, struct db *db);
 
 struct errand {
     enum errand_type type;
@@ -99,6 +104,11 @@ MUST_USE struct errand *errand_of_note(enum errand_type type, const struct event
 /* The errand of an act. NULL unless it holds; `error` is set only for another circle's. */
 MUST_USE struct errand *errand_of_act(const struct api_request *request,
                                       const struct digest *circle, struct error *error);
+
+/* The errand of any call but a proof. If it is NULL, `error` is left alone for a bad_request. */
+MUST_USE struct errand *errand_of_request(const struct api_request *request,
+                                          const struct digest *circle, bool allow_local,
+                                          struct error *error);
 
 /* Frees one that was never handed on. */
 void errand_free(struct errand *errand);

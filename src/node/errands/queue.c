@@ -75,6 +75,11 @@ bool queue_wait(struct queue *queue, struct patience patience)
     return patience_wait(patience, cancel_fd(queue->filled));
 }
 
+struct patience queue_patience(const struct queue *queue, int64_t deadline)
+{
+    return (struct patience){deadline, queue->filled};
+}
+
 void queue_turn_away(struct queue *queue)
 {
     for (struct errand *errand; (errand = queue_take(queue));)

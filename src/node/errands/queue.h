@@ -21,6 +21,9 @@ MUST_USE struct errand *queue_take(struct queue *queue);
 /* Waits until an errand is there (true) or the patience is over. */
 bool queue_wait(struct queue *queue, struct patience patience);
 
+/* For a wait on something else, which an errand cuts short. */
+struct patience queue_patience(const struct queue *queue, int64_t deadline);
+
 /* Refuses as busy those that wait. */
 void queue_turn_away(struct queue *queue);
 

@@ -38,7 +38,7 @@ int64_t catch_up_foreign_height(struct db *db, const struct office *office,
     if (height == 0 || (ours.height == height && digest_equal(&ours.digest, &digest)))
         return 0;
 
-    /* The witnesses never change here, so the present office tells any height's quorum. */
+    /* Only a block that the present witnesses have signed can come from a copy of this node. */
     struct digest message = witness_message(KIND_BLOCK, &digest);
     bool has_quorum =
         witness_wrote(event, office) && witness_count(event, office, &message) >= office->quorum;
@@ -51,7 +51,7 @@ static void weigh(struct relay_view *view, const struct desk *desk, const struct
 {
     const struct ledger *ledger = desk->ledger;
     struct seal seal;
-    view->had_news |= register_take(ledger->db, keyset, &desk->pin.id, event);
+    view->had_news |= keyset->clearing && register_take(ledger->db, keyset, &desk->pin.id, event);
     if (event->kind == KIND_HEAD) {
         if (seal_verify(&seal, event, ledger->state.office))
             view->highest = max_int64(view->highest, seal.last_height);
@@ -100,6 +100,18 @@ bool catch_up_doubt(const struct node_home *home, struct error *error)
 {
     AUTO_FREE char *path = node_home_file(home, DOUBT_FILE);
     return file_exists(path) || file_replace(path, "", 0, error);
+}
+
+bool catch_up_is_in_doubt(const struct node_home *home)
+{
+    AUTO_FREE char *path = node_home_file(home, DOUBT_FILE);
+    return file_exists(path);
+}
+
+void catch_up_end_doubt(const struct node_home *home)
+{
+    AUTO_FREE char *path = node_home_file(home, DOUBT_FILE);
+    unlink(path);
 }
 
 /* They meet every final block, and can make the next one final. */
@@ -182,9 +194,8 @@ static bool replay_beyond_tip(struct desk *desk, const struct keyset *keyset, in
 bool catch_up_and_confirm(struct desk *desk, const struct keyset *keyset, relay_set *reached,
                           struct error *error)
 {
-    AUTO_FREE char *doubt = node_home_file(desk->setup->home, DOUBT_FILE);
-    for (;;) {
-        bool needs_all = file_exists(doubt) && !desk->setup->force;
+    while (keyset_signs_alone(keyset, desk->ledger->state.office)) {
+        bool needs_all = catch_up_is_in_doubt(desk->setup->home) && !desk->setup->force;
         struct relay_view view = ask_relays(desk, keyset, needs_all);
         bool is_behind = view.highest > desk->ledger->state.tip.height;
         if ((is_behind || view.rival > 0) && !catch_up_doubt(desk->setup->home, error))
@@ -200,12 +211,13 @@ bool catch_up_and_confirm(struct desk *desk, const struct keyset *keyset, relay_
             if (!db_check(desk->ledger->db, error) || !check_answers(desk, &view, needs_all, error))
                 return false;
             *reached = view.answered;
-            unlink(doubt);
+            catch_up_end_doubt(desk->setup->home);
             return true;
         }
         if (!replay_beyond_tip(desk, keyset, view.highest, error))
             return false;
     }
+    return true;
 }
 
 bool catch_up_restore(const struct node_setup *setup, const struct link *link,

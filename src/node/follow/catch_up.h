@@ -14,7 +14,14 @@ int64_t catch_up_foreign_height(struct db *db, const struct office *office,
  */
 bool catch_up_doubt(const struct node_home *home, struct error *error);
 
-/* Asks the listed relays, and replays what they have beyond the tip. `reached` have answered. */
+/* Among several witnesses the same note means that the home may have lost votes of its own. */
+bool catch_up_is_in_doubt(const struct node_home *home);
+void catch_up_end_doubt(const struct node_home *home);
+
+/*
+ * For a node that signs alone: asks the listed relays, and replays what they have beyond the tip.
+ * `reached` have answered. It ends early if that brings other witnesses into office.
+ */
 MUST_USE bool catch_up_and_confirm(struct desk *desk, const struct keyset *keyset,
                                    relay_set *reached, struct error *error);
 

@@ -113,7 +113,7 @@ static void watch_block(struct desk *desk, struct db *db, const struct office *o
                         const struct event *event)
 {
     int64_t height = catch_up_foreign_height(db, office, event);
-    if (db_check(db, NULL) && height > 0) {
+    if (db_check(db, NULL) && height > 0 && desk->is_alone) {
         catch_up_doubt(desk->setup->home, NULL);
         desk->signed_elsewhere = height;
     }
@@ -141,9 +141,9 @@ static void listen_for_a_round(struct desk *desk, struct db *db, int64_t idle_si
     filter_add_kind(&of_acts, KIND_ACT);
     filter_add_tag(&of_acts, 'c', digest_hex(&desk->pin.id).text);
     OWNED(sweep) *act_sweep = sweep_new(mailbox, office, &of_acts, db);
-    for (size_t i = 0; i < office->relay_count; i++)
+    for (size_t i = 0; desk->is_alone && i < office->relay_count; i++)
         net_query(mailbox, &office->relays[i].url, &newest, 1);
-    for (size_t i = 0; i < office->relay_count; i++)
+    for (size_t i = 0; desk->is_alone && i < office->relay_count; i++)
         net_subscribe(mailbox, &office->relays[i].url, &next, 1);
 
     AUTO_FREE struct seen *seen = xcalloc(1, sizeof *seen);

@@ -82,6 +82,25 @@ bool keyset_create(struct keyset *keyset, const struct node_home *home, size_t w
     return keyset_load(keyset, home, error);
 }
 
+bool keyset_create_witness(struct keyset *keyset, const struct node_home *home, struct error *error)
+{
+    AUTO_FREE char *folder = node_home_file(home, "keys");
+    AUTO_FREE char *role = witness_role(0);
+    return folder_create(folder, error) && make_key(home, role, error) &&
+           keyset_load(keyset, home, error);
+}
+
+bool keyset_give_away(const struct node_home *from, size_t index, const struct node_home *to,
+                      struct error *error)
+{
+    AUTO_FREE char *folder = node_home_file(to, "keys");
+    AUTO_FREE char *old_role = witness_role(index);
+    AUTO_FREE char *new_role = witness_role(0);
+    AUTO_FREE char *source = key_path(from, old_role);
+    AUTO_FREE char *target = key_path(to, new_role);
+    return folder_create(folder, error) && file_move(source, target, error);
+}
+
 bool keyset_load_any(struct keyset *keyset, const struct node_home *home, struct error *error)
 {
     AUTO_FREE char *folder = node_home_file(home, "keys");
@@ -103,13 +122,25 @@ bool keyset_load_any(struct keyset *keyset, const struct node_home *home, struct
 bool keyset_load(struct keyset *keyset, const struct node_home *home, struct error *error)
 {
     static const char *const needed[] = {"witness-1", "circle", "clearing"};
-    for (size_t i = 0; i < ARRAY_LEN(needed); i++) {
+    bool has_founded =
+        has_key(home, "founder") || has_key(home, "circle") || has_key(home, "clearing");
+    for (size_t i = 0; i < (has_founded ? ARRAY_LEN(needed) : 1); i++) {
         AUTO_FREE char *path = key_path(home, needed[i]);
         if (!file_exists(path))
             return failf(error, ERROR_NO_KEY,
                          _("%s is missing. Put the keys folder back from your backup."), path);
     }
     return keyset_load_any(keyset, home, error);
+}
+
+bool keyset_witness_key(struct key *key, const struct node_home *home)
+{
+    AUTO_FREE char *role = witness_role(0);
+    AUTO_FREE char *path = key_path(home, role);
+    OWNED(signer) *signer = signer_load(path, NULL);
+    if (signer)
+        *key = *signer_key(signer);
+    return signer != NULL;
 }
 
 const char *keyset_exposure_text(void)
@@ -123,7 +154,7 @@ bool keyset_belongs(const struct keyset *keyset, const struct office *office, st
     bool belongs = (!keyset->founder || key_equal(signer_key(keyset->founder), &office->founder)) &&
                    (!keyset->circle || office_is_governed(office) ||
                     key_equal(signer_key(keyset->circle), &office->circle_key));
-    for (size_t i = 0; i < keyset->witness_count; i++)
+    for (size_t i = 0; i < keyset->witness_count && !office_is_governed(office); i++)
         belongs = belongs && office_has_signer(office, signer_key(keyset->witnesses[i]));
     return belongs || failf(error, ERROR_OTHER_CIRCLE,
                             _("The keys in this folder aren't those of %s. Check the link, and "
@@ -143,9 +174,23 @@ bool keyset_serves(const struct keyset *keyset, const struct office *office, str
 {
     if (!keyset_belongs(keyset, office, error))
         return false;
-    return (keyset->circle && keyset->witness_count >= office->quorum &&
-            key_equal(signer_key(keyset_proposer(keyset)), &office->proposer)) ||
-           fail_as_too_few(office, error);
+    if (office_is_governed(office) || (office->signer_count > 1 && keyset->witness_count == 1))
+        return true;
+    return (keyset->circle && keyset_signs_alone(keyset, office)) || fail_as_too_few(office, error);
+}
+
+bool keyset_signs_alone(const struct keyset *keyset, const struct office *office)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < keyset->witness_count; i++)
+        count += office_has_signer(office, signer_key(keyset->witnesses[i]));
+    return count >= office->quorum &&
+           key_equal(signer_key(keyset_proposer(keyset)), &office->proposer);
+}
+
+const struct signer *keyset_prober(const struct keyset *keyset)
+{
+    return keyset->circle ? keyset->circle : keyset_proposer(keyset);
 }
 
 const struct signer *keyset_proposer(const struct keyset *keyset)

@@ -18,6 +18,7 @@ struct node_setup {
 
     /* Without this it only carries out instructions and publishes. */
     bool serves;
+    bool hands_over;   /* a leader that is stopped first sees that another leads */
     const char *rates; /* a file or a URL, or NULL */
 };
 

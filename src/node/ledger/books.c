@@ -102,10 +102,22 @@ static bool fail_as_damaged(struct error *error)
                    "restore LINK\"."));
 }
 
+struct key books_author(struct db *db, int64_t height)
+{
+    SCOPED(rows) rows = db_query(db, "SELECT event FROM blocks WHERE height = ?1", db_int(height));
+    OWNED(event) *event = rows_next(&rows) ? rows_event(&rows, 0) : NULL;
+    return event ? event->author : (struct key){0};
+}
+
 struct office *books_office(struct db *db, struct error *error)
 {
+    return books_office_after(db, NEWEST, error);
+}
+
+struct office *books_office_after(struct db *db, int64_t height, struct error *error)
+{
     SCOPED(rows) rows = db_query(db, "SELECT event FROM blocks WHERE height = ?1",
-                                 db_int(books_tip(db, NEWEST).mirror_of));
+                                 db_int(books_tip(db, height).mirror_of));
     OWNED(event) *event = rows_next(&rows) ? rows_event(&rows, 0) : NULL;
     struct pin pin;
     OWNED(block) *block = event && read_pin(db, &pin) ? block_reopen(&pin, event, 0) : NULL;

@@ -25,6 +25,12 @@ struct chain_tip books_tip(struct db *db, int64_t height);
 /* The office of the next block. */
 MUST_USE struct office *books_office(struct db *db, struct error *error);
 
+/* The same as it was after a height. */
+MUST_USE struct office *books_office_after(struct db *db, int64_t height, struct error *error);
+
+/* Zeros if there is no such block. */
+struct key books_author(struct db *db, int64_t height);
+
 /* Whether the key is or was a member's. */
 bool books_has_joined(struct db *db, const struct key *key);
 

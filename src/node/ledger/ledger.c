@@ -120,6 +120,12 @@ void ledger_advance(struct ledger *ledger, struct effect *effect)
     state_advance(&ledger->state, effect);
 }
 
+struct tree *ledger_share_tree(struct ledger *ledger, int64_t height)
+{
+    bool is_kept = height >= oldest_kept(ledger) && height <= ledger->state.tip.height;
+    return is_kept ? tree_share(*version_at(ledger, height)) : NULL;
+}
+
 struct office *ledger_share_office(struct ledger *ledger)
 {
     LOCKED(&ledger->lock);

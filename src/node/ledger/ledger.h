@@ -35,6 +35,9 @@ MUST_USE bool ledger_begin_circle(struct ledger *ledger, const struct office *of
 /* Moves on to a block that is committed. */
 void ledger_advance(struct ledger *ledger, struct effect *effect);
 
+/* The state at a height that is kept, or NULL. */
+MUST_USE struct tree *ledger_share_tree(struct ledger *ledger, int64_t height);
+
 MUST_USE struct office *ledger_share_office(struct ledger *ledger);
 
 bool ledger_has_member(struct ledger *ledger, const struct key *key);

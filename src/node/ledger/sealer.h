@@ -20,5 +20,21 @@ bool sealer_is_due(const struct ledger *ledger, int64_t at);
 MUST_USE bool sealer_seal_day(struct ledger *ledger, const struct keyset *keyset,
                               struct day *sealed, struct error *error);
 
-/* Notes a seal that is on the relays already, so that the next follows it. */
+/* The next seal as the blocks so far make it, without its digest and its chunks. */
+struct seal sealer_next(const struct ledger *ledger);
+
+/* The unsigned snapshot of the tree at the seal's last height; empty if `tree` is NULL. */
+MUST_USE struct event_list sealer_chunks(const struct office *office, const struct tree *tree,
+                                         const struct seal *seal);
+
+/* Commits a seal by `author` with its head, and its chunks if they are as many as it says. */
+MUST_USE bool sealer_store(struct db *db, const struct signer *author, const struct event *event,
+                           const struct seal *seal, struct event_list *chunks, struct error *error);
+
+/* Notes a seal that is decided, so that the next follows it. */
 void sealer_remember(struct db *db, const struct seal *seal);
+bool sealer_has_decided(struct db *db, const struct seal_name *name);
+
+/* The same for a valid seal or head, which is kept as a notice. */
+void sealer_adopt(struct db *db, const struct event *event, const struct seal *seal);
+bool sealer_holds_seal(struct db *db, int64_t until);

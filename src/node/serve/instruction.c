@@ -208,12 +208,12 @@ static int64_t do_round(struct clerk *clerk)
     clerk->lacks_room = !has_room;
 
     if (!desk_is_signing(node->desk, &error))
-        return error.code ? TICK_MS : POLL_MS;
+        return error.code || node->desk->is_following ? TICK_MS : POLL_MS;
     while (!cancel_is_raised(node->desk->stop) && serve_oldest(node, clerk->db))
         continue;
     if (register_is_behind(clerk->db))
         queue_put(node->desk->errands, errand_new(ERRAND_REGISTER));
-    if (clock_ms() >= clerk->next_payout &&
+    if (node->keyset.clearing && clock_ms() >= clerk->next_payout &&
         !clearing_pay_out(node->desk, node->keyset.clearing, clerk->db))
         clerk->next_payout = clock_ms() + PAYOUT_RETRY_MS;
     if (!db_check(clerk->db, &error))

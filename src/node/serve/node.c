@@ -10,6 +10,8 @@
 #include "node/trade/leg_checker.h"
 #include "node/trade/leg_closer.h"
 #include "node/trade/rates.h"
+#include "node/witness/council.h"
+#include "node/witness/muster.h"
 
 enum {
     SIGNING_POLL_MS = 10,
@@ -41,23 +43,30 @@ struct node *node_start(const struct node_setup *setup, struct error *error)
     parts->leg_closers = leg_closers_new(desk, parts->publisher);
     parts->leg_checkers = leg_checkers_new(desk);
 
-    start_thread(node, booker_run, parts);
+    start_thread(node, council_run, parts);
     start_thread(node, clerk_run, node);
     if (setup->serves) {
         start_thread(node, collector_run, desk);
         start_thread(node, filler_run, desk);
+        start_thread(node, muster_run, parts);
     }
     if (setup->rates)
         start_thread(node, rates_run, desk);
     return node;
 }
 
-void node_free(struct node *node)
+/* The booker closes its queue and the publisher as it ends, which frees all who wait. */
+void node_stop(struct node *node)
 {
-    /* The booker closes its queue and the publisher as it ends, which frees all who wait. */
     cancel_raise(node->desk->stop);
     for (size_t i = 0; i < node->thread_count; i++)
         pthread_join(node->threads[i], NULL);
+    node->thread_count = 0;
+}
+
+void node_free(struct node *node)
+{
+    node_stop(node);
     leg_closers_free(node->parts.leg_closers);
     leg_checkers_free(node->parts.leg_checkers);
     publisher_free(node->parts.publisher);

@@ -8,6 +8,7 @@
  *     leg checkers  check a note against another circle's relays, and bring it back
  *     leg closers   the answers to our xouts
  *     filler        fills the relays that the Heart adds
+ *     muster        pings the other witnesses, and sees when new ones or a deputy are due
  *     publisher     a feeder and an inspector for each relay; holds answers until they are final
  *     rates         keeps them fresh
  */
@@ -35,6 +36,9 @@ MUST_USE struct node *node_start(const struct node_setup *setup, struct error *e
 /* Starts one only until all that it holds is published. ERROR_NOT_FINAL if that can't be done. */
 MUST_USE bool node_publish_all(const struct node_setup *setup, struct cancel *cancel,
                                struct error *error);
+
+/* Stops its threads while its relay and its API are still up, which a leader needs. */
+void node_stop(struct node *node);
 
 /* Answers every errand that is left, and stops. */
 void node_free(struct node *node);

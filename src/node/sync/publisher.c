@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    POLL_MS = 2
+    POLL_MS = 2,
+    SIGHTINGS_KEPT = 1024
 };
 
 /* A relay that is being served. */
@@ -19,6 +20,7 @@ struct station {
     struct relay_progress progress; /* as last reported */
     int64_t doubted_to;             /* how far it had been fed when it was found lacking */
     bool is_unstored;
+    int64_t sightings[SIGHTINGS_KEPT]; /* heights that it has sent unasked, going round */
 };
 
 struct publisher {
@@ -31,6 +33,8 @@ struct publisher {
     size_t station_count;
     bool cannot_store;
     int64_t ends[TRACK_COUNT];
+    int64_t released; /* no block above it is sent */
+    relay_set own;
     int64_t final[TRACK_COUNT];
     struct errand **waiting; /* the oldest first */
     size_t waiting_count;
@@ -41,6 +45,7 @@ struct publisher *publisher_new(const struct node_setup *setup, struct recent_bl
     struct publisher *publisher = xcalloc(1, sizeof *publisher);
     publisher->setup = setup;
     publisher->recent = recent;
+    publisher->released = INT64_MAX;
     pthread_mutex_init(&publisher->lock, NULL);
     return publisher;
 }
@@ -99,10 +104,45 @@ static void count_copies(struct publisher *publisher)
     finish_due(publisher, clock_ms());
 }
 
+/*
+ * A block whose author is lost can be recovered only if no relay but the author's own may have it
+ * unseen. So an own relay gets a block after another has it.
+ */
+static int64_t end_for(const struct publisher *publisher, size_t index, enum track track)
+{
+    if (track != TRACK_BLOCKS)
+        return publisher->ends[track];
+    int64_t end = min_int64(publisher->ends[track], publisher->released);
+    size_t listed = publisher->office->relay_count;
+    if (!publisher->own || (index < listed && !(publisher->own >> index & 1)))
+        return end;
+    int64_t elsewhere = 0;
+    for (size_t i = 0; i < listed; i++)
+        if (!(publisher->own >> i & 1))
+            elsewhere = max_int64(elsewhere, publisher->stations[i].progress.held[track]);
+    return min_int64(end, elsewhere);
+}
+
+/* With the lock held. Blocks are announced by the booker, and notices by the inspectors too. */
+static void extend(struct publisher *publisher, enum track track, int64_t end)
+{
+    publisher->ends[track] = max_int64(publisher->ends[track], end);
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        struct post *post = &publisher->stations[i].post;
+        int64_t its_end = end_for(publisher, i, track);
+        if (max_int64(post->ends[track], post->held[track]) < its_end && post->news)
+            cancel_raise(post->news);
+        post->ends[track] = its_end;
+    }
+}
+
 static void take_report(void *context, struct post *post)
 {
     struct publisher *publisher = context;
     struct station *station = (struct station *)post;
+    for (int64_t *held = &post->held[TRACK_BLOCKS];
+         station->sightings[(*held + 1) % SIGHTINGS_KEPT] == *held + 1;)
+        ++*held;
     struct relay_progress before = station->progress;
     struct relay_progress now = {
         .held = {post->held[TRACK_BLOCKS], post->held[TRACK_NOTICES]},
@@ -114,6 +154,8 @@ static void take_report(void *context, struct post *post)
     station->progress = now;
     station->is_unstored = true;
     count_copies(publisher);
+    if (publisher->own)
+        extend(publisher, TRACK_BLOCKS, 0);
 
     struct error trouble;
     if (now.fault == before.fault && (now.lacking > 0) == (before.lacking > 0))
@@ -122,18 +164,6 @@ static void take_report(void *context, struct post *post)
         setup_log(publisher->setup, _("%s is in order again."), post->relay.text);
     else
         setup_log(publisher->setup, "%s", trouble.message);
-}
-
-/* With the lock held. Blocks are announced by the booker, and notices by the inspectors too. */
-static void extend(struct publisher *publisher, enum track track, int64_t end)
-{
-    publisher->ends[track] = max_int64(publisher->ends[track], end);
-    for (size_t i = 0; i < publisher->station_count; i++) {
-        struct post *post = &publisher->stations[i].post;
-        if (post->ends[track] < publisher->ends[track] && post->news)
-            cancel_raise(post->news);
-        post->ends[track] = publisher->ends[track];
-    }
 }
 
 static void take_notices(void *context, int64_t last_notice)
@@ -212,6 +242,30 @@ void publisher_announce(struct publisher *publisher, struct db *db)
     LOCKED(&publisher->lock);
     for (enum track track = 0; track < TRACK_COUNT; track++)
         extend(publisher, track, ends[track]);
+}
+
+void publisher_hold_back(struct publisher *publisher, int64_t height, relay_set own)
+{
+    LOCKED(&publisher->lock);
+    publisher->released = height;
+    publisher->own = own;
+}
+
+void publisher_credit(struct publisher *publisher, const struct url *relay, int64_t height)
+{
+    LOCKED(&publisher->lock);
+    for (size_t i = 0; i < publisher->station_count; i++) {
+        struct station *station = &publisher->stations[i];
+        struct post *post = &station->post;
+        if (!url_equal(&post->relay, relay) || height <= post->held[TRACK_BLOCKS])
+            continue;
+        station->sightings[height % SIGHTINGS_KEPT] = height;
+        if (height > post->held[TRACK_BLOCKS] + 1)
+            continue;
+        if (post->held[TRACK_NOTICES] >= post->ends[TRACK_NOTICES])
+            post->feeder_fault = FAULT_NONE;
+        take_report(publisher, post);
+    }
 }
 
 void publisher_await(struct publisher *publisher, struct errand *errand)

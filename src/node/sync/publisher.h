@@ -19,11 +19,20 @@ MUST_USE struct publisher *publisher_new(const struct node_setup *setup,
                                          struct recent_blocks *recent);
 void publisher_free(struct publisher *publisher);
 
-/* The next five are the booker's, whose connection `db` is. This one starts on other relays. */
+/* The next seven are the booker's, whose connection `db` is. This one starts on other relays. */
 void publisher_set_office(struct publisher *publisher, const struct office *office, struct db *db);
 
 /* Says that there may be more to send. */
 void publisher_announce(struct publisher *publisher, struct db *db);
+
+/*
+ * For one of several witnesses. No block above `height` is sent, and to its `own` relays none that
+ * no other holds. It counts from the next announcement.
+ */
+void publisher_hold_back(struct publisher *publisher, int64_t height, relay_set own);
+
+/* Notes that a listed relay has sent this block, and so needn't be sent it. */
+void publisher_credit(struct publisher *publisher, const struct url *relay, int64_t height);
 
 /* Finishes the errand when its answer's position is final, or its time is up. */
 void publisher_await(struct publisher *publisher, struct errand *errand);

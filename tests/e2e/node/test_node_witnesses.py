@@ -1,0 +1,318 @@
+"""Witnesses in separate processes."""
+
+import datetime
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from councils import WITNESS_MESSAGE, Council, Witness, four_witnesses
+from real_node import RATES, Node, talk
+from world import Key, events, wait_for
+from world.keys import sha256, verify
+from world.programs import faked_clock
+
+DAY = 86400
+needs_release = pytest.mark.skipif("KROG_RELEASED" not in os.environ, reason="needs the release")
+
+
+def signers_of(block):
+    return {tag[1] for tag in block["tags"] if tag[0] == "qs"}
+
+
+def audit(council):
+    wallet = council.programs.wallet(key=Key())
+    wallet.add(council.link)
+    wallet.ok("audit")
+
+
+def publish(council, *all_events):
+    for url in council.at(council.boxes[0]).hints:
+        for event in all_events:
+            assert talk(url, ["EVENT", event], "OK")[-1][2]
+
+
+def forgive_long_filters(relays):
+    """The released programs send up to 200 values."""
+    for relay in relays:
+        relay.breaches.discard("more than 100 values a filter")
+
+
+def scoped(council, text):
+    return f"{council.id[:16]}:{text}"
+
+
+def say(council, key, step, *tags, content=""):
+    tags = [["step", *step], *map(list, tags)]
+    publish(council, events.sign(key, WITNESS_MESSAGE, council.now(), tags, content))
+
+
+@pytest.mark.threads
+def test_four_boxes_sign_hand_over_and_outlive_their_leader(programs):
+    council = Council(programs).open()
+    a, b, c, d = council.boxes
+    assert "heart appoint" in b.run("witness", council.link, "--operator", "x").expect(1)["message"]
+    b.run("witness", council.link).expect(2)
+    council.appoint().enlist(b)
+    b.await_log("Following from block")
+    b.ok("status").expect(role="candidate", key=b.key, signing=False)
+    council.seat(council.boxes)
+
+    # Each takes notes and gives proofs, and the leader stays.
+    for box in council.boxes:
+        height = council.pay_by(box)
+        path = f"/proof?acct={council.stewards[0].hex}&height={height}"
+        assert council.at(box).call(path)[0] == 200
+    assert council.at(c).refusal(council.note(*council.stewards[:2], 10**9)) == "no_cover"
+    assert len(signers_of(council.ledger().blocks[-1])) >= 3
+    leader = council.leader()
+    leader.ok("status").expect(role="leader", witnesses=4, double_votes=[])
+
+    leader.process.stop().expect(0)
+    council.pay_by(next(box for box in council.boxes if box.runs))
+    assert council.leader() is not leader
+    leader.start().await_log("Signing from block")
+
+    # The one that has just caught up is needed for the quorum.
+    victim = council.leader()
+    victim.kill()
+    height = council.pay_by(leader)
+    assert signers_of(council.ledger().blocks[height - 1]) == {
+        box.key for box in council.boxes if box is not victim
+    }
+    wait_for(lambda: lag_of(leader, victim) > 0)
+    victim.start()
+    wait_for(lambda: victim.ok("status")["height"] == len(council.ledger().blocks))
+    assert len(council.ledger().of_type("pay")) == 6
+    audit(council)
+
+
+def lag_of(observer, box):
+    return next(each["lag"] for each in observer.ok("status")["signers"] if each["key"] == box.key)
+
+
+def test_liars_are_outvoted_and_a_restored_home_keeps_quiet(programs, world):
+    council = four_witnesses(programs, world.relays())
+    council.pay_by(council.boxes[0])
+    liar = council.leader()
+    honest = [box for box in council.boxes if box is not liar]
+    liar.kill()
+    key, tip = liar.secret(), council.ledger().blocks[-1]
+    height = len(council.ledger().blocks) + 1
+
+    def signed(*words):
+        text = "|".join(["lb-vote/3", council.id, str(height), "0", *words])
+        return key.sign(text)
+
+    # An empty block but for its root, and two prevotes.
+    changed = {
+        "h": [scoped(council, height)],
+        "prev": [str(height - 1), events.digest_of(tip)],
+        "seq": [str(len(council.ledger().entries) + 1)],
+        "root": ["ab" * 32],
+    }
+    tags = [[t[0], *changed.get(t[0], t[1:])] for t in tip["tags"] if t[0] not in ("qs", "p", "e")]
+    wrong = events.sign(key, events.BLOCK, tip["created_at"], tags, '{"entries":[],"lines":[]}')
+    step = ["propose", "0", "", key.hex, str(tip["created_at"]), signed("propose", wrong["id"], "")]
+    say(council, key, step, *tags, content=wrong["content"])
+    votes = [["vote", "prevote", "0", d, key.hex, signed("prevote", d)] for d in (wrong["id"], "")]
+    say(council, key, ["votes"], ["c", council.id], ["h", scoped(council, height)], *votes)
+
+    # Its signature of the block below is no second one at this height.
+    old = next(tag for tag in council.ledger().blocks[-1]["tags"] if tag[0] == "qs")
+    say(council, key, ["sign", events.digest_of(tip)], ["c", council.id], old)
+    council.pay_by(honest[0])
+    assert council.ledger().blocks[height - 1]["pubkey"] != liar.key
+    for box in honest:
+        assert "root isn't that of the balances" in box.process.err
+        (pair,) = box.ok("status")["double_votes"]
+        assert (pair["key"], pair["slot"]) == (liar.key, str(height))
+        assert len({vote["text"] for vote in pair["votes"]}) == 2
+        assert all(verify(liar.key, sha256(vote["text"]), vote["sig"]) for vote in pair["votes"])
+
+    for path in liar.home.glob("ledger.db*"):
+        path.unlink()
+    liar.ok("restore", council.link)
+    liar.start().await_log("This home was restored")
+    height = council.pay_by(liar)
+    assert liar.key not in signers_of(council.ledger().blocks[height - 1])
+    assert not [e for e in council.said_by(liar) if ["h", scoped(council, height)] in e["tags"]]
+    liar.kill()
+    liar.options = ["--force"]
+    liar.start().await_log("Signing from block")
+
+
+def test_a_lost_block_is_waited_for_until_the_stewards_recover_it(programs, world):
+    council = four_witnesses(programs, world.relays())
+    lost, (first, second, third) = council.boxes[0], council.boxes[1:]
+    spare = Witness(programs, 4)
+    seat = council.enlist(spare)
+    height = len(council.ledger().blocks) + 1
+
+    def is_lost(event):
+        return ["h", scoped(council, height)] in event["tags"] and (
+            event["kind"] == events.BLOCK and event["pubkey"] == lost.key
+        )
+
+    for relay in council.relays:
+        relay.fail(hide=is_lost)
+    note = council.note(*council.stewards[:2], 5)
+    publish(council, note)
+    lost.await_log(f"Booked block {height} ")
+    lost.kill()
+    council.relays[0].fail(down=True)
+    council.hints = council.hints[1:]
+    digest = [e["tags"][0][2] for e in council.said_by(lost) if e["tags"][0][1] == "sign"][-1]
+
+    # What was decided outlasts a restart, and two votes aren't enough.
+    second.kill()
+    second.start()
+    acts = council.motion("recovery", ["block", str(height), digest, lost.key], seat)
+    for act in acts[:2]:
+        assert wait_for(lambda: council.at(first).call("/act", {"act": act})[0] == 202)
+    assert first.ok("status")["height"] == height - 1
+    for url in council.hints:
+        talk(url, ["EVENT", acts[2]], "OK")
+    wait_for(lambda: note["id"] in council.chain().notes("pay"), "the payment after the recovery")
+    recovery = json.loads(council.chain().blocks[height - 1]["content"])["entries"]
+    assert [entry["t"] for entry in recovery] == ["act"] * 3 + ["decision", "roles"]
+    spare.await_log("Signing from block")
+    assert council.signers(spare) == [spare.key, first.key, second.key, third.key]
+
+    # Its author comes back, and keeps it to itself.
+    council.relays[0].heal()
+    lost.start().await_log("krog-node restore")
+    assert not [e for e in council.relays[0].find(kinds=[events.BLOCK]) if is_lost(e)]
+
+
+def test_days_are_sealed_by_agreement_with_one_witness_down(programs, world):
+    council = four_witnesses(programs, world.relays())
+    last = council.pay_by(council.boxes[0])
+    for box in council.boxes:
+        box.kill()
+        box.env = faked_clock(2 * DAY)
+    council.skew = 2 * DAY
+    for box in council.boxes[:3]:
+        box.start()
+
+    def seals():
+        return sorted(council.find(events.SEAL, c=[council.id]), key=lambda e: e["created_at"])
+
+    wait_for(lambda: len(seals()) >= 2, "two seals")
+    before, after = seals()[-2:]
+    day = events.value_of(before, "m")[17:]
+    assert ["prev", day, events.digest_of(before)] in after["tags"]
+    assert ["range", str(last + 1), str(last)] in after["tags"]
+    assert json.loads(council.ledger().blocks[last]["content"])["entries"] == []
+    assert len(signers_of(after)) == 3 and council.find(43918, c=[council.id])
+    late = council.boxes[3].start()
+    tomorrow = str(datetime.date.fromisoformat(day) + datetime.timedelta(days=1))
+    wait_for(lambda: late.ok("status")["sealed"] == tomorrow, "the late one to learn of them")
+    assert len({events.value_of(seal, "m") for seal in seals()}) == len(seals())
+
+
+@pytest.mark.slow
+def test_a_leader_with_a_wrong_clock_is_passed_over(programs, world):
+    council = four_witnesses(programs, world.relays())
+    fast = council.leader()
+    fast.kill()
+    fast.env = faked_clock(200)
+    fast.start().await_log("Signing from block")
+    council.pay(*council.stewards[:2], 1, at=council.now() + 50, life=300)
+    assert council.leader() is not fast
+    assert "over two minutes" in council.leader().process.err
+
+
+@pytest.mark.slow
+@needs_release
+def test_four_boxes_trade_while_each_is_killed_and_a_released_wallet_pays(programs, world):
+    council = Council(programs)
+    for box in council.boxes:
+        box.options = ["--rates", RATES]
+    council.open()
+    harbour = Node(programs, world.relays(), name="Harbour", currency="USD").start("--rates", RATES)
+    council.boxes[0].ok("partner", "add", harbour.link, "--limit", "1000")
+    harbour.ok("partner", "add", council.link, "--limit", "1000")
+    programs.krog = Path(os.environ["KROG_RELEASED"]) / "krog"
+    ana, mia = programs.wallet(key=Key()), harbour.wallet()
+    council.boxes[0].ok("admit", ana.key.hex)
+    ana.add(council.link)
+    mia.ok("join")
+    council.appoint().seat(council.boxes)
+
+    def pay(wallet, link, token):
+        order = [link, "2", "--once", token]
+        assert wait_for(lambda: (got := wallet.pay(*order)).code != 3 and got)["status"] == "paid"
+
+    # Quotes and arrivals need the proposer's box, which is the first.
+    for turn, victim in enumerate(council.boxes):
+        victim.kill()
+        pay(ana, council.pay_link(council.stewards[0]), f"here {turn}")
+        pay(ana, harbour.pay_link(mia.key), f"out {turn}")
+        if turn > 0:
+            pay(mia, council.pay_link(ana.key), f"in {turn}")
+        ana.ok("audit")
+        victim.start().await_log("Signing from block")
+    wait_for(lambda: len(council.ledger().notes("xdone")) == 4, "the legs to close")
+    ledger = council.ledger()
+    assert [len(ledger.notes(kind)) for kind in ("pay", "xout", "xin", "xundo")] == [4, 4, 3, 0]
+    ana.ok("balance").expect(status="proven", balance=str(ledger.balance(ana.key)))
+    ana.ok("audit")
+    forgive_long_filters(harbour.relays)
+
+
+@pytest.mark.slow
+@needs_release
+def test_a_released_circle_grows_to_four_swaps_one_and_grows_to_seven(programs, world):
+    released, ours = Path(os.environ["KROG_RELEASED"]), programs.krog_node
+    programs.krog, programs.krog_node = released / "krog", released / "krog-node"
+    council = Council(programs, world.relays())
+    ana = programs.wallet(key=Key())
+    council.boxes[0].ok("admit", ana.key.hex)
+    ana.add(council.link)
+    programs.krog_node = ours
+    council.open().appoint()
+    boxes = council.boxes + [Witness(programs, number) for number in range(4, 8)]
+
+    for turn, chosen in enumerate([boxes[:4], boxes[1:5], boxes[1:8]]):
+        council.seat(chosen)
+        if turn == 1:
+            boxes[0].await_log("This key isn't in office")
+            boxes[0].process.stop().expect(0)
+        if turn == 2:
+            for box in [box for box in chosen if box is not council.leader()][-2:]:
+                box.kill()
+        ana.pay(council.pay_link(council.stewards[0]), str(turn + 1)).expect(0, status="paid")
+        assert len(signers_of(council.ledger().blocks[-1])) >= 2 * len(chosen) // 3 + 1
+        ana.ok("audit")
+    forgive_long_filters(council.relays)
+
+
+@pytest.mark.slow
+def test_a_deputy_takes_over_after_ten_silent_minutes(programs, world, tmp_path):
+    council = Council(programs, world.relays())
+    (clock := tmp_path / "clock").write_text("+0")
+    for box in council.boxes[1:]:
+        box.env = {
+            "LD_PRELOAD": faked_clock(0)["LD_PRELOAD"],
+            "FAKETIME_TIMESTAMP_FILE": str(clock),
+            "FAKETIME_NO_CACHE": "1",
+        }
+    council.open().appoint().seat(council.boxes)
+    proposer, deputy, *others = council.boxes
+    proposer.kill()
+
+    def all_are_heard():
+        seen = [each["last_seen"] or 0 for each in deputy.ok("status")["signers"][2:]]
+        return min(seen) >= council.now() - 30
+
+    for minute in range(1, 12):
+        assert minute > 9 or deputy.ok("status")["api"] == proposer.api
+        council.skew = 61 * minute
+        (step := tmp_path / "step").write_text(f"+{council.skew}")
+        step.replace(clock)
+        wait_for(all_are_heard, "pings")
+    wait_for(lambda: others[0].ok("status")["api"] == deputy.api, "the deputy")
+    assert council.signers(deputy) == [box.key for box in council.boxes]
+    council.pay_by(deputy)
