@@ -18,16 +18,9 @@
 #include "node/admin/founding.h"
 #include "node/home/policy.h"
 #include "node/serve/box.h"
+#include "support/load.h"
 
-#include <fcntl.h>
-#include <netinet/in.h>
-#include <poll.h>
-#include <signal.h>
 #include <sodium.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     USUAL_MEMBERS = 100000,
@@ -38,19 +31,8 @@ enum {
     FEE_PAYMENT_EVERY_MS = 50,
     FEE = 100,
     JOINS_AT_ONCE = 2000,
-    PAYERS_AT_ONCE = 256,
     OTHER_BOXES = 3,
-    LIMIT = 50000,
-    PATIENCE_MS = 120000,
-    US_PER_MS = 1000,
-    US_PER_SECOND = 1000000,
-    KB_PER_MB = 1024
-};
-
-struct process {
-    pid_t id;
-    clockid_t cpu;
-    struct url api;
+    LIMIT = LOAD_PAYMENT_MAX + FEE
 };
 
 struct bench {
@@ -74,31 +56,6 @@ static void need(const struct bench *bench, bool holds)
 {
     if (!holds)
         fatal(bench->error.code ? bench->error.message : "the benchmark failed");
-}
-
-static int64_t clock_us_of(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * US_PER_SECOND + now.tv_nsec / US_PER_MS;
-}
-
-static char *signed_payment(const struct signer *payer, const struct key *receiver,
-                            const struct pin *pin)
-{
-    struct note note = {
-        .payer = *signer_key(payer),
-        .receiver = *receiver,
-        .from_circle = pin->id,
-        .amount = {1 + randombytes_uniform(LIMIT - FEE)},
-        .created_at = clock_now(),
-    };
-    note.to_amount = note.amount;
-    note.expires = note.created_at + PARAMS_DEFAULT.note_ttl_s;
-    randombytes_buf(note.salt.bytes, sizeof note.salt.bytes);
-    OWNED(event) *event = note_to_event(&note);
-    signer_sign_event(payer, event);
-    return api_request_body(&(struct api_request){.call = API_NOTE, .event = event});
 }
 
 static void appoint_steward(struct bench *bench, struct desk *desk)
@@ -151,7 +108,7 @@ static void admit_members(struct bench *bench, size_t payers)
             OWNED(signer) *signer = signer_generate(NULL);
             keys[i] = *signer_key(signer);
             bench->bodies[left] =
-                signed_payment(signer, &keys[randombytes_uniform((uint32_t)i)], &node->desk->pin);
+                signed_payment(signer, &keys[randombytes_uniform((uint32_t)i)], office);
         }
         struct errand *errand = errand_new(ERRAND_ADMIT);
         errand->key = keys[i];
@@ -166,56 +123,11 @@ static void admit_members(struct bench *bench, size_t payers)
         appoint_steward(bench, node->desk);
 }
 
-static struct process start_box(struct bench *bench, const struct node_home *home, uint16_t port)
-{
-    int pipe_ends[2];
-    need(bench, pipe2(pipe_ends, O_CLOEXEC) == 0);
-    AUTO_FREE char *log = node_home_file(home, "log");
-    AUTO_FREE char *listen = xasprintf("--listen=127.0.0.1:%d", port);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, S_IRWXU);
-    char *words[] = {bench->program, "run", listen, "--json", "--home", home->path, NULL};
-    struct process process;
-    need(bench, posix_spawn(&process.id, bench->program, &actions, NULL, words, environ) == 0);
-    posix_spawn_file_actions_destroy(&actions);
-    close(pipe_ends[1]);
-    need(bench, clock_getcpuclockid(process.id, &process.cpu) == 0);
-
-    char line[PIPE_BUF];
-    ssize_t length = read(pipe_ends[0], line, sizeof line);
-    close(pipe_ends[0]);
-    OWNED(cJSON) *ready = json_parse(line, (size_t)max_int64(length, 0));
-    const char *address = json_text(json_get(ready, "listening"));
-    need(bench, address);
-    AUTO_FREE char *api = xasprintf("http://%s", address);
-    need(bench, url_parse(&process.api, api, URL_API, &bench->error));
-    return process;
-}
-
-/* A spawned process inherits its parent's peak in getrusage(), but not here. */
-static int64_t peak_mb(struct bench *bench, const struct process *process)
-{
-    AUTO_FREE char *path = xasprintf("/proc/%d/status", process->id);
-    SCOPED(buf) status = {0};
-    need(bench, file_read(path, PIPE_BUF, &status, &bench->error));
-    const char *peak = strstr(buf_text(&status), "VmHWM:");
-    need(bench, peak);
-    return strtoll(peak + strlen("VmHWM:"), NULL, 0) / KB_PER_MB;
-}
-
-static void kill_node(const struct process *process)
-{
-    kill(process->id, SIGKILL);
-    waitpid(process->id, NULL, 0);
-}
-
 /* The first box is started once while it is empty, for a port. */
 static void found_on_boxes(struct bench *bench)
 {
     static const char *const operators[] = {"a", "b", "c", "d"};
-    struct process first = start_box(bench, bench->home, 0);
+    struct process first = start_box(bench->program, bench->home, 0);
     kill_node(&first);
     bench->port = first.api.port;
     struct founding founding = {
@@ -233,7 +145,7 @@ static void found_on_boxes(struct bench *bench)
             bench->other_homes[i] = node_home_new(path, &bench->error);
             if (!bench->other_homes[i] || !folder_create(path, &bench->error))
                 fatal(bench->error.message);
-            bench->others[i] = start_box(bench, bench->other_homes[i], 0);
+            bench->others[i] = start_box(bench->program, bench->other_homes[i], 0);
         }
         snprintf(urls[i], URL_SIZE, "ws://127.0.0.1:%d",
                  i < OTHER_BOXES ? bench->others[i].api.port : bench->port);
@@ -242,89 +154,6 @@ static void found_on_boxes(struct bench *bench)
     }
     need(bench, founding_carry_out(&founding, &(struct policy){.allow_local = true}, bench->home,
                                    &bench->error));
-}
-
-static _Noreturn void give_up(const struct process *process, const char *cause)
-{
-    kill_node(process);
-    fatal(cause);
-}
-
-static int connect_to(const struct process *process)
-{
-    struct sockaddr_in place = {AF_INET, htons(process->api.port), {htonl(INADDR_LOOPBACK)}, {0}};
-    int line = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (line < 0 || connect(line, (struct sockaddr *)&place, sizeof place) != 0)
-        give_up(process, "can't connect");
-    return line;
-}
-
-static void post(const struct process *process, struct pollfd *line, const char *path,
-                 const char *body)
-{
-    if (line->fd < 0)
-        line->fd = connect_to(process);
-    AUTO_FREE char *request =
-        xasprintf("POST %s HTTP/1.1\r\nHost: node\r\nContent-Length: %zu\r\n\r\n%s", path,
-                  strlen(body), body);
-    if (write(line->fd, request, strlen(request)) != (ssize_t)strlen(request))
-        give_up(process, "can't send");
-}
-
-/* An answer is written at once and is small, so on loopback it comes in one piece. */
-static void receive_final(const struct process *process, struct pollfd *line)
-{
-    char answer[PIPE_BUF];
-    answer[max_int64(read(line->fd, answer, sizeof answer - 1), 0)] = '\0';
-    if (!text_starts_with(answer, "HTTP/1.1 200") || !strstr(answer, "]}"))
-        give_up(process, answer);
-    if (strstr(answer, "Connection: close")) {
-        close(line->fd);
-        line->fd = -1;
-    }
-}
-
-/* Gives the microseconds until all of them are final. */
-static int64_t pay(struct bench *bench, const struct process *process, size_t first, size_t count)
-{
-    struct pollfd lines[PAYERS_AT_ONCE];
-    size_t line_count = min_size(count, PAYERS_AT_ONCE);
-    int64_t start = clock_us_of(CLOCK_MONOTONIC);
-    size_t sent = 0;
-    for (; sent < line_count; sent++) {
-        lines[sent] = (struct pollfd){.fd = -1, .events = POLLIN};
-        post(process, &lines[sent], "/note", bench->bodies[first + sent]);
-    }
-    for (size_t final = 0; final < count;) {
-        if (poll(lines, line_count, PATIENCE_MS) <= 0)
-            give_up(process, "no answer");
-        for (size_t i = 0; i < line_count; i++) {
-            if (!lines[i].revents)
-                continue;
-            receive_final(process, &lines[i]);
-            final++;
-            if (sent < count)
-                post(process, &lines[i], "/note", bench->bodies[first + sent++]);
-            else if (lines[i].fd >= 0 && close(lines[i].fd) == 0)
-                lines[i].fd = -1;
-        }
-    }
-    return clock_us_of(CLOCK_MONOTONIC) - start;
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    int64_t difference = *(const int64_t *)a - *(const int64_t *)b;
-    return (difference > 0) - (difference < 0);
-}
-
-static int64_t median_lone_us(struct bench *bench, const struct process *process)
-{
-    int64_t times[LONE_PAYMENTS];
-    for (size_t i = 0; i < LONE_PAYMENTS; i++)
-        times[i] = pay(bench, process, bench->payment_count + i, 1);
-    array_sort(times, LONE_PAYMENTS, sizeof *times, compare_times);
-    return times[LONE_PAYMENTS / 2];
 }
 
 /* From its proposal, and so with its notice of a second, until a payment after it is final. */
@@ -346,7 +175,8 @@ static void measure_fee(struct bench *bench, const struct process *process, stru
         if (count == FEE_PAYMENTS || !heart_proposal(&fee, &state, &bench->fee))
             give_up(process, "the fee takes too long");
         is_done = fee.status == PROPOSAL_DONE;
-        times[count] = pay(bench, process, bench->payment_count + LONE_PAYMENTS + 1 + count, 1);
+        times[count] =
+            pay_all(process, bench->bodies + bench->payment_count + LONE_PAYMENTS + 1 + count, 1);
         patience_sleep(patience_for(NEVER, NULL), FEE_PAYMENT_EVERY_MS);
     }
     array_sort(times, count, sizeof *times, compare_times);
@@ -359,28 +189,29 @@ static void measure_fee(struct bench *bench, const struct process *process, stru
 static void measure(struct bench *bench, struct buf *out)
 {
     int64_t payments = (int64_t)bench->payment_count;
-    struct process process = start_box(bench, bench->home, bench->port);
-    json_put_int(out, "lone_payment_us", median_lone_us(bench, &process));
+    struct process process = start_box(bench->program, bench->home, bench->port);
+    json_put_int(out, "lone_payment_us",
+                 median_lone_us(&process, bench->bodies + payments, LONE_PAYMENTS));
     int64_t own_cpu = clock_us_of(CLOCK_PROCESS_CPUTIME_ID);
     int64_t node_cpu = clock_us_of(process.cpu);
     int64_t box_cpu = clock_us_of(bench->others[0].cpu);
     json_put_int(out, "final_payments_per_s",
-                 payments * US_PER_SECOND / pay(bench, &process, 0, bench->payment_count));
+                 payments * US_PER_SECOND / pay_all(&process, bench->bodies, bench->payment_count));
     json_put_int(out, "node_cpu_us_per_payment", (clock_us_of(process.cpu) - node_cpu) / payments);
     json_put_int(out, "other_box_cpu_us_per_payment",
                  (clock_us_of(bench->others[0].cpu) - box_cpu) / payments);
     json_put_int(out, "payers_cpu_us_per_payment",
                  (clock_us_of(CLOCK_PROCESS_CPUTIME_ID) - own_cpu) / payments);
-    json_put_int(out, "peak_mb", peak_mb(bench, &process));
+    json_put_int(out, "peak_mb", peak_mb(&process));
     kill_node(&process);
 
     int64_t start = clock_us_of(CLOCK_MONOTONIC);
-    process = start_box(bench, bench->home, bench->port);
-    pay(bench, &process, bench->payment_count + LONE_PAYMENTS, 1);
+    process = start_box(bench->program, bench->home, bench->port);
+    pay_all(&process, bench->bodies + bench->payment_count + LONE_PAYMENTS, 1);
     json_put_int(out, "sigkill_to_final_payment_ms",
                  (clock_us_of(CLOCK_MONOTONIC) - start) / US_PER_MS);
     json_put_int(out, "restart_cpu_ms", clock_us_of(process.cpu) / US_PER_MS);
-    json_put_int(out, "peak_mb_after_restart", peak_mb(bench, &process));
+    json_put_int(out, "peak_mb_after_restart", peak_mb(&process));
     if (bench->is_governed)
         measure_fee(bench, &process, out);
     kill_node(&process);

@@ -39,6 +39,18 @@ const struct task_kind task_kinds[] = {
         .run = task_run,
     },
     {
+        .syntax.name = "witness",
+        .syntax.arguments = "LINK",
+        .syntax.help = N_("Verify a circle's ledger, and offer to be one of its witnesses"),
+        .syntax.least = 1,
+        .syntax.most = 1,
+        .syntax.options = {{"operator", "NAME",
+                            N_("Who keeps this machine, as its relay is listed")},
+                           {"api", "URL", N_("Where wallets can reach this box, if they can")}},
+        .needs = TASK_NEEDS_HOME,
+        .run = task_witness,
+    },
+    {
         .syntax.name = "host",
         .syntax.arguments = "LINK",
         .syntax.help = N_("Keep a circle's ledger on this box's relay"),

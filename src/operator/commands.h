@@ -39,6 +39,12 @@ task_runner task_heart_circle_key;
  */
 task_runner task_heed_heart;
 
+/* witness_commands.c */
+task_runner task_witness;
+
+/* The part of `status` about who signs. */
+void task_show_witnesses(struct task *task);
+
 /* status_command.c */
 task_runner task_status;
 

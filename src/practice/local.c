@@ -1,6 +1,7 @@
 #include "practice/local.h"
 
 #include "base/memory.h"
+#include "node/home/keyset.h"
 
 void local_relays_clear(struct local_relays *relays)
 {
@@ -38,4 +39,16 @@ bool local_circle_found(const struct local_circle *circle, const struct local_re
         founding.roster.relays[founding.roster.relay_count++] =
             (struct roster_relay){local_relay_url(relays->items[i])->text, operators[i]};
     return founding_carry_out(&founding, &(struct policy){.allow_local = true}, home, error);
+}
+
+bool local_circle_share_out(struct node_home *const *homes, size_t count, struct error *error)
+{
+    OWNED(db) *db = node_home_open(homes[0], error);
+    for (size_t i = 1; db && i < count; i++) {
+        AUTO_FREE char *ledger = node_home_file(homes[i], "ledger.db");
+        if (!keyset_give_away(homes[0], i, homes[i], error))
+            return false;
+        db_run(db, "VACUUM INTO ?1", db_text(ledger));
+    }
+    return db && db_check(db, error);
 }

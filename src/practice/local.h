@@ -26,3 +26,7 @@ struct local_circle {
 MUST_USE bool local_circle_found(const struct local_circle *circle,
                                  const struct local_relays *relays, uint16_t api_port,
                                  const struct node_home *home, struct error *error);
+
+/* Gives each witness of a circle just founded in the first home a home of its own. */
+MUST_USE bool local_circle_share_out(struct node_home *const *homes, size_t count,
+                                     struct error *error);

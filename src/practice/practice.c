@@ -12,7 +12,8 @@
 
 enum {
     NEWCOMER_LIMIT = 50000,
-    PARTNER_LIMIT = 100000000
+    PARTNER_LIMIT = 100000000,
+    WITNESSES_MAX = 4
 };
 
 static const struct part valley_parts[] = {
@@ -31,21 +32,23 @@ static const struct script {
     const struct part *parts;
     size_t part_count;
 } scripts[PRACTICE_CIRCLES] = {
-    {{"Practice Valley", {"EUR"}, 4}, valley_parts, ARRAY_LEN(valley_parts)},
+    {{"Practice Valley", {"EUR"}, WITNESSES_MAX}, valley_parts, ARRAY_LEN(valley_parts)},
     {{"Practice Harbour", {"USD"}, 1}, harbour_parts, ARRAY_LEN(harbour_parts)},
 };
 
 struct stage {
-    struct node_home *home;
     struct endpoint *endpoint;
     struct link link;
-    struct node *node;
+
+    /* One of each for every witness. The first is the proposer's. */
+    struct node_home *homes[WITNESSES_MAX];
+    struct net *nets[WITNESSES_MAX];
+    struct node *nodes[WITNESSES_MAX];
     struct cast *cast;
 };
 
 struct practice {
     char *folder;
-    struct net *net;
     struct local_relays relays;
     struct stage stages[PRACTICE_CIRCLES];
 };
@@ -54,7 +57,7 @@ struct practice {
 static bool store_sample_rates(struct stage *stage, struct error *error)
 {
     struct quote rates = {.source_at = clock_now(), .rates = {{{"USD"}, 1085000}}, .rate_count = 1};
-    OWNED(db) *db = node_home_open(stage->home, error);
+    OWNED(db) *db = node_home_open(stage->homes[0], error);
     OWNED(office) *office = db ? books_office(db, error) : NULL;
     if (!office)
         return false;
@@ -65,17 +68,22 @@ static bool store_sample_rates(struct stage *stage, struct error *error)
 static bool build_stage(struct practice *practice, size_t index, struct error *error)
 {
     struct stage *stage = &practice->stages[index];
-    AUTO_FREE char *path =
-        xasprintf("%s/%s", practice->folder, scripts[index].circle.currency.code);
-    stage->home = node_home_new(path, error);
-    stage->endpoint = stage->home ? endpoint_new("127.0.0.1", 0, NULL, error) : NULL;
+    const struct local_circle *circle = &scripts[index].circle;
+    for (size_t i = 0; i < circle->witnesses; i++) {
+        AUTO_FREE char *path = xasprintf("%s/%s-%zu", practice->folder, circle->currency.code, i);
+        if (!(stage->homes[i] = node_home_new(path, error)) || !(stage->nets[i] = net_new(error)))
+            return false;
+    }
+    stage->endpoint = endpoint_new("127.0.0.1", 0, NULL, error);
     return stage->endpoint &&
-           local_circle_found(&scripts[index].circle, &practice->relays,
-                              endpoint_port(stage->endpoint), stage->home, error) &&
+           local_circle_found(circle, &practice->relays, endpoint_port(stage->endpoint),
+                              stage->homes[0], error) &&
+           local_circle_share_out(stage->homes, circle->witnesses, error) &&
            store_sample_rates(stage, error);
 }
 
-static bool set_policy(const struct practice *practice, size_t index, struct error *error)
+static bool set_policy(const struct practice *practice, size_t index, const struct node_home *home,
+                       struct error *error)
 {
     size_t other = (index + 1) % PRACTICE_CIRCLES;
     AUTO_FREE char *name = xstrdup(scripts[other].circle.name);
@@ -88,29 +96,33 @@ static bool set_policy(const struct practice *practice, size_t index, struct err
         .partners = &partner,
         .partner_count = 1,
     };
-    return policy_save(&policy, practice->stages[index].home, error);
+    return policy_save(&policy, home, error);
 }
 
 static bool open_stage(struct practice *practice, size_t index, FILE *log, struct cancel *cancel,
                        struct error *error)
 {
     struct stage *stage = &practice->stages[index];
-    struct node_setup setup = {
-        .home = stage->home, .net = practice->net, .allow_local = true, .serves = true};
-    stage->node = set_policy(practice, index, error) ? node_start(&setup, error) : NULL;
-    if (!stage->node)
-        return false;
-    endpoint_serve(stage->endpoint, stage->node->desk->ledger, stage->node->desk->errands, true);
-    stage->cast = cast_new(stage->node->desk, scripts[index].parts, scripts[index].part_count, log,
-                           cancel, error);
+
+    /* The proposer comes last, so that the others hear its first block. */
+    for (size_t i = scripts[index].circle.witnesses; i-- > 0;) {
+        struct node_setup setup = {
+            .home = stage->homes[i], .net = stage->nets[i], .allow_local = true, .serves = true};
+        if (!set_policy(practice, index, setup.home, error) ||
+            !(stage->nodes[i] = node_start(&setup, error)))
+            return false;
+    }
+    struct desk *desk = stage->nodes[0]->desk;
+    endpoint_serve(stage->endpoint, desk->ledger, desk->errands, true);
+    stage->cast =
+        cast_new(desk, scripts[index].parts, scripts[index].part_count, log, cancel, error);
     return stage->cast != NULL;
 }
 
 struct practice *practice_new(FILE *log, struct cancel *cancel, struct error *error)
 {
     OWNED(practice) *practice = xcalloc(1, sizeof *practice);
-    practice->net = net_new(error);
-    practice->folder = practice->net ? scratch_folder_new(error) : NULL;
+    practice->folder = scratch_folder_new(error);
     if (!practice->folder || !local_relays_start(&practice->relays, error))
         return NULL;
     for (size_t i = 0; i < PRACTICE_CIRCLES; i++)
@@ -128,10 +140,15 @@ void practice_free(struct practice *practice)
         struct stage *stage = &practice->stages[i];
         cast_release(&stage->cast);
         endpoint_release(&stage->endpoint);
-        node_release(&stage->node);
-        node_home_release(&stage->home);
+        for (size_t witness = 0; witness < WITNESSES_MAX; witness++)
+            if (stage->nodes[witness])
+                cancel_raise(stage->nodes[witness]->desk->stop);
+        for (size_t witness = 0; witness < WITNESSES_MAX; witness++) {
+            node_release(&stage->nodes[witness]);
+            net_release(&stage->nets[witness]);
+            node_home_release(&stage->homes[witness]);
+        }
     }
-    net_release(&practice->net);
     local_relays_clear(&practice->relays);
     if (practice->folder)
         folder_remove(practice->folder);

@@ -1,8 +1,8 @@
 # Completion of krog-node for fish, which data/completions/write.py makes from fish.in.
 
 function __krog_node_is --description 'Test whether the command so far is these words'
-    set -l commands init run host 'host remove' policy link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' 'heart appoint' heart 'heart circle-key' rates restore practice
-    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --others --format --days --encoding --required --notice
+    set -l commands init run witness host 'host remove' policy link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' 'heart appoint' heart 'heart circle-key' rates restore practice
+    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --operator --others --format --days --encoding --required --notice
     set -l found
     set -l option
     for word in (commandline -opc)[2..]
@@ -26,6 +26,7 @@ complete -c krog-node -l help -d 'Show this help'
 complete -c krog-node -l version -d 'Show the version'
 complete -c krog-node -n '__krog_node_is' -a init -d 'Make the keys and found a circle'
 complete -c krog-node -n '__krog_node_is' -a run -d 'Book, publish and serve until stopped'
+complete -c krog-node -n '__krog_node_is' -a witness -d 'Verify a circle'"'"'s ledger, and offer to be one of its witnesses'
 complete -c krog-node -n '__krog_node_is' -a host -d 'Keep a circle'"'"'s ledger on this box'"'"'s relay'
 complete -c krog-node -n '__krog_node_is' -a policy -d 'Be strfry'"'"'s write policy for the hosted circles'
 complete -c krog-node -n '__krog_node_is' -a link -d 'Print the circle'"'"'s link'
@@ -62,6 +63,8 @@ complete -c krog-node -n '__krog_node_is init' -l bootstrap -d 'Make do with two
 complete -c krog-node -n '__krog_node_is init' -l yes -d 'Ask nothing, even on a terminal'
 complete -c krog-node -n '__krog_node_is run' -l listen -x -d 'Where the reverse proxy finds it'
 complete -c krog-node -n '__krog_node_is run' -l rates -r -F -d 'The ECB'"'"'s daily XML'
+complete -c krog-node -n '__krog_node_is witness' -l operator -x -d 'Who keeps this machine, as its relay is listed'
+complete -c krog-node -n '__krog_node_is witness' -l api -x -d 'Where wallets can reach this box, if they can'
 complete -c krog-node -n '__krog_node_is host' -a remove -d 'Stop taking a circle'"'"'s events'
 complete -c krog-node -n '__krog_node_is host' -l policy-only -d 'Keep no events, since strfry does'
 complete -c krog-node -n '__krog_node_is policy' -l root -d 'Keep the directory of all circles too'

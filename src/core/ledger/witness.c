@@ -7,10 +7,14 @@ struct digest witness_digest(const struct event *event)
     return event_hash(event, WITNESS_TAG);
 }
 
+const char *witness_domain(enum kind kind)
+{
+    return kind == KIND_BLOCK ? "lb-block/3" : "lb-seal/3";
+}
+
 struct digest witness_message(enum kind kind, const struct digest *digest)
 {
-    const char *domain = kind == KIND_BLOCK ? "lb-block/3" : "lb-seal/3";
-    return digest_of_fields(domain, digest_hex(digest).text, NULL);
+    return digest_of_fields(witness_domain(kind), digest_hex(digest).text, NULL);
 }
 
 void witness_add(struct draft *draft, const struct key *witness, const struct signature *signature)

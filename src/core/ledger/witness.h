@@ -7,7 +7,8 @@
 /* The hash without those signatures, which names a block or a seal. */
 struct digest witness_digest(const struct event *event);
 
-/* What a witness signs. `kind` is KIND_BLOCK or KIND_SEAL. */
+/* What a witness signs, and how its text begins. `kind` is KIND_BLOCK or KIND_SEAL. */
+const char *witness_domain(enum kind kind);
 struct digest witness_message(enum kind kind, const struct digest *digest);
 
 void witness_add(struct draft *draft, const struct key *witness, const struct signature *signature);

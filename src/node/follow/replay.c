@@ -33,10 +33,7 @@ static void keep_notice(struct db *db, struct reader *reader, const struct event
         if (!ours)
             notices_add(db, event);
     } else if (remote_seal(reader, event, &seal)) {
-        /* Only one head is kept, which must be the newest. */
-        if (event->kind == KIND_SEAL || seal.until >= sealer_sealed_until(db))
-            notices_add(db, event);
-        sealer_remember(db, &seal);
+        sealer_adopt(db, event, &seal);
     }
 }
 
@@ -96,8 +93,13 @@ static bool fetch_notices(const struct replay *replay, struct reader *reader, st
         query_newest_seals(&office->pin.id, FILTER_LIMIT_MAX),
     };
     filter_add_author(&filters[1], &office->circle_key);
+
+    /* The newest seal may be of the witnesses before these. */
+    const struct office *sealers[] = {office, reader_office_at(reader, office->height)};
     for (size_t i = 2; i < ARRAY_LEN(filters); i++)
-        filter_add_author(&filters[i], &office->proposer);
+        for (size_t age = 0; age < ARRAY_LEN(sealers); age++)
+            for (size_t signer = 0; signer < sealers[age]->signer_count; signer++)
+                filter_add_author(&filters[i], &sealers[age]->signers[signer]);
     bool answered = keep_found(replay, reader, filters, ARRAY_LEN(filters), error);
     for (size_t i = 0; i < ARRAY_LEN(filters); i++)
         filter_clear(&filters[i]);
@@ -138,7 +140,7 @@ static bool seal_days_before(const struct replay *replay, int64_t at, struct err
 {
     struct day sealed;
     while (sealer_is_due(replay->ledger, at) &&
-           keyset_serves(replay->keyset, replay->ledger->state.office, NULL))
+           keyset_signs_alone(replay->keyset, replay->ledger->state.office))
         if (!sealer_seal_day(replay->ledger, replay->keyset, &sealed, error))
             return false;
     return true;

@@ -96,10 +96,10 @@ void node_home_unlock(struct node_home *home)
 
 struct db *node_home_ledger(const struct node_home *home, struct error *error)
 {
-    static const struct migration steps[] = {{1, ledger_schema_1}, {1, operator_schema_1},
-                                             {2, copies_schema_2}, {2, tally_schema_2},
-                                             {2, books_schema_2},  {2, invitations_schema_2},
-                                             {2, traces_schema_2}, {2, instructions_schema_2}};
+    static const struct migration steps[] = {
+        {1, ledger_schema_1}, {1, operator_schema_1},     {2, copies_schema_2},
+        {2, tally_schema_2},  {2, books_schema_2},        {2, invitations_schema_2},
+        {2, traces_schema_2}, {2, instructions_schema_2}, {2, journal_schema_2}};
     AUTO_FREE char *path = node_home_file(home, "ledger.db");
     return db_open(path, steps, ARRAY_LEN(steps), error);
 }

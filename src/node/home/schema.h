@@ -12,3 +12,4 @@ extern const char books_schema_2[];
 extern const char copies_schema_2[];
 extern const char instructions_schema_2[];
 extern const char invitations_schema_2[];
+extern const char journal_schema_2[];

@@ -7,6 +7,7 @@
 #include "core/ledger/link.h"
 #include "node/home/bell.h"
 #include "node/sync/parcel.h"
+#include "node/witness/enlist.h"
 #include "relay/refill.h"
 #include "relay/relay.h"
 
@@ -63,13 +64,14 @@ const struct url *box_own_relay(const struct node_home *home, const struct offic
 {
     OWNED(db) *db = box_exists(home) ? box_open(home, NULL) : NULL;
     struct hosted_circle circle;
+    struct url api;
     bool is_known = db && hosted_find(db, &office->pin.id, &circle);
-    if (is_known && circle.hosting != HOSTING_FILLING && circle.hosting != HOSTING_FILLED)
+    if (!witness_own_api(&api, home, office) ||
+        (is_known && circle.hosting != HOSTING_FILLING && circle.hosting != HOSTING_FILLED))
         return NULL;
     for (size_t i = 0; i < office->relay_count; i++) {
         const struct url *relay = &office->relays[i].url;
-        if (box_serves(&office->api, relay) &&
-            (is_known || text_equal(relay->path, office->api.path)))
+        if (box_serves(&api, relay) && (is_known || text_equal(relay->path, api.path)))
             return relay;
     }
     return NULL;

@@ -96,50 +96,6 @@ static void report(void *context, const struct errand *errand)
         send_booking(call, answer);
 }
 
-static struct errand *errand_of_leg(const struct endpoint *endpoint,
-                                    const struct api_request *request, struct error *error)
-{
-    AUTO_FREE struct link *origin = xmalloc(sizeof *origin);
-    if (!link_parse(origin, request->link, endpoint->allow_local, NULL))
-        return NULL;
-    struct errand *errand = errand_of_note(ERRAND_ARRIVAL, request->event, error);
-    if (errand) {
-        errand->origin = TAKE(origin);
-        errand->origin_height = request->height;
-    }
-    return errand;
-}
-
-/* NULL if it is refused; `error` is then left alone for a bad_request. */
-static struct errand *errand_of_request(const struct endpoint *endpoint,
-                                        const struct api_request *request, struct error *error)
-{
-    struct errand *errand = NULL;
-    switch (request->call) {
-    case API_NOTE:
-        return errand_of_note(ERRAND_NOTE, request->event, error);
-    case API_ACT:
-        return errand_of_act(request, &endpoint->circle, error);
-    case API_LEG:
-        return errand_of_leg(endpoint, request, error);
-    case API_QUOTE:
-        errand = errand_new(ERRAND_QUOTE);
-        errand->currency = request->from;
-        break;
-    case API_ATTEST:
-        errand = errand_new(ERRAND_ATTEST);
-        errand->event = event_copy(request->event);
-        break;
-    case API_PENDING:
-        errand = errand_new(ERRAND_APPLICANTS);
-        errand->search = request->search;
-        break;
-    case API_PROOF:
-        break;
-    }
-    return errand;
-}
-
 /*
  * What members need in order to pay is free, so nobody who shares their budget can hold them up.
  * Anyone can copy their old notes from the ledger, so those cost a little.
@@ -169,7 +125,8 @@ static void submit(const struct endpoint *endpoint, const struct api_request *re
                    struct reply *reply, enum cost paid)
 {
     struct error error = {.code = ERROR_BAD_REQUEST};
-    struct errand *errand = errand_of_request(endpoint, request, &error);
+    struct errand *errand =
+        errand_of_request(request, &endpoint->circle, endpoint->allow_local, &error);
     if (!errand) {
         refuse_at_full_cost(reply, error.code, paid);
         return;

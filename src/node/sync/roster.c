@@ -79,7 +79,8 @@ bool roster_fill_relay(const struct node_setup *setup, struct db *db, const stru
     OWNED(mailbox) *mailbox = mailbox_new(setup->net, setup->allow_local);
     SCOPED(keyset) keyset = {0};
     if (!keyset_load(&keyset, setup->home, error) ||
-        !probe_candidate(&(struct relay_probe){mailbox, relay, cancel}, keyset.circle, error))
+        !probe_candidate(&(struct relay_probe){mailbox, relay, cancel}, keyset_prober(&keyset),
+                         error))
         return false;
     roster_gather_names(setup, db, office, cancel);
     struct repair repair = {
