@@ -200,6 +200,7 @@ void json_put_proposal(struct buf *out, struct wallet *wallet,
     json_put_int(out, "for", (int64_t)proposal_votes(proposal, true));
     json_put_int(out, "against", (int64_t)proposal_votes(proposal, false));
     json_put_height(out, "due", proposal->due);
+    json_put_bool(out, "booked", proposal->height > 0);
     json_put_int(out, "expires", proposal->expires);
     json_put_text(out, "why", proposal->why ? refusal_name(proposal->why) : NULL);
     json_put_key(out, "author", &act->author);
@@ -249,7 +250,7 @@ void show_act_result(struct call *call, const struct act_result *result)
     }
     json_put_digest(&call->out, "act", &result->act.id);
     json_put_height(&call->out, "height", result->height);
-    if (result->status != ACT_BOOKED)
+    if (act_outcome(result) != OUTCOME_DONE)
         json_put_error(&call->out, &result->why);
     call->outcome = act_outcome(result);
 }

@@ -192,18 +192,24 @@ static void show_relays(struct call *call, const struct network_report *report)
     json_close_array(&call->out);
 }
 
-static void show_witnesses(struct call *call, const struct office *office)
+static void show_witnesses(struct call *call, const struct network_report *report)
 {
+    const struct office *office = report->office;
+    const struct shares *shares = &report->shares;
     say(call, "\n%s", _("Witnesses"));
     json_put_count(&call->out, "quorum", office->quorum, true);
+    json_put_count(&call->out, "recent_blocks", shares->blocks, true);
     json_open_array(&call->out, "witnesses");
     for (size_t i = 0; i < office->signer_count; i++) {
         AUTO_FREE char *operator_name = text_safe(office->signer_operators[i]);
         json_open_object(&call->out, NULL);
         json_put_key(&call->out, "key", &office->signers[i]);
         json_put_text(&call->out, "operator", operator_name);
+        json_put_count(&call->out, "signed", shares->signed_by[i], true);
         json_close_object(&call->out);
-        say(call, "  %s · %s", key_fingerprint(&office->signers[i]).text, operator_name);
+        say(call, _("  %s · %s · signed %zu of %zu recent blocks"),
+            key_fingerprint(&office->signers[i]).text, operator_name, shares->signed_by[i],
+            shares->blocks);
     }
     json_close_array(&call->out);
 }
@@ -231,7 +237,7 @@ static bool run_network(struct call *call, struct error *error)
     say(call, "%s · %s", report.office->name, phrase_witnesses(report.office).text);
     say(call, "%s", phrase_balance(&report.balance).text);
     show_relays(call, &report);
-    show_witnesses(call, report.office);
+    show_witnesses(call, &report);
     show_steps(call, &report);
     call->outcome = balance_outcome(&report.balance);
     return true;

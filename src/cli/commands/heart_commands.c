@@ -79,7 +79,8 @@ static void say_proposal(const struct call *call, const struct heart *heart,
     say(call, "%12s%s", "", proposal_standing(proposal, heart->state.office, now).text);
     if (wallet->has_key && proposal_awaits(proposal, heart, &wallet->key, now))
         say(call, "%12s%s", "", _("It awaits your vote."));
-    else if (wallet->has_key && proposal_touches(proposal, heart, &wallet->key))
+    else if (wallet->has_key && proposal->height > 0 &&
+             proposal_touches(proposal, heart, &wallet->key))
         say(call, "%12s%s", "", _("It touches your account."));
     if (wallet->has_key && !proposal_is_over(proposal) && proposal->act.type == ACT_REKEY &&
         key_equal(&proposal->act.member, &wallet->key))

@@ -6,6 +6,7 @@
 #include "wallet/airgap/unsigned_file.h"
 #include "wallet/heart/intent.h"
 #include "wallet/heart/phrases.h"
+#include "wallet/heart/recoveries.h"
 #include "wallet/history/receipts.h"
 #include "wallet/pay/signing_log.h"
 #include "wallet/text/moment.h"
@@ -24,6 +25,9 @@ bool prepare_act(struct carried *carried, const struct intent *intent, struct wa
                  struct error *error)
 {
     struct reader *reader = wallet_reader(wallet, error);
+    struct event *unbooked = recovery_event(wallet, &intent->act.subject);
+    if (unbooked)
+        event_list_add(&carried->signed_events, unbooked);
     /* An act names its subject by id alone, so the file brings the block that says what that is. */
     return reader && intent_write(&carried->unsigned_events, intent, wallet, true, error) &&
            lineage_recall(&carried_add_circle(carried)->lineage, reader,
@@ -61,6 +65,17 @@ static bool check_payment(struct unsigned_file *file, struct wallet *wallet, con
     return signing_log_try(wallet, &file->carried.unsigned_events, &file->cap_used, error);
 }
 
+static bool find_subject(struct act *subject, const struct unsigned_file *file,
+                         struct wallet *wallet, const struct digest *id)
+{
+    const struct event_list *cited = &file->carried.signed_events;
+    if (cited->count == 0)
+        return booked_act(wallet->own_reader, file->batch.payer.height, id, subject) &&
+               act_is_proposal(subject->type);
+    return act_from_event(subject, cited->items[0]) && digest_equal(&subject->id, id) &&
+           subject->type == ACT_RECOVERY;
+}
+
 static bool check_act(struct unsigned_file *file, struct wallet *wallet, struct error *error)
 {
     const struct event *event = file->carried.unsigned_events.items[0];
@@ -70,9 +85,7 @@ static bool check_act(struct unsigned_file *file, struct wallet *wallet, struct 
         !moment_is_showable(act.until))
         return check_same(event, NULL, error);
     bool has_subject = tags_one(event_tags(event), "e") != NULL;
-    if (has_subject &&
-        !(booked_act(wallet->own_reader, file->batch.payer.height, &act.subject, &subject) &&
-          act_is_proposal(subject.type)))
+    if (has_subject && !find_subject(&subject, file, wallet, &act.subject))
         return check_same(event, NULL, error);
     summary_add_act(&file->summary, wallet, &act, has_subject ? &subject : NULL);
     if (!check_same(event, act_to_event(&act), error) ||

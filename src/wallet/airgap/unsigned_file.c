@@ -38,6 +38,9 @@ static bool check_passengers(const struct unsigned_file *unsigned_file, const st
                              struct error *error)
 {
     const struct event_list *notes = &unsigned_file->carried.signed_events;
+    /* The recovery that a vote is on. Its id vouches for it, and it doesn't travel back. */
+    if (unsigned_file->kind == &signable_act)
+        return signatures_check(notes, error);
     const struct signable *kind = signable_of(notes, wallet, error);
     return kind && signatures_check(notes, error) &&
            (notes->count == 0 || (kind->pays && unsigned_file->kind->pays) ||
@@ -123,7 +126,8 @@ bool unsigned_file_sign(struct unsigned_file *unsigned_file, struct wallet *wall
     if (!signing_log_commit(wallet, allowance, error))
         return false;
     signer_sign_events(signer, events);
-    carried_write_signed(out, &unsigned_file->carried.signed_events);
+    if (unsigned_file->kind->pays)
+        carried_write_signed(out, &unsigned_file->carried.signed_events);
     carried_write_signed(out, events);
     return true;
 }

@@ -86,3 +86,9 @@ struct phrase phrase_span(int64_t seconds);
 
 /* A parameter's value: money, or a number with the span that it makes. */
 struct phrase param_phrase(struct wallet *wallet, enum param param, int64_t value);
+
+/* Two rows' functions, in witness_forms.c. */
+MUST_USE bool read_witnesses(const struct form_input *input, struct error *error);
+struct phrase phrase_witness_change(struct wallet *wallet, const struct act *act);
+MUST_USE bool read_recovery(const struct form_input *input, struct error *error);
+struct phrase phrase_recovery(struct wallet *wallet, const struct act *act);

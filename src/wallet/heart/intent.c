@@ -110,10 +110,14 @@ bool intent_read(struct intent *intent, struct event_list *earlier, struct walle
         return fail_as(error, &heart.why);
     intent->act =
         (struct act){.type = form->type, .circle = wallet->link.pin.id, .author = wallet->key};
-    struct dating dating;
+    struct dating dating = {0};
     if (!check_signer(wallet, &heart, form->type, patience, error) ||
-        !form->read(&(struct form_input){intent, wallet, &heart, values, patience}, error) ||
-        !dating_learn(&dating, wallet->own_reader, &wallet->key, patience, error))
+        !form->read(&(struct form_input){intent, wallet, &heart, values, patience}, error))
+        return false;
+    /* A wrong date only gets the others refused, and a stalled circle has no node to ask. */
+    if (!dating_learn(&dating, wallet->own_reader, &wallet->key, patience, error) &&
+        (error->code == ERROR_CANCELLED || form->type == ACT_PROJECT_PAY ||
+         form->type == ACT_LEAVE))
         return false;
     intent->node_epoch_ms = dating.node_epoch_ms;
 

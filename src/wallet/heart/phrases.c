@@ -7,8 +7,7 @@
 
 struct phrase act_phrase(struct wallet *wallet, const struct act *act)
 {
-    const struct form *form = form_of(act->type);
-    return form ? form->phrase(wallet, act) : phrase_of(act_type_name(act->type));
+    return form_of(act->type)->phrase(wallet, act);
 }
 
 static void add_keys(struct summary *summary, struct wallet *wallet, const struct act *act)
@@ -16,6 +15,16 @@ static void add_keys(struct summary *summary, struct wallet *wallet, const struc
     for (size_t i = 0; i < act->stewards.count; i++)
         summary_add(summary, TONE_FACT, _("Steward"), "%s",
                     member_label(wallet, &act->stewards.keys[i]).text);
+    for (const struct seat *seat = act->seats; seat < act->seats + act->seat_count; seat++)
+        summary_add(summary, TONE_FACT,
+                    act->type == ACT_WITNESSES && seat == act->seats ? _("Proposer") : _("Witness"),
+                    "%s · %s%s%s", key_fingerprint(&seat->key).text, seat->api,
+                    *seat->api ? " · " : "", seat->operator_name);
+    if (act->type == ACT_RECOVERY)
+        summary_add(
+            summary, TONE_WARNING, NULL,
+            _("If the lost block ever appears, the circle has two ledgers, and every wallet "
+              "stops. Vote for this only if its author is gone for good."));
     if (act->type != ACT_REKEY)
         return;
     summary_add(summary, TONE_FACT, _("New key"), "%s", key_hex(&act->key).text);
@@ -47,6 +56,8 @@ void summary_add_effect(struct summary *summary, const struct office *office, co
         return;
     summary_add(summary, TONE_FACT, _("Needs"), _("the votes of %zu of the %zu stewards"),
                 act_votes_needed(act->type, stewards), stewards->count);
+    if (act_allows_veto(act->type))
+        summary_add(summary, TONE_ASIDE, NULL, _("It can't pass with a vote against."));
     if (act_needs_notice(act->type))
         summary_add(summary, TONE_FACT, _("Notice"), _("%s after it has passed"),
                     phrase_span(office->params.change_notice_s).text);
@@ -62,6 +73,9 @@ struct phrase proposal_standing(const struct heart_proposal *proposal, const str
     struct phrase ended = phrase_date(proposal->ended_at);
     switch (proposal->status) {
     case PROPOSAL_OPEN:
+        if (proposal->height == 0)
+            return phrase_format(_("Waiting on the relays · %s, %zu needed"), votes.text,
+                                 act_votes_needed(proposal->act.type, &office->stewards));
         return phrase_format(_("Open · %s, %zu needed · %s left"), votes.text,
                              act_votes_needed(proposal->act.type, &office->stewards),
                              phrase_span(proposal->expires - now).text);
@@ -109,7 +123,8 @@ bool proposal_touches(const struct heart_proposal *proposal, const struct heart 
     if (act->type == ACT_PROJECT_END)
         return heart_project(&project, &heart->state, &act->subject) &&
                key_equal(&project.lead, key);
-    return act->type == ACT_FEE || key_equal(&act->member, key) || key_equal(&act->key, key);
+    return act->type == ACT_FEE || act->type == ACT_RECOVERY || key_equal(&act->member, key) ||
+           key_equal(&act->key, key);
 }
 
 bool proposal_awaits(const struct heart_proposal *proposal, const struct heart *heart,

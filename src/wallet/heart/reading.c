@@ -8,6 +8,7 @@
 #include "store/decided.h"
 #include "store/forks.h"
 #include "store/state_rows.h"
+#include "wallet/heart/recoveries.h"
 
 enum {
     FOLLOWED_AT_ONCE = 200 /* blocks in one transaction */
@@ -53,6 +54,7 @@ struct heart heart_recall(struct wallet *wallet)
         office_free(heart.state.office);
         heart.state.office = office_share(office);
     }
+    recoveries_add(&heart, wallet);
     if (forks_check(reader_evidence(reader), &heart.why))
         error_setf(&heart.why, ERROR_OFFLINE,
                    _("The relays haven't been asked, so this may be out of date."));
@@ -185,6 +187,10 @@ struct heart heart_read(struct wallet *wallet, struct patience patience)
 {
     struct error why = {0};
     bool is_read = wallet->net && catch_up(wallet, patience, &why);
+    if (is_read) {
+        SCOPED(heart) booked = heart_recall(wallet);
+        is_read = recoveries_fetch(wallet, &booked, patience, &why);
+    }
     struct heart heart = heart_recall(wallet);
     if (wallet->net && heart.why.code == ERROR_OFFLINE) {
         heart.is_complete = is_read && db_check(wallet->db, &why);

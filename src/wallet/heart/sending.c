@@ -7,10 +7,12 @@
 #include "reader/prove/relays.h"
 #include "wallet/heart/invitations.h"
 #include "wallet/heart/phrases.h"
+#include "wallet/heart/recoveries.h"
 #include "wallet/heart/repeats.h"
 #include "wallet/home/circle.h"
 
 enum {
+    NODE_ALONE_MS = 1000, /* then, with several witnesses, the others get the act too */
     PAUSE_FIRST_MS = 250,
     PAUSE_MOST_MS = 3000
 };
@@ -73,13 +75,15 @@ static bool look_for(struct act_result *result, struct wallet *wallet, struct pa
     return true;
 }
 
-/* True if the node has refused it. If that doesn't answer, the act is left on the relays. */
+/* True if the only witness has refused it. Else, unless it is booked, it is left on the relays. */
 static bool hand_over(struct act_result *result, struct reader *reader, const struct event *event,
                       struct patience patience)
 {
+    bool has_others = reader_office(reader)->signer_count > 1;
     SCOPED(api_answer) answer = {0};
     if (call_node(reader, &(struct api_request){API_ACT, .event = event},
-                  patience_share(patience, STEP_MS), &answer, &result->why))
+                  patience_share(patience, has_others ? NODE_ALONE_MS : STEP_MS), &answer,
+                  &result->why))
         error_set(&result->why, ERROR_NOT_FINAL);
     if (answer.type == ANSWER_BOOKED &&
         blocks_await_final(reader, answer.height, patience_share(patience, STEP_MS), &result->why))
@@ -87,12 +91,27 @@ static bool hand_over(struct act_result *result, struct reader *reader, const st
     if (answer.type == ANSWER_REFUSAL && answer.refusal != ERROR_BUSY) {
         if (refusal_check(answer.why, &result->why))
             error_set(&result->why, answer.refusal);
-        return true;
+        if (!has_others)
+            return true;
     }
     result->is_on_relays =
         result->is_on_relays ||
         relays_publish(reader, event, patience_share(patience, STEP_MS), NULL, NULL);
     return false;
+}
+
+/* No block can book it before the recovery has passed, so none is waited for. */
+static void lodge(struct act_result *result, struct wallet *wallet, const struct event *event,
+                  struct patience patience)
+{
+    result->is_on_relays = relays_publish(wallet->own_reader, event, patience, NULL, &result->why);
+    if (!look_for(result, wallet, patience, &result->why) || result->status != ACT_PENDING)
+        return;
+    OWNED(event) *found = recovery_event(wallet, &event->id);
+    if (found)
+        result->status = ACT_LODGED;
+    else if (result->is_on_relays)
+        error_set(&result->why, ERROR_NOT_FINAL);
 }
 
 bool act_send(struct act_result *result, struct wallet *wallet, const struct event_list *events,
@@ -108,6 +127,11 @@ bool act_send(struct act_result *result, struct wallet *wallet, const struct eve
     repeats_record(wallet, events);
     if (!db_commit(wallet->db, error))
         return false;
+    OWNED(event) *recovery = recovery_event(wallet, &result->act.subject);
+    if (result->act.type == ACT_RECOVERY || recovery) {
+        lodge(result, wallet, events->items[0], patience);
+        return true;
+    }
     /* First, so that no steward sees the project without it. */
     result->lacks_title =
         events->count > 1 &&
@@ -138,6 +162,7 @@ bool act_send(struct act_result *result, struct wallet *wallet, const struct eve
 const char *act_status_name(const struct act_result *result)
 {
     static const char *const names[] = {[ACT_PENDING] = "pending",
+                                        [ACT_LODGED] = "lodged",
                                         [ACT_REFUSED] = "refused",
                                         [ACT_EXPIRED] = "expired",
                                         [ACT_BOOKED] = "booked"};
@@ -150,7 +175,8 @@ enum outcome act_outcome(const struct act_result *result)
 {
     if (result->status == ACT_PENDING)
         return result->why.code == ERROR_FORK ? OUTCOME_FORK : OUTCOME_UNKNOWN;
-    return result->status == ACT_BOOKED ? OUTCOME_DONE : OUTCOME_FAILED;
+    return result->status == ACT_BOOKED || result->status == ACT_LODGED ? OUTCOME_DONE
+                                                                        : OUTCOME_FAILED;
 }
 
 bool act_proposal(struct heart_proposal *proposal, struct wallet *wallet,
@@ -159,7 +185,7 @@ bool act_proposal(struct heart_proposal *proposal, struct wallet *wallet,
     const struct act *act = &result->act;
     bool is_about_one = act->type == ACT_VOTE || act->type == ACT_OBJECT;
     SCOPED(heart) heart = heart_recall(wallet);
-    return result->status == ACT_BOOKED &&
+    return (result->status == ACT_BOOKED || result->status == ACT_LODGED) &&
            heart_proposal(proposal, &heart.state, is_about_one ? &act->subject : &act->id);
 }
 

@@ -7,6 +7,7 @@
 
 enum act_status {
     ACT_PENDING, /* it may yet be booked */
+    ACT_LODGED,  /* a recovery, or a vote on one: the relays hold it for the witnesses */
     ACT_REFUSED,
     ACT_EXPIRED, /* proven never to be booked */
     ACT_BOOKED,  /* in a final block */
@@ -32,7 +33,7 @@ const char *act_status_name(const struct act_result *result);
 
 enum outcome act_outcome(const struct act_result *result);
 
-/* The proposal that a booked act makes or votes on, as it is stored now. */
+/* The proposal that a booked or lodged act makes or votes on, as it is stored now. */
 MUST_USE bool act_proposal(struct heart_proposal *proposal, struct wallet *wallet,
                            const struct act_result *result);
 

@@ -59,6 +59,12 @@ static const struct table tables[] = {
     {"blocked", "t", "SELECT account FROM blocked", "INSERT OR IGNORE INTO blocked VALUES (?1)"},
     {"billed", "tbt", "SELECT ref, lower(hex(circle)), account FROM billed",
      "INSERT OR IGNORE INTO billed VALUES (?1, ?2, ?3)"},
+    {"acts", "btbbi",
+     "SELECT lower(hex(id)), event, lower(hex(likeness)), nullif(lower(hex(salt)), ''), stored_at"
+     " FROM acts ORDER BY rowid",
+     "INSERT OR IGNORE INTO acts VALUES (?1, ?2, ?3, ?4, ?5)"},
+    {"invitations", "bbt", "SELECT lower(hex(invite)), lower(hex(token)), name FROM invitations",
+     "INSERT OR IGNORE INTO invitations VALUES (?1, ?2, ?3)"},
 };
 
 static void write_row(struct buf *out, const struct rows *rows, const char *types)

@@ -5,6 +5,7 @@
 #include "reader/prove/relays.h"
 
 enum {
+    SHARES_MS = 1000,
     LAST_RELAY_MS = 250 /* the balance has waited for all but one */
 };
 
@@ -29,6 +30,7 @@ bool network_recall(struct wallet *wallet, const struct balance *balance,
         made.relays[i].health = health_recall(wallet->db, &office->relays[i].url);
         made.relays[i].newest_block = health_newest_block(evidence, &office->relays[i].url);
     }
+    made.shares = shares_recall(reader);
     struct stored_block block;
     if (evidence_find(evidence, balance->height, &block)) {
         made.confirmed = block.head.confirmed;
@@ -66,6 +68,8 @@ bool network_probe(struct wallet *wallet, bool awaits_all, struct patience patie
     relay_set unheard =
         wallet->net ? relays_unheard(reader, start_ms, patience_within(patience, LAST_RELAY_MS))
                     : 0;
+    if (balance_is_present(&balance))
+        shares_fetch(reader, patience_within(patience, SHARES_MS));
     if (!network_recall(wallet, &balance, report, error))
         return false;
     size_t answering = 0;

@@ -3,6 +3,7 @@
 
 #include "store/health.h"
 #include "wallet/home/wallet.h"
+#include "wallet/home/witnesses.h"
 #include "wallet/text/phrase.h"
 
 struct relay_report {
@@ -16,6 +17,7 @@ struct network_report {
     struct office *office;
     struct relay_report relays[RELAYS_MAX]; /* in the office's order */
     struct balance balance;
+    struct shares shares;
     size_t confirmed;     /* witnesses of the block that the balance is proven against */
     struct copies copies; /* of that block */
 };

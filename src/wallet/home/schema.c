@@ -83,6 +83,11 @@ static const char heart_schema_2[] =
     "CREATE INDEX acts_by_likeness ON acts (likeness);"
     "CREATE INDEX acts_by_salt ON acts (salt);"
 
+    /* Recoveries that wait on the relays, and the votes on them. */
+    "CREATE TABLE recovery_acts ("
+    "  id BLOB PRIMARY KEY, recovery BLOB NOT NULL, height INTEGER NOT NULL,"
+    "  created_at INTEGER NOT NULL, event TEXT NOT NULL);"
+
     /* The tokens of a steward's invitations, and whom they were meant for. */
     "CREATE TABLE invitations ("
     "  invite BLOB PRIMARY KEY, token BLOB NOT NULL, name TEXT NOT NULL) WITHOUT ROWID;";

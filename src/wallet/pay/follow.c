@@ -11,6 +11,7 @@
 
 enum {
     NODE_MS = 7000, /* a node answers within five seconds */
+    NODE_ALONE_MS = 1000,
     FIRST_PAUSE_MS = 40,
     LONGEST_PAUSE_MS = 2000,
     REPUBLISH_ROUNDS = 8, /* a relay may say OK and keep nothing */
@@ -135,6 +136,35 @@ static void take_booking(struct pursuit *pursuit, const struct api_answer *answe
     refresh(pursuit);
 }
 
+static void find_note(struct pursuit *pursuit, struct reader *reader)
+{
+    struct error error = {0};
+    if (!blocks_find_note(reader, &pursuit->payment->note.id, one_step(pursuit), &error))
+        meet_trouble(pursuit, error.code);
+    refresh(pursuit);
+}
+
+/* With several witnesses, the others get the note too if this one is slow or won't take it. */
+static bool ask_node(struct pursuit *pursuit, const struct api_request *request,
+                     struct patience patience, struct api_answer *answer, struct error *error)
+{
+    const struct office *office = reader_office(pursuit->reader);
+    if (office->signer_count == 1 || !office_is_governed(office))
+        return call_node(pursuit->reader, request, patience, answer, error);
+    OWNED(node_call) *call = node_call_new(pursuit->reader, request, error);
+    while (call && !node_call_wait(call, patience_within(patience, NODE_ALONE_MS), answer, error)) {
+        if (error->code != ERROR_TIMEOUT || patience_is_over(patience))
+            return false;
+        publish(pursuit, request->event, ERROR_NONE);
+        find_note(pursuit, pursuit->reader);
+        if (!has_status(pursuit, PAYMENT_PENDING))
+            return false;
+    }
+    if (answer->type == ANSWER_REFUSAL)
+        publish(pursuit, request->event, ERROR_NONE);
+    return call != NULL;
+}
+
 /* Also after the note's end: that makes the node put out the block that proves it dead. */
 static void send_note(struct pursuit *pursuit)
 {
@@ -147,7 +177,7 @@ static void send_note(struct pursuit *pursuit)
     struct api_request request = {.call = API_NOTE, .event = note};
     SCOPED(api_answer) answer = {0};
     struct patience patience = patience_share(pursuit->patience, NODE_MS);
-    if (!call_node(pursuit->reader, &request, patience, &answer, &error))
+    if (!ask_node(pursuit, &request, patience, &answer, &error))
         publish(pursuit, note, error.code);
     else if (answer.type == ANSWER_REFUSAL)
         take_refusal(pursuit, &answer);
@@ -155,14 +185,6 @@ static void send_note(struct pursuit *pursuit)
         take_booking(pursuit, &answer);
     else
         publish(pursuit, note, ERROR_BAD_ANSWER);
-}
-
-static void find_note(struct pursuit *pursuit, struct reader *reader)
-{
-    struct error error = {0};
-    if (!blocks_find_note(reader, &pursuit->payment->note.id, one_step(pursuit), &error))
-        meet_trouble(pursuit, error.code);
-    refresh(pursuit);
 }
 
 /* Relays can hide a block that is sought by its note, but not a link of the chain of lines. */

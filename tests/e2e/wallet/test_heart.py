@@ -154,12 +154,17 @@ def test_proposals_are_shown_stopped_and_signed_on_a_box(programs, world, tmp_pa
     node.wallet().run("heart").expect(3, complete=False, error="incomplete")
 
 
-def test_invitations_leaving_and_references(programs, world):
+def test_invitations_leaving_and_references(programs, world, tmp_path):
     valley = Valley(programs, world)
     ana = valley.ana
     links = [ana.ok("heart", "invite", name, "--limit", "70", "--yes")["link"] for name in "FG"]
     ana.ok("heart", "withdraw", "G", "--yes")
-    assert [each["link"] for each in ana.ok("heart", "invitations")["invitations"]] == links[:1]
+    ana.ok("backup", tmp_path / "backup")
+    restored = programs.wallet()
+    restored.ok("restore", tmp_path / "backup", "--allow-local")
+    for wallet in ana, restored:
+        listed = wallet.ok("heart", "invitations")["invitations"]
+        assert [each["link"] for each in listed] == links[:1]
     fran, gal = programs.wallet(key=Key()), programs.wallet(key=Key())
     fran.add(links[0])
     fran.ok("join")

@@ -9,6 +9,7 @@
 #include "tui/screens/heart/screens.h"
 #include "wallet/heart/labels.h"
 #include "wallet/heart/phrases.h"
+#include "wallet/home/witnesses.h"
 
 #include <string.h>
 
@@ -19,11 +20,13 @@ enum {
 };
 
 struct watch {
-    pthread_mutex_t lock; /* of the next two */
+    pthread_mutex_t lock; /* of the next three */
     bool has_read;
     struct error trouble;
+    size_t present; /* witnesses that were heard, or 0 */
     struct cancel *nudge;
 
+    bool is_listening;
     int64_t nudged_height;
     size_t awaited;
     size_t touching;
@@ -63,6 +66,39 @@ static bool follow(void *state, struct job *job, struct error *error)
             patience_wait(patience_within(patience, LOOK_MS), cancel_fd(watch->nudge));
     }
     return true;
+}
+
+static bool listen_to_witnesses(void *state, struct job *job, struct error *error)
+{
+    struct watch *watch = state;
+    do {
+        struct wallet *wallet = job_wallet(job, error);
+        if (!wallet || !wallet_office(wallet))
+            return wallet != NULL;
+        size_t present = witnesses_count_present(wallet->own_reader, job_patience(job));
+        LOCKED(&watch->lock);
+        watch->present = present;
+        screen_wake();
+    } while (patience_sleep(job_patience(job), REST_MS));
+    return true;
+}
+
+static void describe_witnesses(struct view *view, const struct office *office)
+{
+    LOCKED(&current->lock);
+    size_t present = current->present;
+    if (present > 0 && present <= office->quorum && office->signer_count > 1)
+        view_text(view, STYLE_WARNING,
+                  present < office->quorum
+                      ? _("Only %zu of %zu witnesses are heard, too few to book anything.")
+                      : _("Only %zu of %zu witnesses are heard: one more loss stops the circle."),
+                  present, office->signer_count);
+}
+
+void watch_nudge(void)
+{
+    if (current)
+        cancel_raise(current->nudge);
 }
 
 static void ended(void *watch, const struct error *error)
@@ -120,6 +156,11 @@ void watch_refresh(void)
     struct wallet *wallet = session_wallet();
     if (!current || !heart_applies())
         return;
+    static const struct job_type listening = {.work = listen_to_witnesses, .endless = true};
+    if (session_net() && !current->is_listening && wallet_office(wallet)->signer_count > 1) {
+        current->is_listening = true;
+        job_start_on(&listening, current);
+    }
     int64_t height = evidence_tip(reader_evidence(wallet->own_reader));
     SCOPED(heart) heart = heart_recall(wallet);
     if (current->nudged_height == 0 || height > max_int64(current->nudged_height, heart.height))
@@ -146,6 +187,7 @@ void watch_describe_notices(struct view *view)
     if (!current || !heart_applies())
         return;
     const struct office *office = wallet_office(session_wallet());
+    describe_witnesses(view, office);
     for (size_t i = 0; i < min_size(current->touching, NOTICES_MAX); i++) {
         struct row *row = view_text(view, STYLE_WARNING, "%s · ", current->phrases[i].text);
         row_add(row, STYLE_CLOCK, "%s",

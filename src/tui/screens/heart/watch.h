@@ -13,7 +13,10 @@ void watch_free(struct watch *watch);
 /* For a screen's `refresh`: reads the store, and has the relays asked if there is a newer block. */
 void watch_refresh(void);
 
-/* For the home screen: votes that are awaited, and proposals that touch the account. */
+/* Has the relays asked now, since a recovery comes with no block. */
+void watch_nudge(void);
+
+/* For the home screen: awaited votes, proposals that touch the account, and missing witnesses. */
 void watch_describe_notices(struct view *view);
 
 /* Says so, unless the last reading was complete. */

@@ -154,8 +154,10 @@ static void describe_copies(struct view *view, const struct network_screen *scre
         view_pair(view, "", STYLE_QUIET, _("Last %d days: %s"), RECORD_DAYS, record);
 }
 
-static void describe_witnesses(struct view *view, const struct office *office)
+static void describe_witnesses(struct view *view, const struct network_report *report)
 {
+    const struct office *office = report->office;
+    const struct shares *shares = &report->shares;
     struct row *title = view_text(view, STYLE_STRONG, _("Witnesses"));
     row_add(title, STYLE_QUIET, " · ");
     row_add(title, STYLE_QUIET, _("a block needs %zu of %zu"), office->quorum,
@@ -164,7 +166,10 @@ static void describe_witnesses(struct view *view, const struct office *office)
         struct row *row = view_row(view);
         row_column(row, address_width(view), STYLE_PLAIN, "%s",
                    key_fingerprint(&office->signers[i]).text);
-        row_add(row, STYLE_PLAIN, "%s", office->signer_operators[i]);
+        row_column(row, OPERATOR_WIDTH, STYLE_PLAIN, "%s", office->signer_operators[i]);
+        if (office->signer_count > 1 && shares->blocks > 0)
+            row_add(row, STYLE_CLOCK, _("in %zu of %zu recent blocks"), shares->signed_by[i],
+                    shares->blocks);
     }
 }
 
@@ -179,7 +184,7 @@ static void describe_report(struct view *view, const struct network_screen *scre
     if (phrase_bootstrap(report->office)[0])
         view_text(view, STYLE_WARNING, "%s", phrase_bootstrap(report->office));
     view_gap(view);
-    describe_witnesses(view, report->office);
+    describe_witnesses(view, report);
     view_gap(view);
     view_text(view, STYLE_STRONG, _("How the balance was proven"));
     struct phrases steps = phrase_proof_steps(report);
