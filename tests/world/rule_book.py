@@ -45,8 +45,7 @@ class RuleBook(HeartRules):
             raise Refused("malformed") from error
         for name, line in lines.items():
             if self.has_unknown and "limit" in line:
-                account = self.touch(name)
-                account.limit, account.left = int(line["limit"]), "left" in line
+                self.touch(name).limit = int(line["limit"])
         if not self.governed:
             for name in lines.keys() & self.accounts.keys():
                 self.touch(name)

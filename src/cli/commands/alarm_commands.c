@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
+#include "wallet/airgap/transport.h"
 #include "wallet/home/alarm.h"
 
 static void put_alarm(struct buf *out, const struct alarm *alarm)
@@ -80,6 +81,7 @@ static bool run_check(struct call *call, struct error *error)
     SCOPED(buf) file = {0};
     SCOPED(alarm) alarm = {0};
     if (!file_read(call->line.arguments[0], ALARM_FILE_MAX, &file, error) ||
+        !transport_unwrap(&file, error) ||
         !alarm_check(call->wallet, &file, call->patience, &alarm, error))
         return false;
     say(call, _("The evidence holds, for the circle %s."), digest_hex(&alarm.circle).text);

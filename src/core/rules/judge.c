@@ -3,8 +3,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-
-#include <string.h>
+#include "base/text.h"
 
 static bool follows(const struct chain_tip *tip, const struct block *block, struct error *error)
 {
@@ -50,11 +49,20 @@ static bool is_same_entry(const struct entry *planned, const struct entry *booke
     return strcmp(first.data, second.data) == 0;
 }
 
-/* Under an operator the Heart's types mean nothing, and are as valid as any unknown one. */
+/*
+ * Under an operator the Heart's types mean nothing, and are as valid as any unknown one. An
+ * operator's own type is not, though the reader takes a malformed one for unknown.
+ */
 static bool is_foreign(const struct office *office, const struct entry *entry)
 {
-    return !office_is_governed(office) &&
-           (entry->type == ENTRY_UNKNOWN || entry->type >= ENTRY_ACT);
+    static const char *const own[] = {"opening",    "resign",  "reference", "withdraw",
+                                      "invitation", "partner", "clearing"};
+    if (office_is_governed(office) || (entry->type != ENTRY_UNKNOWN && entry->type < ENTRY_ACT))
+        return false;
+    for (size_t i = 0; i < ARRAY_LEN(own); i++)
+        if (text_equal(entry->type_name, own[i]))
+            return false;
+    return true;
 }
 
 /* Books the entries that come of the one at *index, and moves on past them. */
@@ -88,7 +96,7 @@ static bool judge_step(struct trial *trial, const struct block *block, size_t *i
     return !refusal || refuse(booked, refusal, error);
 }
 
-/* Under an operator, an entry of an unknown type may explain any line. */
+/* Under an operator, an entry of an unknown type may explain any limit. */
 static bool check_lines(const struct trial *trial, const struct block *block, struct error *error)
 {
     bool is_governed = office_is_governed(trial->office);
@@ -106,8 +114,9 @@ static bool check_lines(const struct trial *trial, const struct block *block, st
             line->balance.minor != derived.balance.minor)
             return failf(error, ERROR_BROKEN,
                          _("The block starts from another balance than the account had."));
-        bool differs = line->limit.minor != derived.limit.minor || line->left != derived.left;
-        if (is_explained ? differs && !is_lenient : is_governed)
+        if (line->left != derived.left ||
+            (line->limit.minor != derived.limit.minor && !is_lenient) ||
+            (is_governed && !is_explained))
             return failf(error, ERROR_BROKEN, _("The block has a line that no entry explains."));
     }
     if (explained != builder_line_count(trial->builder))

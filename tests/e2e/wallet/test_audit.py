@@ -38,6 +38,10 @@ def shift_a_balance(_, content):
     line.update(bal=str(int(line["bal"]) + 1), was=str(int(line["was"]) + 1))
 
 
+def mark_as_left(_, content):
+    next(line for line in content["lines"] if "limit" in line)["left"] = True
+
+
 class Faults:
     """Each readies the circle, and gives the arguments of a broken block."""
 
@@ -83,6 +87,16 @@ BROKEN = {
     "one salt twice": lambda do: (do.pay(2, salt=do.booked(do.pay()).note.salt), {}, "second time"),
     "an xundo without its xout": lambda do: (do.undo(sent=False), {}, "never sent"),
     "a second xundo": lambda do: (do.booked(do.undo(sent=True)), {}, "second time"),
+    "an unknown entry makes a member leave": lambda do: (
+        entries.unknown("gift", "reserve", do.ana, 1),
+        {"tamper": mark_as_left},
+        "no entry explains",
+    ),
+    "a clearing without its key": lambda do: (
+        entries.unknown("clearing", do.ana, "origin", 1),
+        {},
+        "against the rules",
+    ),
     "a stranger's note is forged": lambda do: (do.forged(), {}, "didn't sign"),
 }
 

@@ -133,7 +133,7 @@ def test_exported_evidence_is_checked_elsewhere(programs, wallet, circle):
     elsewhere.run("alarm", "check", file, "--offline").expect(1)
     elsewhere.ok("alarm", "--offline")
 
-    file.write_text(evidence)
+    file.write_text(evidence, "utf-16")  # as PowerShell saves it
     checked = elsewhere.run("alarm", "check", file, "--offline").expect(4)
     assert block.digest in checked.out and rival.digest in checked.out
 
