@@ -22,7 +22,7 @@ enum fit {
     FIT_EXACT
 };
 
-struct candidate {
+struct header_guess {
     struct sheet_header header;
     size_t found;
     const char *missing;  /* a name that is needed, or NULL */
@@ -122,9 +122,9 @@ static bool find_name_pair(struct sheet_header *header, const struct csv_scan *r
 }
 
 /* A column's own name beats its other ones. Of two remarks that fit loosely, the first is read. */
-static struct candidate as_header(const struct csv_scan *row, const struct sheet_form *form)
+static struct header_guess as_header(const struct csv_scan *row, const struct sheet_form *form)
 {
-    struct candidate it = {.header = {row->number, row->separator, row->cell_count, NO_COLUMN}};
+    struct header_guess it = {.header = {row->number, row->separator, row->cell_count, NO_COLUMN}};
     enum fit best[SHEET_WANTED_MAX] = {0};
     bool is_tied[SHEET_WANTED_MAX] = {0};
     for (size_t place = 0; place < row->cell_count; place++) {
@@ -178,11 +178,11 @@ static bool find_bare_pairs(struct sheet_header *header, const char *text, const
 bool sheet_find_header(struct sheet_header *header, const char *text, const char *separators,
                        const struct sheet_form *form, struct error *error)
 {
-    struct candidate best = {.missing = form->columns[0].name};
+    struct header_guess best = {.missing = form->columns[0].name};
     for (const char *separator = separators; *separator; separator++) {
         SCOPED(csv_scan) scan = {.cursor = text, .separator = *separator};
         while (scan.number < HEADER_ROW_MAX && csv_next_row(&scan)) {
-            struct candidate it = as_header(&scan, form);
+            struct header_guess it = as_header(&scan, form);
             if (!it.missing == !best.missing ? it.found > best.found : !it.missing)
                 best = it;
             if (!it.missing)

@@ -3,14 +3,14 @@
 
 #include "node/errands/desk.h"
 
-struct part {
+struct actor_part {
     const char *name;
     int64_t price;     /* of what they ask to be paid for, or 0 */
     const char *wares; /* the request's memo */
 };
 
 struct actor {
-    const struct part *part;
+    const struct actor_part *part;
     struct signer *signer;
 };
 

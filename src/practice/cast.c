@@ -21,7 +21,7 @@ enum {
     PLANS_MAX = 1000
 };
 
-struct plan {
+struct cast_plan {
     int64_t due; /* by clock_ms() */
     const struct actor *payer;
     struct key receiver;
@@ -36,7 +36,7 @@ struct cast {
     FILE *log;
     struct actor *actors;
     size_t actor_count;
-    struct plan *plans;
+    struct cast_plan *plans;
     size_t plan_count;
     int64_t read_to; /* the last block that they have seen */
     int64_t next_own_payment;
@@ -51,14 +51,14 @@ static const struct actor *actor_of(const struct cast *cast, const struct key *k
     return NULL;
 }
 
-static void add_plan(struct cast *cast, int64_t in_ms, struct plan plan)
+static void add_plan(struct cast *cast, int64_t in_ms, struct cast_plan plan)
 {
     plan.due = clock_ms() + in_ms;
     if (cast->plan_count < PLANS_MAX)
         ARRAY_PUSH(cast->plans, cast->plan_count, plan);
 }
 
-static void carry_out(const struct cast *cast, const struct plan *plan)
+static void carry_out(const struct cast *cast, const struct cast_plan *plan)
 {
     struct link request = {.receiver = plan->receiver, .amount = plan->amount, .ref = plan->ref};
     struct error error;
@@ -79,7 +79,7 @@ static void pay_each_other(struct cast *cast)
     uint32_t count = (uint32_t)cast->actor_count;
     uint32_t payer = randombytes_uniform(count);
     uint32_t receiver = (payer + 1 + randombytes_uniform(count - 1)) % count;
-    struct plan plan = {
+    struct cast_plan plan = {
         .payer = &cast->actors[payer],
         .receiver = *signer_key(cast->actors[receiver].signer),
         .amount = {(int64_t)OWN_PAYMENT_STEP * (1 + randombytes_uniform(OWN_PAYMENT_STEPS))},
@@ -93,11 +93,12 @@ static void react(struct cast *cast, const struct entry *entry)
     if (cast->has_heart && !actor_of(cast, entry->act ? &entry->act->author : &entry->key))
         stewards_react(cast->desk, cast->actors, entry);
     if (entry->type == ENTRY_JOIN && !actor_of(cast, &entry->key))
-        add_plan(cast, WELCOME_MS,
-                 (struct plan){.payer = cast->actors, .receiver = entry->key, .amount = {WELCOME}});
+        add_plan(
+            cast, WELCOME_MS,
+            (struct cast_plan){.payer = cast->actors, .receiver = entry->key, .amount = {WELCOME}});
     if (entry->type != ENTRY_PAY || actor_of(cast, &entry->note->payer))
         return;
-    struct plan plan = {
+    struct cast_plan plan = {
         .payer = actor_of(cast, &entry->note->receiver),
         .receiver = entry->note->payer,
         .amount = {min_int64(entry->note->amount.minor, PAY_BACK_MOST)},
@@ -118,7 +119,7 @@ static void read_new_blocks(struct cast *cast)
     }
 }
 
-struct cast *cast_new(struct desk *desk, const struct part *parts, size_t count, FILE *log,
+struct cast *cast_new(struct desk *desk, const struct actor_part *parts, size_t count, FILE *log,
                       struct cancel *cancel, struct error *error)
 {
     OWNED(cast) *cast = xcalloc(1, sizeof *cast);
@@ -169,7 +170,7 @@ void cast_give_heart(struct cast *cast)
 void cast_take_request(struct cast *cast, const struct link *request)
 {
     bool is_the_first_actors = actor_of(cast, &request->receiver) == cast->actors;
-    struct plan plan = {
+    struct cast_plan plan = {
         .payer = &cast->actors[is_the_first_actors],
         .receiver = request->receiver,
         .amount = {request->amount.minor > 0 ? request->amount.minor : UNASKED_AMOUNT},

@@ -8,8 +8,8 @@
 
 struct cast;
 
-MUST_USE struct cast *cast_new(struct desk *desk, const struct part *parts, size_t count, FILE *log,
-                               struct cancel *cancel, struct error *error);
+MUST_USE struct cast *cast_new(struct desk *desk, const struct actor_part *parts, size_t count,
+                               FILE *log, struct cancel *cancel, struct error *error);
 void cast_free(struct cast *cast);
 DEFINE_OWNED(cast)
 

@@ -16,20 +16,20 @@ enum {
     WITNESSES_MAX = 4
 };
 
-static const struct part valley_parts[] = {
+static const struct actor_part valley_parts[] = {
     {"Ana Novak (made up)", 0, ""},
     {"Bakery (made up)", 350, "bread"},
     {"Bor Kovač (made up)", 4000, "firewood"},
 };
 
-static const struct part harbour_parts[] = {
+static const struct actor_part harbour_parts[] = {
     {"Bike Shop (made up)", 2000, "new tyre"},
     {"Mia Reed (made up)", 0, ""},
 };
 
 static const struct script {
     struct local_circle circle;
-    const struct part *parts;
+    const struct actor_part *parts;
     size_t part_count;
 } scripts[PRACTICE_CIRCLES] = {
     {{"Practice Valley", {"EUR"}, WITNESSES_MAX}, valley_parts, ARRAY_LEN(valley_parts)},

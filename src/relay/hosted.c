@@ -185,10 +185,10 @@ void hosted_learn(struct db *db, const struct hosted_circle *circle, const struc
     }
 }
 
-struct standing hosted_standing(struct db *db, const struct hosted_circle *circle,
-                                const struct key *key)
+struct role_standing hosted_standing(struct db *db, const struct hosted_circle *circle,
+                                     const struct key *key)
 {
-    struct standing standing = {0};
+    struct role_standing standing = {0};
     SCOPED(rows) rows = db_query(db,
                                  "SELECT role, until FROM standings CROSS JOIN hosted"
                                  "  WHERE key = ?1 AND number = circle AND ?2 IN (0, circle)"

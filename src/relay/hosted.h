@@ -53,8 +53,8 @@ void hosted_note_candidate(struct db *db, const struct hosted_circle *circle, co
                            int64_t until);
 
 /* Its best in any hosted circle if `circle` is NULL. */
-struct standing hosted_standing(struct db *db, const struct hosted_circle *circle,
-                                const struct key *key);
+struct role_standing hosted_standing(struct db *db, const struct hosted_circle *circle,
+                                     const struct key *key);
 
 /* The newest office, or NULL before block 1 has come. */
 MUST_USE struct office *hosted_office(struct db *db, const struct hosted_circle *circle);

@@ -19,7 +19,7 @@ enum {
 };
 
 /* One relay to copy from. Once it has failed, every step does nothing. */
-struct source {
+struct refill_source {
     const struct refill *refill;
     const struct url *url;
     struct mailbox *mailbox;
@@ -28,13 +28,14 @@ struct source {
     struct error *trouble; /* of our own disk */
 };
 
-static bool is_sound(const struct source *source)
+static bool is_sound(const struct refill_source *source)
 {
     return !source->fault && !source->trouble->code;
 }
 
 /* Adds the answer's events to the page, even if it then fails. */
-static enum fault ask(struct source *source, const struct filter *filter, struct event_list *page)
+static enum fault ask(struct refill_source *source, const struct filter *filter,
+                      struct event_list *page)
 {
     struct cancel *cancel = source->refill->cancel;
     net_ticket ticket = net_query(source->mailbox, source->url, filter, 1);
@@ -69,16 +70,16 @@ static int compare_heights(const void *a, const void *b)
 }
 
 /* What came of one request. */
-struct haul {
+struct refill_haul {
     size_t count;
     size_t held; /* by our relay, now */
     int64_t oldest;
 };
 
 /* Blocks go in by height, so that each office is known before it is needed. */
-static struct haul copy_page(struct source *source, const struct filter *filter)
+static struct refill_haul copy_page(struct refill_source *source, const struct filter *filter)
 {
-    struct haul haul = {.oldest = INT64_MAX};
+    struct refill_haul haul = {.oldest = INT64_MAX};
     SCOPED(event_list) page = {0};
     if (!is_sound(source))
         return haul;
@@ -92,11 +93,11 @@ static struct haul copy_page(struct source *source, const struct filter *filter)
 }
 
 /* Back by time. What passes a page within one second is left to the node's repair. */
-static void copy_by_pages(struct source *source, struct filter *filter)
+static void copy_by_pages(struct refill_source *source, struct filter *filter)
 {
     filter->limit = PAGE_SIZE;
     for (size_t barren = 0; barren < BARREN_PAGES_MAX;) {
-        struct haul haul = copy_page(source, filter);
+        struct refill_haul haul = copy_page(source, filter);
         if (haul.count < PAGE_SIZE || haul.oldest <= 1)
             return;
         barren += haul.held == 0;
@@ -105,13 +106,13 @@ static void copy_by_pages(struct source *source, struct filter *filter)
 }
 
 /* By NIP-77, so that it costs only what is missing. False if the relay can't do that. */
-static bool copy_difference(struct source *source, struct filter *filter)
+static bool copy_difference(struct refill_source *source, struct filter *filter)
 {
     const struct refill *refill = source->refill;
     struct shelf shelf = shelf_of(refill->db);
     filter->limit = COMPARED_MAX;
     SCOPED(sieve) sieve = sieve_of(&shelf.key, filter);
-    SCOPED(search) ours = {0};
+    SCOPED(shelf_search) ours = {0};
     search_step(&ours, &shelf, &sieve, clock_now(), SIZE_MAX);
     negentropy_set_sort(&ours.found);
     SCOPED(negentropy_difference) difference = {0};
@@ -129,7 +130,7 @@ static bool copy_difference(struct source *source, struct filter *filter)
     return true;
 }
 
-static void copy_all(struct source *source, struct filter *filter)
+static void copy_all(struct refill_source *source, struct filter *filter)
 {
     if (!is_sound(source))
         return;
@@ -139,7 +140,7 @@ static void copy_all(struct source *source, struct filter *filter)
 }
 
 /* Anyone can bury a height under junk, so blocks are asked for by who may have signed them. */
-static void add_signers(const struct source *source, struct filter *filter)
+static void add_signers(const struct refill_source *source, struct filter *filter)
 {
     size_t count;
     AUTO_FREE struct key *signers =
@@ -148,7 +149,7 @@ static void add_signers(const struct source *source, struct filter *filter)
         filter_add_author(filter, &signers[i]);
 }
 
-static void copy_first_block(struct source *source)
+static void copy_first_block(struct refill_source *source)
 {
     const struct pin *pin = &source->refill->circle.pin;
     SCOPED(filter) found = query_event(&pin->id);
@@ -164,7 +165,7 @@ static void copy_first_block(struct source *source)
 }
 
 /* Goes on from the first gap, until a short page brings no new signer to ask for. */
-static void climb(struct source *source)
+static void climb(struct refill_source *source)
 {
     const struct hosted_circle *circle = &source->refill->circle;
     size_t signers = 0;
@@ -185,7 +186,7 @@ static void climb(struct source *source)
 }
 
 /* Gives the highest block that is known to exist. The tip shows a gap that stopped the climb. */
-static int64_t copy_blocks(struct source *source)
+static int64_t copy_blocks(struct refill_source *source)
 {
     const struct hosted_circle *circle = &source->refill->circle;
     climb(source);
@@ -197,7 +198,7 @@ static int64_t copy_blocks(struct source *source)
     return highest;
 }
 
-static void copy_circle_events(struct source *source)
+static void copy_circle_events(struct refill_source *source)
 {
     static const int kinds[] = {
         KIND_RECORD, KIND_HEAD,      KIND_SEAL, KIND_SNAPSHOT,         KIND_QUOTE,  KIND_REFERENCE,
@@ -216,7 +217,7 @@ static void copy_circle_events(struct source *source)
         copy_all(source, &of_nodes);
 }
 
-static void copy_members_events(struct source *source)
+static void copy_members_events(struct refill_source *source)
 {
     size_t count;
     AUTO_FREE struct key *members =
@@ -234,13 +235,13 @@ static void copy_members_events(struct source *source)
         }
         copy_all(source, &theirs);
         /* Some relays give wraps only to their receivers. */
-        struct source optional = *source;
+        struct refill_source optional = *source;
         copy_all(&optional, &wraps);
     }
 }
 
 /* A box doesn't answer for a partner that it doesn't host, but sends what it holds. */
-static void copy_reliances(struct source *source)
+static void copy_reliances(struct refill_source *source)
 {
     size_t count;
     AUTO_FREE struct reliance *missing =
@@ -259,18 +260,18 @@ static void copy_reliances(struct source *source)
         }
         if (quotes.id_count > 0)
             copy_page(source, &quotes);
-        struct source optional = *source;
+        struct refill_source optional = *source;
         if (blocks.tag_count > 0)
             copy_page(&optional, &blocks);
     }
 }
 
-struct sources {
+struct refill_sources {
     struct url urls[SOURCES_MAX];
     size_t count;
 };
 
-static void add_source(struct sources *sources, const struct url *url)
+static void add_source(struct refill_sources *sources, const struct url *url)
 {
     for (size_t i = 0; i < sources->count; i++)
         if (url_equal(&sources->urls[i], url))
@@ -279,7 +280,7 @@ static void add_source(struct sources *sources, const struct url *url)
         sources->urls[sources->count++] = *url;
 }
 
-static void add_listed(struct sources *sources, const struct refill *refill)
+static void add_listed(struct refill_sources *sources, const struct refill *refill)
 {
     OWNED(office) *office = hosted_office(refill->db, &refill->circle);
     for (size_t i = 0; office && i < office->relay_count; i++)
@@ -288,7 +289,7 @@ static void add_listed(struct sources *sources, const struct refill *refill)
 
 bool refill_run(const struct refill *refill, struct error *error)
 {
-    AUTO_FREE struct sources *sources = xcalloc(1, sizeof *sources);
+    AUTO_FREE struct refill_sources *sources = xcalloc(1, sizeof *sources);
     struct link link;
     if (hosted_link(refill->db, &refill->circle, &link))
         for (size_t i = 0; i < link.hint_count; i++)
@@ -301,7 +302,7 @@ bool refill_run(const struct refill *refill, struct error *error)
     bool has_copied = false;
     int64_t highest = 0;
     for (size_t i = 0; i < sources->count && !trouble.code; i++) {
-        struct source source = {refill, &sources->urls[i], mailbox, .trouble = &trouble};
+        struct refill_source source = {refill, &sources->urls[i], mailbox, .trouble = &trouble};
         copy_first_block(&source);
         highest = max_int64(highest, copy_blocks(&source));
         if (refill->circle.hosting != HOSTING_POLICY_ONLY) {

@@ -230,11 +230,11 @@ bool shelf_read(const struct shelf *shelf, const struct negentropy_item *found, 
     return true;
 }
 
-void search_clear(struct search *search)
+void shelf_search_clear(struct shelf_search *search)
 {
     negentropy_set_clear(&search->found);
     free(search->kinds);
-    *search = (struct search){0};
+    *search = (struct shelf_search){0};
 }
 
 /* Within a second the last to come is the newest, which for blocks is nearly always the highest. */
@@ -257,7 +257,7 @@ void keep_newest(struct negentropy_set *found, size_t limit)
     found->count = kept;
 }
 
-static void search_begin(struct search *search, const struct shelf *shelf,
+static void search_begin(struct shelf_search *search, const struct shelf *shelf,
                          const struct sieve *sieve)
 {
     search->has_begun = true;
@@ -275,7 +275,7 @@ static void search_begin(struct search *search, const struct shelf *shelf,
 }
 
 /* Walks on in the present posting. False if the steps ran out first. */
-static bool walk(struct search *search, const struct shelf *shelf, const struct sieve *sieve,
+static bool walk(struct shelf_search *search, const struct shelf *shelf, const struct sieve *sieve,
                  int64_t now, size_t *steps)
 {
     term value =
@@ -303,8 +303,8 @@ static bool walk(struct search *search, const struct shelf *shelf, const struct 
     return true;
 }
 
-size_t search_step(struct search *search, const struct shelf *shelf, const struct sieve *sieve,
-                   int64_t now, size_t steps)
+size_t search_step(struct shelf_search *search, const struct shelf *shelf,
+                   const struct sieve *sieve, int64_t now, size_t steps)
 {
     if (!search->has_begun)
         search_begin(search, shelf, sieve);

@@ -40,7 +40,7 @@ MUST_USE bool shelf_read(const struct shelf *shelf, const struct negentropy_item
                          struct buf *out);
 
 /* Looking for the newest events that pass a sieve, a little at a time. `{0}` has not begun. */
-struct search {
+struct shelf_search {
     struct negentropy_set found; /* when it is over: newest first, and each once */
     bool is_over;
 
@@ -53,11 +53,11 @@ struct search {
     struct negentropy_item last; /* seen in it; number 0 at its start */
 };
 
-void search_clear(struct search *search);
+void shelf_search_clear(struct shelf_search *search);
 
 /* Goes on for about `steps` rows, and gives how many it took. */
-size_t search_step(struct search *search, const struct shelf *shelf, const struct sieve *sieve,
-                   int64_t now, size_t steps);
+size_t search_step(struct shelf_search *search, const struct shelf *shelf,
+                   const struct sieve *sieve, int64_t now, size_t steps);
 
 /* Sorts events newest first, and keeps each once and at most `limit`. */
 void keep_newest(struct negentropy_set *found, size_t limit);

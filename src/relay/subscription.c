@@ -87,7 +87,7 @@ void subscription_free(struct subscription *subscription)
     for (size_t i = 0; i < subscription->sieve_count; i++)
         sieve_clear(&subscription->sieves[i]);
     free(subscription->sieves);
-    search_clear(&subscription->search);
+    shelf_search_clear(&subscription->search);
     negentropy_set_clear(&subscription->found);
     free(subscription->message);
     free(subscription->name);
@@ -113,7 +113,7 @@ bool subscription_has_work(const struct subscription *subscription, const struct
 static size_t search_on(struct subscription *subscription, const struct counter *counter,
                         size_t steps)
 {
-    struct search *search = &subscription->search;
+    struct shelf_search *search = &subscription->search;
     struct negentropy_set *found = &subscription->found;
     size_t taken = search_step(search, counter->shelf,
                                &subscription->sieves[subscription->searched], clock_now(), steps);
@@ -126,7 +126,7 @@ static size_t search_on(struct subscription *subscription, const struct counter 
     }
     for (size_t i = 0; i < search->found.count; i++)
         negentropy_set_add(found, search->found.items[i]);
-    search_clear(search);
+    shelf_search_clear(search);
     if (++subscription->searched < subscription->sieve_count)
         return taken;
 

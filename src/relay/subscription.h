@@ -32,7 +32,7 @@ struct subscription {
     size_t sieve_count;
     size_t sieve_bytes;
     size_t searched; /* sieves */
-    struct search search;
+    struct shelf_search search;
     struct negentropy_set found;
     size_t sent;
     char *message; /* of NIP-77, to be answered */

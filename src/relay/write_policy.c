@@ -52,7 +52,7 @@ bool event_is_offer(const struct event *event)
     return event->kind == KIND_ACT && text_equal(tags_text(event_tags(event), "t"), "offer");
 }
 
-bool standing_has_ledger_key(const struct standing *standing)
+bool standing_has_ledger_key(const struct role_standing *standing)
 {
     for (enum role role = ROLE_SIGNER; role < ROLE_COUNT; role++)
         if (standing->until[role])

@@ -23,11 +23,11 @@ enum role {
 };
 
 /* Until when a key has each role: NEVER while it lasts, and 0 if it has never had it. */
-struct standing {
+struct role_standing {
     int64_t until[ROLE_COUNT];
 };
 
-bool standing_has_ledger_key(const struct standing *standing);
+bool standing_has_ledger_key(const struct role_standing *standing);
 
 /* What a root relay has seen first of the circle that a found act, a record or a head is about. */
 struct first_seen {
@@ -49,7 +49,7 @@ struct write_facts {
     const struct pin *circle;    /* the hosted one that the event names, or NULL */
     const struct office *office; /* of that circle, which the event claims; or NULL */
     int64_t office_last_height;  /* of the block that ends it, or NEVER */
-    struct standing author;      /* in that circle, or in any if it names none */
+    struct role_standing author; /* in that circle, or in any if it names none */
     bool receiver_is_member;     /* its one `p`; likewise */
     bool is_relied_on;           /* by an entry of a hosted circle */
     bool proves_new_fork;        /* a statement's blocks are held, and no other names both */

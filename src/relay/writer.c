@@ -12,7 +12,7 @@ enum {
 
 STAILQ_HEAD(writings, writing);
 
-struct lane {
+struct writer_lane {
     struct writings writings;
     size_t bytes;
 };
@@ -32,8 +32,8 @@ struct writer {
 
     pthread_mutex_t lock; /* of the rest */
     pthread_cond_t copied;
-    struct lane urgent;
-    struct lane others;
+    struct writer_lane urgent;
+    struct writer_lane others;
     struct writings finished;
     struct error trouble;
     bool stopping;
@@ -91,7 +91,7 @@ static void write_one(struct writer *writer, struct writing *writing, int64_t no
         shelf_add(&writer->shelf, event, &writing->terms, writing->json.data, verdict.expires);
 }
 
-static void take_from(struct lane *lane, struct writings *batch, size_t most)
+static void take_from(struct writer_lane *lane, struct writings *batch, size_t most)
 {
     for (struct writing *writing; most > 0 && (writing = STAILQ_FIRST(&lane->writings)); most--) {
         STAILQ_REMOVE_HEAD(&lane->writings, link);
@@ -222,7 +222,7 @@ void writer_free(struct writer *writer)
     free(writer);
 }
 
-static void enqueue(struct writer *writer, struct lane *lane, struct writing *writing)
+static void enqueue(struct writer *writer, struct writer_lane *lane, struct writing *writing)
 {
     if (STAILQ_EMPTY(&lane->writings))
         cancel_raise(writer->stirred);
@@ -233,7 +233,7 @@ static void enqueue(struct writer *writer, struct lane *lane, struct writing *wr
 bool writer_put(struct writer *writer, struct writing *writing, bool is_urgent)
 {
     LOCKED(&writer->lock);
-    struct lane *lane = is_urgent ? &writer->urgent : &writer->others;
+    struct writer_lane *lane = is_urgent ? &writer->urgent : &writer->others;
     if (lane->bytes > LANE_BYTES_MAX)
         return false;
     enqueue(writer, lane, writing);

@@ -27,7 +27,7 @@ static void store_and_seek(struct db *db, const struct event *event, const struc
     struct shelf shelf = shelf_of(db);
     SCOPED(terms) terms = terms_of_event(&shelf.key, event);
     SCOPED(sieve) sieve = sieve_of(&shelf.key, filter);
-    SCOPED(search) search = {0};
+    SCOPED(shelf_search) search = {0};
     hosted_vouches(db, filter);
     shelf_add(&shelf, event, &terms, "{}", NEVER);
     INSIST(shelf_consider(&shelf, event) == SHELF_HAS_IT);

@@ -15,7 +15,7 @@ enum {
     CHUNK_SIZE = 65536
 };
 
-struct input {
+struct scanned_input {
     bool is_terminal;
     struct termios before;
     struct buf bytes;
@@ -25,7 +25,7 @@ struct input {
 };
 
 /* A terminal that edits lines cuts them at 4,095 bytes, and a block is longer. */
-static void input_open(struct input *input)
+static void input_open(struct scanned_input *input)
 {
     input->is_terminal = tcgetattr(STDIN_FILENO, &input->before) == 0;
     if (!input->is_terminal)
@@ -39,7 +39,7 @@ static void input_open(struct input *input)
     remark("%s", _("Scan the frames, or paste the text and press Ctrl-D."));
 }
 
-static void input_clear(struct input *input)
+static void scanned_input_clear(struct scanned_input *input)
 {
     if (input->is_terminal)
         tcsetattr(STDIN_FILENO, TCSAFLUSH, &input->before);
@@ -50,7 +50,7 @@ static void input_clear(struct input *input)
 }
 
 /* A camera never stops by itself, so each whole line is looked at as it comes. */
-static bool scan(struct input *input, size_t fresh, struct error *error)
+static bool scan(struct scanned_input *input, size_t fresh, struct error *error)
 {
     char *text = input->bytes.data;
     char *end = memrchr(text + input->bytes.length - fresh, '\n', fresh);
@@ -69,7 +69,7 @@ static bool scan(struct input *input, size_t fresh, struct error *error)
     return added;
 }
 
-static bool read_more(struct input *input, struct error *error)
+static bool read_more(struct scanned_input *input, struct error *error)
 {
     char chunk[CHUNK_SIZE];
     ssize_t count = read(STDIN_FILENO, chunk, sizeof chunk);
@@ -92,7 +92,7 @@ bool carry_input_read(struct call *call, const char *path, struct buf *out, stru
     if (!text_equal(path, "-"))
         return transport_read(out, path, error);
     int64_t started_ms = clock_ms();
-    SCOPED(input) input = {0};
+    SCOPED(scanned_input) input = {0};
     input_open(&input);
     while (!input.has_ended) {
         if (!patience_wait((struct patience){NEVER, call->patience.cancel}, STDIN_FILENO))

@@ -39,7 +39,7 @@ struct bound {
 };
 
 /* A message on its way in. A failure sticks. Times are counted from the one before. */
-struct input {
+struct incoming {
     const uint8_t *next;
     size_t left;
     uint64_t time;
@@ -91,7 +91,7 @@ void negentropy_difference_clear(struct negentropy_difference *difference)
 }
 
 /* NULL, and a failure, if there are not so many. */
-static const uint8_t *take_bytes(struct input *input, uint64_t count, size_t size)
+static const uint8_t *take_bytes(struct incoming *input, uint64_t count, size_t size)
 {
     input->has_failed |= count > input->left / size;
     if (input->has_failed)
@@ -102,7 +102,7 @@ static const uint8_t *take_bytes(struct input *input, uint64_t count, size_t siz
     return bytes;
 }
 
-static uint64_t take_number(struct input *input)
+static uint64_t take_number(struct incoming *input)
 {
     uint64_t number = 0;
     for (const uint8_t *digit; (digit = take_bytes(input, 1, 1));) {
@@ -114,7 +114,7 @@ static uint64_t take_number(struct input *input)
     return number;
 }
 
-static struct bound take_bound(struct input *input)
+static struct bound take_bound(struct incoming *input)
 {
     uint64_t step = take_number(input);
     if (step == 0 || __builtin_add_overflow(input->time, step - 1, &input->time))
@@ -242,7 +242,7 @@ static void compare_lists(struct negentropy_difference *difference,
 }
 
 /* Answers each range of the input. The client has a `difference`, and the relay has none. */
-static void reconcile(struct input *input, struct output *output,
+static void reconcile(struct incoming *input, struct output *output,
                       struct negentropy_difference *difference)
 {
     const struct negentropy_set *set = output->set;
@@ -288,7 +288,7 @@ static bool reply(const struct negentropy_set *set, const char *message,
         (difference && bytes[0] != VERSION_1))
         return false;
 
-    struct input input = {.next = bytes + 1, .left = bytes[0] == VERSION_1 ? length - 1 : 0};
+    struct incoming input = {.next = bytes + 1, .left = bytes[0] == VERSION_1 ? length - 1 : 0};
     struct output output = {.set = set};
     buf_add_char(&output.bytes, VERSION_1);
     reconcile(&input, &output, difference);

@@ -9,13 +9,13 @@ enum {
 };
 
 /* What a visitor of state_each() fills. */
-struct list {
+struct trace_list {
     const struct state *state;
     void *items;
     size_t count;
 };
 
-static void list_add(struct list *list, const void *item, size_t size)
+static void list_add(struct trace_list *list, const void *item, size_t size)
 {
     list->items = array_make_room(list->items, list->count, size);
     memcpy((char *)list->items + size * list->count++, item, size);
@@ -24,7 +24,7 @@ static void list_add(struct list *list, const void *item, size_t size)
 static void *list_of(const struct state *state, enum trace_kind kind,
                      void (*visit)(struct codec *codec, void *list), size_t *count)
 {
-    struct list list = {.state = state};
+    struct trace_list list = {.state = state};
     state_each(state, kind, visit, &list);
     *count = list.count;
     return list.items;
@@ -202,7 +202,7 @@ bool heart_project(struct heart_project *project, const struct state *state,
 static void list_project(struct codec *codec, void *list)
 {
     struct heart_project project =
-        code_project(codec, ((struct list *)list)->state, (struct heart_project){0});
+        code_project(codec, ((struct trace_list *)list)->state, (struct heart_project){0});
     list_add(list, &project, sizeof project);
 }
 

@@ -12,8 +12,8 @@ enum {
 };
 
 /* lws_write() puts a frame's header before the bytes, and masks them in place. */
-struct parcel {
-    STAILQ_ENTRY(parcel) link;
+struct outgoing {
+    STAILQ_ENTRY(outgoing) link;
     size_t length;
     unsigned char room[];
 };
@@ -56,22 +56,22 @@ void wire_close(struct lws *wsi)
     lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
 }
 
-static struct parcel *parcel_new(const char *bytes, size_t length)
+static struct outgoing *outgoing_new(const char *bytes, size_t length)
 {
-    struct parcel *parcel = xmalloc(sizeof *parcel + LWS_PRE + length);
+    struct outgoing *parcel = xmalloc(sizeof *parcel + LWS_PRE + length);
     parcel->length = length;
     memcpy(parcel->room + LWS_PRE, bytes, length);
     return parcel;
 }
 
-static bool parcel_write(struct parcel *parcel, struct lws *wsi, enum lws_write_protocol as)
+static bool parcel_write(struct outgoing *parcel, struct lws *wsi, enum lws_write_protocol as)
 {
     return lws_write(wsi, parcel->room + LWS_PRE, parcel->length, as) >= 0;
 }
 
 bool wire_write(struct lws *wsi, const char *bytes, size_t length)
 {
-    AUTO_FREE struct parcel *parcel = parcel_new(bytes, length);
+    AUTO_FREE struct outgoing *parcel = outgoing_new(bytes, length);
     return parcel_write(parcel, wsi, LWS_WRITE_HTTP);
 }
 
@@ -81,9 +81,9 @@ void outbox_init(struct outbox *outbox)
     outbox->bytes = 0;
 }
 
-static struct parcel *take_first(struct outbox *outbox)
+static struct outgoing *take_first(struct outbox *outbox)
 {
-    struct parcel *parcel = STAILQ_FIRST(&outbox->parcels);
+    struct outgoing *parcel = STAILQ_FIRST(&outbox->parcels);
     STAILQ_REMOVE_HEAD(&outbox->parcels, link);
     outbox->bytes -= parcel->length;
     return parcel;
@@ -99,7 +99,7 @@ void outbox_add(struct outbox *outbox, struct lws *wsi, const char *text, size_t
 {
     if (STAILQ_EMPTY(&outbox->parcels))
         lws_callback_on_writable(wsi);
-    struct parcel *parcel = parcel_new(text, length);
+    struct outgoing *parcel = outgoing_new(text, length);
     STAILQ_INSERT_TAIL(&outbox->parcels, parcel, link);
     outbox->bytes += length;
 }
@@ -115,7 +115,7 @@ static bool write_some(struct outbox *outbox, struct lws *wsi)
     size_t written = 0;
     while (!STAILQ_EMPTY(&outbox->parcels) && written < FLUSH_BYTES_MAX &&
            !lws_partial_buffered(wsi)) {
-        AUTO_FREE struct parcel *parcel = take_first(outbox);
+        AUTO_FREE struct outgoing *parcel = take_first(outbox);
         if (!parcel_write(parcel, wsi, LWS_WRITE_TEXT))
             return false;
         written += parcel->length;
@@ -125,7 +125,7 @@ static bool write_some(struct outbox *outbox, struct lws *wsi)
 
 bool outbox_flush(struct outbox *outbox, struct lws *wsi)
 {
-    const struct parcel *first = STAILQ_FIRST(&outbox->parcels);
+    const struct outgoing *first = STAILQ_FIRST(&outbox->parcels);
     bool several = first && STAILQ_NEXT(first, link);
     if (several)
         cork(wsi, true);

@@ -34,7 +34,7 @@ MUST_USE bool wire_write(struct lws *wsi, const char *bytes, size_t length);
 
 /* WebSocket messages that wait for a socket to take them. */
 struct outbox {
-    STAILQ_HEAD(, parcel) parcels;
+    STAILQ_HEAD(, outgoing) parcels;
     size_t bytes;
 };
 

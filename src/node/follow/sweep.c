@@ -8,7 +8,7 @@ enum {
 };
 
 /* Some of the members, by their place in the list. With `count` 0, anybody. */
-struct span {
+struct member_span {
     size_t first;
     size_t count;
 };
@@ -16,11 +16,11 @@ struct span {
 /* What one page asks for: all up to `until`, or with `authors` only that second. */
 struct slice {
     int64_t until; /* or 0 */
-    struct span authors;
-    struct span named;
+    struct member_span authors;
+    struct member_span named;
 };
 
-struct lane {
+struct sweep_lane {
     net_ticket ticket; /* of the page that is coming, or 0 */
     struct slice slice;
     size_t count;
@@ -37,7 +37,7 @@ struct sweep {
     struct db *db;
     struct key *members; /* read when they are first needed */
     size_t member_count;
-    struct lane lanes[RELAYS_MAX];
+    struct sweep_lane lanes[RELAYS_MAX];
 };
 
 struct sweep *sweep_new(struct mailbox *mailbox, const struct office *office,
@@ -46,7 +46,7 @@ struct sweep *sweep_new(struct mailbox *mailbox, const struct office *office,
     struct sweep *sweep = xmalloc(sizeof *sweep);
     *sweep = (struct sweep){.mailbox = mailbox, .office = office, .filter = filter, .db = db};
     for (size_t i = 0; i < office->relay_count; i++)
-        sweep->lanes[i] = (struct lane){
+        sweep->lanes[i] = (struct sweep_lane){
             .ticket = net_subscribe(mailbox, &office->relays[i].url, filter, 1),
             .oldest = INT64_MAX,
             .longest = PAGE_LEAST,
@@ -63,25 +63,26 @@ void sweep_free(struct sweep *sweep)
 }
 
 /* Leaves the slice to be asked in parts: by its authors, or by whom its one author names. */
-static void split(struct sweep *sweep, struct lane *lane, struct slice slice)
+static void split(struct sweep *sweep, struct sweep_lane *lane, struct slice slice)
 {
     if (!sweep->members) {
         SCOPED(rows) rows = db_query(sweep->db, "SELECT key FROM joins");
         while (rows_next(&rows))
             ARRAY_PUSH(sweep->members, sweep->member_count, rows_key(&rows, 0));
     }
-    struct span *span = slice.authors.count == 1 ? &slice.named : &slice.authors;
+    struct member_span *span = slice.authors.count == 1 ? &slice.named : &slice.authors;
     if (span->count == 1)
         return;
-    struct span whole = span->count > 0 ? *span : (struct span){0, sweep->member_count};
+    struct member_span whole =
+        span->count > 0 ? *span : (struct member_span){0, sweep->member_count};
     size_t step = min_size((whole.count + 1) / 2, KEYS_ASKED_MAX);
     for (size_t done = 0; done < whole.count; done += step) {
-        *span = (struct span){whole.first + done, min_size(step, whole.count - done)};
+        *span = (struct member_span){whole.first + done, min_size(step, whole.count - done)};
         ARRAY_PUSH(lane->left, lane->left_count, slice);
     }
 }
 
-static void plan_after_full_page(struct sweep *sweep, struct lane *lane)
+static void plan_after_full_page(struct sweep *sweep, struct sweep_lane *lane)
 {
     struct slice slice = lane->slice;
     bool is_one_second = slice.until > 0 && lane->oldest >= slice.until;
@@ -117,7 +118,7 @@ bool sweep_follow(struct sweep *sweep, const struct message *message)
         relay++;
     if (relay == RELAYS_MAX)
         return false;
-    struct lane *lane = &sweep->lanes[relay];
+    struct sweep_lane *lane = &sweep->lanes[relay];
     if (message->type == MESSAGE_EVENT) {
         lane->count++;
         lane->oldest = min_int64(lane->oldest, message->event->created_at);

@@ -17,7 +17,7 @@ enum {
     PUBLISHED_HOUR = 14
 };
 
-struct reading {
+struct ecb_reading {
     XML_Parser parser;
     long long lines_skipped;
     struct quote *rates;
@@ -56,12 +56,12 @@ static char *attribute(const char **attributes, const char *name)
     return NULL;
 }
 
-static long long line_number(const struct reading *reading)
+static long long line_number(const struct ecb_reading *reading)
 {
     return reading->lines_skipped + (long long)XML_GetCurrentLineNumber(reading->parser);
 }
 
-static bool read_day(struct reading *reading, const char *text)
+static bool read_day(struct ecb_reading *reading, const char *text)
 {
     struct day day = {clock_now() / SECONDS_PER_DAY};
     if (!text_equal(text, "today") && !day_parse(&day, text))
@@ -77,7 +77,7 @@ static bool read_day(struct reading *reading, const char *text)
     return true;
 }
 
-static bool add_rate(struct reading *reading, const struct rate *rate)
+static bool add_rate(struct ecb_reading *reading, const struct rate *rate)
 {
     struct quote *rates = reading->rates;
     bool is_repeat = text_equal(rate->currency.code, "EUR") && rate->ppm != RATE_OF_EURO;
@@ -94,7 +94,7 @@ static bool add_rate(struct reading *reading, const struct rate *rate)
     return true;
 }
 
-static bool read_rate(struct reading *reading, const char *currency, const char *value)
+static bool read_rate(struct ecb_reading *reading, const char *currency, const char *value)
 {
     struct rate rate;
     if (!currency_parse(&rate.currency, currency) || !value || !ppm_from_decimal(&rate.ppm, value))
@@ -105,7 +105,7 @@ static bool read_rate(struct reading *reading, const char *currency, const char 
     return add_rate(reading, &rate);
 }
 
-static void stop(struct reading *reading)
+static void stop(struct ecb_reading *reading)
 {
     reading->has_failed = true;
     XML_StopParser(reading->parser, XML_FALSE);
@@ -113,7 +113,7 @@ static void stop(struct reading *reading)
 
 static void start_element(void *context, const char *name, const char **attributes)
 {
-    struct reading *reading = context;
+    struct ecb_reading *reading = context;
     const char *colon = strchr(name, ':');
     if (reading->has_failed || !text_equal(colon ? colon + 1 : name, "Cube"))
         return;
@@ -133,14 +133,14 @@ static void start_doctype(void *context, const char *name, const char *system, c
     (void)system;
     (void)public;
     (void)has_subset;
-    struct reading *reading = context;
+    struct ecb_reading *reading = context;
     error_setf(reading->error, ERROR_BAD_FILE,
                _("The rates have a DOCTYPE, as a web page does. Give the ECB's "
                  "eurofxref-daily.xml."));
     stop(reading);
 }
 
-static bool run_parser(struct reading *reading, const char *xml, size_t length)
+static bool run_parser(struct ecb_reading *reading, const char *xml, size_t length)
 {
     XML_SetUserData(reading->parser, reading);
     XML_SetStartElementHandler(reading->parser, start_element);
@@ -158,7 +158,7 @@ bool ecb_parse(struct quote *rates, const char *xml, size_t length, struct error
 {
     if (length > ECB_SIZE_MAX)
         return fail(error, ERROR_TOO_LARGE);
-    struct reading reading = {.parser = XML_ParserCreate(NULL), .rates = rates, .error = error};
+    struct ecb_reading reading = {.parser = XML_ParserCreate(NULL), .rates = rates, .error = error};
     if (!reading.parser)
         return fail(error, ERROR_SYSTEM);
 

@@ -16,7 +16,7 @@ enum {
     SPREADING_S = 10,
 };
 
-struct replay {
+struct audit_replay {
     struct reader *reader;
     const struct audit_setup *setup;
     struct audit *audit;
@@ -28,7 +28,7 @@ struct replay {
     int64_t saved_ms;
 };
 
-static void replay_clear(struct replay *replay)
+static void audit_replay_clear(struct audit_replay *replay)
 {
     block_free(replay->last);
     state_clear(&replay->state);
@@ -51,7 +51,7 @@ static void tally_add(struct tally *tally, int64_t height)
         tally->first = height;
 }
 
-static void count_copies(struct replay *replay, const struct streamed *streamed)
+static void count_copies(struct audit_replay *replay, const struct streamed *streamed)
 {
     const struct block *block = streamed->block;
     int64_t age_s = clock_now() - block->at;
@@ -68,7 +68,7 @@ static void count_copies(struct replay *replay, const struct streamed *streamed)
 }
 
 /* The block to resume after goes into the store, as evidence should a later one contradict it. */
-static bool save(struct replay *replay, struct error *error)
+static bool save(struct audit_replay *replay, struct error *error)
 {
     OWNED(block) *last = TAKE(replay->last);
     enum block_verdict verdict;
@@ -78,7 +78,7 @@ static bool save(struct replay *replay, struct error *error)
     return saved;
 }
 
-static void report(struct replay *replay, int64_t tip, int64_t now_ms)
+static void report(struct audit_replay *replay, int64_t tip, int64_t now_ms)
 {
     int64_t height = replay->state.tip.height;
     double ms_a_block =
@@ -89,7 +89,7 @@ static void report(struct replay *replay, int64_t tip, int64_t now_ms)
     replay->reported_ms = now_ms;
 }
 
-static bool apply_next(struct replay *replay, struct stream *stream, struct patience patience,
+static bool apply_next(struct audit_replay *replay, struct stream *stream, struct patience patience,
                        struct error *error)
 {
     SCOPED(streamed) streamed = {0};
@@ -121,7 +121,8 @@ static void list_relays(struct audit *audit, const struct office *office)
         audit->relays[i].url = office->relays[i].url;
 }
 
-static bool replay_to_tip(struct replay *replay, struct patience patience, struct error *error)
+static bool replay_to_tip(struct audit_replay *replay, struct patience patience,
+                          struct error *error)
 {
     OWNED(stream) *stream =
         stream_new(replay->reader, replay->state.tip.height + 1, patience, error);
@@ -175,7 +176,7 @@ bool audit_run(struct reader *reader, const struct audit_setup *setup, struct pa
                struct audit *audit, struct error *error)
 {
     *audit = (struct audit){0};
-    SCOPED(replay) replay = {.reader = reader, .setup = setup, .audit = audit};
+    SCOPED(audit_replay) replay = {.reader = reader, .setup = setup, .audit = audit};
     if (!reader->net)
         return fail(error, ERROR_OFFLINE);
     replay.file = audit_file_open(setup->folder, error);

@@ -19,7 +19,7 @@ enum {
 };
 
 /* A listed relay, and the subscription on it if there is one. */
-struct channel {
+struct listened_relay {
     struct source *source;
     size_t operator_index;
     net_ticket ticket;  /* or 0 */
@@ -33,7 +33,7 @@ struct listener {
     struct reader *reader;
     struct mailbox *mailbox;
     const struct office *office;
-    struct channel channels[RELAYS_MAX];
+    struct listened_relay channels[RELAYS_MAX];
     size_t count;
     int64_t renew_ms;
     int64_t news_ms; /* when to tell the caller, or NEVER */
@@ -74,7 +74,7 @@ static void announce(struct listener *listener, int64_t delay_ms)
     listener->news_ms = min_int64(listener->news_ms, due);
 }
 
-static void close_channel(struct listener *listener, struct channel *channel)
+static void close_channel(struct listener *listener, struct listened_relay *channel)
 {
     if (channel->ticket)
         net_close(listener->mailbox, channel->ticket);
@@ -83,7 +83,8 @@ static void close_channel(struct listener *listener, struct channel *channel)
     channel->live = false;
 }
 
-static void fail_channel(struct listener *listener, struct channel *channel, enum fault fault)
+static void fail_channel(struct listener *listener, struct listened_relay *channel,
+                         enum fault fault)
 {
     if (channel->live)
         announce(listener, 0);
@@ -92,7 +93,7 @@ static void fail_channel(struct listener *listener, struct channel *channel, enu
     channel->retry_ms = clock_ms() + backoff_ms(++channel->failures, RETRY_MS_FIRST, RETRY_MS_MAX);
 }
 
-static void subscribe(struct listener *listener, struct channel *channel)
+static void subscribe(struct listener *listener, struct listened_relay *channel)
 {
     struct reader *reader = listener->reader;
     struct filter filters[] = {query_account(&reader->me, 0), discover_roles_filter(reader)};
@@ -118,27 +119,27 @@ static void follow_office(struct listener *listener)
     listener->office = office;
     listener->count = listed.count;
     for (size_t i = 0; i < listed.count; i++)
-        listener->channels[i] = (struct channel){
+        listener->channels[i] = (struct listened_relay){
             .source = listed.items[i], .operator_index = office->relays[i].operator_index};
 }
 
-static bool holds_a_place(const struct channel *channel)
+static bool holds_a_place(const struct listened_relay *channel)
 {
     return channel->live || (channel->ticket && clock_ms() < channel->started_ms + HEDGE_MS);
 }
 
-static bool is_live(const struct channel *channel)
+static bool is_live(const struct listened_relay *channel)
 {
     return channel->live;
 }
 
 /* Whether two others count already, or one of the same operator. */
-static bool is_spare(const struct listener *listener, const struct channel *channel,
-                     bool (*counts)(const struct channel *))
+static bool is_spare(const struct listener *listener, const struct listened_relay *channel,
+                     bool (*counts)(const struct listened_relay *))
 {
     size_t others = 0;
     for (size_t i = 0; i < listener->count; i++) {
-        const struct channel *other = &listener->channels[i];
+        const struct listened_relay *other = &listener->channels[i];
         if (other == channel || !counts(other))
             continue;
         if (other->operator_index == channel->operator_index)
@@ -148,7 +149,7 @@ static bool is_spare(const struct listener *listener, const struct channel *chan
     return others >= LINES_WANTED;
 }
 
-static bool is_healthier(const struct channel *a, const struct channel *b)
+static bool is_healthier(const struct listened_relay *a, const struct listened_relay *b)
 {
     const struct relay_health *first = &a->source->health;
     const struct relay_health *second = &b->source->health;
@@ -158,11 +159,11 @@ static bool is_healthier(const struct channel *a, const struct channel *b)
     return (uint64_t)first->round_trip_ms < (uint64_t)second->round_trip_ms;
 }
 
-static struct channel *choose_channel(struct listener *listener)
+static struct listened_relay *choose_channel(struct listener *listener)
 {
-    struct channel *best = NULL;
+    struct listened_relay *best = NULL;
     for (size_t i = 0; i < listener->count; i++) {
-        struct channel *channel = &listener->channels[i];
+        struct listened_relay *channel = &listener->channels[i];
         if (!channel->ticket && channel->retry_ms <= clock_ms() &&
             !is_spare(listener, channel, holds_a_place) && (!best || is_healthier(channel, best)))
             best = channel;
@@ -176,7 +177,7 @@ static void renew(struct listener *listener)
     listener->renew_ms = clock_ms() + RENEW_MS;
     announce(listener, HEDGE_MS);
     for (size_t i = 0; i < listener->count; i++) {
-        struct channel *channel = &listener->channels[i];
+        struct listened_relay *channel = &listener->channels[i];
         if (channel->live) {
             channel->failures = 0;
             subscribe(listener, channel);
@@ -189,13 +190,13 @@ static void tend_channels(struct listener *listener)
     if (clock_ms() >= listener->renew_ms)
         renew(listener);
     for (size_t i = 0; i < listener->count; i++) {
-        struct channel *channel = &listener->channels[i];
+        struct listened_relay *channel = &listener->channels[i];
         if (channel->started_ms && clock_ms() >= channel->started_ms + START_MS) {
             fail_channel(listener, channel, FAULT_SILENT);
             net_hang_up(listener->mailbox, &channel->source->url);
         }
     }
-    for (struct channel *channel; (channel = choose_channel(listener));)
+    for (struct listened_relay *channel; (channel = choose_channel(listener));)
         subscribe(listener, channel);
 }
 
@@ -203,7 +204,7 @@ static int64_t next_chore_ms(const struct listener *listener, int64_t now)
 {
     int64_t next = min_int64(listener->renew_ms, listener->news_ms);
     for (size_t i = 0; i < listener->count; i++) {
-        const struct channel *channel = &listener->channels[i];
+        const struct listened_relay *channel = &listener->channels[i];
         if (channel->retry_ms > now)
             next = min_int64(next, channel->retry_ms);
         if (channel->started_ms) {
@@ -244,7 +245,7 @@ static void hear_event(struct listener *listener, const struct event *event)
     announce(listener, 0);
 }
 
-static void start_channel(struct listener *listener, struct channel *channel)
+static void start_channel(struct listener *listener, struct listened_relay *channel)
 {
     if (is_spare(listener, channel, is_live)) {
         close_channel(listener, channel);
@@ -258,7 +259,7 @@ static void start_channel(struct listener *listener, struct channel *channel)
 static void hear(struct listener *listener, const struct message *message)
 {
     for (size_t i = 0; i < listener->count; i++) {
-        struct channel *channel = &listener->channels[i];
+        struct listened_relay *channel = &listener->channels[i];
         if (channel->ticket != message->ticket)
             continue;
         if (message->type == MESSAGE_EVENT)

@@ -9,7 +9,7 @@ enum {
 
 struct hunt {
     struct reader *reader;
-    const struct sieve *sieve;
+    const struct search_sieve *sieve;
     struct patience patience;
     bool has_enough;
 };
@@ -69,7 +69,7 @@ static bool read_to_end(struct hunt *hunt, const struct question *first, size_t 
 }
 
 bool search_relays(struct reader *reader, const struct filter *filters, size_t count,
-                   const struct sieve *sieve, struct patience patience, struct error *error)
+                   const struct search_sieve *sieve, struct patience patience, struct error *error)
 {
     if (!reader->net)
         return fail(error, ERROR_OFFLINE);

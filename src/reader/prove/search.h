@@ -4,7 +4,7 @@
 #include "reader/prove/reader.h"
 
 /* `sift` is shown each match, unverified and perhaps again, and gives false once it has enough. */
-struct sieve {
+struct search_sieve {
     bool (*sift)(void *context, const struct event *event);
     void *context;
 };
@@ -15,5 +15,5 @@ struct sieve {
  * could be reached has been sifted.
  */
 MUST_USE bool search_relays(struct reader *reader, const struct filter *filters, size_t count,
-                            const struct sieve *sieve, struct patience patience,
+                            const struct search_sieve *sieve, struct patience patience,
                             struct error *error);

@@ -64,7 +64,7 @@ static void complete_chunk(struct input *input)
     }
 }
 
-struct census {
+struct chunk_census {
     size_t characters;
     size_t breaks;
     bool is_one_key; /* held down */
@@ -72,9 +72,9 @@ struct census {
     bool has_bracket;
 };
 
-static struct census take_census(const struct input *input)
+static struct chunk_census take_census(const struct input *input)
 {
-    struct census census = {.is_one_key = true};
+    struct chunk_census census = {.is_one_key = true};
     for (size_t offset = 0; offset < input->length;) {
         struct sequence sequence = sequence_at(input, offset);
         bool is_second_half =
@@ -91,7 +91,7 @@ static struct census take_census(const struct input *input)
 
 static bool looks_pasted(const struct input *input)
 {
-    struct census census = take_census(input);
+    struct chunk_census census = take_census(input);
     if (census.has_bracket || census.breaks > 1)
         return true;
     if (census.breaks == 1)
@@ -102,7 +102,7 @@ static bool looks_pasted(const struct input *input)
 /* On a slow connection, what is typed arrives together with its Enter. */
 static bool is_one_line(const struct input *input)
 {
-    struct census census = take_census(input);
+    struct chunk_census census = take_census(input);
     return census.breaks == 1 && census.ends_in_break &&
            !patience_wait(patience_for(BURST_GAP_MS, NULL), STDIN_FILENO);
 }

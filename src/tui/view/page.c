@@ -12,14 +12,14 @@ enum {
 };
 
 /* What stands above and below the body. */
-struct frame {
+struct page_frame {
     const struct view *view;
     bool is_tight;
     struct lines above;
     struct lines below;
 };
 
-static void frame_clear(struct frame *frame)
+static void page_frame_clear(struct page_frame *frame)
 {
     lines_clear(&frame->above);
     lines_clear(&frame->below);
@@ -35,7 +35,7 @@ static size_t less(size_t from, size_t taken)
     return from - min_size(from, taken);
 }
 
-static void add_edge_row(const struct frame *frame, struct lines *lines, const struct row *row)
+static void add_edge_row(const struct page_frame *frame, struct lines *lines, const struct row *row)
 {
     size_t inset = view_margin(frame->view) / 2;
     struct row *line = lines_add(lines, inset);
@@ -45,7 +45,7 @@ static void add_edge_row(const struct frame *frame, struct lines *lines, const s
         lines_wrap(lines, row, inset, frame->view->width - inset);
 }
 
-static void add_banner(struct frame *frame)
+static void add_banner(struct page_frame *frame)
 {
     size_t first = frame->above.count;
     add_edge_row(frame, &frame->above, &frame->view->banner);
@@ -69,7 +69,7 @@ static void set_rule(struct row *line, size_t width, const char *note)
     line_add_cut(line, &end, width);
 }
 
-static void add_key(struct frame *frame, int32_t key, const char *label, size_t gap)
+static void add_key(struct page_frame *frame, int32_t key, const char *label, size_t gap)
 {
     AUTO_FREE char *name = press_name(key);
     SCOPED(row) row = {0};
@@ -87,7 +87,7 @@ static void add_key(struct frame *frame, int32_t key, const char *label, size_t 
     line_add_cut(line, &row, frame->view->width);
 }
 
-static void add_keys_apart(struct frame *frame, size_t gap)
+static void add_keys_apart(struct page_frame *frame, size_t gap)
 {
     const struct view *view = frame->view;
     lines_add(&frame->below, view_margin(view) / 2);
@@ -99,15 +99,15 @@ static void add_keys_apart(struct frame *frame, size_t gap)
 }
 
 /* They move closer together before they take a second line. */
-static void add_keys(struct frame *frame)
+static void add_keys(struct page_frame *frame)
 {
-    SCOPED(frame) trial = {.view = frame->view};
+    SCOPED(page_frame) trial = {.view = frame->view};
     add_keys_apart(&trial, KEY_GAP);
     add_keys_apart(frame, trial.below.count > 1 ? KEY_GAP - 1 : KEY_GAP);
 }
 
 /* A notice takes the place of the status, but for what that has at its right. */
-static void add_notice(struct frame *frame)
+static void add_notice(struct page_frame *frame)
 {
     const struct view *view = frame->view;
     SCOPED(row) row = {0};
@@ -118,9 +118,9 @@ static void add_notice(struct frame *frame)
     add_edge_row(frame, &frame->below, &row);
 }
 
-static struct frame frame_lay_out(const struct view *view, bool is_tight)
+static struct page_frame frame_lay_out(const struct view *view, bool is_tight)
 {
-    struct frame frame = {.view = view, .is_tight = is_tight};
+    struct page_frame frame = {.view = view, .is_tight = is_tight};
     bool has_banner = view->banner.count > 0;
     bool is_bare = view->is_bare && is_tight;
     if (!is_bare && (!has_banner || view->height >= STATUS_HEIGHT))
@@ -139,7 +139,7 @@ static struct frame frame_lay_out(const struct view *view, bool is_tight)
     return frame;
 }
 
-static size_t frame_leaves(const struct frame *frame)
+static size_t frame_leaves(const struct page_frame *frame)
 {
     return less(frame->view->height, frame->above.count + frame->below.count);
 }
@@ -152,12 +152,12 @@ size_t view_qr_room(const struct view *view)
 }
 
 /* The frame gives up its rules and extra lines where the body needs them. */
-static struct frame choose_frame(const struct view *view, size_t body_needs)
+static struct page_frame choose_frame(const struct view *view, size_t body_needs)
 {
-    struct frame frame = frame_lay_out(view, view->height < ROOMY_HEIGHT);
+    struct page_frame frame = frame_lay_out(view, view->height < ROOMY_HEIGHT);
     if (frame_leaves(&frame) >= max_size(body_needs, view->height / 3))
         return frame;
-    frame_clear(&frame);
+    page_frame_clear(&frame);
     return frame_lay_out(view, true);
 }
 
@@ -236,7 +236,7 @@ struct page page_lay_out(const struct view *view)
     struct extent beside = is_beside ? qr_extent(qr) : (struct extent){0};
     if (view->beside)
         beside.width = view->beside->width + 1;
-    SCOPED(frame) frame = choose_frame(view, beside.height);
+    SCOPED(page_frame) frame = choose_frame(view, beside.height);
     struct extent room = {view->width - beside.width, frame_leaves(&frame)};
     SCOPED(body) body = body_lay_out(view, room, is_beside ? NULL : qr);
 

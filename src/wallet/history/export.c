@@ -14,14 +14,14 @@ enum {
     PIECE_SIZE = 65536
 };
 
-struct writer {
+struct export_writer {
     const struct export_setup *setup;
     const struct office *office;
     struct csv csv;        /* whose text serves the journal too */
     struct amount balance; /* after what has been written */
 };
 
-static void writer_clear(struct writer *writer)
+static void export_writer_clear(struct export_writer *writer)
 {
     csv_clear(&writer->csv);
 }
@@ -33,7 +33,7 @@ bool export_format_parse(enum export_format *format, const char *text, struct er
            failf(error, ERROR_USAGE, _("--format is csv or hledger."));
 }
 
-static struct day_text date_of(const struct writer *writer, int64_t at)
+static struct day_text date_of(const struct export_writer *writer, int64_t at)
 {
     return day_text(calendar_day(writer->setup->calendar, at));
 }
@@ -48,7 +48,7 @@ static void add_csv_header(struct csv *csv)
     csv_end_row(csv);
 }
 
-static void add_csv_row(struct writer *writer, const struct posting *posting)
+static void add_csv_row(struct export_writer *writer, const struct posting *posting)
 {
     struct csv *csv = &writer->csv;
     csv_put_text(csv, date_of(writer, posting->at).text);
@@ -83,7 +83,7 @@ static void add_description(struct buf *out, const char *text)
 }
 
 /* Sets the balance outright, so that consecutive statements can be read together. */
-static void add_assignment(struct writer *writer, const char *date, const char *description,
+static void add_assignment(struct export_writer *writer, const char *date, const char *description,
                            struct amount balance, const char *account)
 {
     buf_addf(&writer->csv.text, "\n%s * %s\n    " OWN_ACCOUNT "  = %s %s\n    %s\n", date,
@@ -91,7 +91,7 @@ static void add_assignment(struct writer *writer, const char *date, const char *
     writer->balance = balance;
 }
 
-static void add_journal_header(struct writer *writer)
+static void add_journal_header(struct export_writer *writer)
 {
     static const char *const accounts[] = {OWN_ACCOUNT,      INCOME_ACCOUNT,  EXPENSES_ACCOUNT,
                                            UNSIGNED_ACCOUNT, OPENING_ACCOUNT, MISSING_ACCOUNT};
@@ -116,7 +116,7 @@ static const char *other_account(const struct posting *posting)
     return is_spending ? EXPENSES_ACCOUNT : INCOME_ACCOUNT;
 }
 
-static void add_transaction(struct writer *writer, const struct posting *posting)
+static void add_transaction(struct export_writer *writer, const struct posting *posting)
 {
     struct buf *out = &writer->csv.text;
     const char *code = writer->office->currency.code;
@@ -144,7 +144,7 @@ bool export_write(struct wallet *wallet, const struct export_setup *setup,
                   bool (*write)(void *context, const struct buf *text, struct error *error),
                   void *context, struct error *error)
 {
-    SCOPED(writer) writer = {.setup = setup, .office = wallet_office(wallet)};
+    SCOPED(export_writer) writer = {.setup = setup, .office = wallet_office(wallet)};
     struct buf *text = &writer.csv.text;
     if (setup->format == EXPORT_CSV)
         add_csv_header(&writer.csv);

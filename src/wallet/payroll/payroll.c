@@ -17,13 +17,13 @@ const struct sheet_form payroll_form = {
 };
 
 /* The prices of the rows so far. */
-struct tally {
+struct price_tally {
     struct amount sum;
     struct currency currency;
     bool is_mixed; /* or too large, so that no total can be checked */
 };
 
-static bool add_payment(struct batch *batch, struct tally *tally, struct wallet *wallet,
+static bool add_payment(struct batch *batch, struct price_tally *tally, struct wallet *wallet,
                         const struct sheet *sheet, const struct sheet_row *row,
                         struct patience patience, struct error *error)
 {
@@ -49,7 +49,7 @@ static bool add_payment(struct batch *batch, struct tally *tally, struct wallet 
     return batch_add(batch, wallet, &order, row->number, error);
 }
 
-static bool check_total(const struct tally *tally, const struct sheet *sheet,
+static bool check_total(const struct price_tally *tally, const struct sheet *sheet,
                         const struct sheet_row *row, struct error *error)
 {
     if (tally->is_mixed)
@@ -59,7 +59,7 @@ static bool check_total(const struct tally *tally, const struct sheet *sheet,
 }
 
 /* A last row that says "Total" is one, unless a contact has that name. */
-static bool add_row(struct batch *batch, struct tally *tally, struct wallet *wallet,
+static bool add_row(struct batch *batch, struct price_tally *tally, struct wallet *wallet,
                     const struct sheet *sheet, size_t index, struct patience patience,
                     struct error *error)
 {
@@ -90,7 +90,7 @@ bool payroll_read(struct batch *batch, struct wallet *wallet, const char *path,
     if (sheet.row_count == 0)
         return failf(error, ERROR_BAD_FILE,
                      _("The file has a header, but no payments. Add a row for each below it."));
-    struct tally tally = {0};
+    struct price_tally tally = {0};
     for (size_t i = 0; i < sheet.row_count; i++) {
         if (add_row(batch, &tally, wallet, &sheet, i, patience, error))
             continue;

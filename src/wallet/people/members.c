@@ -201,7 +201,7 @@ static bool sift_home(void *context, const struct event *event)
  */
 static bool seek_homes(struct finds *finds, struct patience patience, struct error *error)
 {
-    struct sieve sieve = {sift_home, finds};
+    struct search_sieve sieve = {sift_home, finds};
     SCOPED(filter_list) filters = {0};
     for (size_t i = 0; i < finds->sought->count; i++)
         ARRAY_PUSH(filters.items, filters.count, query_homes_named(finds->sought->items[i]));

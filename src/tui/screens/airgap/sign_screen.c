@@ -9,7 +9,7 @@
 #include "tui/parts/unlock.h"
 #include "wallet/airgap/unsigned_file.h"
 
-struct signing {
+struct sign_screen {
     struct unsigned_file unsigned_file;
     struct list rows;
     struct field passphrase;
@@ -17,9 +17,9 @@ struct signing {
     struct error error;
 };
 
-static void signing_free(void *state)
+static void sign_screen_free(void *state)
 {
-    struct signing *signing = state;
+    struct sign_screen *signing = state;
     unsigned_file_clear(&signing->unsigned_file);
     field_clear(&signing->passphrase);
     buf_clear(&signing->events);
@@ -28,7 +28,7 @@ static void signing_free(void *state)
 
 static bool sign(void *state, struct job *job, struct error *error)
 {
-    struct signing *signing = state;
+    struct sign_screen *signing = state;
     bool needs_key = unsigned_file_needs_key(&signing->unsigned_file);
     OWNED(signer) *signer = needs_key ? unlock_signer(job, &signing->passphrase, error) : NULL;
     struct wallet *wallet = signer || !needs_key ? job_wallet(job, error) : NULL;
@@ -38,7 +38,7 @@ static bool sign(void *state, struct job *job, struct error *error)
 
 static void signed_or_not(void *state, const struct error *error)
 {
-    struct signing *signing = state;
+    struct sign_screen *signing = state;
     job_keep_error(&signing->error, error);
     if (error)
         return;
@@ -57,13 +57,13 @@ static void submit(void *state)
 
 static void describe_row(void *state, size_t index, struct row *row)
 {
-    const struct signing *signing = state;
+    const struct sign_screen *signing = state;
     batch_describe_row(row, &signing->unsigned_file.batch, index);
 }
 
 static void describe(void *state, struct view *view)
 {
-    struct signing *signing = state;
+    struct sign_screen *signing = state;
     const struct batch *batch = &signing->unsigned_file.batch;
     bool needs_key = unsigned_file_needs_key(&signing->unsigned_file);
     summary_describe(view, &signing->unsigned_file.summary);
@@ -79,15 +79,15 @@ static void describe(void *state, struct view *view)
 
 static bool check(void *result, const struct buf *file, struct job *job, struct error *error)
 {
-    struct signing *signing = result;
+    struct sign_screen *signing = result;
     struct wallet *wallet = job_wallet(job, error);
     return wallet && unsigned_file_read(&signing->unsigned_file, wallet, file, error);
 }
 
 static void review(void *result)
 {
-    static const struct screen_type type = {.describe = describe, .free = signing_free};
-    struct signing *signing = result;
+    static const struct screen_type type = {.describe = describe, .free = sign_screen_free};
+    struct sign_screen *signing = result;
     signing->rows.describe = describe_row;
     screen_open(&type, signing);
 }
@@ -100,8 +100,8 @@ void sign_open(void)
                    "follows from its evidence before anything is signed."),
         .read = check,
         .show = review,
-        .result_size = sizeof(struct signing),
-        .free = signing_free,
+        .result_size = sizeof(struct sign_screen),
+        .free = sign_screen_free,
     };
     file_input_open(&type);
 }

@@ -16,7 +16,7 @@ enum {
     MONTH_LENGTH = sizeof "2026-12" - 1
 };
 
-struct form {
+struct batch_form {
     const struct signable *kind;
     bool is_payroll;
     bool is_carried;
@@ -34,9 +34,9 @@ struct form {
     struct error error;
 };
 
-static void form_free(void *state)
+static void batch_form_free(void *state)
 {
-    struct form *form = state;
+    struct batch_form *form = state;
     struct field *fields[] = {&form->subject, &form->amount, &form->memo,
                               &form->at,      &form->token,  &form->encoding};
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)
@@ -47,7 +47,7 @@ static void form_free(void *state)
     free(form);
 }
 
-static bool read_payment(struct form *form, struct wallet *wallet, struct patience patience,
+static bool read_payment(struct batch_form *form, struct wallet *wallet, struct patience patience,
                          struct error *error)
 {
     struct order order = {0};
@@ -61,7 +61,7 @@ static bool read_payment(struct form *form, struct wallet *wallet, struct patien
            batch_add(&form->batch, wallet, &order, 1, error);
 }
 
-static bool read_batch(struct form *form, struct wallet *wallet, struct patience patience,
+static bool read_batch(struct batch_form *form, struct wallet *wallet, struct patience patience,
                        struct error *error)
 {
     struct order terms = {.again = form->again};
@@ -79,7 +79,7 @@ static bool read_batch(struct form *form, struct wallet *wallet, struct patience
 
 static bool prove(void *state, struct job *job, struct error *error)
 {
-    struct form *form = state;
+    struct batch_form *form = state;
     struct batch *batch = form->kind->pays ? &form->batch : NULL;
     struct wallet *wallet = job_wallet(job, error);
     if (!wallet || (batch && !read_batch(form, wallet, batch_patience(batch, job), error)))
@@ -102,14 +102,14 @@ static void submit(void *state);
 
 static void submit_again(void *state)
 {
-    struct form *form = state;
+    struct batch_form *form = state;
     form->again = true;
     submit(form);
 }
 
 static void proven(void *state, const struct error *error)
 {
-    struct form *form = state;
+    struct batch_form *form = state;
     bool repeats = error && error->code == ERROR_REPEAT;
     job_keep_error(&form->error, repeats ? NULL : error);
     form->again = false;
@@ -134,7 +134,7 @@ static void submit(void *state)
     job_run(&type, _("Gathering the proofs…"));
 }
 
-static void describe_payroll(struct form *form, struct view *view)
+static void describe_payroll(struct batch_form *form, struct view *view)
 {
     view_text(view, STYLE_PLAIN,
               _("The file is a CSV with the columns to, amount and perhaps memo. With the same "
@@ -147,7 +147,7 @@ static void describe_payroll(struct form *form, struct view *view)
     view_field(view, _("Encoding"), &form->encoding);
 }
 
-static void describe_payment(struct form *form, struct view *view)
+static void describe_payment(struct batch_form *form, struct view *view)
 {
     view_field(view, _("To"), &form->subject);
     view_field(view, _("Amount"), &form->amount);
@@ -156,7 +156,7 @@ static void describe_payment(struct form *form, struct view *view)
     view_field(view, _("Token"), &form->token);
 }
 
-static void describe_payments(struct form *form, struct view *view)
+static void describe_payments(struct batch_form *form, struct view *view)
 {
     if (form->is_payroll)
         describe_payroll(form, view);
@@ -169,7 +169,7 @@ static void describe_payments(struct form *form, struct view *view)
                     "post-dated."));
 }
 
-static const char *title_of(const struct form *form)
+static const char *title_of(const struct batch_form *form)
 {
     if (!form->kind->pays)
         return _(form->kind->to_prepare);
@@ -180,7 +180,7 @@ static const char *title_of(const struct form *form)
 
 static void describe(void *state, struct view *view)
 {
-    struct form *form = state;
+    struct batch_form *form = state;
     view_title(view, "%s", title_of(form));
     if (form->kind->pays)
         describe_payments(form, view);
@@ -190,18 +190,18 @@ static void describe(void *state, struct view *view)
     view_onward(view, form->is_carried ? _("prepare") : _("review"), submit);
 }
 
-static void suggest_token(struct form *form)
+static void suggest_token(struct batch_form *form)
 {
     struct day today = {clock_now() / SECONDS_PER_DAY};
     AUTO_FREE char *token = xasprintf("payroll-%.*s", MONTH_LENGTH, day_text(today).text);
     field_set(&form->token, token);
 }
 
-static struct form *open_form(const struct signable *kind, bool is_payroll, bool is_carried)
+static struct batch_form *open_form(const struct signable *kind, bool is_payroll, bool is_carried)
 {
-    static const struct screen_type type = {.describe = describe, .free = form_free};
-    struct form *form = xmalloc(sizeof *form);
-    *form = (struct form){
+    static const struct screen_type type = {.describe = describe, .free = batch_form_free};
+    struct batch_form *form = xmalloc(sizeof *form);
+    *form = (struct batch_form){
         .kind = kind,
         .is_payroll = is_payroll,
         .is_carried = is_carried,
