@@ -59,12 +59,13 @@ static bool pump(z_stream *stream, int (*step)(z_stream *, int), struct buf *out
     }
 }
 
-static bool pack(struct buf *out, const char *bytes, size_t length)
+static bool pack(struct buf *out, const char *bytes, size_t length, bool is_own)
 {
     z_stream stream = {.next_in = (const uint8_t *)bytes, .avail_in = (uInt)length};
-    bool done = deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, -WINDOW_BITS, MAX_MEM_LEVEL,
-                             Z_DEFAULT_STRATEGY) == Z_OK &&
-                pump(&stream, deflate, out);
+    bool done =
+        deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, is_own ? -MAX_WBITS : -WINDOW_BITS,
+                     MAX_MEM_LEVEL, is_own ? Z_FILTERED : Z_DEFAULT_STRATEGY) == Z_OK &&
+        pump(&stream, deflate, out);
     deflateEnd(&stream);
     return done;
 }
@@ -116,7 +117,8 @@ bool bbqr_split(struct bbqr *series, const char *bytes, size_t length, enum bbqr
     if (length > BBQR_FILE_MAX || frame_length < BBQR_FRAME_MIN)
         return fail(error, ERROR_TOO_LARGE);
     SCOPED(buf) packed = {0};
-    bool shrinks = pack(&packed, bytes, length) && packed.length < length;
+    bool is_own = type == BBQR_OWN_JSON;
+    bool shrinks = pack(&packed, bytes, length, is_own) && packed.length < length;
     SCOPED(buf) data = {0};
     add_base32(&data, shrinks ? packed.data : bytes, shrinks ? packed.length : length);
     size_t groups = (min_size(frame_length, BBQR_FRAME_MAX) - HEADER_LENGTH) / BASE32_GROUP;
@@ -124,7 +126,8 @@ bool bbqr_split(struct bbqr *series, const char *bytes, size_t length, enum bbqr
     if (count > BBQR_FRAMES_MAX)
         return failf(error, ERROR_TOO_LARGE,
                      _("That is too much for QR codes of this size. Carry it as a file."));
-    cut_frames(series, &data, count, shrinks ? ENCODING_DEFLATE : ENCODING_BASE32, type);
+    cut_frames(series, &data, count, shrinks ? ENCODING_DEFLATE : ENCODING_BASE32,
+               is_own ? BBQR_JSON : type);
     return true;
 }
 

@@ -14,6 +14,7 @@ enum {
 enum bbqr_type {
     BBQR_JSON = 'J',
     BBQR_TEXT = 'U',
+    BBQR_OWN_JSON, /* that only Krog reads: packed with zlib's whole window, past BBQr's 1 KB */
 };
 
 /* `{0}` has no frames yet. */

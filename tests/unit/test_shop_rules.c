@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "support/unit.h"
 #include "wallet/people/name_forms.h"
+#include "wallet/shop/standing.h"
 #include "wallet/shop/takings.h"
 
 static const struct currency euro = {"EUR"};
@@ -96,6 +97,66 @@ TEST(expiry_as_typed)
     }
 }
 
+static bool is_taken(struct link shop, const char *typed)
+{
+    return pay_code_read(&shop, typed, NULL);
+}
+
+TEST(a_code_brings_its_request_and_shows_every_slip)
+{
+    static const char alphabet[] = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+    static const int64_t amounts[] = {0, 1, 720, 9999, 32768, 123456789, AMOUNT_MAX};
+    for (uint32_t i = 0; i < 6 * ARRAY_LEN(amounts); i++) {
+        struct link shop = {.receiver = {{(uint8_t)i}}};
+        struct link request = shop;
+        request.amount.minor = amounts[i % ARRAY_LEN(amounts)];
+        request.ref = pay_code_ref(i * 2654435761U);
+        struct pay_code code = pay_code_of(&request);
+        size_t length = strlen(code.text);
+        assert_true(length == 12 || request.amount.minor > 9999);
+        assert_true(pay_code_is_meant(code.text) && pay_code_read(&shop, code.text, NULL));
+        assert_int_equal(shop.amount.minor, request.amount.minor);
+        assert_string_equal(shop.ref.text, request.ref.text);
+        for (size_t at = 0; at < length; at++) {
+            struct pay_code slip = code;
+            for (const char *c = alphabet; *c && code.text[at] != '-'; c++) {
+                slip.text[at] = *c;
+                assert_int_equal(is_taken(shop, slip.text), *c == code.text[at]);
+            }
+            size_t next = at + 1 + (code.text[at + 1] == '-');
+            if (next >= length || code.text[at] == '-')
+                continue;
+            slip.text[at] = code.text[next];
+            slip.text[next] = code.text[at];
+            assert_int_equal(is_taken(shop, slip.text), code.text[at] == code.text[next]);
+        }
+    }
+}
+
+TEST(no_amount_is_taken_for_a_code)
+{
+    const char *amounts[] = {"12.50", "1234567890.12", "1 234 567,00 EUR", "12345 euros", "90m"};
+    for (size_t i = 0; i < ARRAY_LEN(amounts); i++)
+        assert_false(pay_code_is_meant(amounts[i]));
+}
+
+TEST(a_monthly_order_keeps_to_the_end_of_short_months)
+{
+    struct standing_order order = {0};
+    const char *days[] = {"2027-12-31", "2028-01-31", "2028-02-29", "2028-03-31", "2028-04-30"};
+    assert_true(day_parse(&order.days.first, days[0]));
+    for (; order.turn < (int64_t)ARRAY_LEN(days); order.turn++)
+        assert_string_equal(day_text(standing_day(&order)).text, days[order.turn]);
+}
+
+TEST(a_category_cannot_break_a_journal)
+{
+    const char *bad[] = {"", "a  b", "a;b", "a\u00a0b", ":a", "a:", "a\nb", "(a)", "a=1"};
+    for (size_t i = 0; i < ARRAY_LEN(bad); i++)
+        assert_false(category_is_valid(bad[i]));
+    assert_true(category_is_valid("živila:bela moka-2"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +166,10 @@ int main(void)
         cmocka_unit_test(the_last_quarter_may_be_last_years),
         cmocka_unit_test(a_basket_adds_up),
         cmocka_unit_test(expiry_as_typed),
+        cmocka_unit_test(a_code_brings_its_request_and_shows_every_slip),
+        cmocka_unit_test(no_amount_is_taken_for_a_code),
+        cmocka_unit_test(a_monthly_order_keeps_to_the_end_of_short_months),
+        cmocka_unit_test(a_category_cannot_break_a_journal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,72 +2,21 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/commands/statement.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
+#include "wallet/history/books.h"
 #include "wallet/history/entry_details.h"
 #include "wallet/history/export.h"
 #include "wallet/history/lookup.h"
 #include "wallet/pay/payment.h"
-#include "wallet/people/members.h"
+#include "wallet/people/contacts.h"
+#include "wallet/shop/labels.h"
 
 enum {
-    PROGRESS_EVERY_MS = 1000,
     PIECE_SIZE = 65536,
     LABEL_WIDTH = 10
 };
-
-/* A statement, while it is being made. */
-struct account_statement {
-    struct period period;
-    struct balance balance;
-    struct calendar calendar;
-    struct interval interval;
-    struct coverage coverage;
-};
-
-static void account_statement_clear(struct account_statement *statement)
-{
-    calendar_clear(&statement->calendar);
-    coverage_clear(&statement->coverage);
-}
-
-static void remark_progress(void *context, size_t fetched, int64_t height)
-{
-    int64_t *said_ms = context;
-    if (clock_ms() - *said_ms < PROGRESS_EVERY_MS)
-        return;
-    *said_ms = clock_ms();
-    remark(_("Fetching your history: %zu blocks so far, back to block %lld…"), fetched,
-           (long long)height);
-}
-
-static void fetch(struct call *call, struct account_statement *statement)
-{
-    int64_t said_ms = clock_ms();
-    struct error trouble;
-    statement->balance =
-        history_sync(call->wallet, &(struct lines_progress){remark_progress, &said_ms},
-                     call->patience, &trouble);
-    if (trouble.code == ERROR_TIMEOUT)
-        remark("%s", _("Time ran out. What was fetched is kept: run it again to go on."));
-    else if (trouble.code != ERROR_NONE)
-        remark("%s", trouble.message);
-    if (balance_is_present(&statement->balance) &&
-        !members_update(call->wallet, 0, patience_within(call->patience, STEP_MS), NULL))
-        remark("%s", _("Some names could not be fetched."));
-}
-
-static bool read_period(const struct call *call, struct period *period, struct error *error)
-{
-    const char *from = call_option(call, "from");
-    const char *to = call_option(call, "to");
-    struct day today = calendar_today(call->wallet);
-    if (!call->line.arguments[0])
-        return period_between(period, from, to, today, error);
-    if (from || to)
-        return failf(error, ERROR_USAGE, _("Give either a period, or --from and --to."));
-    return period_parse(period, call->line.arguments[0], today, error);
-}
 
 static void put_summary(struct buf *out, const struct account_statement *statement)
 {
@@ -132,7 +81,8 @@ static void say_entries(const struct call *call, const struct account_statement 
         SCOPED(buf) remarks = {0};
         add_remark(&remarks, posting_is_usual(&posting) ? "" : phrase_posting(&posting));
         add_remark(&remarks, posting.height > final_height ? _("not final yet") : "");
-        add_remark(&remarks, posting.memo);
+        add_remark(&remarks, posting.category);
+        add_remark(&remarks, posting_words(&posting).text);
         say(call, "%6lld %s %10s %11s  %s%s", (long long)posting.seq,
             day_text(calendar_day(&statement->calendar, posting.at)).text,
             phrase_change(posting.amount, currency).text,
@@ -155,6 +105,9 @@ static bool print_text(struct call *call, const struct account_statement *statem
         say(call, "%6s %-10s %10s %11s", _("Entry"), _("Day"), _("Amount"), _("Balance"));
     say_entries(call, statement, currency);
     say(call, "%s", turnover_phrase(&turnover, currency).text);
+    struct totals totals = books_totals(call->wallet, statement->interval);
+    say(call, _("Revenue, net of refunds: %s"),
+        phrase_money(totals_revenue(&totals), currency).text);
     say(call, _("Closing balance: %s"),
         coverage->has_closing ? phrase_money(coverage->closing, currency).text : _("not known"));
     return db_check(call->wallet->db, error);
@@ -181,42 +134,20 @@ static bool print_export(struct call *call, const struct account_statement *stat
     return true;
 }
 
-static void remark_doubts(struct call *call, const struct account_statement *statement)
-{
-    const struct balance *balance = &statement->balance;
-    size_t taken = history_turnover(call->wallet, statement->interval).unsigned_count;
-    if (taken > 0)
-        remark(_("Warning: %s"), unsigned_phrase(taken).text);
-    if (!statement->coverage.is_complete) {
-        remark("%s", coverage_phrase(&statement->coverage, balance).text);
-        call->outcome = coverage_outcome(&statement->coverage, balance);
-    } else if (!call->wallet->net) {
-        remark(_("Offline: this is your history up to block %lld."), (long long)balance->height);
-    }
-}
-
 static bool run_history(struct call *call, struct error *error)
 {
     SCOPED(account_statement) statement = {0};
     const char *format_name = call_option(call, "format");
-    enum export_format format = EXPORT_CSV;
-    if (!read_period(call, &statement.period, error) ||
-        (format_name && !export_format_parse(&format, format_name, error)))
+    const char *path = call_option(call, "output");
+    enum export_format format = path ? export_format_of(path) : EXPORT_CSV;
+    if ((format_name && !export_format_parse(&format, format_name, error)) ||
+        !statement_draw_up(call, &statement, NULL, error))
         return false;
-    fetch(call, &statement);
-    /* Only now may the home know which day "today" is. */
-    if (!calendar_load(&statement.calendar, call->wallet, error) ||
-        !read_period(call, &statement.period, error))
-        return false;
-    statement.interval = calendar_interval(&statement.calendar, statement.period);
-    history_cover(call->wallet, &statement.balance, statement.interval, &statement.coverage);
-
-    bool is_export = format_name || call_option(call, "output");
-    bool is_printed = is_export    ? print_export(call, &statement, format, error)
-                      : call->json ? print_json(call, &statement, error)
-                                   : print_text(call, &statement, error);
+    bool is_printed = format_name || path ? print_export(call, &statement, format, error)
+                      : call->json        ? print_json(call, &statement, error)
+                                          : print_text(call, &statement, error);
     if (is_printed)
-        remark_doubts(call, &statement);
+        statement_remark_doubts(call, &statement);
     return is_printed;
 }
 
@@ -267,6 +198,58 @@ static bool run_label(struct call *call, struct error *error)
     return true;
 }
 
+static void show_category(struct call *call, const char *typed)
+{
+    AUTO_FREE char *category = text_trimmed(typed);
+    json_put_optional(&call->out, "category", category);
+    say(call, "%s", *category ? _("The category is set.") : _("The category is removed."));
+}
+
+static bool run_category(struct call *call, struct error *error)
+{
+    int64_t seq;
+    if (!lookup_entry(call->wallet, call->line.arguments[0], call->patience, &seq, error) ||
+        !category_set(call->wallet, seq, call->line.arguments[1], error))
+        return false;
+    json_put_int(&call->out, "seq", seq);
+    show_category(call, call->line.arguments[1]);
+    return true;
+}
+
+static bool run_contacts_category(struct call *call, struct error *error)
+{
+    struct link contact;
+    if (!contacts_address(call->wallet, call->line.arguments[0], &contact, error))
+        return false;
+    struct account party = account_of_key(&contact.receiver);
+    if (!category_set_for(call->wallet, &contact.pin.id, &party, call->line.arguments[1], error))
+        return false;
+    json_put_key(&call->out, "key", &contact.receiver);
+    show_category(call, call->line.arguments[1]);
+    return true;
+}
+
+static bool run_labels_export(struct call *call, struct error *error)
+{
+    size_t count;
+    if (!labels_save(call->wallet, call->line.arguments[0], &count, error))
+        return false;
+    AUTO_FREE char *shown = text_safe(call->line.arguments[0]);
+    json_put_count(&call->out, "records", count, true);
+    say(call, _("Saved as %s"), shown);
+    return true;
+}
+
+static bool run_labels_import(struct call *call, struct error *error)
+{
+    size_t count;
+    if (!labels_load(call->wallet, call->line.arguments[0], &count, error))
+        return false;
+    json_put_count(&call->out, "added", count, true);
+    say(call, "%s", labels_taken_phrase(count).text);
+    return true;
+}
+
 static const struct command commands[] = {
     {
         .syntax.name = "history",
@@ -275,9 +258,9 @@ static const struct command commands[] = {
         .syntax.most = 1,
         .syntax.options =
             {
-                {"from", "DAY", N_("start with this day of the circle")},
-                {"to", "DAY", N_("end with this one")},
-                {"format", "FORMAT", N_("print csv or hledger, also with --json")},
+                FROM_OPTION,
+                TO_OPTION,
+                {"format", "FORMAT", N_("print csv, hledger or html, also with --json")},
                 {"output", "FILE", N_("write that to a new file, as CSV for Excel too")},
             },
         .needs = NEEDS_MEMBER,
@@ -303,6 +286,43 @@ static const struct command commands[] = {
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_label,
+    },
+    {
+        .syntax.name = "category",
+        .syntax.arguments = "ENTRY CATEGORY",
+        .syntax.help = N_("book an entry under rent or flour, say"),
+        .syntax.least = 2,
+        .syntax.most = 2,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_category,
+    },
+    {
+        .syntax.name = "contacts category",
+        .syntax.arguments = "NAME CATEGORY",
+        .syntax.help = N_("the same for all of a contact's entries"),
+        .syntax.least = 2,
+        .syntax.most = 2,
+        .needs = NEEDS_MEMBER,
+        .run = run_contacts_category,
+    },
+    {
+        .syntax.name = "labels export",
+        .syntax.arguments = "FILE",
+        .syntax.help = N_("save labels and sales for the key's other home"),
+        .syntax.least = 1,
+        .syntax.most = 1,
+        .needs = NEEDS_MEMBER,
+        .run = run_labels_export,
+    },
+    {
+        .syntax.name = "labels import",
+        .syntax.arguments = "FILE",
+        .syntax.help = N_("take in those that this home lacks"),
+        .syntax.least = 1,
+        .syntax.most = 1,
+        .needs = NEEDS_MEMBER,
+        .run = run_labels_import,
     },
 };
 

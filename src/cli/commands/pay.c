@@ -8,6 +8,7 @@
 #include "cli/io/prompt.h"
 #include "wallet/home/keyring.h"
 #include "wallet/pay/follow.h"
+#include "wallet/pay/order_code.h"
 #include "wallet/pay/review.h"
 #include "wallet/people/members.h"
 
@@ -26,6 +27,10 @@ bool pay_read_options(struct call *call, struct order *order, struct error *erro
 static bool read_receiver(struct call *call, const char *to, struct order *order,
                           struct error *error)
 {
+    const char *code = call_option(call, "code");
+    if (code)
+        return order_address_shop(order, call->wallet, to, call->patience, error) &&
+               order_set_code(order, code, error);
     if (order_address(order, call->wallet, to, error))
         return true;
     if (error->code == ERROR_BAD_KEY && text_equal(strrchr(to, '.'), ".csv"))

@@ -10,6 +10,7 @@
 #define AGAIN_OPTION OPTION("again", NULL, N_("pay although the same was just paid or is open"))
 #define MAX_OPTION OPTION("max", "AMOUNT", N_("refuse if it costs more, in your currency"))
 #define MEMO_OPTION OPTION("memo", "TEXT", N_("keep these words with it, in this home only"))
+#define CODE_OPTION OPTION("code", "CODE", N_("pay a shop's request; TO may be its name"))
 #define BATCH_OPTION OPTION("batch", "FILE", N_("the payroll, as a spreadsheet saves it"))
 #define ENCODING_OPTION OPTION("encoding", "NAME", N_("the file's encoding, such as windows-1250"))
 #define BATCH_ONCE_OPTION \

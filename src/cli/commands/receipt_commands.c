@@ -2,10 +2,12 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/commands/batch_output.h"
+#include "cli/commands/statement.h"
 #include "cli/io/carry_input.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "wallet/history/lookup.h"
+#include "wallet/history/pages.h"
 #include "wallet/history/receipts.h"
 #include "wallet/home/homes.h"
 
@@ -13,9 +15,14 @@ static bool run_receipt(struct call *call, struct error *error)
 {
     struct digest note;
     SCOPED(buf) file = {0};
-    return lookup_note(call->wallet, call->line.arguments[0], call->patience, &note, error) &&
-           receipt_issue(&file, call->wallet, &note, call->patience, error) &&
-           output_write(call, file.data, file.length, error);
+    SCOPED(buf) page = {0};
+    if (!lookup_note(call->wallet, call->line.arguments[0], call->patience, &note, error) ||
+        !receipt_issue(&file, call->wallet, &note, call->patience, error))
+        return false;
+    if (!call_flag(call, "output"))
+        return output_write(call, file.data, file.length, error);
+    json_put_digest(&call->out, "note", &note);
+    return page_of_receipt(&page, call->wallet, &file, error) && output_save(call, &page, error);
 }
 
 static void show_receipt(struct call *call, const struct checked_receipt *checked)
@@ -107,6 +114,7 @@ static const struct command commands[] = {
         .syntax.help = N_("print the proof of a payment, made or received"),
         .syntax.least = 1,
         .syntax.most = 1,
+        .syntax.options = {{"output", "FILE", N_("write it as a page to print, with the proof")}},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_receipt,

@@ -4,8 +4,10 @@
 #include "base/qr.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/commands/batch_output.h"
 #include "cli/commands/pay.h"
 #include "cli/commands/pay_options.h"
+#include "cli/commands/statement.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
@@ -13,28 +15,51 @@
 #include "wallet/history/refund.h"
 #include "wallet/pay/payment.h"
 #include "wallet/people/membership.h"
-#include "wallet/shop/requests.h"
+#include "wallet/shop/takings.h"
 
 #include <langinfo.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
-    QR_MARGINS = 8, /* modules */
+    QR_MARGINS = 4, /* modules */
     PROMPT_ROWS = 2
 };
 
-static void put_request(struct buf *out, const struct payment_request *request, const char *link)
+static void put_request(struct call *call, const struct payment_request *request)
 {
+    struct buf *out = &call->out;
     const struct request_terms *terms = &request->terms;
+    AUTO_FREE char *link = request_link(call->wallet, request);
     json_put_text(out, "link", link);
     json_put_text(out, "ref", request->ref.text);
+    json_put_optional(out, "code", request_pay_code(call->wallet, request).text);
     json_put_amount_if(out, "amount", terms->amount, terms->amount.minor > 0);
     json_put_amount(out, "received", request->received);
+    json_put_amount(out, "refunded", request->refunded);
     json_put_text(out, "status", request_status_name(request->status));
     json_put_optional(out, "memo", terms->memo);
     json_put_int(out, "created_at", request->created_at);
     json_put_count(out, "expires", (size_t)terms->expires, terms->expires > 0);
+    struct person billed;
+    json_put_key(out, "billed_to",
+                 billed_to(call->wallet, &request->ref, &billed) ? &billed.key : NULL);
+    SCOPED(numbers) entries = {0};
+    request_payments(call->wallet, request, &entries);
+    json_open_array(out, "entries");
+    for (size_t i = 0; i < entries.count; i++)
+        json_put_int(out, NULL, entries.items[i]);
+    json_close_array(out);
+}
+
+static void say_entry(const struct call *call, int64_t seq)
+{
+    struct currency currency = wallet_currency(call->wallet);
+    struct posting posting;
+    if (history_posting(call->wallet, seq, &posting))
+        say(call, "  #%lld  %s %s  %s · %s", (long long)seq, phrase_date(posting.at).text,
+            phrase_time(posting.at).text, phrase_money(posting.amount, &currency).text,
+            phrase_party(&posting.other, posting.name).text);
 }
 
 static void say_request(const struct call *call, const struct payment_request *request)
@@ -44,28 +69,53 @@ static void say_request(const struct call *call, const struct payment_request *r
         phrase_time(request->created_at).text, request_asked(request, &currency).text,
         request_phrase(request, &currency).text, *request->terms.memo ? " · " : "",
         request->terms.memo);
+    struct person billed;
+    if (billed_to(call->wallet, &request->ref, &billed))
+        say(call, "  %s", phrase_format(_("billed to %s"), person_label(&billed).text).text);
 }
 
-/* A pipe gets no code; a window that is too small gets a picture file and a hint. */
-static void say_code(const struct call *call, const char *link)
+static void say_payers(const struct call *call, const struct payment_request *request, size_t least)
+{
+    SCOPED(numbers) entries = {0};
+    request_payments(call->wallet, request, &entries);
+    for (size_t i = 0; entries.count >= least && i < entries.count; i++)
+        say_entry(call, entries.items[i]);
+}
+
+/* False if the window can't show it; `needed` is then the size that could. */
+static bool say_qr(const struct call *call, const struct qr *qr, struct winsize window,
+                   struct winsize *needed)
+{
+    needed->ws_col = (unsigned short)(qr->size + QR_MARGINS);
+    needed->ws_row = (unsigned short)((needed->ws_col + 1) / 2 + PROMPT_ROWS);
+    if (needed->ws_col > window.ws_col || needed->ws_row > window.ws_row ||
+        !text_equal(nl_langinfo(CODESET), "UTF-8"))
+        return false;
+    SCOPED(buf) blocks = {0};
+    qr_add_blocks(&blocks, qr);
+    say(call, "%.*s", (int)blocks.length - 1, blocks.data);
+    return true;
+}
+
+/* A pipe gets no QR code; a small window gets the short link's, and the whole one as a picture. */
+static void say_code(const struct call *call, const struct payment_request *request,
+                     const char *link)
 {
     struct winsize window;
+    struct winsize needed;
     SCOPED(qr) qr = {0};
-    if (call->json || ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || !qr_encode(&qr, link, NULL))
+    SCOPED(qr) small = {0};
+    if (call->json || ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 ||
+        !qr_encode(&qr, link, NULL) || say_qr(call, &qr, window, &needed))
         return;
-    size_t width = qr.size + QR_MARGINS;
-    size_t height = (width + 1) / 2 + PROMPT_ROWS;
-    if (width <= window.ws_col && height <= window.ws_row &&
-        text_equal(nl_langinfo(CODESET), "UTF-8")) {
-        SCOPED(buf) blocks = {0};
-        qr_add_blocks(&blocks, &qr);
-        say(call, "%.*s", (int)blocks.length - 1, blocks.data);
-        return;
-    }
-    say(call, _("The QR code needs a UTF-8 window of %zu by %zu."), width, height);
     AUTO_FREE char *path = call_option(call, "qr") ? NULL : request_picture(call->wallet, &qr);
+    AUTO_FREE char *short_link = request_short_link(call->wallet, request);
     if (path)
-        say(call, _("It is in %s; --qr FILE puts it elsewhere."), path);
+        say(call, _("The whole link's QR code is in %s; --qr FILE puts it elsewhere."), path);
+    if (!short_link || !qr_encode(&small, short_link, NULL) ||
+        !say_qr(call, &small, window, &needed))
+        say(call, _("The QR code needs a UTF-8 window of %zu by %zu."), (size_t)needed.ws_col,
+            (size_t)needed.ws_row);
 }
 
 static void remark_payment(void *context, const struct payment_request *request)
@@ -91,7 +141,9 @@ static bool await_payment(struct call *call, struct payment_request *request, st
     }
     struct currency currency = wallet_currency(call->wallet);
     say(call, "%s", request_phrase(request, &currency).text);
-    call->outcome = request->status == REQUEST_EXPIRED ? OUTCOME_FAILED : OUTCOME_DONE;
+    call->outcome = request->status == REQUEST_EXPIRED || request->status == REQUEST_CANCELLED
+                        ? OUTCOME_FAILED
+                        : OUTCOME_DONE;
     return true;
 }
 
@@ -105,11 +157,15 @@ static bool save_picture(const struct call *call, const struct payment_request *
 static bool show_request(struct call *call, struct payment_request *request, struct error *error)
 {
     AUTO_FREE char *link = request_link(call->wallet, request);
-    put_request(&call->out, request, link);
+    struct pay_code code = request_pay_code(call->wallet, request);
+    put_request(call, request);
     say_request(call, request);
+    say_payers(call, request, 1);
     if (!request_has_ended(request)) {
         say(call, "%s", link);
-        say_code(call, link);
+        say_code(call, request, link);
+        if (*code.text)
+            say(call, _("Code to type: %s"), code.text);
     }
     return !call_flag(call, "wait") || await_payment(call, request, error);
 }
@@ -134,8 +190,11 @@ static bool run_request(struct call *call, struct error *error)
                        "\"krog join\"."));
     /* A picture that can't be written must leave no request behind. */
     struct payment_request request = request_draft(&terms);
-    return save_picture(call, &request, error) && request_store(call->wallet, &request, error) &&
-           show_request(call, &request, error);
+    db_begin(call->wallet->db, DB_DURABLE);
+    if (request_store(call->wallet, &request, error) && save_picture(call, &request, error))
+        return db_commit(call->wallet->db, error) && show_request(call, &request, error);
+    db_rollback(call->wallet->db);
+    return false;
 }
 
 /* What isn't seen may be paid all the same, so doubt about the history is the command's. */
@@ -164,17 +223,24 @@ static bool list_requests(struct call *call, struct error *error)
          i--) {
         if (!call->json) {
             say_request(call, &request);
+            say_payers(call, &request, 2);
             continue;
         }
-        AUTO_FREE char *link = request_link(call->wallet, &request);
         json_open_object(&call->out, NULL);
-        put_request(&call->out, &request, link);
+        put_request(call, &request);
         json_close_object(&call->out);
     }
     json_close_array(&call->out);
     if (list.count == 0)
         say(call, "%s", _("No requests yet. Make one with \"krog request AMOUNT\"."));
     return db_check(call->wallet->db, error);
+}
+
+static bool find_request(struct call *call, struct payment_request *request, struct error *error)
+{
+    return request_find(call->wallet, call->line.arguments[0], request) ||
+           failf(error, ERROR_NOT_FOUND,
+                 _("This home has no request with that ref. \"krog requests\" lists them."));
 }
 
 static bool run_requests(struct call *call, struct error *error)
@@ -189,10 +255,103 @@ static bool run_requests(struct call *call, struct error *error)
     if (!ref)
         return list_requests(call, error);
     struct payment_request request;
-    if (!request_find(call->wallet, ref, &request))
-        return failf(error, ERROR_NOT_FOUND,
-                     _("This home has no request with that ref. \"krog requests\" lists them."));
-    return save_picture(call, &request, error) && show_request(call, &request, error);
+    return find_request(call, &request, error) && save_picture(call, &request, error) &&
+           show_request(call, &request, error);
+}
+
+static bool run_cancel(struct call *call, struct error *error)
+{
+    struct payment_request request;
+    if (!find_request(call, &request, error))
+        return false;
+    catch_up(call);
+    call->outcome = OUTCOME_DONE; /* what it has missed will show as unmatched */
+    return request_cancel(call->wallet, &request, error) && show_request(call, &request, error);
+}
+
+static bool run_match(struct call *call, struct error *error)
+{
+    struct payment_request request;
+    int64_t seq;
+    if (!find_request(call, &request, error))
+        return false;
+    catch_up(call);
+    return lookup_entry(call->wallet, call->line.arguments[1], call->patience, &seq, error) &&
+           request_match(call->wallet, &request, seq, error) && show_request(call, &request, error);
+}
+
+static bool run_unmatch(struct call *call, struct error *error)
+{
+    int64_t seq;
+    if (!lookup_entry(call->wallet, call->line.arguments[0], call->patience, &seq, error) ||
+        !request_unmatch(call->wallet, seq, error))
+        return false;
+    json_put_int(&call->out, "seq", seq);
+    say(call, "%s", _("That payment is unmatched again."));
+    return true;
+}
+
+static void show_unfinished(struct call *call, const struct takings *takings)
+{
+    struct payment_request request;
+    struct posting posting;
+    json_open_array(&call->out, "open");
+    if (takings->open.count > 0)
+        say(call, "\n%s", _("Still open"));
+    for (size_t i = 0; i < takings->open.count; i++) {
+        if (!request_load(call->wallet, takings->open.items[i], &request))
+            continue;
+        json_open_object(&call->out, NULL);
+        put_request(call, &request);
+        json_close_object(&call->out);
+        say_request(call, &request);
+    }
+    json_close_array(&call->out);
+    json_open_array(&call->out, "unmatched_entries");
+    if (takings->strays.count > 0)
+        say(call, "\n%s", _("Unmatched: \"krog requests match REF ENTRY\" gives one its sale"));
+    for (size_t i = 0; i < takings->strays.count; i++) {
+        if (!history_posting(call->wallet, takings->strays.items[i], &posting))
+            continue;
+        json_open_object(&call->out, NULL);
+        json_put_posting(&call->out, &posting);
+        json_close_object(&call->out);
+        say_entry(call, posting.seq);
+    }
+    json_close_array(&call->out);
+}
+
+static bool run_takings(struct call *call, struct error *error)
+{
+    SCOPED(account_statement) statement = {0};
+    SCOPED(takings) takings = {0};
+    SCOPED(summary) summary = {0};
+    struct error trouble;
+    if (!statement_draw_up(call, &statement, "today", error))
+        return false;
+    if (balance_is_present(&statement.balance) &&
+        !requests_settle(call->wallet, call->patience, &trouble))
+        remark("%s", trouble.message);
+    struct currency currency = wallet_currency(call->wallet);
+    bool is_complete = statement.coverage.is_complete;
+    takings_read(&takings, call->wallet, &statement.calendar, statement.period);
+    json_put_optional(&call->out, "period", period_text(statement.period).text);
+    json_put_bool(&call->out, "complete", is_complete);
+    json_put_text(&call->out, "currency", currency.code);
+    json_put_amount(&call->out, "sales", takings.sales);
+    json_put_amount(&call->out, "refunds", takings.refunds);
+    json_put_amount(&call->out, "net", takings.net);
+    json_put_amount(&call->out, "unmatched", takings.unmatched);
+    json_put_count(&call->out, "count", takings.sale_count, true);
+    summary_of_takings(&summary, &takings, &currency);
+    say_summary(call, &summary);
+    show_unfinished(call, &takings);
+    statement_remark_doubts(call, &statement);
+    if (!call_flag(call, "output"))
+        return db_check(call->wallet->db, error);
+    SCOPED(buf) page = {0};
+    takings_page(&page, &takings, call->wallet, &statement.calendar, is_complete);
+    return db_check(call->wallet->db, error) && output_save(call, &page, error);
 }
 
 static bool run_refund(struct call *call, struct error *error)
@@ -229,7 +388,7 @@ static const struct command commands[] = {
     {
         .syntax.name = "request",
         .syntax.arguments = "[AMOUNT]",
-        .syntax.help = N_("ask for a payment, with a link and a QR code"),
+        .syntax.help = N_("ask for a payment, with a code, a link and a QR code"),
         .syntax.most = 1,
         .syntax.options =
             {
@@ -253,6 +412,48 @@ static const struct command commands[] = {
         .run = run_requests,
     },
     {
+        .syntax.name = "requests cancel",
+        .syntax.arguments = "REF",
+        .syntax.help = N_("call off a request that was a mistake"),
+        .syntax.least = 1,
+        .syntax.most = 1,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_cancel,
+    },
+    {
+        .syntax.name = "requests match",
+        .syntax.arguments = "REF ENTRY",
+        .syntax.help = N_("count a payment without a ref for a request"),
+        .syntax.least = 2,
+        .syntax.most = 2,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_match,
+    },
+    {
+        .syntax.name = "requests unmatch",
+        .syntax.arguments = "ENTRY",
+        .syntax.help = N_("take such a match back"),
+        .syntax.least = 1,
+        .syntax.most = 1,
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_unmatch,
+    },
+    {
+        .syntax.name = "takings",
+        .syntax.arguments = "[PERIOD]",
+        .syntax.help = N_("add up today's sales and refunds, or a period's"),
+        .syntax.most = 1,
+        .syntax.options = {FROM_OPTION,
+                           TO_OPTION,
+                           {"output", "FILE", N_("write them as a page to print")}},
+        .needs = NEEDS_MEMBER,
+        .uses_network = true,
+        .run = run_takings,
+    },
+    {
         .syntax.name = "till",
         .syntax.help = N_("open the shop's till; a watched key is enough"),
         .needs = NEEDS_MEMBER,
@@ -268,7 +469,7 @@ static const struct command commands[] = {
             {
                 YES_OPTION,
                 {"again", NULL, N_("refund although the same was just refunded")},
-                {"link", "LINK", N_("the payer's circle, if this home doesn't know it")},
+                {"link", "LINK", N_("the payer's circle, if it can't be found")},
                 MEMO_OPTION,
             },
         .needs = NEEDS_MEMBER,

@@ -95,4 +95,8 @@ void json_put_posting(struct buf *out, const struct posting *posting)
     json_put_optional(out, "memo", posting->memo);
     json_put_optional(out, "ref", posting->ref.text);
     json_put_bool(out, "unsigned", posting->is_unsigned);
+    json_put_bool(out, "decided", posting->is_decided);
+    json_put_optional(out, "message", posting->message);
+    json_put_optional(out, "category", posting->category);
+    json_put_optional(out, "request", posting->sale.text);
 }

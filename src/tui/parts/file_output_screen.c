@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "tui/app/screen.h"
 #include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
@@ -12,6 +13,7 @@
 struct file_output {
     struct summary summary;
     struct buf file;
+    struct buf page; /* the same to read, or empty */
     struct field name;
     struct error error;
 };
@@ -21,6 +23,7 @@ static void file_output_free(void *state)
     struct file_output *file_output = state;
     summary_clear(&file_output->summary);
     buf_clear(&file_output->file);
+    buf_clear(&file_output->page);
     field_clear(&file_output->name);
     free(file_output);
 }
@@ -41,7 +44,8 @@ static void copy(void *state)
 static bool write_file(struct file_output *file_output, bool replaces)
 {
     AUTO_FREE char *path = dialog_path(field_text(&file_output->name));
-    const struct buf *file = &file_output->file;
+    bool is_page = file_output->page.length > 0 && text_equal(strrchr(path, '.'), ".html");
+    const struct buf *file = is_page ? &file_output->page : &file_output->file;
     if (!(replaces ? file_replace : file_create)(path, file->data, file->length,
                                                  &file_output->error))
         return false;
@@ -79,15 +83,22 @@ static void describe(void *state, struct view *view)
     view_action(view, PRESS_ESCAPE, _("done"), screen_back);
 }
 
-void file_output_open(struct summary *summary, struct buf *file, const char *name)
+void file_output_open_with_page(struct summary *summary, struct buf *file, struct buf *page,
+                                const char *name)
 {
     static const struct screen_type type = {.describe = describe, .free = file_output_free};
     struct file_output *file_output = xcalloc(1, sizeof *file_output);
     file_output->summary = *summary;
     file_output->file = *file;
+    file_output->page = *page;
     *summary = (struct summary){0};
-    *file = (struct buf){0};
+    *file = *page = (struct buf){0};
     file_output->name.is_path = true;
     field_set(&file_output->name, name);
     screen_open(&type, file_output);
+}
+
+void file_output_open(struct summary *summary, struct buf *file, const char *name)
+{
+    file_output_open_with_page(summary, file, &(struct buf){0}, name);
 }

@@ -1,6 +1,7 @@
 #include "tui/parts/ledger_row.h"
 
 #include "base/ascii.h"
+#include "base/i18n.h"
 #include "base/text.h"
 #include "tui/app/session.h"
 #include "wallet/people/people.h"
@@ -73,6 +74,7 @@ static void add_movement(struct row *row, const struct movement *movement, size_
 void ledger_row_of_posting(struct row *row, const struct posting *posting, size_t width)
 {
     struct currency currency = session_currency();
+    struct phrase words = posting_words(posting);
     struct movement movement = {
         .at = posting->at,
         .account = &posting->other,
@@ -80,11 +82,30 @@ void ledger_row_of_posting(struct row *row, const struct posting *posting, size_
         .change = posting->amount,
         .status = phrase_posting(posting),
         .status_style = posting->is_unsigned ? STYLE_BAD : STYLE_PLAIN,
-        .memo = posting->memo,
+        .memo = words.text,
     };
     add_movement(row, &movement, width);
     if (width >= BALANCED_FROM_WIDTH)
         row_right(row, STYLE_QUIET, "%s", phrase_money(posting->balance, &currency).text);
+}
+
+void ledger_row_of_arrival(struct row *row, const struct posting *posting, bool is_stray,
+                           size_t width)
+{
+    struct phrase words = posting_words(posting);
+    struct movement movement = {
+        .at = posting->at,
+        .account = &posting->other,
+        .name = posting->name,
+        .change = posting->amount,
+        .status = is_stray                    ? _("Unmatched")
+                  : *posting->sale.text       ? _("Sale")
+                  : posting->amount.minor < 0 ? _("Refund")
+                                              : phrase_posting(posting),
+        .status_style = is_stray ? STYLE_WARNING : STYLE_PLAIN,
+        .memo = words.text,
+    };
+    add_movement(row, &movement, width);
 }
 
 enum style style_of_status(enum payment_status status)

@@ -154,7 +154,10 @@ void summary_of_prepared(struct summary *summary, const struct carried *carried,
                 summary, TONE_WARNING, NULL, "%s",
                 _("Its messages won't be sent: sealing them needs the key on this machine."));
     summary_add_code(summary, carried);
-    if (batch && start <= max_int64(dating_now(batch->dating), batch->payer.at))
+    if (batch && !check_post_dating(batch, NULL))
+        summary_add(summary, TONE_ASIDE, NULL, "%s",
+                    _("Sign it and send it at once. If its quote runs out, prepare it again."));
+    else if (batch && start <= max_int64(dating_now(batch->dating), batch->payer.at))
         summary_add(summary, TONE_ASIDE, NULL, "%s",
                     _("Sign it and send it within that window. For a longer walk, post-date it."));
     else if (batch)

@@ -67,5 +67,6 @@ bool transport_split(struct bbqr *series, const struct buf *file, size_t size, s
                      _("The window is too small for a QR code. Enlarge it, or carry a file."));
     /* Several events, one a line, aren't one JSON value. */
     bool is_json = *text == '{' && strcspn(text, "\n") + 1 >= file->length;
-    return bbqr_split(series, text, file->length, is_json ? BBQR_JSON : BBQR_TEXT, capacity, error);
+    enum bbqr_type json = text_starts_with(text, "{\"format\":\"krog-") ? BBQR_OWN_JSON : BBQR_JSON;
+    return bbqr_split(series, text, file->length, is_json ? json : BBQR_TEXT, capacity, error);
 }

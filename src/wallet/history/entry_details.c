@@ -76,8 +76,13 @@ static void add_money(const struct reading *reading)
     add(reading, _("Balance"), phrase_money(posting->balance, reading->currency));
     if (*posting->memo)
         add(reading, _("Memo"), phrase_of(posting->memo));
-    if (*posting->ref.text)
-        add(reading, _("Request"), phrase_of(posting->ref.text));
+    if (*posting->message)
+        add(reading, _("Message"), phrase_of(posting->message));
+    if (*posting->category)
+        add(reading, _("Category"), phrase_of(posting->category));
+    if (*posting->sale.text || *posting->ref.text)
+        add(reading, _("Request"),
+            phrase_of(*posting->sale.text ? posting->sale.text : posting->ref.text));
     struct refunds refunds = refunds_recall(reading->wallet, &posting->note);
     if (refund_is_possible(posting) && refunds.paid.minor > 0)
         add(reading, _("Refunded"), phrase_money(refunds.paid, reading->currency));

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "formats/amount_typed.h"
 #include "formats/csv.h"
+#include "wallet/history/books.h"
+#include "wallet/history/pages.h"
 
 #include <strings.h>
 
@@ -19,18 +21,34 @@ struct export_writer {
     const struct office *office;
     struct csv csv;        /* whose text serves the journal too */
     struct amount balance; /* after what has been written */
+    struct books books;
+    struct buf declared; /* the journal's accounts so far */
+    struct html_table table;
 };
 
 static void export_writer_clear(struct export_writer *writer)
 {
     csv_clear(&writer->csv);
+    books_clear(&writer->books);
+    buf_clear(&writer->declared);
 }
 
 bool export_format_parse(enum export_format *format, const char *text, struct error *error)
 {
-    *format = text_equal(text, "csv") ? EXPORT_CSV : EXPORT_JOURNAL;
-    return text_equal(text, "csv") || text_equal(text, "hledger") ||
-           failf(error, ERROR_USAGE, _("--format is csv or hledger."));
+    static const char *const names[] = {
+        [EXPORT_CSV] = "csv", [EXPORT_JOURNAL] = "hledger", [EXPORT_PAGE] = "html"};
+    for (*format = EXPORT_CSV; *format < ARRAY_LEN(names); ++*format)
+        if (text_equal(text, names[*format]))
+            return true;
+    return failf(error, ERROR_USAGE, _("--format is csv, hledger or html."));
+}
+
+enum export_format export_format_of(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    if (text_equal(ending, ".journal") || text_equal(ending, ".hledger"))
+        return EXPORT_JOURNAL;
+    return text_equal(ending, ".html") ? EXPORT_PAGE : EXPORT_CSV;
 }
 
 static struct day_text date_of(const struct export_writer *writer, int64_t at)
@@ -40,9 +58,10 @@ static struct day_text date_of(const struct export_writer *writer, int64_t at)
 
 static void add_csv_header(struct csv *csv)
 {
-    static const char *const columns[] = {"date", "seq",    "height",  "at",    "type",
-                                          "note", "amount", "balance", "other", "other_circle",
-                                          "name", "memo",   "ref"};
+    static const char *const columns[] = {"date",    "seq",    "height",  "at",      "type",
+                                          "note",    "amount", "balance", "other",   "other_circle",
+                                          "name",    "memo",   "ref",     "message", "category",
+                                          "request", "account"};
     for (size_t i = 0; i < ARRAY_LEN(columns); i++)
         csv_put_text(csv, columns[i]);
     csv_end_row(csv);
@@ -64,15 +83,13 @@ static void add_csv_row(struct export_writer *writer, const struct posting *post
     csv_put_text(csv, posting->name);
     csv_put_text(csv, posting->memo);
     csv_put_text(csv, posting->ref.text);
+    csv_put_text(csv, posting->message);
+    csv_put_text(csv, posting->category);
+    csv_put_text(csv, posting->sale.text);
+    csv_put_text(csv, books_place(&writer->books, posting).account);
     csv_end_row(csv);
 }
 
-/* Account names are the same in every language, so that one year's journals add up. */
-#define OWN_ACCOUNT "assets:circle"
-#define INCOME_ACCOUNT "income:circle"
-#define EXPENSES_ACCOUNT "expenses:circle"
-#define UNSIGNED_ACCOUNT "expenses:circle:unsigned"
-#define OPENING_ACCOUNT "equity:opening"
 #define MISSING_ACCOUNT "equity:missing"
 
 /* In a description, ";" would start a comment with tags, and "|" would end the payee. */
@@ -93,8 +110,7 @@ static void add_assignment(struct export_writer *writer, const char *date, const
 
 static void add_journal_header(struct export_writer *writer)
 {
-    static const char *const accounts[] = {OWN_ACCOUNT,      INCOME_ACCOUNT,  EXPENSES_ACCOUNT,
-                                           UNSIGNED_ACCOUNT, OPENING_ACCOUNT, MISSING_ACCOUNT};
+    static const char *const accounts[] = {OWN_ACCOUNT, OPENING_ACCOUNT, MISSING_ACCOUNT};
     const struct export_setup *setup = writer->setup;
     struct buf *out = &writer->csv.text;
     buf_addf(out, "; %s, %s\n", writer->office->name, period_phrase(setup->period).text);
@@ -108,12 +124,14 @@ static void add_journal_header(struct export_writer *writer)
                        setup->coverage->opening, OPENING_ACCOUNT);
 }
 
-static const char *other_account(const struct posting *posting)
+/* For hledger's --strict, before the first use. */
+static void declare(struct writer *writer, const char *account)
 {
-    if (posting->is_unsigned)
-        return UNSIGNED_ACCOUNT;
-    bool is_spending = posting->amount.minor < 0 || text_equal(posting->type, "xundo");
-    return is_spending ? EXPENSES_ACCOUNT : INCOME_ACCOUNT;
+    AUTO_FREE char *line = xasprintf("\naccount %s\n", account);
+    if (strstr(buf_text(&writer->declared), line))
+        return;
+    buf_add_text(&writer->declared, line);
+    buf_add_text(&writer->csv.text, line);
 }
 
 static void add_transaction(struct export_writer *writer, const struct posting *posting)
@@ -125,10 +143,12 @@ static void add_transaction(struct export_writer *writer, const struct posting *
     if (before.minor != writer->balance.minor)
         add_assignment(writer, date.text, _("Missing entries"), before, MISSING_ACCOUNT);
 
+    struct allocation allocation = books_place(&writer->books, posting);
+    declare(writer, allocation.account);
     buf_addf(out, "\n%s * (%lld) ", date.text, (long long)posting->seq);
     add_description(out, phrase_party(&posting->other, posting->name).text);
     buf_add_text(out, " | ");
-    add_description(out, *posting->memo ? posting->memo : phrase_posting(posting));
+    add_description(out, allocation_words(&allocation, posting).text);
     buf_addf(out, "\n    ; block: %lld", (long long)posting->height);
     if (posting->has_note)
         buf_addf(out, ", note: %s", digest_hex(&posting->note).text);
@@ -136,7 +156,7 @@ static void add_transaction(struct export_writer *writer, const struct posting *
         buf_addf(out, ", ref: %s", posting->ref.text);
     buf_addf(out, "\n    " OWN_ACCOUNT "  %s %s = %s %s\n    %s\n",
              amount_decimal(posting->amount).text, code, amount_decimal(posting->balance).text,
-             code, other_account(posting));
+             code, allocation.account);
     writer->balance = posting->balance;
 }
 
@@ -146,19 +166,30 @@ bool export_write(struct wallet *wallet, const struct export_setup *setup,
 {
     SCOPED(export_writer) writer = {.setup = setup, .office = wallet_office(wallet)};
     struct buf *text = &writer.csv.text;
+    struct interval interval = calendar_interval(setup->calendar, setup->period);
+    writer.books = books_open(wallet, interval);
     if (setup->format == EXPORT_CSV)
         add_csv_header(&writer.csv);
-    else
+    else if (setup->format == EXPORT_JOURNAL)
         add_journal_header(&writer);
-    SCOPED(rows) rows = history_rows(wallet, calendar_interval(setup->calendar, setup->period));
+    else
+        writer.table = page_begin_statement(text, wallet, setup);
+    SCOPED(rows) rows = history_rows(wallet, interval);
     while (rows_next(&rows)) {
         struct posting posting = posting_from_row(wallet, &rows);
-        (setup->format == EXPORT_CSV ? add_csv_row : add_transaction)(&writer, &posting);
+        if (setup->format == EXPORT_PAGE)
+            page_add_entry(&writer.table, &writer.books, setup->calendar, &posting);
+        else
+            (setup->format == EXPORT_CSV ? add_csv_row : add_transaction)(&writer, &posting);
         if (text->length < PIECE_SIZE)
             continue;
         if (!write(context, text, error))
             return false;
         buf_truncate(text, 0);
+    }
+    if (setup->format == EXPORT_PAGE) {
+        html_table_end(&writer.table);
+        html_end(text);
     }
     return db_check(wallet->db, error) && write(context, text, error);
 }

@@ -1,15 +1,19 @@
-/* Statements as files for other programs: CSV for spreadsheets, and hledger's journal. */
+/* Statements as files for other programs: CSV, hledger's journal, and a page to print. */
 #pragma once
 
 #include "wallet/history/history.h"
 
 enum export_format {
     EXPORT_CSV,
-    EXPORT_JOURNAL
+    EXPORT_JOURNAL,
+    EXPORT_PAGE
 };
 
 MUST_USE bool export_format_parse(enum export_format *format, const char *text,
                                   struct error *error);
+
+/* By the end of a file's name; CSV unless that is .journal, .hledger or .html. */
+enum export_format export_format_of(const char *path);
 
 struct export_setup {
     enum export_format format;

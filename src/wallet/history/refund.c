@@ -4,8 +4,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/link.h"
+#include "core/rules/heart.h"
 #include "reader/prove/blocks.h"
+#include "wallet/heart/reading.h"
 #include "wallet/history/lookup.h"
+#include "wallet/home/circle.h"
 #include "wallet/pay/follow.h"
 #include "wallet/pay/plan.h"
 #include "wallet/people/people.h"
@@ -30,22 +33,32 @@ static void count_booked(struct refunds *refunds, struct reader *reader, int64_t
         min_int64(refunds->delivered.minor + note.to_amount.minor, AMOUNT_MAX);
 }
 
+static struct salt salt_of(const struct wallet *wallet, const struct digest *note, size_t turn)
+{
+    return salt_from_token(&wallet->link.pin.id, &wallet->key, token_of(note, turn).text);
+}
+
+int64_t refund_booking(struct wallet *wallet, const struct digest *note, size_t turn,
+                       struct digest *id)
+{
+    struct reader *reader = wallet_reader(wallet, NULL);
+    struct salt salt = salt_of(wallet, note, turn);
+    return reader ? evidence_salt_booking(reader_evidence(reader), &wallet->key, &salt, id) : 0;
+}
+
 struct refunds refunds_recall(struct wallet *wallet, const struct digest *note)
 {
     struct refunds refunds = {.next = 1};
-    for (struct reader *reader = wallet_reader(wallet, NULL); reader; refunds.next++) {
-        struct salt salt =
-            salt_from_token(&wallet->link.pin.id, &wallet->key, token_of(note, refunds.next).text);
-        struct digest id;
-        int64_t height = evidence_salt_booking(reader_evidence(reader), &wallet->key, &salt, &id);
-        if (height == 0) {
-            refunds.is_pending =
-                db_number(wallet->db, "SELECT 1 FROM payments WHERE salt = ?1 AND status = 0",
-                          db_blob(salt.bytes, SALT_SIZE));
-            break;
-        }
-        count_booked(&refunds, reader, height, &id);
+    struct digest id;
+    for (int64_t height; (height = refund_booking(wallet, note, refunds.next, &id));) {
+        count_booked(&refunds, wallet->own_reader, height, &id);
+        refunds.height = height;
+        refunds.next++;
     }
+    struct salt salt = salt_of(wallet, note, refunds.next);
+    refunds.is_pending =
+        db_number(wallet->db, "SELECT 1 FROM payments WHERE salt = ?1 AND status = 0",
+                  db_blob(salt.bytes, SALT_SIZE));
     return refunds;
 }
 
@@ -74,11 +87,34 @@ static bool read_ledger(struct wallet *wallet, const struct refund_wish *wish,
            payments_move_on(wallet, patience_share(patience, STEP_MS), NULL, error);
 }
 
-static bool address_payer(struct order *order, struct wallet *wallet, const struct note *original,
-                          const char *typed_link, struct error *error)
+/*
+ * The entry pins the payer's circle, but names none of its relays. A Heart lists those of its
+ * partners; otherwise the circle is sought on ours, and then in the directory.
+ */
+static bool seek_payers_circle(struct order *order, struct wallet *wallet, int64_t height,
+                               const struct note *original, struct patience patience,
+                               struct error *error)
 {
-    if (!typed_link)
-        return person_address(wallet, &original->from_circle, &original->payer, &order->to, error);
+    OWNED(block) *block = reader_block(wallet->own_reader, height);
+    const struct entry *entry = block ? block_entry(block, ENTRY_XIN, &original->id) : NULL;
+    if (!entry)
+        return fail(error, ERROR_STORAGE);
+    SCOPED(heart) heart = heart_read(wallet, patience_share(patience, STEP_MS));
+    struct partnership partner;
+    if (!heart.state.office || !heart_partner(&partner, &heart.state, &original->from_circle))
+        partner.link = circle_link(wallet);
+    partner.link.pin = entry->leg.circle;
+    order->to = link_to_member(&partner.link, &original->payer);
+    return order_office(order, wallet, patience_share(patience, STEP_MS), NULL) ||
+           failf(error, ERROR_BAD_LINK,
+                 _("The relays of the payer's circle (%s) weren't found. Ask them for their link, "
+                   "and give it with --link."),
+                 scope_hex(&original->from_circle).text);
+}
+
+static bool address_by_link(struct order *order, struct wallet *wallet, const struct note *original,
+                            const char *typed_link, struct error *error)
+{
     struct link link;
     if (!link_parse(&link, typed_link, wallet->allow_local, error))
         return false;
@@ -152,7 +188,12 @@ bool refund_order(struct order *order, struct wallet *wallet, const struct refun
     struct note original;
     if (!booked_note(wallet->own_reader, posting.height, &wish->note, &original))
         return fail(error, ERROR_STORAGE);
-    if (!address_payer(order, wallet, &original, wish->link, error))
+    bool is_addressed =
+        wish->link
+            ? address_by_link(order, wallet, &original, wish->link, error)
+            : person_address(wallet, &original.from_circle, &original.payer, &order->to, NULL) ||
+                  seek_payers_circle(order, wallet, posting.height, &original, patience, error);
+    if (!is_addressed)
         return false;
     const struct office *theirs = order_office(order, wallet, patience, error);
     if (!theirs)
@@ -167,6 +208,8 @@ bool refund_order(struct order *order, struct wallet *wallet, const struct refun
         return false;
     text_copy(order->memo, sizeof order->memo,
               phrase_format(_("Refund of #%lld"), (long long)posting.seq).text);
+    text_copy(order->message, sizeof order->message,
+              phrase_format(_("Refund of your payment of %s"), phrase_date(posting.at).text).text);
     return db_check(wallet->db, error) &&
            set_price(order, wish->amount, most, &theirs->currency, error) &&
            take_turn(order, wallet, wish, &refunds, error);

@@ -12,11 +12,16 @@
 struct refunds {
     struct amount paid;      /* in the home's currency */
     struct amount delivered; /* in the payer's */
+    int64_t height;          /* of the last one, or 0 */
     size_t next;             /* the turn of the next one, from 1 */
     bool is_pending;         /* a note has been signed for that turn, and may yet be booked */
 };
 
 struct refunds refunds_recall(struct wallet *wallet, const struct digest *note);
+
+/* The height that books a note's refund with this turn, whose own note is `id`; or 0. */
+int64_t refund_booking(struct wallet *wallet, const struct digest *note, size_t turn,
+                       struct digest *id);
 
 /* Whether the entry is a payment to the home's key. */
 bool refund_is_possible(const struct posting *posting);

@@ -182,8 +182,12 @@ static void read_meanings(struct meanings *meanings, struct wallet *wallet, cons
                       "SELECT account FROM contacts WHERE instr(folded, ?1) UNION ALL"
                       " SELECT account FROM members WHERE instr(folded(name), ?1)",
                       folded);
-    meanings->notes =
-        find_prefixes(wallet, "SELECT hex(note) FROM memos WHERE instr(folded(text), ?1)", folded);
+    meanings->notes = find_prefixes(
+        wallet,
+        "SELECT hex(note) FROM memos WHERE instr(folded(text), ?1) UNION ALL"
+        " SELECT hex(e.note) FROM (SELECT DISTINCT note FROM letters WHERE note NOTNULL) e"
+        " WHERE instr(folded(coalesce(" PAYMENT_MESSAGE_OF_E ", '')), ?1)",
+        folded);
     meanings->refs = find_prefixes(
         wallet, "SELECT ref FROM requests WHERE memo != '' AND instr(folded(memo), ?1)", folded);
 }

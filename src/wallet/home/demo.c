@@ -22,6 +22,7 @@ enum {
 };
 
 static const char node_name[] = "krog-node";
+static const char passphrase[] = "practice";
 
 /* A name without a slash is sought in PATH. */
 static char *find_node(void)
@@ -111,7 +112,9 @@ bool demo_start(struct demo *demo, struct patience patience, struct error *error
         return failf(error, ERROR_STORAGE, _("Can't make a scratch folder: %s. Check TMPDIR."),
                      strerror(errno));
     demo->scratch = TAKE(path);
-    return start_node(demo, error) && await_links(demo, patience, error);
+    demo->passphrase_file = xasprintf("%s/passphrase", demo->scratch);
+    return file_jot(demo->passphrase_file, passphrase, strlen(passphrase), error) &&
+           start_node(demo, error) && await_links(demo, patience, error);
 }
 
 void demo_pay_request(const struct demo *demo, const char *link)
@@ -130,6 +133,7 @@ void demo_clear(struct demo *demo)
     if (demo->scratch)
         folder_remove(demo->scratch);
     free(demo->scratch);
+    free(demo->passphrase_file);
     free(demo->link);
     free(demo->other_link);
     *demo = (struct demo){0};

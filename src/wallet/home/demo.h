@@ -8,9 +8,10 @@
 
 /* Starts as `{0}`. */
 struct demo {
-    char *scratch;    /* an empty folder, to stand for XDG_DATA_HOME */
-    char *link;       /* of the first circle; it needs allow_local */
-    char *other_link; /* of the second */
+    char *scratch;         /* an empty folder, to stand for XDG_DATA_HOME */
+    char *link;            /* of the first circle; it needs allow_local */
+    char *other_link;      /* of the second */
+    char *passphrase_file; /* so that nobody is asked for one */
     pid_t node;
     int node_input;
     int node_output;

@@ -43,10 +43,10 @@ static void describe(struct home *home)
     }
 }
 
-static void add_home(struct home_list *list, const char *data, const char *name)
+static void add_home(struct home_list *list, const char *folder, const char *name)
 {
     AUTO_FREE char *safe = text_safe(name);
-    struct home home = {.folder = xasprintf("%s/%s", data, name)};
+    struct home home = {.folder = xstrdup(folder)};
     text_copy(home.name, sizeof home.name, safe);
     struct stat status;
     if (stat(home.folder, &status) == 0 && S_ISDIR(status.st_mode))
@@ -63,10 +63,23 @@ void homes_list(struct home_list *list)
     AUTO_FREE struct dirent **entries = NULL;
     int count = data ? scandir(data, &entries, NULL, alphasort) : 0;
     for (int i = 0; i < count; i++) {
+        AUTO_FREE char *folder = xasprintf("%s/%s", data, entries[i]->d_name);
         if (entries[i]->d_name[0] != '.')
-            add_home(list, data, entries[i]->d_name);
+            add_home(list, folder, entries[i]->d_name);
         free(entries[i]);
     }
+}
+
+void homes_include(struct home_list *list, const char *folder)
+{
+    AUTO_FREE char *real = folder ? realpath(folder, NULL) : NULL;
+    for (size_t i = 0; real && i < list->count; i++) {
+        AUTO_FREE char *listed = realpath(list->items[i].folder, NULL);
+        if (text_equal(listed, real))
+            return;
+    }
+    if (real)
+        add_home(list, folder, strrchr(real, '/') + 1);
 }
 
 void home_list_clear(struct home_list *list)

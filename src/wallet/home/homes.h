@@ -31,6 +31,9 @@ void home_list_clear(struct home_list *list);
 /* Fills an empty list with the homes in the data folder, by name. */
 void homes_list(struct home_list *list);
 
+/* Adds a home that is kept elsewhere, unless it is listed, empty or NULL. */
+void homes_include(struct home_list *list, const char *folder);
+
 /* What the user said; either may be NULL. */
 struct home_choice {
     const char *folder; /* --home */

@@ -17,7 +17,7 @@ static void list_unsettled(struct wallet *wallet, struct numbers *heights)
         wallet->db,
         "SELECT DISTINCT b.height FROM blocks b CROSS JOIN entries e INDEXED BY entries_by_time"
         " USING (circle, at, height) JOIN requests USING (ref)"
-        " WHERE b.circle = ?1 AND NOT b.final AND " PAYS_A_REQUEST " ORDER BY b.height",
+        " WHERE b.circle = ?1 AND NOT b.final AND " IS_ARRIVAL " ORDER BY b.height",
         own_circle_row(wallet));
     while (rows_next(&rows))
         ARRAY_PUSH(heights->items, heights->count, rows_int(&rows, 0));

@@ -1,11 +1,9 @@
-/* This home's requests for payment. A payment belongs to one by its `ref` alone. */
+/* This home's requests for payment. A payment belongs to one by its `ref`, or by hand. */
 #pragma once
 
 #include "base/qr.h"
+#include "core/wire/pay_code.h"
 #include "wallet/history/history.h"
-
-/* In SQL, of an entry `e` with a request's ref: money that comes back to me pays nothing. */
-#define PAYS_A_REQUEST "e.amount > 0 AND e.type IN ('pay', 'xin')"
 
 enum request_status {
     REQUEST_OPEN,
@@ -13,6 +11,7 @@ enum request_status {
     REQUEST_PAID,
     REQUEST_OVER,
     REQUEST_EXPIRED,
+    REQUEST_CANCELLED,
 };
 
 /* The status as JSON spells it. */
@@ -41,11 +40,12 @@ struct payment_request {
     enum request_status status;
     struct amount received; /* in final blocks */
     struct amount late;     /* the part of that which came after it expired, and pays nothing */
+    struct amount refunded; /* of what was received */
     bool is_arriving;       /* more is in a block that isn't final yet */
     int64_t last_seq;       /* the entry that last added to `received`, or 0 */
 };
 
-/* A new request with a ref of its own. Store it, which numbers it, before its link is shown. */
+/* A new request with a ref of its own. Storing numbers it and may change the ref: do that first. */
 struct payment_request request_draft(const struct request_terms *terms);
 MUST_USE bool request_store(struct wallet *wallet, struct payment_request *request,
                             struct error *error);
@@ -57,7 +57,7 @@ MUST_USE bool request_find(struct wallet *wallet, const char *ref, struct paymen
 /* Fills an empty list with the numbers of the newest `limit`, newest first. */
 void requests_list(struct wallet *wallet, size_t limit, struct numbers *list);
 
-/* Whether nothing more is awaited: it is paid, over or expired. */
+/* Whether nothing more is awaited: it is paid, over, expired or cancelled. */
 bool request_has_ended(const struct payment_request *request);
 
 /* What is still to be paid, and what was paid too much; or 0. */
@@ -66,6 +66,23 @@ struct amount request_excess(const struct payment_request *request);
 
 /* The link that pays it, or what is left of it. NULL if the wallet isn't ready. */
 MUST_USE char *request_link(struct wallet *wallet, const struct payment_request *request);
+
+/* The same as a code to type, and as the text of a small QR code. An old request has neither. */
+struct pay_code request_pay_code(struct wallet *wallet, const struct payment_request *request);
+MUST_USE char *request_short_link(struct wallet *wallet, const struct payment_request *request);
+
+/* Fills an empty list with the entries that pay it, final or not, oldest first. */
+void request_payments(struct wallet *wallet, const struct payment_request *request,
+                      struct numbers *entries);
+
+/* Each of these reads the request anew. What comes for a cancelled one is unmatched. */
+MUST_USE bool request_cancel(struct wallet *wallet, struct payment_request *request,
+                             struct error *error);
+MUST_USE bool request_match(struct wallet *wallet, struct payment_request *request, int64_t seq,
+                            struct error *error);
+
+/* Takes back what request_match() said of an entry. */
+MUST_USE bool request_unmatch(struct wallet *wallet, int64_t seq, struct error *error);
 
 /* Writes a QR code over the last one in the home, and gives its path; or NULL. */
 MUST_USE char *request_picture(const struct wallet *wallet, const struct qr *qr);

@@ -18,15 +18,16 @@ def review(screen, receiver, amount):
 @pytest.mark.threads
 def test_a_newcomer_in_the_demo(terminals, programs):
     screen = terminals.start(programs.krog, "demo").expect("Practice Valley", "made up", "accept")
-    screen.press("Enter").expect("Make a new key").press("Enter").expect("Once more")
-    screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
+    screen.press("Enter").expect("Join the circle").press("Enter")
     # A practice member's welcome may have come already.
     screen.expect(re.compile(r"Balance (0\.00|1\.11) EUR"), "answered 4 of 4", "live on 2")
     screen.press("p").expect("Bakery", "Bike Shop").type("bak").expect_gone("Bike Shop")
-    screen.press("Enter").expect("Amount in EUR").enter("3").unlock().expect(PAID).press("Enter")
+    screen.press("Enter").expect("Amount in EUR").enter("3").expect("sign and pay")
+    assert "Passphrase" not in screen.text()
+    screen.press("Enter").expect(PAID).press("Enter")
     screen.press("p").type("bike").expect_gone("Bakery").press("Enter").expect("Amount in USD")
     screen.enter("20").expect("You pay 18.44 EUR", "1 EUR = 1.0850 USD · Sample rates", "good for")
-    screen.unlock().expect(PAID).press("Enter").expect("+3.00 Received").press("q")
+    screen.press("Enter").expect(PAID).press("Enter").expect("+3.00 Received").press("q")
     assert screen.exit_status() == 0 and screen.is_restored()
     assert list((programs.folder / "tmp").iterdir()) == []
 

@@ -74,11 +74,13 @@ def test_a_request(terminals, programs, circle, wallet, bor):
     screen = terminals.wallet(wallet).expect("Proven at").press("r")
     screen.survives_resizing("Ask for a payment").enter("1,234").expect("1,234").press("C-u")
     screen.type("4").press("Tab").type("firewood").press("Tab", "Enter")
-    screen.survives_resizing("Request for 4.00 EUR", "needs a window of", "is also in")
+    screen.survives_resizing("Request for 4.00 EUR", "new to this circle")
+    assert screen.scan().startswith(f"LB:PAY:{wallet.key.hex.upper()}:")
+    screen.resize(80, 20).expect("is also in")
     assert str(wallet.home / "request.png") in "".join(screen.words().split())
     link = wallet.ok("requests")["requests"][0]["link"]
     assert scan_picture(wallet.home / "request.png") == link
-    assert screen.resize(130, 50).expect_gone("needs a window").expect("▀").scan() == link
+    assert screen.resize(130, 50).expect_gone("is also in").expect("▀").scan() == link
     screen.resize(80, 24).press("s").expect("Save the QR").press("C-u").enter("~/code.svg")
     assert screen.expect("Saved as") and "<svg" in (programs.folder / "user/code.svg").read_text()
     circle.pay(bor, wallet.key, 400, ref=ref_of(link))
@@ -94,13 +96,13 @@ def test_the_till_on_a_watched_key(terminals, programs, circle):
     counter.add(circle.link)
     screen = terminals.wallet(counter, "till").survives_resizing("Today: 0.00 EUR", "live on 2")
     screen.enter("2x1.20+1.10").survives_resizing("3.50 EUR", "Waiting for the payment")
-    link = screen.resize(130, 50).expect_gone("needs a window").expect("Waiting").scan()
+    link = screen.resize(130, 50).expect_gone("new to this circle").expect("Waiting").scan()
     screen.resize(80, 24)
     assert "amount=350" in link
 
     circle.copies = circle.listened_to[:2]
     circle.pay(ana, baker, 300, ref=ref_of(link))
-    screen.expect("isn't final yet", "Today: 0.00")
+    screen.expect("on its way", "Today: 0.00")
     circle.spread()
     circle.copies = None
     screen.expect("SHORT 0.50", "Today: 3.00 EUR from 1 sale")
@@ -152,8 +154,7 @@ def test_switching_circles(terminals, programs, world, circle):
 
 def test_the_demo_pays_the_till(terminals, programs):
     screen = terminals.start(programs.krog, "demo").expect("accept").press("Enter")
-    screen.expect("Make a new key").press("Enter").expect("Once more")
-    screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
+    screen.expect("Join the circle").press("Enter")
     screen.expect("Balance", "live on 2").press("t").expect("Price").enter("3.50").expect(
         re.compile(r"PAID 3\.50 · \w")
     )
@@ -167,3 +168,53 @@ def test_a_refund_that_is_open_is_shown_and_not_offered_again(terminals, circle,
     screen.press("Enter").expect("Copies").press("r").expect("Refund to").press("Enter")
     screen.expect("Pending", "nothing new was signed")
     assert len(wallet.ok("payments")["payments"]) == 1
+
+
+def test_a_morning_at_the_counter(terminals, programs, circle, wallet):
+    circle.name(wallet.key, "Bakery")
+    counter, customer = programs.wallet(), programs.wallet(circle)
+    counter.ok("key", "watch", wallet.key.hex)
+    counter.add(circle.link)
+    till = terminals.wallet(counter, "till").expect("live on 2")
+
+    till.enter("3.50").expect("Waiting", "Code")
+    too_much = customer.pay(till.scan(), "5").expect(0)["note"]
+    till.expect("PAID 5.00", "1.50 too much").enter("72").expect("72.00 EUR", "Waiting")
+    till.press("C-x").expect("is cancelled").enter("7.20").expect("7.20 EUR", "Waiting")
+    customer.pay(wallet.key.hex, "7.20").expect(0)
+    till.expect("7.20 came from", "Waiting", "Today: 5.00").press("C-s").expect("PAID 7.20")
+
+    code = re.search(r"Code +(\S+)", till.enter("2").expect("Waiting").text())[1]
+    phone = terminals.wallet(customer).expect("Proven at").press("p").type("bakery")
+    phone.expect("your circle").press("Enter").expect("shop's code").enter(code.lower())
+    phone.expect("You pay 2.00 EUR").unlock().expect("Paid · block")
+    till.expect("PAID 2.00", "Today: 14.20 EUR from 3 sales")
+    wallet.ok("refund", too_much, "1.50", "--yes")
+    till.expect("Today: 12.70 EUR from 3 sales").press("C-g")
+    till.survives_resizing("Refunds 1.50 EUR", "Net 12.70 EUR", "Still open: 0 · unmatched: 0")
+    till.resize(160, 50).press("Down").expect("+2.00 EUR · Received", "Witnesses")
+    till.press("p").expect("to print").press("C-u")
+    (programs.folder / "user/accounts").mkdir()
+    till.type("~/acc").press("Tab").enter("day.html").expect("Saved as")
+    assert "12.70 EUR" in (programs.folder / "user/accounts/day.html").read_text()
+
+
+def test_what_is_due_is_offered_on_opening(terminals, circle, wallet):
+    landlord = circle.member("Landlord")
+    screen = terminals.wallet(wallet).expect("Proven at").press("S", "a").expect("Landlord")
+    screen.press("Enter").survives_resizing("A standing order to").enter("rent").enter("45")
+    screen.press("Enter", "Enter").expect("45.00 EUR a month", "due since")
+    screen = terminals.wallet(wallet).survives_resizing("Standing orders", "due since")
+    screen.press("Enter").expect("You pay 45.00 EUR").unlock().expect("Paid · block")
+    screen.press("Enter").expect("next on").press("Enter").expect("Nothing is due")
+    assert circle.balance(landlord) == 4500
+    screen.press("Escape").expect("Balance").press("s").expect("Valley Circle EUR", "in use")
+
+
+def test_a_payment_to_another_circle_takes_few_frames(terminals, treasury, harbour):
+    screen = terminals.wallet(treasury.online).expect("Proven at").press("p")
+    screen.expect("Amount in EUR").paste(harbour.pay_link(harbour.member())).press("Enter")
+    screen.expect("Amount in their currency").enter("5").press("Enter")
+    assert "post-date it" not in screen.expect("send it at once").words()
+    screen.press("C-g").expect("Frame")
+    assert int(re.search(r"Frame \d+ of (\d+)", screen.text())[1]) <= 38

@@ -110,7 +110,8 @@ def test_exports_are_safe_and_balance(programs, circle, wallet):
     assert "without your signature" in listed.err
     text = wallet.text("history", "--format", "csv").expect(0).out
     rows = list(csv.DictReader(io.StringIO(text)))
-    assert list(rows[0]) == ["date", *ENTRY_KEYS] and len(text.splitlines()) == 4
+    assert list(rows[0]) == ["date", *ENTRY_KEYS, "message", "category", "request", "account"]
+    assert len(text.splitlines()) == 4
     assert [row["amount"] for row in rows] == ["123.45", "-0.45", "-1.00"]
     texts = [row[column] for row in rows for column in ("type", "name", "memo")]
     assert not [cell for cell in texts if cell.startswith(tuple("=+-@")) or "\x1b" in cell]

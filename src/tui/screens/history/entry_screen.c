@@ -2,12 +2,14 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "tui/app/job.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
 #include "tui/screens/people/screens.h"
 #include "tui/screens/shop/screens.h"
+#include "wallet/history/books.h"
 #include "wallet/history/entry_details.h"
 #include "wallet/history/refund.h"
 #include "wallet/pay/payment.h"
@@ -71,6 +73,57 @@ static void ask_label(void *state)
                                          .accept = take_label});
 }
 
+static bool take_category(void *state, const char *answer, struct error *error)
+{
+    const struct entry_screen *screen = state;
+    return category_set(session_wallet(), screen->seq, answer, error);
+}
+
+static bool take_partys_category(void *state, const char *answer, struct error *error)
+{
+    const struct entry_screen *screen = state;
+    const struct posting *posting = &screen->details.posting;
+    struct wallet *wallet = session_wallet();
+    return category_set_for(wallet, posting_circle(posting, wallet), &posting->other, answer,
+                            error);
+}
+
+static void ask_category_of(const struct entry_screen *screen, bool is_partys)
+{
+    dialog_ask(&(struct dialog_question){
+        .title = is_partys ? _("A category for all their entries") : _("This entry's category"),
+        .text = _("It names the account in your books, such as rent or supplies:flour."),
+        .label = _("Category"),
+        .value = screen->details.posting.category,
+        .verb = _("save"),
+        .accept = is_partys ? take_partys_category : take_category});
+}
+
+static void ask_category(void *state)
+{
+    ask_category_of(state, false);
+}
+
+static void ask_partys_category(void *state)
+{
+    ask_category_of(state, true);
+}
+
+static void open_match(void *state)
+{
+    const struct entry_screen *screen = state;
+    match_open(screen->seq);
+}
+
+static void unmatch(void *state)
+{
+    struct entry_screen *screen = state;
+    struct error error;
+    if (!request_unmatch(session_wallet(), screen->seq, &error))
+        dialog_error(&error);
+    refresh(screen);
+}
+
 static void open_refund(void *state)
 {
     const struct entry_screen *screen = state;
@@ -109,16 +162,18 @@ static void describe_actions(struct view *view, const struct posting *posting)
         view_action(view, 'r', _("refund"), open_refund);
     if (account_has_key(&posting->other))
         view_action(view, 'c', _("person"), open_person);
+    if (refund_is_possible(posting) && !*posting->sale.text)
+        view_action(view, 'm', _("match"), open_match);
+    else if (*posting->sale.text && !text_equal(posting->sale.text, posting->ref.text))
+        view_action(view, 'u', _("unmatch"), unmatch);
+    view_action(view, 'a', _("category"), ask_category);
+    if (account_has_key(&posting->other))
+        view_action(view, 'A', _("their category"), ask_partys_category);
 }
 
-static void describe(void *state, struct view *view)
+static void describe_details(struct view *view, const struct entry_details *details)
 {
-    const struct entry_screen *screen = state;
-    const struct entry_details *details = &screen->details;
     const struct posting *posting = &details->posting;
-    view_error(view, &screen->error);
-    if (details->count == 0)
-        return;
     struct currency currency = session_currency();
     view_text(view, posting->is_unsigned ? STYLE_BAD : STYLE_STRONG, "%s %s · %s",
               phrase_change(posting->amount, &currency).text, currency.code,
@@ -129,7 +184,23 @@ static void describe(void *state, struct view *view)
         view_pair(view, item->label, item->is_warning ? STYLE_WARNING : STYLE_PLAIN, "%s",
                   item->value.text);
     }
-    describe_actions(view, posting);
+}
+
+void entry_describe(struct view *view, int64_t seq)
+{
+    SCOPED(entry_details) details = {0};
+    if (entry_details_read(&details, session_wallet(), seq, NULL, NULL))
+        describe_details(view, &details);
+}
+
+static void describe(void *state, struct view *view)
+{
+    const struct entry_screen *screen = state;
+    view_error(view, &screen->error);
+    if (screen->details.count == 0)
+        return;
+    describe_details(view, &screen->details);
+    describe_actions(view, &screen->details.posting);
 }
 
 void entry_open(int64_t seq)

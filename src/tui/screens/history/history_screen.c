@@ -208,6 +208,10 @@ static void describe_status(struct view *view, const struct history_screen *scre
 static void describe(void *state, struct view *view)
 {
     struct history_screen *screen = state;
+    struct view *beside = screen->shown.count > 0 ? view_beside(view) : NULL;
+    if (beside)
+        entry_describe(beside,
+                       screen->shown.items[list_selection(&screen->list, screen->shown.count)]);
     screen->width = view_width(view);
     view_title(view, _("History: %s"), entry_filter_phrase(screen->filter));
     if (screen->has_field)

@@ -7,12 +7,14 @@
 #include "tui/parts/file_output_screen.h"
 #include "tui/view/field.h"
 #include "wallet/history/lookup.h"
+#include "wallet/history/pages.h"
 #include "wallet/history/receipts.h"
 
 struct issuing {
     struct field typed;
     struct digest note;
     struct buf file;
+    struct buf page;
     struct error error;
 };
 
@@ -21,6 +23,7 @@ static void issuing_free(void *state)
     struct issuing *issuing = state;
     field_clear(&issuing->typed);
     buf_clear(&issuing->file);
+    buf_clear(&issuing->page);
     free(issuing);
 }
 
@@ -29,9 +32,11 @@ static bool issue(void *state, struct job *job, struct error *error)
     struct issuing *issuing = state;
     struct wallet *wallet = job_wallet(job, error);
     struct patience patience = job_patience(job);
+    buf_clear(&issuing->file);
     return wallet &&
            lookup_note(wallet, field_text(&issuing->typed), patience, &issuing->note, error) &&
-           receipt_issue(&issuing->file, wallet, &issuing->note, patience, error);
+           receipt_issue(&issuing->file, wallet, &issuing->note, patience, error) &&
+           page_of_receipt(&issuing->page, wallet, &issuing->file, error);
 }
 
 static void issued(void *state, const struct error *error)
@@ -45,9 +50,11 @@ static void issued(void *state, const struct error *error)
     summary_add(&summary, TONE_FACT, _("Note"), "%s", note.text);
     summary_add(&summary, TONE_ASIDE, NULL, "%s",
                 _("Anyone can check it with the circle's link, and needs no network for that."));
+    summary_add(&summary, TONE_ASIDE, NULL, "%s",
+                _("End the name in .html for a page that people can read and print."));
     AUTO_FREE char *name = xasprintf("receipt-%.8s.json", note.text);
     screen_close();
-    file_output_open(&summary, &issuing->file, name);
+    file_output_open_with_page(&summary, &issuing->file, &issuing->page, name);
 }
 
 static void submit(void *state)

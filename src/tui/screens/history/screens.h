@@ -3,10 +3,13 @@
 
 #include "base/lang.h"
 #include "core/nostr/values.h"
+#include "tui/view/view.h"
 #include "wallet/history/period.h"
 
 /* One entry of the history with its evidence, to label or to refund. */
 void entry_open(int64_t seq);
+/* The same, by what is stored, for a second column. */
+void entry_describe(struct view *view, int64_t seq);
 
 /* The whole history, to scroll, search and filter. */
 void history_open(void);

@@ -6,6 +6,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
+#include "wallet/history/books.h"
 #include "wallet/history/export.h"
 
 struct statement_screen {
@@ -14,6 +15,7 @@ struct statement_screen {
     struct balance balance;
     struct coverage coverage;
     struct turnover turnover;
+    struct totals totals;
     enum export_format format;
     char *path;
 };
@@ -45,6 +47,7 @@ static bool draw_up(void *state, struct job *job, struct error *error)
     struct interval interval = calendar_interval(&screen->calendar, screen->period);
     history_cover(wallet, &screen->balance, interval, &screen->coverage);
     screen->turnover = history_turnover(wallet, interval);
+    screen->totals = books_totals(wallet, interval);
     return db_check(wallet->db, error);
 }
 
@@ -92,11 +95,13 @@ static bool take_path(void *state, const char *answer, struct error *error)
 
 static void ask_path(struct statement_screen *screen, enum export_format format)
 {
+    static const char *const endings[] = {
+        [EXPORT_CSV] = "csv", [EXPORT_JOURNAL] = "journal", [EXPORT_PAGE] = "html"};
     struct period period = screen->period;
     struct day last = period.has_last ? period.last : calendar_day(&screen->calendar, clock_now());
     AUTO_FREE char *name =
         xasprintf("~/krog-%s-to-%s.%s", period.has_first ? day_text(period.first).text : "start",
-                  day_text(last).text, format == EXPORT_CSV ? "csv" : "journal");
+                  day_text(last).text, endings[format]);
     screen->format = format;
     dialog_ask(&(struct dialog_question){.title = _("Save the statement"),
                                          .label = _("File"),
@@ -115,6 +120,11 @@ static void save_csv(void *state)
 static void save_journal(void *state)
 {
     ask_path(state, EXPORT_JOURNAL);
+}
+
+static void save_page(void *state)
+{
+    ask_path(state, EXPORT_PAGE);
 }
 
 static void open_entries(void *state)
@@ -141,6 +151,13 @@ static void describe_statement(void *state, struct view *view)
     view_pair(view, "", STYLE_PLAIN, "%s", turnover_phrase(&screen->turnover, &currency).text);
     describe_balance(view, _("Closing balance"), coverage->closing, coverage->has_closing);
     view_gap(view);
+    for (enum heading heading = 0; heading < HEADING_COUNT; heading++)
+        if (screen->totals.of[heading].minor != 0)
+            view_pair(view, heading_phrase(heading), STYLE_PLAIN, "%s",
+                      phrase_change(screen->totals.of[heading], &currency).text);
+    view_pair(view, _("Revenue"), STYLE_STRONG, "%s",
+              phrase_money(totals_revenue(&screen->totals), &currency).text);
+    view_gap(view);
     if (coverage->is_complete)
         view_text(view, STYLE_GOOD, _("Complete, as of block %lld."),
                   (long long)screen->balance.height);
@@ -151,6 +168,7 @@ static void describe_statement(void *state, struct view *view)
     view_action(view, PRESS_ENTER, _("entries"), open_entries);
     view_action(view, 'c', _("save as CSV"), save_csv);
     view_action(view, 'l', _("save for hledger"), save_journal);
+    view_action(view, 'p', _("save to print"), save_page);
 }
 
 void statement_open(struct period period)

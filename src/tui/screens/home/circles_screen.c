@@ -28,7 +28,9 @@ static void circles_free(void *state)
 
 static bool is_open(const struct home *home)
 {
-    return text_equal(home->folder, session_wallet()->folder);
+    AUTO_FREE char *listed = realpath(home->folder, NULL);
+    AUTO_FREE char *open = realpath(session_wallet()->folder, NULL);
+    return text_equal(listed, open);
 }
 
 static void describe_row(void *state, size_t index, struct row *row)
@@ -85,7 +87,9 @@ void circles_open(void)
     struct circles_screen *screen = xcalloc(1, sizeof *screen);
     screen->list =
         (struct list){.describe = describe_row, .choose = choose_row, .verb = _("switch")};
+    AUTO_FREE char *first = homes_choose(session_request()->home, HOME_OPEN, NULL);
     homes_list(&screen->homes);
+    homes_include(&screen->homes, first);
     for (size_t i = 0; i < screen->homes.count; i++)
         if (is_open(&screen->homes.items[i]))
             screen->list.selected = i;

@@ -9,7 +9,9 @@
 #include "tui/screens/home/screens.h"
 #include "tui/screens/keys/screens.h"
 #include "tui/screens/pay/screens.h"
+#include "tui/screens/shop/screens.h"
 #include "wallet/home/circle.h"
+#include "wallet/shop/standing.h"
 
 /* The link that the program was started with, until it has been offered. */
 static const char *waiting_link;
@@ -21,8 +23,10 @@ static void offer_link(const char *text)
     const struct wallet *wallet = session_wallet();
     struct link link;
     struct error error;
-    if (!circle_parse_link(&link, text, wallet->allow_local || session_request()->allow_local,
-                           &error))
+    if (short_link_is_meant(text))
+        payee_open(text);
+    else if (!circle_parse_link(&link, text, wallet->allow_local || session_request()->allow_local,
+                                &error))
         dialog_error(&error);
     else if (link.has_receiver)
         payee_open(text);
@@ -45,6 +49,8 @@ static void open_next(void)
             menu_open_named(TAKE(waiting_screen));
         else if (session_request()->offline)
             air_gap_open();
+        else if (wallet->can_sign && standing_count_due(session_wallet()) > 0)
+            standing_open();
     }
 }
 

@@ -42,8 +42,10 @@ static void key_form_free(void *state)
 static bool store(void *state, struct job *job, struct error *error)
 {
     struct key_form *form = state;
-    const struct secret *passphrase = field_secret(&form->passphrase);
-    struct wallet *wallet = job_wallet(job, error);
+    OWNED(secret) *passphrase = session_request()->demo
+                                    ? secret_read_file(session_request()->passphrase_file, error)
+                                    : secret_copy(field_secret(&form->passphrase));
+    struct wallet *wallet = passphrase ? job_wallet(job, error) : NULL;
     if (!wallet)
         return false;
     if (form->imports)
@@ -92,7 +94,10 @@ static void submit(void *state)
 {
     static const struct job_type type = {.work = store, .done = stored};
     struct key_form *form = state;
-    if (is_locked_already(form) || unlock_check_new(&form->passphrase, &form->again, &form->error))
+    if (session_request()->demo)
+        job_run(&type, _("Making a key for practice…"));
+    else if (is_locked_already(form) ||
+             unlock_check_new(&form->passphrase, &form->again, &form->error))
         job_run(&type, _("Locking the key with your passphrase…"));
     else
         ask_again(form);
@@ -130,6 +135,8 @@ static void open_form(bool imports)
         .is_secret = true, .is_optional = true, .hint = _("optional, to mix into the key")};
     form->passphrase.is_secret = form->again.is_secret = true;
     screen_open(&type, form);
+    if (session_request()->demo)
+        submit(form);
 }
 
 static void make_new(void)
@@ -205,6 +212,10 @@ static void describe_ways(void *list, struct view *view)
 void key_setup_open(void)
 {
     static const struct screen_type type = {.describe = describe_ways, .free = free};
+    if (session_request()->demo) {
+        make_new();
+        return;
+    }
     struct list *list = xmalloc(sizeof *list);
     *list = (struct list){.describe = describe_way, .choose = choose_way, .verb = _("choose")};
     screen_open(&type, list);

@@ -32,6 +32,11 @@ static bool has_secret(void)
     return session_wallet()->can_sign;
 }
 
+static bool has_passphrase(void)
+{
+    return has_secret() && !session_request()->demo;
+}
+
 static const struct choice choices[] = {
     {'b', N_("back up"), N_("Save all that the relays can't give back"), backup_open, NULL},
     {'s', N_("sheet"), N_("Save a page to print, with the encrypted key"), backup_open_sheet,
@@ -39,7 +44,7 @@ static const struct choice choices[] = {
     {'c', N_("copy the public key"), N_("For a machine that watches it"), copy_public_key, NULL},
     {'Q', N_("QR code"), N_("The same, for a scanner"), scan_public_key, NULL},
     {'e', N_("export"), N_("Copy the encrypted key, for another program"), export_key, has_secret},
-    {'p', N_("passphrase"), N_("Change the key's passphrase"), passphrase_open, has_secret},
+    {'p', N_("passphrase"), N_("Change the key's passphrase"), passphrase_open, has_passphrase},
 };
 
 static void introduce(struct view *view)

@@ -9,6 +9,7 @@
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
 #include "wallet/home/keyring.h"
+#include "wallet/pay/order_code.h"
 #include "wallet/people/members.h"
 #include "wallet/people/people.h"
 #include "wallet/text/phrase.h"
@@ -89,10 +90,25 @@ static void start_proving(void *state)
     job_run(&type, _("Proving your cover, and that they are a member…"));
 }
 
+/* False unless it brought an amount, which then stands in its place. */
+static bool take_code(struct paying *paying)
+{
+    if (!order_set_code(&paying->order, field_text(&paying->amount), &paying->error))
+        return false;
+    bool has_price = paying->order.price.minor > 0;
+    paying->error.code = ERROR_NONE;
+    paying->amount.hint = _("the code leaves the amount to you");
+    field_set(&paying->amount, has_price ? amount_decimal(paying->order.price).text : "");
+    screen_focus(0);
+    return has_price;
+}
+
 static void submit(void *state)
 {
     struct paying *paying = state;
     paying->order.again = false;
+    if (pay_code_is_meant(field_text(&paying->amount)) && !take_code(paying))
+        return;
     if (order_set_price(&paying->order, field_text(&paying->amount), &paying->office->currency,
                         &paying->error) &&
         order_set_memo(&paying->order, field_text(&paying->memo), &paying->error))
@@ -161,6 +177,7 @@ void amount_open(const struct order *order)
     }
     struct paying *paying = xcalloc(1, sizeof *paying);
     paying->order = *order;
+    paying->amount.hint = *order->to.ref.text ? NULL : _("or the shop's code");
     paying->memo = (struct field){.is_optional = true, .hint = _("optional, and only you see it")};
     field_set(&paying->memo, order->memo);
     screen_open_step(&type, paying);

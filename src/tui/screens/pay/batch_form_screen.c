@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "core/ledger/day.h"
 #include "tui/app/screen.h"
+#include "tui/app/session.h"
 #include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/file_output_screen.h"
@@ -27,6 +28,7 @@ struct batch_form {
     struct field at;
     struct field token;
     struct field encoding;
+    struct currency currency; /* the receiver's, or empty if the home hasn't read their circle */
 
     struct batch batch;
     struct buf file;
@@ -147,10 +149,30 @@ static void describe_payroll(struct batch_form *form, struct view *view)
     view_field(view, _("Encoding"), &form->encoding);
 }
 
+static void learn_currency(void *state)
+{
+    struct batch_form *form = state;
+    struct order order = {0};
+    form->currency = session_currency();
+    if (!order_address(&order, session_wallet(), field_text(&form->subject), NULL) ||
+        !order_crosses(&order, session_wallet()))
+        return;
+    struct reader *reader = wallet_reader_for(session_wallet(), &order.to, NULL);
+    const struct office *office = reader ? reader_office(reader) : NULL;
+    form->currency = office ? office->currency : (struct currency){0};
+}
+
 static void describe_payment(struct batch_form *form, struct view *view)
 {
+    const char *code = form->currency.code;
+    struct currency own = session_currency();
+    form->at.hint = *code && !currency_equal(&form->currency, &own)
+                        ? _("now, since a quote lasts only minutes")
+                        : _("now, or like 14:30 or +20m");
     view_field(view, _("To"), &form->subject);
-    view_field(view, _("Amount"), &form->amount);
+    view_field(view,
+               *code ? phrase_format(_("Amount in %s"), code).text : _("Amount in their currency"),
+               &form->amount);
     view_field(view, _("When"), &form->at);
     view_field(view, _("Memo"), &form->memo);
     view_field(view, _("Token"), &form->token);
@@ -205,6 +227,7 @@ static struct batch_form *open_form(const struct signable *kind, bool is_payroll
         .kind = kind,
         .is_payroll = is_payroll,
         .is_carried = is_carried,
+        .currency = session_currency(),
         .subject.is_path = is_payroll,
         .memo = {.is_optional = true, .hint = _("optional, and only you see it")},
         .token = {.is_optional = !is_payroll, .hint = _("optional: it pays at most once")},
@@ -214,7 +237,8 @@ static struct batch_form *open_form(const struct signable *kind, bool is_payroll
     if (is_payroll)
         suggest_token(form);
     else if (kind->pays)
-        form->subject.hint = _("a contact, a key or a link");
+        form->subject =
+            (struct field){.hint = _("a contact, a key or a link"), .changed = learn_currency};
     screen_open(&type, form);
     return form;
 }

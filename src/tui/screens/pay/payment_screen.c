@@ -60,8 +60,10 @@ static void open_receipt(void *state)
     receipt_open(&screen->note);
 }
 
-static void describe_details(struct view *view, const struct payment *payment)
+void payment_describe(struct view *view, const struct payment *payment)
 {
+    view_text(view, style_of_status(payment->status), "%s", phrase_payment(payment).text);
+    view_gap(view);
     view_pair(view, _("To"), STYLE_PLAIN, "%s", ledger_receiver(payment).text);
     view_pair(view, _("Amount"), STYLE_STRONG, "%s",
               phrase_money(payment->note.amount, &payment->currency).text);
@@ -78,9 +80,7 @@ static void describe_payment(void *state, struct view *view)
     const struct payment_screen *screen = state;
     const struct payment *payment = &screen->payment;
     bool is_open = payment_status_is_open(payment->status);
-    view_text(view, style_of_status(payment->status), "%s", phrase_payment(payment).text);
-    view_gap(view);
-    describe_details(view, payment);
+    payment_describe(view, payment);
     view_gap(view);
     view_text(view, STYLE_PLAIN, "%s",
               is_open ? phrase_waiting(payment->reason) : phrase_payment_advice(payment).text);

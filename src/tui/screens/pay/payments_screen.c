@@ -58,6 +58,11 @@ static void choose_row(void *state, size_t index)
 static void describe_list(void *state, struct view *view)
 {
     struct payments_screen *screen = state;
+    struct view *beside = screen->payments.count > 0 ? view_beside(view) : NULL;
+    size_t index = list_selection(&screen->list, screen->payments.count);
+    struct payment payment;
+    if (beside && payment_load(session_wallet(), note_at(screen, index), &payment, NULL))
+        payment_describe(beside, &payment);
     screen->width = view_width(view);
     view_title(view, _("Your payments"));
     if (screen->payments.count == 0)

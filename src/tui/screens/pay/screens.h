@@ -46,6 +46,9 @@ void payee_choose(const char *title, void (*chosen)(const struct link *to));
 /* One stored payment. While it is open the screen sends it and follows it; Esc only stops that. */
 void payment_open(const struct digest *note);
 
+/* Its status and details, for a second column too. */
+void payment_describe(struct view *view, const struct payment *payment);
+
 /* The list of this home's payments. */
 void payments_open(void);
 

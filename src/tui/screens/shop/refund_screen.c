@@ -32,14 +32,7 @@ static void refunding_free(void *state)
 static void refresh(void *state)
 {
     struct refunding *refunding = state;
-    const struct posting *posting = &refunding->posting;
-    struct wallet *wallet = session_wallet();
-    struct key payer;
-    struct link link;
-    refunding->refunds = refunds_recall(wallet, &posting->note);
-    refunding->needs_link =
-        account_key(&posting->other, &payer) &&
-        !person_address(wallet, posting_circle(posting, wallet), &payer, &link, NULL);
+    refunding->refunds = refunds_recall(session_wallet(), &refunding->posting.note);
 }
 
 static bool prepare(void *state, struct job *job, struct error *error)
@@ -59,6 +52,7 @@ static void prepared(void *state, const struct error *error)
     struct refunding *refunding = state;
     bool repeats = error && error->code == ERROR_REPEAT && !refunding->again;
     refunding->again = false;
+    refunding->needs_link |= error && error->code == ERROR_BAD_LINK;
     job_keep_error(&refunding->error, repeats ? NULL : error);
     if (repeats) {
         dialog_confirm(_("Refund once more?"),

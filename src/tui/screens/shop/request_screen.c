@@ -10,8 +10,14 @@
 #include "tui/parts/request_code.h"
 #include "tui/screens/history/screens.h"
 
+enum {
+    PAYERS_MAX = 30
+};
+
 enum style style_of_request(const struct payment_request *request)
 {
+    if (request->status == REQUEST_CANCELLED)
+        return STYLE_QUIET;
     if (request->status == REQUEST_PAID || request->status == REQUEST_OVER)
         return STYLE_GOOD;
     return request->status == REQUEST_EXPIRED ? STYLE_BAD : STYLE_WARNING;
@@ -75,10 +81,23 @@ static void open_payment(void *state)
     entry_open(screen->request.last_seq);
 }
 
-static void describe_request(void *state, struct view *view)
+static void cancel(void *state)
 {
-    const struct request_screen *screen = state;
-    const struct payment_request *request = &screen->request;
+    struct request_screen *screen = state;
+    struct error error;
+    if (!request_cancel(session_wallet(), &screen->request, &error))
+        dialog_error(&error);
+}
+
+static void ask_cancel(void *state)
+{
+    (void)state;
+    dialog_confirm(_("Cancel this request?"), _("Whatever is paid for it later is unmatched."),
+                   _("cancel it"), cancel);
+}
+
+void request_describe(struct view *view, const struct payment_request *request)
+{
     struct currency currency = session_currency();
     view_title(view, _("Request for %s"), request_asked(request, &currency).text);
     view_pair(view, _("Status"), style_of_request(request), "%s",
@@ -89,6 +108,28 @@ static void describe_request(void *state, struct view *view)
         view_pair(view, _("Good until"), STYLE_PLAIN, "%s %s",
                   phrase_day(request->terms.expires, clock_now()).text,
                   phrase_time(request->terms.expires).text);
+    struct person billed;
+    if (billed_to(session_wallet(), &request->ref, &billed))
+        view_pair(view, _("Billed to"), STYLE_PLAIN, "%s", person_label(&billed).text);
+    view_pair(view, _("Ref"), STYLE_QUIET, "%s", request->ref.text);
+    SCOPED(numbers) entries = {0};
+    struct posting posting;
+    request_payments(session_wallet(), request, &entries);
+    for (size_t i = 0; i < min_size(entries.count, PAYERS_MAX); i++)
+        if (history_posting(session_wallet(), entries.items[entries.count - 1 - i], &posting))
+            view_pair(view, i == 0 ? _("From") : "", STYLE_PLAIN, "%s · %s",
+                      phrase_party(&posting.other, posting.name).text,
+                      phrase_amount(posting.amount, &currency).text);
+    if (entries.count > PAYERS_MAX)
+        view_pair(view, "", STYLE_QUIET, _("and %zu more"), entries.count - PAYERS_MAX);
+}
+
+static void describe_request(void *state, struct view *view)
+{
+    const struct request_screen *screen = state;
+    const struct payment_request *request = &screen->request;
+    request_describe(view, request);
+    request_code_describe_typed(view, &screen->code);
     request_code_describe(view, &screen->code);
     live_describe(view_status(view));
     if (request->last_seq > 0)
@@ -97,6 +138,7 @@ static void describe_request(void *state, struct view *view)
         return;
     view_action(view, 'c', _("copy the link"), copy_link);
     view_action(view, 's', _("save the code"), ask_picture);
+    view_action(view, 'x', _("cancel it"), ask_cancel);
 }
 
 void request_open(const struct payment_request *request)

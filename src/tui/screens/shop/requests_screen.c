@@ -31,19 +31,48 @@ static void refresh_list(void *state)
     requests_list(session_wallet(), LISTED_MAX, &screen->requests);
 }
 
+void request_describe_row(struct row *row, const struct payment_request *request)
+{
+    struct currency currency = session_currency();
+    row_column(row, DAY_WIDTH, STYLE_QUIET, "%s",
+               phrase_day(request->created_at, clock_now()).text);
+    row_add(row, STYLE_QUIET, "%s ", phrase_time(request->created_at).text);
+    row_column(row, ASKED_WIDTH, STYLE_PLAIN, "%s", request_asked(request, &currency).text);
+    row_add(row, style_of_request(request), "%s", request_phrase(request, &currency).text);
+    struct person billed;
+    if (billed_to(session_wallet(), &request->ref, &billed))
+        row_add(row, STYLE_PLAIN, " · %s",
+                phrase_format(_("billed to %s"), person_label(&billed).text).text);
+    if (*request->terms.memo || request->terms.is_sale)
+        row_add(row, STYLE_QUIET, " · %s",
+                request->terms.is_sale ? _("till") : request->terms.memo);
+}
+
 static void describe_row(void *state, size_t index, struct row *row)
 {
     const struct requests_screen *screen = state;
-    struct currency currency = session_currency();
     struct payment_request request;
-    if (!request_load(session_wallet(), screen->requests.items[index], &request))
+    if (request_load(session_wallet(), screen->requests.items[index], &request))
+        request_describe_row(row, &request);
+}
+
+static void describe_selected(struct view *view, const struct requests_screen *screen)
+{
+    struct view *beside = screen->requests.count > 0 ? view_beside(view) : NULL;
+    size_t index = list_selection(&screen->list, screen->requests.count);
+    struct payment_request request;
+    if (!beside || !request_load(session_wallet(), screen->requests.items[index], &request))
         return;
-    row_column(row, DAY_WIDTH, STYLE_QUIET, "%s", phrase_day(request.created_at, clock_now()).text);
-    row_add(row, STYLE_QUIET, "%s ", phrase_time(request.created_at).text);
-    row_column(row, ASKED_WIDTH, STYLE_PLAIN, "%s", request_asked(&request, &currency).text);
-    row_add(row, style_of_request(&request), "%s", request_phrase(&request, &currency).text);
-    if (*request.terms.memo || request.terms.is_sale)
-        row_add(row, STYLE_QUIET, " · %s", request.terms.is_sale ? _("till") : request.terms.memo);
+    request_describe(beside, &request);
+    SCOPED(qr) qr = {0};
+    AUTO_FREE char *link = request_short_link(session_wallet(), &request);
+    if (request_has_ended(&request) || !link || !qr_encode(&qr, link, NULL))
+        return;
+    view_pair(beside, _("Code"), STYLE_KEY, "%s",
+              request_pay_code(session_wallet(), &request).text);
+    view_gap(beside);
+    if (view_is_tall(view))
+        view_qr(beside, &qr);
 }
 
 static void choose_row(void *state, size_t index)
@@ -57,6 +86,7 @@ static void choose_row(void *state, size_t index)
 static void describe_list(void *state, struct view *view)
 {
     struct requests_screen *screen = state;
+    describe_selected(view, screen);
     view_title(view, _("Your requests"));
     if (screen->requests.count == 0)
         view_text(view, STYLE_QUIET, _("None has been made on this computer yet."));

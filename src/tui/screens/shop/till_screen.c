@@ -15,7 +15,9 @@
 
 enum {
     CONNECTING_MS = 3000, /* before it says that it isn't live */
-    RECENT_ROWS = 3
+    RECENT_ROWS = 5,
+    TALL_ROWS = 20,
+    STRAYS_SHOWN = 2
 };
 
 struct till {
@@ -27,6 +29,7 @@ struct till {
     struct request_code code;
     struct posting payment; /* its last, if it has one */
     struct takings takings;
+    int64_t rung_up;   /* the newest entry when that sale was made */
     int64_t heard;     /* the newest entry that the bell has rung for */
     int64_t straggler; /* an entry that paid another sale than the one on show, or 0 */
 
@@ -64,15 +67,19 @@ static void end_connecting(void *state)
 
 static int64_t newest_payment(const struct till *till)
 {
-    const struct numbers *payments = &till->takings.payments;
-    return max_int64(till->sale.last_seq, payments->count > 0 ? payments->items[0] : 0);
+    const struct numbers *entries = &till->takings.entries;
+    return max_int64(till->sale.last_seq,
+                     entries->count > 0 ? entries->items[entries->count - 1] : 0);
 }
 
 /* A customer may pay while the next is being served. */
 static void ring(struct till *till)
 {
     till->heard = newest_payment(till);
-    if (till->heard != till->sale.last_seq)
+    struct posting posting;
+    if (!history_posting(session_wallet(), till->heard, &posting) || posting.amount.minor < 0)
+        return;
+    if (*posting.sale.text && till->heard != till->sale.last_seq)
         till->straggler = till->heard;
     screen_bell();
 }
@@ -84,8 +91,8 @@ static void read_store(struct till *till)
         request_code_update(&till->code, &till->sale);
     if (!history_posting(wallet, till->sale.last_seq, &till->payment))
         till->payment = (struct posting){0};
-    takings_clear(&till->takings);
-    takings_read(&till->takings, wallet, &till->calendar, clock_now());
+    takings_read(&till->takings, wallet, &till->calendar,
+                 period_around(calendar_day(&till->calendar, clock_now()), PERIOD_DAY, 0));
 }
 
 static bool has_fork(void)
@@ -136,6 +143,8 @@ static void sell(void *state)
                request_issue(&till->sale, &terms, &till->error)) {
         field_clear(&till->price);
         till->straggler = 0;
+        till->rung_up = till->heard;
+        till->payment = (struct posting){0};
         till->error.code = ERROR_NONE;
         request_code_update(&till->code, &till->sale);
     }
@@ -144,13 +153,61 @@ static void sell(void *state)
 static void open_today(void *state)
 {
     const struct till *till = state;
-    history_open_on(day_text(till->takings.day).text);
+    history_open_on(day_text(till->takings.period.first).text);
 }
 
 static void open_sales(void *state)
 {
     (void)state;
     requests_open();
+}
+
+static void open_takings(void *state)
+{
+    (void)state;
+    takings_open();
+}
+
+static void copy_link(void *state)
+{
+    const struct till *till = state;
+    dialog_copy(_("The request's link"), till->code.link);
+}
+
+static void cancel_sale(void *state)
+{
+    struct till *till = state;
+    if (!request_cancel(session_wallet(), &till->sale, &till->error))
+        return;
+    put_sale_away(till);
+    read_store(till);
+    screen_notice(STYLE_PLAIN, _("The sale is cancelled."));
+}
+
+/* The first unmatched payment since the open sale on show was made, or 0. */
+static int64_t offered_stray(const struct till *till)
+{
+    const struct numbers *strays = &till->takings.strays;
+    for (size_t i = 0; till->code.link && i < strays->count; i++)
+        if (strays->items[i] > till->rung_up)
+            return strays->items[i];
+    return 0;
+}
+
+/* Where there is a choice of payments or of sales, the user makes it. */
+static void match(void *state)
+{
+    struct till *till = state;
+    const struct numbers *strays = &till->takings.strays;
+    int64_t newest = strays->items[strays->count - 1];
+    if (offered_stray(till) == newest) {
+        if (request_match(session_wallet(), &till->sale, newest, &till->error))
+            read_store(till);
+    } else if (strays->count == 1) {
+        match_open(newest);
+    } else {
+        takings_open();
+    }
 }
 
 static void describe_line(struct view *view, const struct till *till)
@@ -203,6 +260,9 @@ static void describe_sale(struct view *view, const struct till *till)
     else if (sale->status == REQUEST_OVER)
         view_text(view, STYLE_WARNING, _("That is %s too much."),
                   phrase_amount(request_excess(sale), &currency).text);
+    else if (sale->refunded.minor > 0)
+        view_text(view, STYLE_PLAIN, _("%s of that is refunded."),
+                  phrase_amount(sale->refunded, &currency).text);
     describe_payer(view, till);
 }
 
@@ -216,31 +276,71 @@ static void describe_straggler(struct view *view, const struct till *till)
                   phrase_party(&posting.other, posting.name).text);
 }
 
-static void describe_day(struct view *view, const struct till *till)
+static void describe_strays(struct view *view, const struct till *till)
+{
+    const struct numbers *strays = &till->takings.strays;
+    struct currency currency = session_currency();
+    struct posting posting;
+    int64_t first = offered_stray(till);
+    for (size_t i = strays->count - min_size(strays->count, STRAYS_SHOWN); i < strays->count; i++)
+        if (first > 0 && strays->items[i] >= first &&
+            history_posting(session_wallet(), strays->items[i], &posting))
+            view_text(view, STYLE_BANNER, _("%s came from %s without a code."),
+                      phrase_amount(posting.amount, &currency).text,
+                      phrase_party(&posting.other, posting.name).text);
+    if (first > 0 && first == strays->items[strays->count - 1] && !view_is_plain(view))
+        view_text(view, STYLE_WARNING, _("If it is for this sale, press Ctrl-S."));
+}
+
+static bool is_stray(const struct takings *takings, int64_t seq)
+{
+    for (size_t i = 0; i < takings->strays.count; i++)
+        if (takings->strays.items[i] == seq)
+            return true;
+    return false;
+}
+
+static void describe_day(struct view *view, const struct till *till, size_t rows)
 {
     const struct takings *takings = &till->takings;
+    const struct numbers *entries = &takings->entries;
     struct currency currency = session_currency();
     view_gap(view);
     struct posting posting;
-    for (size_t i = 0; i < min_size(takings->payments.count, RECENT_ROWS); i++)
-        if (history_posting(session_wallet(), takings->payments.items[i], &posting))
-            ledger_row_of_posting(view_row(view), &posting, view_width(view));
+    for (size_t i = 0; i < min_size(entries->count, rows); i++)
+        if (history_posting(session_wallet(), entries->items[entries->count - 1 - i], &posting))
+            ledger_row_of_arrival(view_row(view), &posting, is_stray(takings, posting.seq),
+                                  view_width(view));
+    view_gap(view);
     if (takings->lacking.minor > 0)
         view_text(view, STYLE_WARNING, _("Still short on today's sales: %s"),
                   phrase_money(takings->lacking, &currency).text);
-    if (takings->refunded.minor > 0)
-        view_text(view, STYLE_QUIET, _("Refunded of today's sales: %s"),
-                  phrase_money(takings->refunded, &currency).text);
-    if (takings->other.minor > 0)
-        view_text(view, STYLE_QUIET, _("Received today besides: %s"),
-                  phrase_money(takings->other, &currency).text);
+    if (takings->excess.minor > 0)
+        view_text(view, STYLE_WARNING, _("Paid too much, and not refunded: %s"),
+                  phrase_money(takings->excess, &currency).text);
+    if (takings->refunds.minor > 0)
+        view_text(view, STYLE_QUIET, _("Refunded today: %s"),
+                  phrase_money(takings->refunds, &currency).text);
+    if (takings->unmatched.minor > 0)
+        view_text(view, STYLE_WARNING, _("Unmatched today: %s"),
+                  phrase_money(takings->unmatched, &currency).text);
 }
 
+/* Beside a QR code there is one line for them, so the rarer ones are only named without one. */
 static void describe_keys(struct view *view, const struct till *till)
 {
-    view_onward(view, _("show the code"), sell);
-    view_action(view, PRESS_CONTROL('o'), _("today, refunds"), open_today);
-    view_action(view, PRESS_CONTROL('r'), _("all sales"), open_sales);
+    bool is_brief = till->code.link && !view_is_plain(view) && !view_is_tall(view);
+    view_onward(view, is_brief ? _("sell") : _("show the code"), sell);
+    if (till->takings.strays.count > 0)
+        view_action(view, PRESS_CONTROL('s'), _("match"), match);
+    if (till->code.link) {
+        view_action(view, PRESS_CONTROL('x'), _("cancel"), cancel_sale);
+        view_action(view, PRESS_CONTROL('g'), _("link"), copy_link);
+    } else {
+        view_action(view, PRESS_CONTROL('g'), _("takings"), open_takings);
+    }
+    view_action(view, PRESS_CONTROL('o'), is_brief ? NULL : _("today, refunds"), open_today);
+    view_action(view, PRESS_CONTROL('r'), is_brief ? NULL : _("all sales"), open_sales);
     if (till->sale.number > 0 || !field_is_empty(&till->price))
         view_action(view, PRESS_ESCAPE, _("clear"), clear_sale);
 }
@@ -250,23 +350,31 @@ static void describe(void *state, struct view *view)
     struct till *till = state;
     const struct takings *takings = &till->takings;
     struct currency currency = session_currency();
+    struct view *beside = till->code.link ? NULL : view_beside(view);
     describe_line(view, till);
     if (till->sale.number > 0)
         describe_sale(view, till);
     else if (!till->is_dead)
         view_title(view, _("Till"));
     describe_straggler(view, till);
-    if (till->sale.number > 0 && !till->code.link)
+    describe_strays(view, till);
+    if (till->sale.number > 0)
         view_gap(view);
+    request_code_describe_typed(view, &till->code);
+    view_gap(view);
     view_field(view, till->sale.number > 0 ? _("Next sale") : _("Price"), &till->price);
     view_error(view, &till->error);
     if (till->code.link)
         request_code_describe(view, &till->code);
-    else
-        describe_day(view, till);
+    else if (!beside)
+        describe_day(view, till, till->sale.number > 0 ? RECENT_ROWS / 2 : RECENT_ROWS);
+    if (beside) {
+        view_title(beside, _("Today"));
+        describe_day(beside, till, view_is_tall(view) ? TALL_ROWS : RECENT_ROWS);
+    }
     row_add(view_status(view), STYLE_STRONG,
-            ngettext("Today: %s from %zu sale", "Today: %s from %zu sales", takings->sales),
-            phrase_money(takings->total, &currency).text, takings->sales);
+            ngettext("Today: %s from %zu sale", "Today: %s from %zu sales", takings->sale_count),
+            phrase_money(takings->net, &currency).text, takings->sale_count);
     live_describe(view_status(view));
     describe_keys(view, till);
 }

@@ -1,0 +1,24 @@
+/* What a wide home screen shows beside its rows: the balance over time, and what awaits. */
+#pragma once
+
+#include "tui/view/view.h"
+
+enum {
+    CHART_DAYS = 60
+};
+
+/* A plain value that starts as `{0}`. */
+struct home_side {
+    int64_t chart[CHART_DAYS];
+    bool has_chart;
+    struct phrases awaiting;
+    struct phrases offers;
+};
+
+void home_side_read(struct home_side *side);
+
+/* Call it first, since it narrows the view. False if there is no room for it. */
+bool home_side_describe(struct view *view, const struct home_side *side);
+
+/* In its place: what awaits, on one line. */
+void home_side_describe_briefly(struct view *view, const struct home_side *side);
