@@ -16,6 +16,7 @@ extern const struct command_group receipt_commands;
 extern const struct command_group people_commands;
 extern const struct command_group history_commands;
 extern const struct command_group shop_commands;
+extern const struct command_group standing_commands;
 extern const struct command_group heart_commands;
 extern const struct command_group report_commands;
 extern const struct command_group audit_commands;

@@ -203,7 +203,9 @@ static bool run_circles(struct call *call, struct error *error)
 {
     (void)error;
     SCOPED(home_list) list = {0};
+    AUTO_FREE char *chosen = homes_choose(call_screen_request(call).home, HOME_OPEN, NULL);
     homes_list(&list);
+    homes_include(&list, chosen);
     json_open_array(&call->out, "circles");
     for (size_t i = 0; i < list.count; i++) {
         put_home(&call->out, &list.items[i]);
@@ -229,6 +231,7 @@ static bool run_demo(struct call *call, struct error *error)
     request.home = (struct home_choice){0};
     request.link = demo.link;
     request.demo = &demo;
+    request.passphrase_file = demo.passphrase_file;
     request.allow_local = true;
     return call_screens(call, &request, error);
 }

@@ -125,7 +125,7 @@ static void add_journal_header(struct export_writer *writer)
 }
 
 /* For hledger's --strict, before the first use. */
-static void declare(struct writer *writer, const char *account)
+static void declare(struct export_writer *writer, const char *account)
 {
     AUTO_FREE char *line = xasprintf("\naccount %s\n", account);
     if (strstr(buf_text(&writer->declared), line))

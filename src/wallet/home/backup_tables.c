@@ -65,6 +65,19 @@ static const struct table tables[] = {
      "INSERT OR IGNORE INTO acts VALUES (?1, ?2, ?3, ?4, ?5)"},
     {"invitations", "bbt", "SELECT lower(hex(invite)), lower(hex(token)), name FROM invitations",
      "INSERT OR IGNORE INTO invitations VALUES (?1, ?2, ?3)"},
+    {"cancellations", "ti", "SELECT ref, seq FROM cancellations",
+     "INSERT OR IGNORE INTO cancellations VALUES (?1, ?2)"},
+    {"matches", "it", "SELECT seq, ref FROM matches",
+     "INSERT OR IGNORE INTO matches VALUES (?1, ?2)"},
+    {"categories", "it", "SELECT seq, category FROM categories",
+     "INSERT OR IGNORE INTO categories VALUES (?1, ?2)"},
+    {"party_categories", "btt",
+     "SELECT lower(hex(circle)), account, category FROM party_categories",
+     "INSERT OR IGNORE INTO party_categories VALUES (?1, ?2, ?3)"},
+    {"standing_orders", "tttitiiiii",
+     "SELECT folded, name, link, price, currency, max, is_weekly, first, last, skipped"
+     " FROM standing_orders",
+     "INSERT OR IGNORE INTO standing_orders VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"},
 };
 
 static void write_row(struct buf *out, const struct rows *rows, const char *types)

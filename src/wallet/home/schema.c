@@ -4,6 +4,7 @@
 #include "store/decided.h"
 #include "store/evidence.h"
 #include "store/state_rows.h"
+#include "wallet/home/shop_schema.h"
 
 static const char wallet_schema_1[] =
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
@@ -95,7 +96,7 @@ static const char heart_schema_2[] =
 static const struct migration migrations[] = {
     {1, evidence_schema_1}, {1, wallet_schema_1},      {1, people_schema_1}, {1, request_schema_1},
     {1, prepare_schema_1},  {1, signing_log_schema_1}, {2, tally_schema_2},  {2, market_schema_2},
-    {2, traces_schema_2},   {2, decided_schema_2},     {2, heart_schema_2},
+    {2, traces_schema_2},   {2, decided_schema_2},     {2, heart_schema_2},  {2, shop_schema_2},
 };
 
 struct db *schema_open(const char *path, struct error *error)

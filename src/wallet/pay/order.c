@@ -8,6 +8,7 @@
 #include "core/nostr/key_text.h"
 #include "formats/amount_typed.h"
 #include "keys/signer.h"
+#include "wallet/pay/order_code.h"
 #include "wallet/pay/post.h"
 #include "wallet/people/contacts.h"
 
@@ -33,6 +34,8 @@ static bool address_link(struct link *to, struct wallet *wallet, const char *tex
 
 static bool address(struct link *to, struct wallet *wallet, const char *text, struct error *error)
 {
+    if (short_link_is_meant(text))
+        return short_link_address(wallet, text, to, error);
     if (link_is_meant(text))
         return address_link(to, wallet, text, error);
     if (key_is_meant(text))

@@ -92,7 +92,7 @@ def test_bash_offers_subcommands_files_and_folders(programs):
     assert krog.complete("pay", "--batch", "wa") == {"wages.csv", "wallet"}
     assert krog.complete("alarm", "check", "wag") == {"wages.csv"}
     assert krog.complete("--home", "=", "wa") == {"wallet"}
-    assert krog.complete("history", "--format", "") == {"csv", "hledger"}
+    assert krog.complete("history", "--format", "") == {"csv", "hledger", "html"}
     assert krog.complete("pay", "--memo", "") == set()
 
 

@@ -9,6 +9,7 @@
 #include "tui/parts/ledger_row.h"
 #include "tui/screens/heart/watch.h"
 #include "tui/screens/history/screens.h"
+#include "tui/screens/home/home_side.h"
 #include "tui/screens/home/menu.h"
 #include "tui/screens/keys/screens.h"
 #include "tui/screens/pay/screens.h"
@@ -36,6 +37,7 @@ struct home_screen {
     struct payment newest; /* stored_at is 0 if there is none */
     int64_t plot[PLOT_DAYS];
     bool has_plot;
+    struct home_side side;
     struct list list;
     size_t width;
 };
@@ -79,6 +81,7 @@ static void refresh(void *state)
 {
     struct home_screen *home = state;
     read_payments(home, session_wallet());
+    home_side_read(&home->side);
     watch_refresh();
     size_t count = postings_recent(session_wallet(), home->postings, POSTINGS_MAX);
     home->posting_count = 0;
@@ -218,11 +221,17 @@ static void take_paste(void *state)
 static void describe(void *state, struct view *view)
 {
     struct home_screen *home = state;
+    bool has_side = home_side_describe(view, &home->side);
     home->width = view_width(view);
     describe_balance(view);
     watch_describe_notices(view);
     backup_describe_reminder(view);
-    describe_plot(view, home);
+    if (has_side) {
+        view_gap(view);
+    } else {
+        home_side_describe_briefly(view, &home->side);
+        describe_plot(view, home);
+    }
     describe_rows(view, home);
     if (clock_now() - home->newest.stored_at < NEWS_FOR_S)
         row_add(view_status(view), style_of_status(home->newest.status), "%s",
