@@ -13,8 +13,8 @@ enum {
     POLL_RUBBISH_MAX = 64 << 10
 };
 
-struct letter {
-    TAILQ_ENTRY(letter) link;
+struct queued_message {
+    TAILQ_ENTRY(queued_message) link;
     struct request *request;
     struct message message;
     bool is_last;
@@ -25,7 +25,7 @@ struct lane {
     TAILQ_ENTRY(lane) link;
     struct url url;
     struct request_list requests;
-    TAILQ_HEAD(, letter) letters;
+    TAILQ_HEAD(, queued_message) letters;
     size_t bytes;
     bool is_full;
     uint64_t turn; /* the lowest comes next; it moves on by the bytes that are taken */
@@ -101,13 +101,13 @@ net_ticket mailbox_submit(struct mailbox *mailbox, struct request *request)
     return request->ticket;
 }
 
-static size_t letter_size(const struct letter *letter)
+static size_t letter_size(const struct queued_message *letter)
 {
     return sizeof *letter + letter->message.body.length;
 }
 
 /* Frees the letter, and gives its message. */
-static struct message open_letter(struct lane *lane, struct letter *letter)
+static struct message open_letter(struct lane *lane, struct queued_message *letter)
 {
     struct message message = letter->message;
     TAILQ_REMOVE(&lane->letters, letter, link);
@@ -134,8 +134,9 @@ static void forget(struct mailbox *mailbox, struct request *request)
 
 static void withdraw(struct mailbox *mailbox, struct request *request)
 {
-    struct letter *next;
-    for (struct letter *letter = TAILQ_FIRST(&request->lane->letters); letter; letter = next) {
+    struct queued_message *next;
+    for (struct queued_message *letter = TAILQ_FIRST(&request->lane->letters); letter;
+         letter = next) {
         next = TAILQ_NEXT(letter, link);
         if (letter->request != request)
             continue;
@@ -194,7 +195,7 @@ static bool take_message(struct mailbox *mailbox, struct message *message)
     mailbox->is_waiting = !lane;
     if (!lane)
         return false;
-    struct letter *letter = TAILQ_FIRST(&lane->letters);
+    struct queued_message *letter = TAILQ_FIRST(&lane->letters);
     if (lane->turn > mailbox->turn)
         mailbox->turn = lane->turn;
     lane->turn = mailbox->turn + letter_size(letter);
@@ -219,7 +220,7 @@ static bool parse_event(const struct mailbox *mailbox, struct message *message)
 bool net_poll(struct mailbox *mailbox, struct message *message)
 {
     for (size_t skipped = 0; skipped < POLL_RUBBISH_MAX && take_message(mailbox, message);) {
-        skipped += sizeof(struct letter) + message->body.length;
+        skipped += sizeof(struct queued_message) + message->body.length;
         if (parse_event(mailbox, message))
             return true;
     }
@@ -260,8 +261,8 @@ static bool post(struct request *request, struct message message, bool is_last)
         message_clear(&message);
         return false;
     }
-    struct letter *letter = xmalloc(sizeof *letter);
-    *letter = (struct letter){.request = request, .message = message, .is_last = is_last};
+    struct queued_message *letter = xmalloc(sizeof *letter);
+    *letter = (struct queued_message){.request = request, .message = message, .is_last = is_last};
     letter->message.ticket = request->ticket;
     TAILQ_INSERT_TAIL(&lane->letters, letter, link);
     lane->bytes += letter_size(letter);

@@ -2,18 +2,14 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
-#include "node/admin/health.h"
+#include "node/home/bell.h"
 #include "node/home/schema.h"
-#include "node/members/clearing.h"
-#include "node/members/register.h"
 #include "node/serve/node.h"
 #include "node/sync/publisher.h"
 
 enum {
     INSTRUCTION_MS = 30000,
-    POLL_MS = 10,
-    TICK_MS = 500,
-    PAYOUT_RETRY_MS = 60000
+    POLL_MS = 10
 };
 
 const char instructions_schema_2[] = "ALTER TABLE instructions ADD stewards BLOB;"
@@ -71,7 +67,7 @@ static bool give_up(struct db *db, int64_t number, const struct error *why, stru
                  _("The node has the instruction, but hasn't finished it. Run this again to see."));
 }
 
-struct waiting {
+struct instruction_wait {
     struct node_home *home;
     const struct node_setup *setup;
     struct db *db;
@@ -79,7 +75,7 @@ struct waiting {
 };
 
 /* False if no node will take the instruction. */
-static bool see_to_node(struct waiting *waiting, struct error *why)
+static bool see_to_node(struct instruction_wait *waiting, struct error *why)
 {
     if (waiting->own)
         return desk_is_signing(waiting->own->desk, why) || !why->code;
@@ -92,7 +88,7 @@ static bool see_to_node(struct waiting *waiting, struct error *why)
     return answer.signs || !why->code;
 }
 
-static bool await_outcome(struct waiting *waiting, int64_t number, struct cancel *cancel,
+static bool await_outcome(struct instruction_wait *waiting, int64_t number, struct cancel *cancel,
                           int64_t *height, struct error *error)
 {
     struct patience patience = patience_for(INSTRUCTION_MS, cancel);
@@ -116,7 +112,7 @@ bool instruction_carry_out(const struct instruction *instruction, struct node_ho
     int64_t number = place(db, instruction, error);
     if (number == 0)
         return false;
-    struct waiting waiting = {.home = home, .setup = setup, .db = db};
+    struct instruction_wait waiting = {.home = home, .setup = setup, .db = db};
     bool done = await_outcome(&waiting, number, cancel, height, error);
     if (waiting.own) {
         publisher_linger(waiting.own->parts.publisher, patience_for(LINGER_MS, cancel));
@@ -124,118 +120,4 @@ bool instruction_carry_out(const struct instruction *instruction, struct node_ho
     }
     node_home_unlock(home);
     return done;
-}
-
-static struct errand *take_oldest(struct db *db, int64_t *number)
-{
-    *number = db_number(db, "SELECT min(number) FROM instructions WHERE outcome IS NULL");
-    if (*number == 0 ||
-        !db_run(db, "UPDATE instructions SET taken = 1 WHERE number = ?1", db_int(*number)))
-        return NULL;
-    SCOPED(rows) rows = db_query(
-        db,
-        "SELECT type, key, credit, url, operator, stewards, length(stewards), required, notice,"
-        "  writes_off FROM instructions WHERE number = ?1",
-        db_int(*number));
-    if (!rows_next(&rows))
-        return NULL;
-
-    OWNED(errand) *errand = errand_new((enum errand_type)rows_int(&rows, 0));
-    errand->key = rows_key(&rows, 1);
-    errand->has_limit = !rows_is_null(&rows, 2);
-    errand->limit = rows_amount(&rows, 2);
-    errand->relay_operator = rows_is_null(&rows, 4) ? NULL : xstrdup(rows_text(&rows, 4));
-    if (errand->type == ERRAND_APPOINT) {
-        struct appointment *heart = errand->appointment = xmalloc(sizeof *heart);
-        *heart = (struct appointment){
-            .stewards.count = min_size((size_t)rows_int(&rows, 6) / KEY_SIZE, STEWARDS_MAX),
-            .stewards.required = (size_t)rows_int(&rows, 7),
-            .notice_s = rows_int(&rows, 8),
-            .writes_off = rows_int(&rows, 9),
-        };
-        rows_blob(&rows, 5, heart->stewards.keys, heart->stewards.count * KEY_SIZE);
-    }
-    enum url_use use = errand->type == ERRAND_API ? URL_API : URL_RELAY;
-    if (!rows_is_null(&rows, 3) && !url_parse(&errand->url, rows_text(&rows, 3), use, NULL))
-        return NULL;
-    return TAKE(errand);
-}
-
-/* False if none could be carried out. */
-static bool serve_oldest(struct node *node, struct db *db)
-{
-    int64_t number;
-    struct errand *errand = take_oldest(db, &number);
-    if (!errand)
-        return false;
-    struct answer answer = desk_ask(node->desk, errand);
-
-    /* If this node's stopping cut it short, the next node finishes it. */
-    if (cancel_is_raised(node->desk->stop))
-        return false;
-    publisher_store_progress(node->parts.publisher, db);
-    db_run(db,
-           "UPDATE instructions SET outcome = ?2, message = ?3, height = ?4, final = ?5"
-           "  WHERE number = ?1",
-           db_int(number), db_text(error_name(answer.error.code)), db_text(answer.error.message),
-           db_int(answer.height), db_int(answer.final));
-    return db_check(db, NULL);
-}
-
-struct clerk {
-    struct node *node;
-    struct db *db;
-    struct cancel *rung;
-    int64_t next_payout; /* by clock_ms() */
-    bool lacks_room;
-};
-
-static void answer_bell(void *context, struct bell_answer *answer)
-{
-    struct clerk *clerk = context;
-    answer->signs = desk_is_signing(clerk->node->desk, &answer->trouble);
-    cancel_raise(clerk->rung);
-}
-
-/* Gives how long to wait for the next round. */
-static int64_t do_round(struct clerk *clerk)
-{
-    struct node *node = clerk->node;
-    struct error error;
-    bool has_room = health_check_disk(node->setup.home, &error);
-    if (!has_room && !clerk->lacks_room)
-        setup_log(&node->setup, "%s", error.message);
-    clerk->lacks_room = !has_room;
-
-    if (!desk_is_signing(node->desk, &error))
-        return error.code || node->desk->is_following ? TICK_MS : POLL_MS;
-    while (!cancel_is_raised(node->desk->stop) && serve_oldest(node, clerk->db))
-        continue;
-    if (register_is_behind(clerk->db))
-        queue_put(node->desk->errands, errand_new(ERRAND_REGISTER));
-    if (node->keyset.clearing && clock_ms() >= clerk->next_payout &&
-        !clearing_pay_out(node->desk, node->keyset.clearing, clerk->db))
-        clerk->next_payout = clock_ms() + PAYOUT_RETRY_MS;
-    if (!db_check(clerk->db, &error))
-        setup_log(&node->setup, "%s", error.message);
-    return TICK_MS;
-}
-
-void *clerk_run(void *argument)
-{
-    struct node *node = argument;
-    if (node->keyset.was_exposed)
-        setup_log(&node->setup, "%s", keyset_exposure_text());
-    OWNED(db) *db = setup_connect(&node->setup);
-    OWNED(cancel) *rung = cancel_new();
-    struct clerk clerk = {.node = node, .db = db, .rung = rung};
-    struct error error;
-    OWNED(bell) *bell = bell_hang(node->setup.home, answer_bell, &clerk, &error);
-    if (!bell)
-        setup_log(&node->setup, "%s", error.message);
-    while (db && !cancel_is_raised(node->desk->stop)) {
-        cancel_lower(rung);
-        patience_wait(desk_patience(node->desk, do_round(&clerk)), cancel_fd(rung));
-    }
-    return NULL;
 }

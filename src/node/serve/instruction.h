@@ -21,6 +21,3 @@ struct instruction {
 MUST_USE bool instruction_carry_out(const struct instruction *instruction, struct node_home *home,
                                     struct db *db, const struct node_setup *setup,
                                     struct cancel *cancel, int64_t *height, struct error *error);
-
-/* The node's side, which takes the node: it answers the bell, and carries instructions out. */
-void *clerk_run(void *argument);

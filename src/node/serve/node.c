@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "node/follow/collector.h"
-#include "node/serve/instruction.h"
+#include "node/serve/clerk.h"
 #include "node/sync/filler.h"
 #include "node/sync/publisher.h"
 #include "node/sync/recent.h"
@@ -44,7 +44,7 @@ struct node *node_start(const struct node_setup *setup, struct error *error)
     parts->leg_checkers = leg_checkers_new(desk);
 
     start_thread(node, council_run, parts);
-    start_thread(node, clerk_run, node);
+    start_thread(node, clerk_run, parts);
     if (setup->serves) {
         start_thread(node, collector_run, desk);
         start_thread(node, filler_run, desk);

@@ -13,7 +13,7 @@ enum {
     SKIPPED_MAX = 64 /* in one call, so that no relay can keep the caller from its timers */
 };
 
-struct lane {
+struct channel_lane {
     net_ticket standing; /* or 0 */
     net_ticket renewal;  /* takes its place at its EOSE; or 0 */
     int64_t due;         /* by clock_ms(): to renew, or to give a renewal up */
@@ -24,32 +24,33 @@ struct lane {
     int64_t answered_for; /* the `asked_at` of the last that it answered, or -1 */
 };
 
-struct seen {
+struct seen_messages {
     uint64_t fingerprint;
     int64_t height; /* of a block */
 };
 
-struct channel {
+struct witness_channel {
     struct office *office;
     const struct signer *signer;
     struct mailbox *mailbox;
     struct filter_list filters;
-    struct lane lanes[RELAYS_MAX];
+    struct channel_lane lanes[RELAYS_MAX];
     uint8_t hash_key[crypto_shorthash_KEYBYTES];
-    struct seen seen[SEEN_SLOTS];
+    struct seen_messages seen[SEEN_SLOTS];
 };
 
-static const struct url *url_of(const struct channel *channel, const struct lane *lane)
+static const struct url *url_of(const struct witness_channel *channel,
+                                const struct channel_lane *lane)
 {
     return &channel->office->relays[lane - channel->lanes].url;
 }
 
-static bool is_up(const struct lane *lane)
+static bool is_up(const struct channel_lane *lane)
 {
     return lane->standing || lane->renewal;
 }
 
-static void drop(struct channel *channel, struct lane *lane)
+static void drop(struct witness_channel *channel, struct channel_lane *lane)
 {
     net_close(channel->mailbox, lane->standing);
     net_close(channel->mailbox, lane->renewal);
@@ -59,12 +60,12 @@ static void drop(struct channel *channel, struct lane *lane)
 }
 
 /* Gives when it must be called again. */
-static int64_t tend(struct channel *channel)
+static int64_t tend(struct witness_channel *channel)
 {
     int64_t now = clock_ms();
     int64_t next = NEVER;
     for (size_t i = 0; i < channel->office->relay_count; i++) {
-        struct lane *lane = &channel->lanes[i];
+        struct channel_lane *lane = &channel->lanes[i];
         if (lane->due <= now && lane->renewal) {
             drop(channel, lane);
             net_hang_up(channel->mailbox, url_of(channel, lane));
@@ -78,10 +79,12 @@ static int64_t tend(struct channel *channel)
     return next;
 }
 
-struct channel *channel_new(const struct node_setup *setup, const struct office *office,
-                            const struct signer *signer, struct filter_list *filters)
+struct witness_channel *witness_channel_new(const struct node_setup *setup,
+                                            const struct office *office,
+                                            const struct signer *signer,
+                                            struct filter_list *filters)
 {
-    struct channel *channel = xcalloc(1, sizeof *channel);
+    struct witness_channel *channel = xcalloc(1, sizeof *channel);
     channel->office = office_share(office);
     channel->signer = signer;
     channel->mailbox = mailbox_new(setup->net, setup->allow_local);
@@ -95,7 +98,7 @@ struct channel *channel_new(const struct node_setup *setup, const struct office 
     return channel;
 }
 
-void channel_free(struct channel *channel)
+void witness_channel_free(struct witness_channel *channel)
 {
     mailbox_free(channel->mailbox);
     filter_list_clear(&channel->filters);
@@ -103,18 +106,18 @@ void channel_free(struct channel *channel)
     free(channel);
 }
 
-void channel_publish(struct channel *channel, const struct event *event)
+void witness_channel_publish(struct witness_channel *channel, const struct event *event)
 {
     for (size_t i = 0; i < channel->office->relay_count; i++)
         if (is_up(&channel->lanes[i]))
             net_publish(channel->mailbox, &channel->office->relays[i].url, event);
 }
 
-void channel_say(struct channel *channel, const struct draft *draft)
+void witness_channel_say(struct witness_channel *channel, const struct draft *draft)
 {
     OWNED(event) *event = draft_event(draft, signer_key(channel->signer));
     signer_sign_event(channel->signer, event);
-    channel_publish(channel, event);
+    witness_channel_publish(channel, event);
 }
 
 void heard_clear(struct heard *heard)
@@ -123,10 +126,10 @@ void heard_clear(struct heard *heard)
     *heard = (struct heard){0};
 }
 
-static struct lane *lane_of(struct channel *channel, net_ticket ticket)
+static struct channel_lane *lane_of(struct witness_channel *channel, net_ticket ticket)
 {
     for (size_t i = 0; i < channel->office->relay_count; i++) {
-        struct lane *lane = &channel->lanes[i];
+        struct channel_lane *lane = &channel->lanes[i];
         if (ticket == lane->standing || ticket == lane->renewal || ticket == lane->inquiry)
             return lane;
     }
@@ -134,24 +137,25 @@ static struct lane *lane_of(struct channel *channel, net_ticket ticket)
 }
 
 /* False for a copy that tells nothing. What an inquiry brings is wanted even if it came before. */
-static bool take_event(struct channel *channel, const struct message *message, bool was_asked,
-                       struct heard *heard)
+static bool take_event(struct witness_channel *channel, const struct message *message,
+                       bool was_asked, struct heard *heard)
 {
     const struct buf *text = &message->body;
     crypto_shorthash((uint8_t *)&heard->fingerprint, (const uint8_t *)buf_text(text), text->length,
                      channel->hash_key);
-    struct seen *seen = &channel->seen[heard->fingerprint % SEEN_SLOTS];
+    struct seen_messages *seen = &channel->seen[heard->fingerprint % SEEN_SLOTS];
     if (seen->fingerprint == heard->fingerprint && (seen->height > 0 || !was_asked)) {
         heard->height = seen->height;
         return seen->height > 0;
     }
     heard->event = event_parse(buf_text(text), text->length);
     if (heard->event && heard->event->kind == KIND_WITNESS_MESSAGE)
-        *seen = (struct seen){heard->fingerprint, 0};
+        *seen = (struct seen_messages){heard->fingerprint, 0};
     return heard->event != NULL;
 }
 
-static void take_end(struct channel *channel, struct lane *lane, const struct message *message)
+static void take_end(struct witness_channel *channel, struct channel_lane *lane,
+                     const struct message *message)
 {
     if (message->ticket == lane->inquiry) {
         lane->inquiry = 0;
@@ -168,7 +172,8 @@ static void take_end(struct channel *channel, struct lane *lane, const struct me
     }
 }
 
-bool channel_hear(struct channel *channel, struct patience patience, struct heard *heard)
+bool witness_channel_hear(struct witness_channel *channel, struct patience patience,
+                          struct heard *heard)
 {
     patience.deadline = min_int64(patience.deadline, tend(channel));
     for (size_t skipped = 0; skipped < SKIPPED_MAX; skipped++) {
@@ -176,7 +181,7 @@ bool channel_hear(struct channel *channel, struct patience patience, struct hear
         if (!net_poll(channel->mailbox, &message) &&
             !net_wait(channel->mailbox, patience, &message))
             return false;
-        struct lane *lane = lane_of(channel, message.ticket);
+        struct channel_lane *lane = lane_of(channel, message.ticket);
         if (!lane)
             continue;
         heard->relay = url_of(channel, lane);
@@ -190,16 +195,18 @@ bool channel_hear(struct channel *channel, struct patience patience, struct hear
     return true;
 }
 
-void channel_know_block(struct channel *channel, const struct heard *heard, int64_t height)
+void witness_channel_know_block(struct witness_channel *channel, const struct heard *heard,
+                                int64_t height)
 {
-    channel->seen[heard->fingerprint % SEEN_SLOTS] = (struct seen){heard->fingerprint, height};
+    channel->seen[heard->fingerprint % SEEN_SLOTS] =
+        (struct seen_messages){heard->fingerprint, height};
 }
 
-void channel_inquire(struct channel *channel, const struct filter_list *filters)
+void witness_channel_inquire(struct witness_channel *channel, const struct filter_list *filters)
 {
     int64_t now = clock_ms();
     for (size_t i = 0; i < channel->office->relay_count; i++) {
-        struct lane *lane = &channel->lanes[i];
+        struct channel_lane *lane = &channel->lanes[i];
         if (!is_up(lane) || (lane->inquiry && now < lane->asked_at + ANSWER_MS))
             continue;
         net_close(channel->mailbox, lane->inquiry);
@@ -209,7 +216,7 @@ void channel_inquire(struct channel *channel, const struct filter_list *filters)
     }
 }
 
-relay_set channel_answered(const struct channel *channel, int64_t since)
+relay_set witness_channel_answered(const struct witness_channel *channel, int64_t since)
 {
     relay_set answered = 0;
     for (size_t i = 0; i < channel->office->relay_count; i++)

@@ -162,7 +162,7 @@ static bool listen(struct council *council, int64_t deadline, struct error *erro
     for (size_t count = 0; count < HEARD_AT_ONCE_MAX && council->open == open; count++) {
         SCOPED(heard) heard = {.event = follower_take_held(&council->follower)};
         bool was_held = heard.event != NULL;
-        if (!was_held && !channel_hear(council->follower.channel, patience, &heard))
+        if (!was_held && !witness_channel_hear(council->follower.channel, patience, &heard))
             break;
         patience.deadline = 0;
         if (heard.height > 0)
@@ -186,7 +186,7 @@ static void take_errands(struct council *council)
         } else if (errand->type == ERRAND_ACT &&
                    recovery_take(&council->height.acts, &council->ledger->state, errand->event)) {
             if (errand->report)
-                channel_publish(council->follower.channel, errand->event);
+                witness_channel_publish(council->follower.channel, errand->event);
             errand->answer.waiting = true;
             errand_finish(errand);
         } else {
@@ -236,7 +236,7 @@ static void hand_over(struct council *council)
     draft_tag(&draft, "c", digest_hex(circle).text, NULL);
     draft_tag(&draft, "h", tag_scoped(circle, tag_number(council->open).text).text, NULL);
     draft_tag(&draft, "v", PROTOCOL_VERSION, NULL);
-    channel_say(council->follower.channel, &draft);
+    witness_channel_say(council->follower.channel, &draft);
     sitting_hurry(council->height.sitting);
     council->handed_over = council->open;
 }
@@ -244,7 +244,7 @@ static void hand_over(struct council *council)
 static bool vote(struct council *council, struct error *error)
 {
     struct height *height = &council->height;
-    struct channel *channel = council->follower.channel;
+    struct witness_channel *channel = council->follower.channel;
     if (council->leaving_until != NEVER)
         hand_over(council);
     height_vet(height, council->pool);
@@ -260,7 +260,7 @@ static bool vote(struct council *council, struct error *error)
 static bool begin(struct council *council, struct error *error)
 {
     const struct state *state = &council->ledger->state;
-    relay_set answered = channel_answered(council->follower.channel, 0);
+    relay_set answered = witness_channel_answered(council->follower.channel, 0);
     if (relay_set_count(answered) < office_answers_needed(state->office)) {
         if (clock_ms() >= council->started_ms + START_MS) {
             error_setf(error, ERROR_TOO_FEW_ANSWERS,

@@ -34,7 +34,7 @@ void follower_clear(struct follower *follower)
     for (size_t i = 0; i < follower->early_count; i++)
         event_free(follower->early[i].event);
     free(follower->early);
-    channel_release(&follower->channel);
+    witness_channel_release(&follower->channel);
 }
 
 static void add_by_signers(struct filter_list *list, struct filter filter,
@@ -64,9 +64,9 @@ void follower_listen(struct follower *follower)
         filter_add_tag(&messages, 'c', digest_hex(&office->pin.id).text);
         add_by_signers(&filters, messages, office, key_of(follower));
     }
-    channel_release(&follower->channel);
-    follower->channel = channel_new(follower->parts->desk->setup, office,
-                                    keyset_proposer(follower->parts->keyset), &filters);
+    witness_channel_release(&follower->channel);
+    follower->channel = witness_channel_new(follower->parts->desk->setup, office,
+                                            keyset_proposer(follower->parts->keyset), &filters);
     follower->asked_up_to = 0;
 }
 
@@ -152,7 +152,7 @@ static void credit(struct follower *follower, const struct heard *heard, int64_t
 {
     if (!heard)
         return;
-    channel_know_block(follower->channel, heard, height);
+    witness_channel_know_block(follower->channel, heard, height);
     publisher_credit(follower->parts->publisher, heard->relay, height);
 }
 
@@ -247,7 +247,7 @@ static void inquire(struct follower *follower)
             filter_add_author(&acts, &office->stewards.keys[i]);
         ARRAY_PUSH(filters.items, filters.count, acts);
     }
-    channel_inquire(follower->channel, &filters);
+    witness_channel_inquire(follower->channel, &filters);
     follower->asked_up_to = heights[HEIGHTS_ASKED - 1];
     follower->asked_at = clock_ms();
     follower->inquiry_due = follower->asked_at + INQUIRY_EVERY_MS;
@@ -258,7 +258,7 @@ void follower_work(struct follower *follower, bool is_wanted)
     int64_t now = clock_ms();
     int64_t tip = ledger_of(follower)->state.tip.height;
     bool has_more = tip >= follower->asked_up_to && now < follower->asked_at + INQUIRY_EVERY_MS &&
-                    channel_answered(follower->channel, follower->asked_at);
+                    witness_channel_answered(follower->channel, follower->asked_at);
     if (follower->asked_up_to == 0 || has_more ||
         ((is_wanted || follower->early_count > 0) && now >= follower->inquiry_due))
         inquire(follower);

@@ -16,7 +16,7 @@ struct early {
 /* Set `parts`, and zero the rest. */
 struct follower {
     const struct booker_setup *parts;
-    struct channel *channel; /* for the present office */
+    struct witness_channel *channel; /* for the present office */
 
     struct early *early; /* the oldest first */
     size_t early_count;

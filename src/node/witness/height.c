@@ -235,11 +235,11 @@ static bool is_locked(const struct sitting *sitting)
 }
 
 /* One relay more may be silent with --force, for an author whose own can't be told. */
-static bool relays_show_no_block(const struct height *height, const struct channel *channel,
+static bool relays_show_no_block(const struct height *height, const struct witness_channel *channel,
                                  const struct key *author)
 {
     const struct state *state = &ledger_of(height)->state;
-    relay_set answered = channel_answered(channel, height->ripe_since);
+    relay_set answered = witness_channel_answered(channel, height->ripe_since);
     size_t excused = relay_set_count(answered | relays_of_witness(state, author)) +
                      height->parts->desk->setup->force;
     return excused >= state->office->relay_count &&
@@ -250,7 +250,8 @@ static bool relays_show_no_block(const struct height *height, const struct chann
  * Of two recoveries of one block, a witness goes over to the first only while it is locked in
  * neither. So it signs one block in the place of each that is lost.
  */
-bool height_recover(struct height *height, const struct channel *channel, struct error *error)
+bool height_recover(struct height *height, const struct witness_channel *channel,
+                    struct error *error)
 {
     int64_t now = clock_ms();
     if (height->acts.proposals.count == 0 || now < height->recovery_due)

@@ -44,5 +44,5 @@ MUST_USE bool height_lead(struct height *height, struct pool *pool, bool is_need
 void height_vet(struct height *height, const struct pool *pool);
 
 /* Opens the height afresh once a recovery has passed, and the relays have shown no block. */
-MUST_USE bool height_recover(struct height *height, const struct channel *channel,
+MUST_USE bool height_recover(struct height *height, const struct witness_channel *channel,
                              struct error *error);

@@ -21,7 +21,7 @@ enum {
 };
 
 /* A witness in office, or one that a decision has named. */
-struct peer {
+struct fellow_witness {
     struct key key;
     int64_t heard_at; /* by clock_ms(), or 0 */
     int64_t dated;    /* its last ping */
@@ -38,9 +38,9 @@ struct muster {
     struct office *office;
     struct heart_proposal *changes; /* of witnesses, that have passed */
     size_t change_count;
-    struct peer *peers;
+    struct fellow_witness *peers;
     size_t peer_count;
-    struct channel *channel; /* NULL while there is nobody to talk to */
+    struct witness_channel *channel; /* NULL while there is nobody to talk to */
 
     int64_t pinged_at;
     bool owes_ping;
@@ -49,13 +49,13 @@ struct muster {
 
 static void muster_clear(struct muster *muster)
 {
-    channel_release(&muster->channel);
+    witness_channel_release(&muster->channel);
     office_release(&muster->office);
     free(muster->changes);
     free(muster->peers);
 }
 
-static struct peer *find_peer(const struct muster *muster, const struct key *key)
+static struct fellow_witness *find_peer(const struct muster *muster, const struct key *key)
 {
     for (size_t i = 0; i < muster->peer_count; i++)
         if (key_equal(&muster->peers[i].key, key))
@@ -80,9 +80,10 @@ static void read_changes(struct muster *muster)
 /* True if the key is new to the list that was there `before`. */
 static bool enlist(struct muster *muster, const struct muster *before, const struct key *key)
 {
-    const struct peer *known = find_peer(before, key);
+    const struct fellow_witness *known = find_peer(before, key);
     if (!find_peer(muster, key))
-        ARRAY_PUSH(muster->peers, muster->peer_count, known ? *known : (struct peer){.key = *key});
+        ARRAY_PUSH(muster->peers, muster->peer_count,
+                   known ? *known : (struct fellow_witness){.key = *key});
     return !known;
 }
 
@@ -110,7 +111,7 @@ static void follow_ledger(struct muster *muster)
     if (!has_news && before.peer_count == muster->peer_count)
         return;
 
-    channel_release(&muster->channel);
+    witness_channel_release(&muster->channel);
     muster->channel = NULL;
     if (muster->peer_count == 1 || !find_peer(muster, signer_key(muster->signer)))
         return;
@@ -121,11 +122,11 @@ static void follow_ledger(struct muster *muster)
         filter_add_author(&pings, &muster->peers[i].key);
     SCOPED(filter_list) filters = {0};
     ARRAY_PUSH(filters.items, filters.count, pings);
-    muster->channel = channel_new(muster->desk->setup, office, muster->signer, &filters);
+    muster->channel = witness_channel_new(muster->desk->setup, office, muster->signer, &filters);
     muster->owes_ping = true;
 }
 
-static bool is_present(const struct peer *peer, int64_t within_ms)
+static bool is_present(const struct fellow_witness *peer, int64_t within_ms)
 {
     return peer->heard_at > 0 && clock_ms() <= peer->heard_at + within_ms;
 }
@@ -134,8 +135,8 @@ static bool is_present(const struct peer *peer, int64_t within_ms)
 static void hear(struct muster *muster, const struct event *event)
 {
     const struct tag *step = tags_one(event_tags(event), "step");
-    struct peer *peer = find_peer(muster, &event->author);
-    struct peer now = {event->author, clock_ms(), .dated = event->created_at};
+    struct fellow_witness *peer = find_peer(muster, &event->author);
+    struct fellow_witness now = {event->author, clock_ms(), .dated = event->created_at};
     if (!peer || event->kind != KIND_WITNESS_MESSAGE || !text_equal(tag_value(step, 1), "ping") ||
         !tag_int(step, 2, &now.height) || !digest_from_hex(&now.digest, tag_value(step, 3)) ||
         !tags_name_digest(event_tags(event), "c", &muster->desk->pin.id) ||
@@ -158,7 +159,7 @@ static void ping(struct muster *muster, bool is_awaited)
     draft_tag(&draft, "c", digest_hex(&muster->desk->pin.id).text, NULL);
     draft_tag(&draft, "t", "ping", NULL);
     draft_tag(&draft, "v", PROTOCOL_VERSION, NULL);
-    channel_say(muster->channel, &draft);
+    witness_channel_say(muster->channel, &draft);
     muster->pinged_at = clock_ms();
     muster->owes_ping = false;
 }
@@ -166,7 +167,7 @@ static void ping(struct muster *muster, bool is_awaited)
 /* In a busy circle the tip has moved on by the time that a ping names it. */
 static bool holds_tip(const struct muster *muster, const struct key *key)
 {
-    const struct peer *peer = find_peer(muster, key);
+    const struct fellow_witness *peer = find_peer(muster, key);
     if (key_equal(key, signer_key(muster->signer)))
         return true;
     if (!is_present(peer, READY_MS))
@@ -250,7 +251,7 @@ void *muster_run(void *argument)
         see_to_proposer(&muster);
         while (!patience_is_over(tick)) {
             SCOPED(heard) heard = {0};
-            if (channel_hear(muster.channel, tick, &heard) && heard.event)
+            if (witness_channel_hear(muster.channel, tick, &heard) && heard.event)
                 hear(&muster, heard.event);
         }
         if (!db_check(db, NULL))

@@ -239,7 +239,7 @@ static bool is_due_to_pass(const struct waiting *waiting, bool is_leader, int64_
            (waiting->passes == 0 && errand->report && (!is_leader || errand_needs_outside(errand)));
 }
 
-void pool_pass_on(struct pool *pool, struct channel *channel, const struct digest *circle,
+void pool_pass_on(struct pool *pool, struct witness_channel *channel, const struct digest *circle,
                   bool is_leader)
 {
     int64_t now = clock_ms();
@@ -258,7 +258,7 @@ void pool_pass_on(struct pool *pool, struct channel *channel, const struct diges
         draft_tag(&draft, "step", "pass", NULL);
         draft_tag(&draft, "c", digest_hex(circle).text, NULL);
         draft_tag(&draft, "v", PROTOCOL_VERSION, NULL);
-        channel_say(channel, &draft);
+        witness_channel_say(channel, &draft);
     }
 }
 

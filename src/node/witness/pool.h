@@ -68,7 +68,7 @@ bool pool_has_new(const struct pool *pool);
 bool pool_has_bookable(const struct pool *pool);
 
 /* Tells the other witnesses of what they may lack. A leader need tell them little. */
-void pool_pass_on(struct pool *pool, struct channel *channel, const struct digest *circle,
+void pool_pass_on(struct pool *pool, struct witness_channel *channel, const struct digest *circle,
                   bool is_leader);
 
 /* Takes in what another has passed on. The event must be authentic. */

@@ -223,7 +223,7 @@ static bool publish(struct sealing *sealing, const struct event *event, struct e
     return true;
 }
 
-bool sealing_work(struct sealing *sealing, struct channel *channel, struct error *error)
+bool sealing_work(struct sealing *sealing, struct witness_channel *channel, struct error *error)
 {
     if (!begin_due_day(sealing, error))
         return false;

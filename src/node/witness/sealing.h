@@ -28,7 +28,8 @@ int64_t sealing_next_until(struct sealing *sealing);
 void sealing_hear(struct sealing *sealing, const struct event *event);
 
 /* For a witness that votes. If it fails, the sealing must be cleared unused. */
-MUST_USE bool sealing_work(struct sealing *sealing, struct channel *channel, struct error *error);
+MUST_USE bool sealing_work(struct sealing *sealing, struct witness_channel *channel,
+                           struct error *error);
 
 /* By clock_ms(): when sealing_work() is due, and since when a day has been voted on, or NEVER. */
 int64_t sealing_deadline(const struct sealing *sealing);

@@ -307,7 +307,7 @@ void sitting_quieten(struct sitting *sitting, bool is_standing)
     sitting->withholds_sign = !is_standing;
 }
 
-static void send_votes(const struct sitting *sitting, struct channel *channel,
+static void send_votes(const struct sitting *sitting, struct witness_channel *channel,
                        const struct votes *votes)
 {
     const struct slot *slot = &sitting->setup.slot;
@@ -317,7 +317,7 @@ static void send_votes(const struct sitting *sitting, struct channel *channel,
         if (vote->step == STEP_PROPOSE) {
             const struct event *proposed = find_motion(sitting, &vote->digest)->event;
             SCOPED(draft) draft = ballot_of_proposal(slot, vote, proposed, now);
-            channel_say(channel, &draft);
+            witness_channel_say(channel, &draft);
         } else if (vote->step != STEP_SIGN) {
             ARRAY_PUSH(plain.items, plain.count, *vote);
         }
@@ -325,12 +325,12 @@ static void send_votes(const struct sitting *sitting, struct channel *channel,
     for (size_t sent = 0; sent < plain.count; sent += BALLOT_VOTES_MAX) {
         SCOPED(draft) draft = ballot_of_votes(sitting->office, slot, plain.items + sent,
                                               min_size(plain.count - sent, BALLOT_VOTES_MAX), now);
-        channel_say(channel, &draft);
+        witness_channel_say(channel, &draft);
     }
     FOR_EACH_VOTE (vote, votes) {
         if (vote->step == STEP_SIGN && !sitting->withholds_sign) {
             SCOPED(draft) draft = ballot_of_sign(sitting->office, vote, now);
-            channel_say(channel, &draft);
+            witness_channel_say(channel, &draft);
         }
     }
 }
@@ -375,7 +375,7 @@ static bool may_gossip(const struct sitting *sitting)
     return !sitting->is_quiet || sitting->is_asked;
 }
 
-bool sitting_work(struct sitting *sitting, struct channel *channel, struct error *error)
+bool sitting_work(struct sitting *sitting, struct witness_channel *channel, struct error *error)
 {
     int64_t now = clock_ms();
     for (enum step step = STEP_PROPOSE; step < STEP_SIGN; step++) {

@@ -76,7 +76,8 @@ const struct motion *sitting_decision(const struct sitting *sitting);
 void sitting_quieten(struct sitting *sitting, bool is_standing);
 
 /* Runs the timers, writes, sends and gossips. If it fails, the sitting must be freed unused. */
-MUST_USE bool sitting_work(struct sitting *sitting, struct channel *channel, struct error *error);
+MUST_USE bool sitting_work(struct sitting *sitting, struct witness_channel *channel,
+                           struct error *error);
 
 /* After sitting_work(): the signed event, once, if I am its author and a quorum has signed. */
 MUST_USE struct event *sitting_finish(struct sitting *sitting);

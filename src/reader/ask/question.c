@@ -9,6 +9,7 @@ enum {
     SILENCE_MS = 10000, /* outlasts a stall of 4.4 s in connecting and another in answering */
     ANSWER_MS = 60000,  /* for one that only trickles */
     SLOW_MS = 800,      /* a relay that has said nothing this long when we leave was silent */
+    FRESH_MS = 50,
     STRAGGLERS_MS = 3000,
     STRAGGLERS_AGAIN_MS = 60000, /* so a command waits once, and a watch once a minute */
     LINGER_MS_MIN = 30,
@@ -165,9 +166,11 @@ static void end_part(struct question *question, struct relay_answer *answer, siz
     if (answer->heard_ms - question->asked_ms < STRAGGLERS_MS)
         answer->source->missed_ms = 0;
     question->reader->roll_call.answered += question->reader->roll_call.question == question;
-    /* A late answer may have sat in the mailbox, and says nothing of the relay's speed. */
-    source_answered(answer->source, question->left ? answer->source->health.round_trip_ms
-                                                   : answer->heard_ms - question->asked_ms);
+    /* A late answer that has sat in the mailbox only bounds the relay's speed. */
+    int64_t known_ms = answer->source->health.round_trip_ms;
+    bool has_sat = question->left && answer->heard_ms - question->reader->drained_ms > FRESH_MS;
+    source_answered(answer->source,
+                    has_sat && known_ms >= 0 ? known_ms : answer->heard_ms - question->asked_ms);
 }
 
 static bool deliver_to(struct question *question, struct relay_answer *answer,
@@ -244,10 +247,14 @@ bool questions_advance(struct reader *reader, struct patience patience)
     SCOPED(message) message = {0};
     struct patience until_due = {min_int64(patience.deadline, next_due_ms(reader)),
                                  patience.cancel};
-    if (net_poll(reader->mailbox, &message) || net_wait(reader->mailbox, until_due, &message))
+    if (net_poll(reader->mailbox, &message)) {
         deliver(reader, &message);
-    else
+    } else if (net_wait(reader->mailbox, until_due, &message)) {
+        reader->drained_ms = clock_ms();
+        deliver(reader, &message);
+    } else {
         note_drained(reader);
+    }
     return true;
 }
 

@@ -12,7 +12,7 @@ enum {
 };
 
 /* What one valid block says of the member. */
-struct step {
+struct dealings_step {
     int64_t height;
     int64_t prev;
     int64_t joined_at; /* or 0 */
@@ -20,15 +20,15 @@ struct step {
     size_t payer_count;
 };
 
-struct inquiry {
+struct dealings_inquiry {
     struct reader *reader;
     const struct key *key;
-    struct step *steps;
+    struct dealings_step *steps;
     size_t count;
     size_t sorted; /* so many are in the order of their heights */
 };
 
-static void inquiry_clear(struct inquiry *inquiry)
+static void dealings_inquiry_clear(struct dealings_inquiry *inquiry)
 {
     for (size_t i = 0; i < inquiry->count; i++)
         free(inquiry->steps[i].payers);
@@ -37,21 +37,23 @@ static void inquiry_clear(struct inquiry *inquiry)
 
 static int compare_steps(const void *a, const void *b)
 {
-    int64_t first = ((const struct step *)a)->height;
-    int64_t second = ((const struct step *)b)->height;
+    int64_t first = ((const struct dealings_step *)a)->height;
+    int64_t second = ((const struct dealings_step *)b)->height;
     return (first > second) - (first < second);
 }
 
-static const struct step *step_at(const struct inquiry *inquiry, int64_t height)
+static const struct dealings_step *step_at(const struct dealings_inquiry *inquiry, int64_t height)
 {
-    return inquiry->sorted == 0 ? NULL
-                                : bsearch(&(struct step){.height = height}, inquiry->steps,
-                                          inquiry->sorted, sizeof(struct step), compare_steps);
+    return inquiry->sorted == 0
+               ? NULL
+               : bsearch(&(struct dealings_step){.height = height}, inquiry->steps, inquiry->sorted,
+                         sizeof(struct dealings_step), compare_steps);
 }
 
-static void add_step(struct inquiry *inquiry, const struct block *block, const struct line *line)
+static void add_step(struct dealings_inquiry *inquiry, const struct block *block,
+                     const struct line *line)
 {
-    struct step step = {.height = block->head.height, .prev = line->prev};
+    struct dealings_step step = {.height = block->head.height, .prev = line->prev};
     for (size_t i = 0; i < block->entry_count; i++) {
         const struct entry *entry = &block->entries[i];
         if (entry->type == ENTRY_JOIN && key_equal(&entry->key, inquiry->key))
@@ -65,7 +67,7 @@ static void add_step(struct inquiry *inquiry, const struct block *block, const s
 
 static void take_blocks(void *context, struct event_list *events)
 {
-    struct inquiry *inquiry = context;
+    struct dealings_inquiry *inquiry = context;
     struct account account = account_of_key(inquiry->key);
     for (size_t i = 0; i < events->count; i++) {
         int64_t height = block_claimed_height(events->items[i], &inquiry->reader->link.pin.id);
@@ -77,7 +79,7 @@ static void take_blocks(void *context, struct event_list *events)
         if (line && line->prev < height)
             add_step(inquiry, judgement.block, line);
     }
-    array_sort(inquiry->steps, inquiry->count, sizeof(struct step), compare_steps);
+    array_sort(inquiry->steps, inquiry->count, sizeof(struct dealings_step), compare_steps);
     inquiry->sorted = inquiry->count;
 }
 
@@ -89,7 +91,7 @@ static int compare_keys(const void *a, const void *b)
 bool dealings_prove(struct dealings *dealings, struct reader *reader, const struct key *key,
                     const struct line *line, struct patience patience, struct error *error)
 {
-    SCOPED(inquiry) inquiry = {.reader = reader, .key = key};
+    SCOPED(dealings_inquiry) inquiry = {.reader = reader, .key = key};
     SCOPED(filter) filter = query_account(key, 0);
     reader_add_signers(reader, &filter, 1);
     struct trawl_terms terms = {&filter, 1, .pages_max = PAGES_MAX, .context = &inquiry,
@@ -103,7 +105,8 @@ bool dealings_prove(struct dealings *dealings, struct reader *reader, const stru
     AUTO_FREE struct key *payers = NULL;
     size_t count = 0;
     int64_t height = line->height;
-    for (const struct step *step; (step = step_at(&inquiry, height)); height = step->prev) {
+    for (const struct dealings_step *step; (step = step_at(&inquiry, height));
+         height = step->prev) {
         dealings->since = max_int64(dealings->since, step->joined_at);
         for (size_t i = 0; i < step->payer_count; i++)
             ARRAY_PUSH(payers, count, step->payers[i]);

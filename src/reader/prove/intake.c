@@ -26,7 +26,7 @@ struct haul_candidate {
     struct judgement judgement;
 };
 
-struct haul {
+struct intake_haul {
     struct reader *reader;
     struct arrival *arrivals;
     size_t arrival_count;
@@ -34,7 +34,7 @@ struct haul {
     size_t candidate_count;
 };
 
-static void haul_clear(struct haul *haul)
+static void intake_haul_clear(struct intake_haul *haul)
 {
     for (size_t i = 0; i < haul->candidate_count; i++)
         judgement_clear(&haul->candidates[i].judgement);
@@ -42,8 +42,8 @@ static void haul_clear(struct haul *haul)
     free(haul->arrivals);
 }
 
-static void add_arrival(struct haul *haul, const struct event *event, struct question *question,
-                        size_t answer)
+static void add_arrival(struct intake_haul *haul, const struct event *event,
+                        struct question *question, size_t answer)
 {
     if (event->kind != KIND_BLOCK)
         return;
@@ -68,7 +68,7 @@ static int compare_arrivals(const void *first, const void *second)
 }
 
 /* The end of the run of arrivals that claim to be the same event as the one at `first`. */
-static size_t end_of_copies(const struct haul *haul, size_t first, bool *are_equal)
+static size_t end_of_copies(const struct intake_haul *haul, size_t first, bool *are_equal)
 {
     const struct arrival *model = &haul->arrivals[first];
     size_t end = first + 1;
@@ -82,7 +82,7 @@ static size_t end_of_copies(const struct haul *haul, size_t first, bool *are_equ
  * Every copy must bear out its id, as a relay holds only what it has really sent. Copies that are
  * all alike stand or fall together, when they are judged. It sorts them.
  */
-static void drop_false_copies(struct haul *haul)
+static void drop_false_copies(struct intake_haul *haul)
 {
     array_sort(haul->arrivals, haul->arrival_count, sizeof *haul->arrivals, compare_arrivals);
     size_t kept = 0;
@@ -134,7 +134,7 @@ static int compare_candidates(const void *first, const void *second)
     return compare_arrivals(a->arrivals, b->arrivals);
 }
 
-static void group_arrivals(struct haul *haul)
+static void group_arrivals(struct intake_haul *haul)
 {
     for (size_t i = 0; i < haul->arrival_count; i++) {
         const struct arrival *arrival = &haul->arrivals[i];
@@ -149,7 +149,7 @@ static void group_arrivals(struct haul *haul)
 
 static void judge(void *context, size_t index)
 {
-    const struct haul *haul = context;
+    const struct intake_haul *haul = context;
     const struct reader *reader = haul->reader;
     struct haul_candidate *candidate = &haul->candidates[index];
     if (candidate->known)
@@ -239,7 +239,7 @@ static bool store_candidate(struct reader *reader, struct haul_candidate *candid
     return true;
 }
 
-static void store_candidates(struct haul *haul)
+static void store_candidates(struct intake_haul *haul)
 {
     struct reader *reader = haul->reader;
     int64_t tip = evidence_tip(&reader->evidence);
@@ -266,7 +266,7 @@ static bool commit(struct reader *reader, struct error *error)
     return forks_check(&reader->evidence, error);
 }
 
-static bool take_haul(struct haul *haul, struct error *error)
+static bool take_haul(struct intake_haul *haul, struct error *error)
 {
     struct reader *reader = haul->reader;
     drop_false_copies(haul);
@@ -304,7 +304,7 @@ static void drop_taken(const struct question *question, struct event_list *event
 
 bool intake_answers(struct reader *reader, struct error *error)
 {
-    SCOPED(haul) haul = {.reader = reader};
+    SCOPED(intake_haul) haul = {.reader = reader};
     for (struct question *question = reader->questions; question; question = question->next) {
         for (size_t i = 0; i < question->answer_count; i++) {
             const struct relay_answer *answer = &question->answers[i];
@@ -340,7 +340,7 @@ bool reader_take(struct reader *reader, const struct event *event, enum block_ve
 {
     reader_load_offices(reader);
     succession_clear(&reader->succession);
-    SCOPED(haul) haul = {.reader = reader};
+    SCOPED(intake_haul) haul = {.reader = reader};
     add_arrival(&haul, event, NULL, 0);
     bool taken = take_haul(&haul, error);
     const struct haul_candidate *candidate = haul.candidates;

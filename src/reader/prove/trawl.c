@@ -16,7 +16,7 @@ enum lane_state {
 };
 
 /* One filter on one relay. */
-struct lane {
+struct trawl_lane {
     size_t relay;
     struct filter filter;
     enum lane_state state;
@@ -33,7 +33,7 @@ struct trawl {
     struct trawl_terms terms;
     struct office *office;
     struct mailbox *mailbox;
-    struct lane lanes[RELAYS_MAX * TRAWL_FILTERS_MAX];
+    struct trawl_lane lanes[RELAYS_MAX * TRAWL_FILTERS_MAX];
     size_t lane_count;
     net_ticket vouchers[RELAYS_MAX];
     relay_set guarded;
@@ -41,7 +41,7 @@ struct trawl {
     bool has_lost_one;
 };
 
-static void ask(struct trawl *trawl, struct lane *lane)
+static void ask(struct trawl *trawl, struct trawl_lane *lane)
 {
     const struct url *url = &trawl->office->relays[lane->relay].url;
     bool stays = trawl->terms.listens && lane->pages == 0;
@@ -54,7 +54,7 @@ static void ask(struct trawl *trawl, struct lane *lane)
     lane->pages++;
 }
 
-static void start(struct trawl *trawl, struct lane *lane)
+static void start(struct trawl *trawl, struct trawl_lane *lane)
 {
     if (lane->live_ticket)
         net_close(trawl->mailbox, lane->live_ticket);
@@ -77,7 +77,7 @@ struct trawl *trawl_new(struct reader *reader, const struct trawl_terms *terms, 
     trawl->office = office_share(reader_office(reader));
     for (size_t relay = 0; relay < trawl->office->relay_count; relay++) {
         for (size_t i = 0; i < terms->filter_count; i++) {
-            struct lane *lane = &trawl->lanes[trawl->lane_count++];
+            struct trawl_lane *lane = &trawl->lanes[trawl->lane_count++];
             lane->relay = relay;
             filter_copy(&lane->filter, &terms->filters[i]);
             start(trawl, lane);
@@ -107,7 +107,8 @@ static void hand_over(struct trawl *trawl, struct event_list *events)
 }
 
 /* True if the lane now waits for the relay to let us in. Each relay is answered once. */
-static bool meet_challenge(struct trawl *trawl, struct lane *lane, const struct buf *challenge)
+static bool meet_challenge(struct trawl *trawl, struct trawl_lane *lane,
+                           const struct buf *challenge)
 {
     if (!trawl->terms.is_private || challenge->length == 0 || trawl->vouchers[lane->relay])
         return false;
@@ -126,7 +127,7 @@ static bool meet_challenge(struct trawl *trawl, struct lane *lane, const struct 
 }
 
 /* The next page is asked for before this one is judged, so that the relay works meanwhile. */
-static void end_page(struct trawl *trawl, struct lane *lane, const struct message *end)
+static void end_page(struct trawl *trawl, struct trawl_lane *lane, const struct message *end)
 {
     lane->ticket = 0;
     if (!meet_challenge(trawl, lane, &end->body)) {
@@ -146,7 +147,7 @@ static void end_page(struct trawl *trawl, struct lane *lane, const struct messag
     hand_over(trawl, &lane->page);
 }
 
-static void hear_page(struct trawl *trawl, struct lane *lane, struct message *message)
+static void hear_page(struct trawl *trawl, struct trawl_lane *lane, struct message *message)
 {
     if (message->type != MESSAGE_EVENT) {
         end_page(trawl, lane, message);
@@ -158,7 +159,7 @@ static void hear_page(struct trawl *trawl, struct lane *lane, struct message *me
         event_list_add(&lane->page, TAKE(message->event));
 }
 
-static void hear_live(struct trawl *trawl, const struct lane *lane, struct message *message)
+static void hear_live(struct trawl *trawl, const struct trawl_lane *lane, struct message *message)
 {
     struct filter timeless = lane->filter;
     timeless.since = timeless.until = 0;
@@ -176,7 +177,7 @@ static bool advance(struct trawl *trawl, struct patience patience)
     if (!net_wait(trawl->mailbox, patience, &message))
         return false;
     for (size_t i = 0; i < trawl->lane_count; i++) {
-        struct lane *lane = &trawl->lanes[i];
+        struct trawl_lane *lane = &trawl->lanes[i];
         if (message.ticket == lane->ticket)
             hear_page(trawl, lane, &message);
         else if (message.ticket == trawl->vouchers[lane->relay])
@@ -194,7 +195,7 @@ static struct haul weigh(const struct trawl *trawl, relay_set *busy)
     struct haul haul = {((relay_set)1 << relays) - 1, trawl->guarded, relays, .is_enough = false};
     *busy = 0;
     for (size_t i = 0; i < trawl->lane_count; i++) {
-        const struct lane *lane = &trawl->lanes[i];
+        const struct trawl_lane *lane = &trawl->lanes[i];
         if (lane->state != LANE_DONE)
             haul.answered &= ~((relay_set)1 << lane->relay);
         if (lane->state < LANE_DONE)

@@ -8,7 +8,7 @@
 #include "wallet/market/roll.h"
 
 /* A listing that may be news, and all that can be worked out of it on any thread. */
-struct arrival {
+struct advert_arrival {
     const struct event *event;
     const struct digest *circle;
     bool holds;
@@ -20,7 +20,7 @@ struct arrival {
 
 static void judge_arrival(void *context, size_t index)
 {
-    struct arrival *arrival = &((struct arrival *)context)[index];
+    struct advert_arrival *arrival = &((struct advert_arrival *)context)[index];
     struct listing listing;
     arrival->holds = listing_from_event(&listing, arrival->event) &&
                      digest_equal(&listing.circle, arrival->circle) &&
@@ -38,7 +38,7 @@ static void judge_arrival(void *context, size_t index)
 /* In SQL: whether a row gives way to the version ?3 of the time ?4. */
 #define IS_OLDER "(created_at < ?4 OR (created_at = ?4 AND version > ?3))"
 
-static void store_arrival(struct db *db, const struct arrival *arrival)
+static void store_arrival(struct db *db, const struct advert_arrival *arrival)
 {
     const struct event *event = arrival->event;
     SCOPED(buf) json = {0};
@@ -59,7 +59,7 @@ static void store_arrival(struct db *db, const struct arrival *arrival)
 
 void adverts_store(struct db *db, const struct digest *circle, const struct event_list *events)
 {
-    AUTO_FREE struct arrival *arrivals = NULL;
+    AUTO_FREE struct advert_arrival *arrivals = NULL;
     size_t count = 0;
     for (size_t i = 0; i < events->count; i++) {
         const struct event *event = events->items[i];
@@ -68,7 +68,7 @@ void adverts_store(struct db *db, const struct digest *circle, const struct even
                        db_text(key_hex(&event->author).text),
                        db_text(tags_text(event_tags(event), "d")), db_digest(&event->id),
                        db_int(event->created_at)))
-            ARRAY_PUSH(arrivals, count, ((struct arrival){event, .circle = circle}));
+            ARRAY_PUSH(arrivals, count, ((struct advert_arrival){event, .circle = circle}));
     }
     thread_spread(count, judge_arrival, arrivals);
     for (size_t i = 0; i < count; i++) {

@@ -16,7 +16,7 @@ enum {
 };
 
 /* One circle's listings on their way into the home. */
-struct reading {
+struct browse_reading {
     struct wallet *wallet;
     const struct digest *circle;
     struct harvest harvest;
@@ -24,7 +24,7 @@ struct reading {
     struct error trouble;
 };
 
-static void reading_clear(struct reading *reading)
+static void browse_reading_clear(struct browse_reading *reading)
 {
     harvest_clear(&reading->harvest);
     event_list_clear(&reading->deletions);
@@ -32,7 +32,7 @@ static void reading_clear(struct reading *reading)
 
 static void take_events(void *context, struct event_list *events)
 {
-    struct reading *reading = context;
+    struct browse_reading *reading = context;
     struct error why;
     db_begin(reading->wallet->db, DB_REPEATABLE);
     adverts_store(reading->wallet->db, reading->circle, events);
@@ -44,7 +44,7 @@ static void take_events(void *context, struct event_list *events)
 }
 
 /* A deletion should name the kind. For clients that don't, the latest listers are asked by name. */
-static bool start(struct reading *reading, struct reader *reader, struct error *error)
+static bool start(struct browse_reading *reading, struct reader *reader, struct error *error)
 {
     struct filter filters[TRAWL_FILTERS_MAX] = {0};
     filter_add_kind(&filters[0], KIND_LISTING);
@@ -69,7 +69,7 @@ static bool start(struct reading *reading, struct reader *reader, struct error *
     return has_started;
 }
 
-static bool finish(const struct reading *reading, struct haul haul, struct error *error)
+static bool finish(const struct browse_reading *reading, struct haul haul, struct error *error)
 {
     struct db *db = reading->wallet->db;
     if (reading->trouble.code)
@@ -99,7 +99,7 @@ static bool read_circle(struct wallet *wallet, struct reader *reader, struct pat
     const struct office *office = circle_office(reader, patience, error);
     if (!office)
         return false;
-    SCOPED(reading) reading = {wallet, .circle = &office->pin.id};
+    SCOPED(browse_reading) reading = {wallet, .circle = &office->pin.id};
     int64_t tip;
     if (!start(&reading, reader, error) || !blocks_find_tip(reader, patience, &tip, error))
         return false;

@@ -44,7 +44,7 @@ void printout_csv(struct buf *out, struct wallet *wallet, const struct catalogue
 }
 
 /* Where a listing stands on the page. */
-struct place {
+struct page_place {
     int64_t number;
     bool is_want;
     char *category; /* folded; empty ones come last */
@@ -53,8 +53,8 @@ struct place {
 
 static int compare_places(const void *first, const void *second)
 {
-    const struct place *a = first;
-    const struct place *b = second;
+    const struct page_place *a = first;
+    const struct page_place *b = second;
     if (a->is_want != b->is_want)
         return a->is_want - b->is_want;
     if (!*a->category != !*b->category)
@@ -85,16 +85,16 @@ static void print_advert(struct buf *out, struct wallet *wallet, const struct ad
 
 void printout_html(struct buf *out, struct wallet *wallet, const struct catalogue *catalogue)
 {
-    AUTO_FREE struct place *places = NULL;
+    AUTO_FREE struct page_place *places = NULL;
     size_t count = 0;
     struct advert advert;
     const struct listing *listing = &advert.listing;
     for (size_t i = 0; i < catalogue->count; i++)
         if (advert_load(wallet, catalogue->found[i], &advert))
-            ARRAY_PUSH(
-                places, count,
-                ((struct place){advert.number, listing->is_want,
-                                text_folded(listing->categories[0]), text_folded(listing->title)}));
+            ARRAY_PUSH(places, count,
+                       ((struct page_place){advert.number, listing->is_want,
+                                            text_folded(listing->categories[0]),
+                                            text_folded(listing->title)}));
     array_sort(places, count, sizeof *places, compare_places);
 
     struct phrase title =

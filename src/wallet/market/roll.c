@@ -35,7 +35,7 @@ void roll_mark(struct db *db, const struct digest *circle, const struct key *key
 }
 
 /* The keys that are yet to be proven against the tip. */
-struct muster {
+struct roll_muster {
     struct db *db;
     struct reader *reader;
     const struct digest *circle;
@@ -44,12 +44,12 @@ struct muster {
     size_t count;
 };
 
-static void muster_clear(struct muster *muster)
+static void roll_muster_clear(struct roll_muster *muster)
 {
     free(muster->keys);
 }
 
-static void take_keys(struct muster *muster, struct rows rows)
+static void take_keys(struct roll_muster *muster, struct rows rows)
 {
     muster->count = 0;
     for (struct key key; rows_next(&rows);)
@@ -58,7 +58,7 @@ static void take_keys(struct muster *muster, struct rows rows)
     rows_clear(&rows);
 }
 
-static void list_unproven(struct muster *muster)
+static void list_unproven(struct roll_muster *muster)
 {
     take_keys(muster, db_query(muster->db,
                                "SELECT account FROM roll WHERE circle = ?1 AND height < ?2"
@@ -67,7 +67,7 @@ static void list_unproven(struct muster *muster)
 }
 
 /* Whoever has no line in the blocks since their proof stands as they did. */
-static void climb_blocks(const struct muster *muster, struct patience patience)
+static void climb_blocks(const struct roll_muster *muster, struct patience patience)
 {
     int64_t tip = muster->tip.head.height;
     int64_t reach = (int64_t)min_size(muster->count, QUERY_VALUES_MAX);
@@ -102,13 +102,13 @@ static void climb_blocks(const struct muster *muster, struct patience patience)
 }
 
 struct proving {
-    const struct muster *muster;
+    const struct roll_muster *muster;
     enum proof_verdict *verdicts; /* PROOF_ABSENT also for one who has left */
 };
 
 static struct api_request ask_for_proof(void *context, size_t index)
 {
-    const struct muster *muster = ((const struct proving *)context)->muster;
+    const struct roll_muster *muster = ((const struct proving *)context)->muster;
     return (struct api_request){.call = API_PROOF,
                                 .account = account_of_key(&muster->keys[index]),
                                 .height = muster->tip.head.height};
@@ -117,7 +117,7 @@ static struct api_request ask_for_proof(void *context, size_t index)
 static void take_proof(void *context, size_t index, const struct api_answer *answer)
 {
     const struct proving *proving = context;
-    const struct muster *muster = proving->muster;
+    const struct roll_muster *muster = proving->muster;
     struct account account = account_of_key(&muster->keys[index]);
     if (answer->type != ANSWER_PROOF || answer->proof->height != muster->tip.head.height)
         return;
@@ -126,7 +126,8 @@ static void take_proof(void *context, size_t index, const struct api_answer *ans
         verdict == PROOF_PRESENT && answer->proof->line.left ? PROOF_ABSENT : verdict;
 }
 
-static bool prove_each(const struct muster *muster, struct patience patience, struct error *error)
+static bool prove_each(const struct roll_muster *muster, struct patience patience,
+                       struct error *error)
 {
     AUTO_FREE enum proof_verdict *verdicts = xcalloc(muster->count, sizeof *verdicts);
     struct calls calls = {muster->count, &(struct proving){muster, verdicts}, ask_for_proof,
@@ -155,7 +156,7 @@ static bool prove_each(const struct muster *muster, struct patience patience, st
 }
 
 /* A name decides nothing, so one that doesn't come is only asked for again. */
-static void fetch_names(struct muster *muster, struct wallet *wallet, struct patience patience)
+static void fetch_names(struct roll_muster *muster, struct wallet *wallet, struct patience patience)
 {
     int64_t now = clock_now();
     take_keys(muster, db_query(muster->db,
@@ -173,7 +174,7 @@ static void fetch_names(struct muster *muster, struct wallet *wallet, struct pat
 bool roll_prove(struct wallet *wallet, struct reader *reader, int64_t tip, struct patience patience,
                 struct error *error)
 {
-    SCOPED(muster) muster = {wallet->db, reader, .circle = &reader_evidence(reader)->pin.id};
+    SCOPED(roll_muster) muster = {wallet->db, reader, .circle = &reader_evidence(reader)->pin.id};
     if (!evidence_find(reader_evidence(reader), tip, &muster.tip) || !muster.tip.valid)
         return fail(error, ERROR_BROKEN);
     list_unproven(&muster);

@@ -95,7 +95,8 @@ def test_a_relay_that_is_behind_the_rest_is_not_called_silent(wallet, circle):
     circle.relays[1].delay = 0.3
     late = wallet.ok("network")["relays"][1]
     assert late["answering"] is not False and late["fault"] is None
-    assert all(row["answering"] for row in wallet.ok("network", "--wait")["relays"])
+    rows = wallet.ok("network", "--wait")["relays"]
+    assert all(row["answering"] for row in rows) and rows[1]["round_trip_ms"] >= 300
 
 
 def test_two_silent_relays_are_waited_for_once(wallet, circle, bor):

@@ -123,4 +123,4 @@ def test_a_flood_of_json_values_is_refused_in_little_memory(programs, wallet):
     for words in (["sign", "--yes"], ["send"], ["alarm", "check"]):
         timed = [sys.executable, "-c", PEAK_KB, peak]
         wallet.run(*words, "flood", under=timed).expect(2, error="bad_file")
-        assert programs.is_sanitized or int(peak.read_text()) < 150_000
+        assert programs.is_sanitized or int(peak.read_text()) < 50_000
