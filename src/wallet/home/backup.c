@@ -12,7 +12,7 @@
 #include "wallet/home/circle.h"
 #include "wallet/home/keyring.h"
 
-static const struct envelope envelope = {"krog-backup", 1};
+static const struct envelope envelope = {"krog-backup", 2};
 static const char backup_setting[] = "backed_up";
 
 bool backup_is_due(struct wallet *wallet)
