@@ -69,11 +69,13 @@ def proxy_for(programs: Programs, box: Box) -> str:
 
 
 def open_circle(programs: Programs) -> Circle:
-    """Four boxes, of which the first books, and takes calls through the proxy."""
+    """Four boxes, of which the first books, and stands behind the proxy."""
     boxes = first, *others = [Box(programs, name) for name in "ABCD"]
+    api = proxy_for(programs, first)
+    first.url = api.replace("https:", "wss:")
     relays = [word for box in boxes for word in ("--relay", f"{box.url}={box.home.name}")]
     wishes = ["--name", "Works", "--currency", "EUR", "--limit", "500", "--open"]
-    link = first.ok("init", *wishes, *relays, "--api", proxy_for(programs, first))["link"]
+    link = first.ok("init", *wishes, *relays, "--api", api)["link"]
     first.start()
     for box in others:
         box.ok("host", link)
