@@ -13,31 +13,28 @@ static void add_control(struct buf *out, char c)
         buf_addf(out, "\\u%04x", (unsigned)c);
 }
 
-/* Adds the text up to its first control character, which it returns, or to its end. */
-static const char *add_printable(struct buf *out, const char *text, const char *end)
-{
-    char *room = buf_extend(out, 2 * (size_t)(end - text));
-    for (;;) {
-        size_t plain = scan_copy_to_escape(room, text, end);
-        const char *stop = text + plain;
-        room += plain;
-        if ((uint8_t)*stop < ' ') {
-            buf_truncate(out, (size_t)(room - out->data));
-            return stop;
-        }
-        *room++ = '\\';
-        *room++ = *stop;
-        text = stop + 1;
-    }
-}
-
 static void add_string(struct buf *out, const char *text)
 {
     const char *end = text + strlen(text);
-    buf_add_char(out, '"');
-    while ((text = add_printable(out, text, end)) < end)
-        add_control(out, *text++);
-    buf_add_char(out, '"');
+    char *room = buf_extend(out, 2 * (size_t)(end - text) + strlen("\"\""));
+    *room++ = '"';
+    for (;; text++) {
+        size_t plain = scan_copy_to_escape(room, text, end);
+        room += plain;
+        text += plain;
+        if (text == end)
+            break;
+        if ((uint8_t)*text >= ' ') {
+            *room++ = '\\';
+            *room++ = *text;
+            continue;
+        }
+        buf_truncate(out, (size_t)(room - out->data));
+        add_control(out, *text);
+        room = buf_extend(out, 2 * (size_t)(end - text));
+    }
+    *room++ = '"';
+    buf_truncate(out, (size_t)(room - out->data));
 }
 
 static void begin_value(struct buf *out, const char *key)

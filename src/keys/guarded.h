@@ -29,4 +29,8 @@ MUST_USE struct secret *secret_bare_key(const struct secret *pasted);
 
 /* NULL unless the bytes are a valid secret key. */
 MUST_USE struct signer *signer_from_bytes(const uint8_t *bytes);
+
+/* Whether they are the secret of this key. It is quick enough to ask of every row of a sheet. */
+bool bytes_are_secret_of(const uint8_t *bytes, const struct key *key);
+
 const uint8_t *signer_bytes(const struct signer *signer);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "keys/guarded.h"
 
+#include <pthread.h>
 #include <secp256k1_preallocated.h>
 #include <secp256k1_schnorrsig.h>
 #include <sodium.h>
@@ -44,6 +45,28 @@ struct signer *signer_from_bytes(const uint8_t *bytes)
     insist(secp256k1_keypair_xonly_pub(signer->context, &public, NULL, &signer->pair) &&
            secp256k1_xonly_pubkey_serialize(signer->context, signer->key.bytes, &public));
     return TAKE(signer);
+}
+
+/* Only lends its blinded context, and lasts as long as the process. */
+static struct signer *lender;
+
+static void make_lender(void)
+{
+    lender = signer_generate(NULL);
+}
+
+bool bytes_are_secret_of(const uint8_t *bytes, const struct key *key)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_lender);
+    secp256k1_pubkey point;
+    if (!secp256k1_ec_pubkey_create(lender->context, &point, bytes))
+        return false;
+    secp256k1_xonly_pubkey public;
+    struct key found;
+    insist(secp256k1_xonly_pubkey_from_pubkey(lender->context, &public, NULL, &point) &&
+           secp256k1_xonly_pubkey_serialize(lender->context, found.bytes, &public));
+    return key_equal(&found, key);
 }
 
 struct signer *signer_generate(const struct secret *dice)

@@ -92,9 +92,12 @@ static bool starts_with_secret(const char *bare, const struct key *own)
                TELLTALE_SYMBOLS;
     if (!own || strspn(bare, "0123456789abcdef") < HEX_LENGTH)
         return false;
-    GUARDED char *hex = guarded_new(HEX_LENGTH + 1);
-    OWNED(signer) *signer = from_hex(memcpy(hex, bare, HEX_LENGTH));
-    return signer && key_equal(signer_key(signer), own);
+    /* The text isn't guarded either: it was given as something public. */
+    uint8_t bytes[SECRET_KEY_SIZE];
+    bool is_own = sodium_hex2bin(bytes, sizeof bytes, bare, HEX_LENGTH, NULL, NULL, NULL) == 0 &&
+                  bytes_are_secret_of(bytes, own);
+    sodium_memzero(bytes, sizeof bytes);
+    return is_own;
 }
 
 bool text_keeps_secrets(const char *text, const struct key *own, struct error *error)

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <pthread.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 
@@ -212,9 +213,17 @@ static void call_folded(sqlite3_context *context, int count, sqlite3_value **val
         sqlite3_result_text(context, text_folded(text), -1, free);
 }
 
+/* Else each of its allocations takes a lock that all threads share. */
+static void keep_no_statistics(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+}
+
 struct db *db_open(const char *path, const struct migration *migrations, size_t count,
                    struct error *error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, keep_no_statistics);
     OWNED(db) *db = xcalloc(1, sizeof *db);
     db->path = xstrdup(path);
     /* Made without opening it, since closing a descriptor drops this process's locks on a file. */
@@ -247,6 +256,13 @@ void db_free(struct db *db)
     sqlite3_close(db->sqlite);
     free(db->path);
     free(db);
+}
+
+struct rows db_hold_still(struct db *db)
+{
+    struct rows rows = db_query(db, "SELECT 1 FROM sqlite_schema");
+    rows_next(&rows);
+    return rows;
 }
 
 struct db_value db_int(int64_t number)

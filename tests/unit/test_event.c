@@ -145,6 +145,27 @@ TEST(an_event_may_be_spelled_in_any_way_that_json_allows)
     }
 }
 
+TEST(a_hash_without_some_tags_is_that_of_the_event_without_them)
+{
+    const char *names[] = {"kept", "qs"};
+    for (unsigned which = 0; which < 16; which++) {
+        struct tag all[4];
+        struct tag kept[4];
+        struct event whole = {.tags = all, .content = "\"\n"};
+        struct event part = {.tags = kept, .content = whole.content};
+        for (; whole.tag_count < ARRAY_LEN(all); whole.tag_count++) {
+            all[whole.tag_count] = (struct tag){&names[which >> whole.tag_count & 1], 1};
+            if (!tag_is(&all[whole.tag_count], "qs"))
+                kept[part.tag_count++] = all[whole.tag_count];
+        }
+        struct event_hashes both = event_hashes(&whole, "qs");
+        struct digest with = event_hash(&whole, NULL);
+        struct digest without = event_hash(&part, NULL);
+        assert_same(both.whole, with);
+        assert_same(both.without, without);
+    }
+}
+
 TEST(a_block_is_read_whole_and_no_further)
 {
     SCOPED(replay) valley = replay_of("valley");
@@ -293,6 +314,7 @@ int main(void)
         cmocka_unit_test(the_largest_note_is_within_the_limit),
         cmocka_unit_test(json_is_canonical_to_the_byte),
         cmocka_unit_test(an_event_may_be_spelled_in_any_way_that_json_allows),
+        cmocka_unit_test(a_hash_without_some_tags_is_that_of_the_event_without_them),
         cmocka_unit_test(a_block_is_read_whole_and_no_further),
         cmocka_unit_test(events_that_differ_in_any_field_are_unequal),
         cmocka_unit_test(the_size_of_a_text_is_what_is_written),

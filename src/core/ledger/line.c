@@ -45,7 +45,7 @@ struct account account_of_project(const struct digest *project)
 
 bool account_equal(const struct account *a, const struct account *b)
 {
-    return text_equal(a->name, b->name);
+    return a->name[0] == b->name[0] && text_equal(a->name, b->name);
 }
 
 bool account_key(const struct account *account, struct key *key)

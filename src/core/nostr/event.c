@@ -4,6 +4,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+/* For making room once. */
+enum {
+    HASHED_SIZE_USUAL = 256,
+    TAG_SIZE_USUAL = 80
+};
+
 /* A new event with the fields and content of `model`, which takes over `tags`. */
 static struct event *event_new(const struct event *model, struct tag *tags)
 {
@@ -77,46 +83,55 @@ struct tags event_tags(const struct event *event)
     return (struct tags){event->tags, event->tag_count};
 }
 
-/* The hashed text up to the comma before the content. */
-static void put_before_content(struct buf *text, const struct event *event, const char *left_out)
+/* Writes the hashed text. `part`, if given, gets the same without the tags named `left_out`. */
+static void put_hashed(struct buf *whole, struct buf *part, const struct event *event,
+                       const char *left_out)
 {
-    json_open_array(text, NULL);
-    json_put_int(text, NULL, 0);
-    json_put_hex(text, NULL, event->author.bytes, KEY_SIZE);
-    json_put_int(text, NULL, event->created_at);
-    json_put_int(text, NULL, event->kind);
-    json_open_array(text, NULL);
-    for (size_t i = 0; i < event->tag_count; i++)
-        if (!left_out || !tag_is(&event->tags[i], left_out))
-            json_put_tag(text, NULL, &event->tags[i]);
-    json_close_array(text);
-}
-
-static struct digest finish_hash(struct buf *text, const struct event *event)
-{
-    json_put_text(text, NULL, event->content);
-    json_close_array(text);
-    return digest_of(text->data, text->length);
+    buf_extend(whole,
+               HASHED_SIZE_USUAL + event->tag_count * TAG_SIZE_USUAL + 2 * strlen(event->content));
+    buf_truncate(whole, 0);
+    json_open_array(whole, NULL);
+    json_put_int(whole, NULL, 0);
+    json_put_hex(whole, NULL, event->author.bytes, KEY_SIZE);
+    json_put_int(whole, NULL, event->created_at);
+    json_put_int(whole, NULL, event->kind);
+    json_open_array(whole, NULL);
+    size_t copied = 0;
+    bool has_kept = false;
+    for (size_t i = 0; i < event->tag_count; i++) {
+        size_t start = whole->length;
+        json_put_tag(whole, NULL, &event->tags[i]);
+        bool is_kept = !part || !tag_is(&event->tags[i], left_out);
+        if (!is_kept) {
+            buf_add(part, whole->data + copied, start - copied);
+            copied = whole->length;
+        } else if (i > 0 && !has_kept) {
+            copied++; /* its comma, since it has become the first */
+        }
+        has_kept |= is_kept;
+    }
+    json_close_array(whole);
+    json_put_text(whole, NULL, event->content);
+    json_close_array(whole);
+    if (part)
+        buf_add(part, whole->data + copied, whole->length - copied);
 }
 
 struct digest event_hash(const struct event *event, const char *left_out)
 {
-    SCOPED(buf) text = {0};
-    put_before_content(&text, event, left_out);
-    return finish_hash(&text, event);
+    SCOPED(buf) whole = {0};
+    SCOPED(buf) part = {0};
+    put_hashed(&whole, left_out ? &part : NULL, event, left_out);
+    return left_out ? digest_of(part.data, part.length) : digest_of(whole.data, whole.length);
 }
 
 struct event_hashes event_hashes(const struct event *event, const char *left_out)
 {
     SCOPED(buf) whole = {0};
-    put_before_content(&whole, event, NULL);
-    size_t before_content = whole.length;
-    struct digest hash = finish_hash(&whole, event);
-
     SCOPED(buf) part = {0};
-    put_before_content(&part, event, left_out);
-    buf_add(&part, whole.data + before_content, whole.length - before_content);
-    return (struct event_hashes){hash, digest_of(part.data, part.length)};
+    put_hashed(&whole, &part, event, left_out);
+    return (struct event_hashes){digest_of(whole.data, whole.length),
+                                 digest_of(part.data, part.length)};
 }
 
 bool event_id_holds(const struct event *event)

@@ -56,5 +56,8 @@ struct copies {
 
 struct copies reader_copies(struct reader *reader, int64_t height);
 
+/* Takes up the offices that were applied since, also by other readers. True if there were any. */
+bool reader_load_offices(struct reader *reader);
+
 /* How many witnesses have signed a stored block. They are counted now if they weren't before. */
 size_t reader_confirmed(struct reader *reader, const struct block_head *stored);

@@ -63,9 +63,6 @@ struct reader {
     int64_t node_epoch_ms; /* see call_node_epoch() */
 };
 
-/* Takes up the offices that were applied since, also by other readers. True if there were any. */
-bool reader_load_offices(struct reader *reader);
-
 /* Commits a transaction, and forgets what the reader took from it if that fails. */
 MUST_USE bool reader_commit(struct reader *reader, struct error *error);
 

@@ -136,6 +136,7 @@ static int compare_candidates(const void *first, const void *second)
 
 static void group_arrivals(struct intake_haul *haul)
 {
+    SCOPED(rows) still = db_hold_still(haul->reader->evidence.db);
     for (size_t i = 0; i < haul->arrival_count; i++) {
         const struct arrival *arrival = &haul->arrivals[i];
         if (i == 0 || compare_arrivals(arrival - 1, arrival) != 0)

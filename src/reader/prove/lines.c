@@ -92,6 +92,7 @@ static bool sweep(struct walk *walk, const struct filter *first, int64_t until,
             mine.until = until;
             next = question_new(reader, &listed, &mine, 1, 1);
         }
+        question_linger(page, patience); /* copies that come together are checked together */
         size_t before = reader->own_lines_stored;
         page->use = USE_KNOWN;
         page->is_bulk = true;

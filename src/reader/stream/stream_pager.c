@@ -206,6 +206,7 @@ static void give_rest(struct pager *pager, size_t relay)
     for (size_t i = 0; i < PAGES_AT_ONCE; i++) {
         net_close(pager->mailbox, pager->flights[i].tickets[relay]);
         pager->flights[i].tickets[relay] = 0;
+        supplier->can_list &= !(pager->flights[i].listers >> relay & 1);
         pager->flights[i].listers &= ~(1U << relay);
     }
 }

@@ -53,7 +53,12 @@ bool facts_gather(struct wallet *wallet, const struct note *note, bool has_token
     if (!reader)
         return false;
     struct evidence *evidence = reader_evidence(reader);
-    struct balance standing = balance_recall(reader, &note->payer);
+    /* The standing can only prove a note dead, which takes a block from after its end. */
+    reader_load_offices(reader);
+    struct balance standing = {0};
+    int64_t tip_at = circle_time(reader);
+    if ((tip_at == 0 || tip_at > note->expires) && evidence_bookings(evidence, &note->id).pay == 0)
+        standing = balance_recall(reader, &note->payer);
     *facts = (struct payment_facts){
         .crosses = note->crosses,
         .xin = finding_of_xin(wallet, note),

@@ -107,15 +107,16 @@ static void describe_own_side(struct reader *reader, struct payment *payment)
 {
     const struct note *note = &payment->note;
     struct evidence *evidence = reader_evidence(reader);
+    SCOPED(rows) still = db_hold_still(evidence->db);
     struct bookings bookings = evidence_bookings(evidence, &note->id);
     payment->height = note->crosses ? bookings.xout : bookings.pay;
     payment->is_superseded =
         payment->status == PAYMENT_REFUSED && payment->reason == ERROR_DUPLICATE &&
         evidence_salt_booking(evidence, &note->payer, &note->salt, &(struct digest){0}) > 0;
 
-    int64_t now = max_int64(clock_now(), circle_time(reader));
     payment->is_post_dated =
-        payment->status == PAYMENT_PENDING && note->created_at > now + NOTE_EARLY_S;
+        payment->status == PAYMENT_PENDING &&
+        note->created_at > max_int64(clock_now(), circle_time(reader)) + NOTE_EARLY_S;
 
     const struct office *office = reader_office(reader);
     if (!office)
@@ -126,6 +127,7 @@ static void describe_own_side(struct reader *reader, struct payment *payment)
     struct stored_block block;
     if (payment->height > 0 && evidence_find(evidence, payment->height, &block)) {
         payment->copies = reader_copies(reader, payment->height);
+        rows_clear(&still);
         payment->confirmed = reader_confirmed(reader, &block.head);
         payment->witnesses = reader_office_at(reader, payment->height)->signer_count;
     }

@@ -13,7 +13,8 @@
 #include "wallet/pay/follow.h"
 
 enum {
-    COPIES_MS = 250, /* for the relays that answer after the first */
+    JUDGED_AT_ONCE = 500, /* in one transaction */
+    COPIES_MS = 250,      /* for the relays that answer after the first */
     FIRST_PAUSE_MS = 40,
     LONGEST_PAUSE_MS = 2000,
 };
@@ -43,6 +44,24 @@ static bool reload(struct batch_row *row, struct wallet *wallet, struct payment 
         payment_move_on(wallet, payment, patience);
     copy_status(row, payment);
     return true;
+}
+
+/* Ends the rows that the stored evidence ends, with one commit for many. The rest stay as they are.
+ */
+static void close_ended(struct batch *batch, struct wallet *wallet)
+{
+    for (size_t i = 0; i < batch->row_count;) {
+        db_begin(wallet->db, DB_REPEATABLE);
+        for (size_t end = min_size(i + JUDGED_AT_ONCE, batch->row_count); i < end; i++) {
+            struct batch_row *row = &batch->rows[i];
+            struct payment payment;
+            if (is_open(row) && payment_load(wallet, &row->note, &payment, NULL) &&
+                !payment.is_superseded && !payment_status_is_open(payment.status))
+                copy_status(row, &payment);
+        }
+        if (!db_commit(wallet->db, NULL))
+            return;
+    }
 }
 
 void batch_reload(struct batch *batch, struct wallet *wallet)
@@ -230,6 +249,8 @@ static void review_row(struct round *round, struct batch_row *row)
 static bool run_round(struct batch *batch, struct wallet *wallet, struct patience patience)
 {
     SCOPED(round) round = {.wallet = wallet, .patience = patience};
+    if (batch->row_count > 1)
+        close_ended(batch, wallet);
     batch_deliver(batch, wallet, 0, batch->row_count, patience);
     for (size_t i = 0; i < batch->row_count; i++)
         if (is_open(&batch->rows[i]))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from world import entries
 from world.circle import hiding
 
 PAGES_AT_ONCE, PAGE = 8, 25
@@ -60,8 +61,21 @@ def test_a_rival_on_one_relay_is_found_whoever_sends_the_page(programs, circle, 
     audit(programs, circle).expect(4, status="fork", height=block.height)
 
 
-def test_an_old_entry_still_names_all_its_witnesses(programs, circle, members):
-    wallet = programs.wallet(circle, members[0])
+@pytest.mark.parametrize("fault", ["closed", "partial", "empty", "rubbish"])
+def test_relays_that_list_well_and_send_badly_change_no_verdict(programs, circle, members, fault):
+    circle.grow(5 * PAGE, members, until=circle.now() - 600)
+    for relay in circle.relays[:2]:
+        relay.fail(**{fault: True})
+    result = audit(programs, circle).expect(0, status="ok", blocks=circle.tip.height)
+    assert result["relays"][3]["held"] == circle.tip.height
+    if fault == "empty":
+        assert result["relays"][0]["held"] == 0
+
+
+def test_an_old_entry_still_names_all_its_witnesses(circle, wallet, bor):
+    note = circle.note(bor, wallet.key, 1, at=circle.tip.at)
+    circle.book(entries.pay(note), at=circle.tip.at, signers=circle.ledger.office.signers)
+    circle.grow((PAGES_AT_ONCE + 1) * PAGE, [wallet.key, bor])
     oldest = min(wallet.ok("history")["entries"], key=lambda entry: entry["height"])
     wallet.run("entry", oldest["seq"]).expect(0, confirmed=4, witnesses=4)
 
