@@ -10,6 +10,7 @@
 #include "wallet/history/pages.h"
 #include "wallet/history/receipts.h"
 #include "wallet/home/homes.h"
+#include "wallet/people/members.h"
 
 static bool run_receipt(struct call *call, struct error *error)
 {
@@ -21,6 +22,9 @@ static bool run_receipt(struct call *call, struct error *error)
         return false;
     if (!call_flag(call, "output"))
         return output_write(call, file.data, file.length, error);
+    if (call->net &&
+        members_update(call->wallet, 0, patience_within(call->patience, STEP_MS), NULL))
+        members_check_own(call->wallet, call->patience);
     json_put_digest(&call->out, "note", &note);
     return page_of_receipt(&page, call->wallet, &file, error) && output_save(call, &page, error);
 }

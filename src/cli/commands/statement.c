@@ -41,6 +41,8 @@ static void fetch(struct call *call, struct account_statement *statement)
     if (balance_is_present(&statement->balance) &&
         !members_update(call->wallet, 0, patience_within(call->patience, STEP_MS), NULL))
         remark("%s", _("Some names could not be fetched."));
+    if (balance_is_present(&statement->balance) && call_flag(call, "output"))
+        members_check_own(call->wallet, call->patience);
 }
 
 static bool read_period(const struct call *call, struct period *period, const char *usual,

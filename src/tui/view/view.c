@@ -11,7 +11,7 @@ enum {
     BESIDE_FROM_WIDTH = 120,
     BESIDE_PERCENT = 44,
     BESIDE_WIDTH_MAX = 100,
-    BAR_WIDTH_MAX = 3
+    BAR_WIDTH_MAX = 6
 };
 
 static void clear_column(struct view *view)

@@ -12,12 +12,13 @@ enum {
     PRINTED_FRAMES_MAX = 24
 };
 
+/* By their public name: a contact's is the user's own business. */
 static struct phrase party_of(struct wallet *wallet, const struct digest *circle,
                               const struct key *key)
 {
     struct person person = person_recall(wallet, circle, key);
     struct account account = account_of_key(key);
-    return phrase_party(&account, *person.attested ? person.attested : person.name);
+    return phrase_party(&account, person.attested);
 }
 
 void page_begin(struct buf *out, struct wallet *wallet, const char *title, struct period period)

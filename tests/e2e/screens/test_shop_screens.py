@@ -177,7 +177,7 @@ def test_a_morning_at_the_counter(terminals, programs, circle, wallet):
     counter.add(circle.link)
     till = terminals.wallet(counter, "till").expect("live on 2")
 
-    till.enter("3.50").expect("Waiting", "Code")
+    till.enter("3.50").expect("Waiting", "Code", "Bakery")
     too_much = customer.pay(till.scan(), "5").expect(0)["note"]
     till.expect("PAID 5.00", "1.50 too much").enter("72").expect("72.00 EUR", "Waiting")
     till.press("C-x").expect("is cancelled").enter("7.20").expect("7.20 EUR", "Waiting")

@@ -151,12 +151,14 @@ static void describe_statement(void *state, struct view *view)
     view_pair(view, "", STYLE_PLAIN, "%s", turnover_phrase(&screen->turnover, &currency).text);
     describe_balance(view, _("Closing balance"), coverage->closing, coverage->has_closing);
     view_gap(view);
-    for (enum heading heading = 0; heading < HEADING_COUNT; heading++)
+    for (enum heading heading = 0; heading < HEADING_COUNT; heading++) {
         if (screen->totals.of[heading].minor != 0)
             view_pair(view, heading_phrase(heading), STYLE_PLAIN, "%s",
                       phrase_change(screen->totals.of[heading], &currency).text);
-    view_pair(view, _("Revenue"), STYLE_STRONG, "%s",
-              phrase_money(totals_revenue(&screen->totals), &currency).text);
+        if (heading == HEADING_PROJECTS)
+            view_pair(view, _("Revenue"), STYLE_STRONG, "%s",
+                      phrase_money(totals_revenue(&screen->totals), &currency).text);
+    }
     view_gap(view);
     if (coverage->is_complete)
         view_text(view, STYLE_GOOD, _("Complete, as of block %lld."),

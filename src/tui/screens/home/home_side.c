@@ -10,6 +10,7 @@
 
 enum {
     OFFERS_MAX = 5,
+    CHARTED_DAYS_MIN = 7,
     CHART_HEIGHT = 5,
     TALL_CHART_HEIGHT = 10
 };
@@ -43,13 +44,29 @@ static void read_offers(struct home_side *side, struct wallet *wallet)
     }
 }
 
+/* The days before the first entry say nothing, and are left out. */
+static void read_chart(struct home_side *side, struct wallet *wallet)
+{
+    struct balance balance = live_state().balance;
+    if (!history_plot(wallet, &balance, clock_now(), side->chart, CHART_DAYS))
+        return;
+    side->charted = CHART_DAYS;
+    while (side->charted > 0 && side->chart[CHART_DAYS - side->charted] == 0)
+        side->charted--;
+    side->is_by_entry = side->charted < CHARTED_DAYS_MIN;
+    if (!side->is_by_entry)
+        return;
+    AUTO_FREE struct posting *postings = xcalloc(CHART_DAYS, sizeof *postings);
+    side->charted = postings_recent(wallet, postings, CHART_DAYS);
+    for (size_t i = 0; i < side->charted; i++)
+        side->chart[CHART_DAYS - 1 - i] = postings[i].balance.minor;
+}
+
 void home_side_read(struct home_side *side)
 {
     struct wallet *wallet = session_wallet();
-    struct balance balance = live_state().balance;
     *side = (struct home_side){0};
-    side->has_chart = wallet_newest_entry(wallet) > 0 &&
-                      history_plot(wallet, &balance, clock_now(), side->chart, CHART_DAYS);
+    read_chart(side, wallet);
     side->awaiting = market_news_phrases(market_news(wallet));
     size_t due = standing_count_due(wallet);
     if (due > 0)
@@ -63,7 +80,7 @@ void home_side_read(struct home_side *side)
 static void describe_chart(struct view *view, const struct home_side *side)
 {
     struct currency currency = session_currency();
-    size_t days = min_size(CHART_DAYS, view_width(view));
+    size_t days = min_size(side->charted, view_width(view));
     const int64_t *shown = side->chart + CHART_DAYS - days;
     struct amount lowest = {shown[0]};
     struct amount highest = lowest;
@@ -71,10 +88,12 @@ static void describe_chart(struct view *view, const struct home_side *side)
         lowest.minor = min_int64(lowest.minor, shown[i]);
         highest.minor = max_int64(highest.minor, shown[i]);
     }
-    view_title(view, _("Your balance over %zu days"), days);
+    view_title(view, "%s",
+               side->is_by_entry ? _("Your balance, entry by entry")
+                                 : phrase_format(_("Your balance over %zu days"), days).text);
     view_chart(view, shown, days, view_is_tall(view) ? TALL_CHART_HEIGHT : CHART_HEIGHT);
-    view_text(view, STYLE_QUIET, _("At a day's end: lowest %s, highest %s"),
-              phrase_amount(lowest, &currency).text, phrase_amount(highest, &currency).text);
+    view_text(view, STYLE_QUIET, _("Lowest %s, highest %s"), phrase_amount(lowest, &currency).text,
+              phrase_amount(highest, &currency).text);
     view_gap(view);
 }
 
@@ -83,7 +102,7 @@ bool home_side_describe(struct view *view, const struct home_side *side)
     struct view *beside = view_beside(view);
     if (!beside)
         return false;
-    if (side->has_chart)
+    if (side->charted > 1)
         describe_chart(beside, side);
     view_text(beside, STYLE_STRONG, _("Awaiting you"));
     view_phrases(beside, STYLE_WARNING, side->awaiting);

@@ -10,7 +10,8 @@ enum {
 /* A plain value that starts as `{0}`. */
 struct home_side {
     int64_t chart[CHART_DAYS];
-    bool has_chart;
+    size_t charted;   /* how many of its last values are set */
+    bool is_by_entry; /* since the account is too young for days */
     struct phrases awaiting;
     struct phrases offers;
 };

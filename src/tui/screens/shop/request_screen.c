@@ -147,4 +147,5 @@ void request_open(const struct payment_request *request)
     struct request_screen *screen = xcalloc(1, sizeof *screen);
     screen->request = *request;
     screen_open(&type, screen);
+    request_code_fetch_name();
 }

@@ -13,11 +13,12 @@
 #include "tui/screens/history/screens.h"
 #include "wallet/shop/takings.h"
 
-/* The list has the open requests, then the unmatched payments, and then every entry. */
+/* The list has the open requests, then the unmatched payments, and then the other entries. */
 struct takings_screen {
     struct calendar calendar;
     struct period period;
     struct takings takings;
+    struct numbers others; /* newest first */
     struct phrase gaps;
     struct list list;
     size_t width;
@@ -36,6 +37,7 @@ static void takings_screen_free(void *state)
     calendar_clear(&screen->calendar);
     takings_clear(&screen->takings);
     takings_clear(&screen->read);
+    numbers_clear(&screen->others);
     free(screen);
 }
 
@@ -46,6 +48,20 @@ static bool add_up(void *state, struct job *job, struct error *error)
     if (wallet)
         takings_read(&screen->read, wallet, &screen->calendar, screen->period);
     return wallet && db_check(wallet->db, error);
+}
+
+static void list_others(struct takings_screen *screen)
+{
+    const struct takings *takings = &screen->takings;
+    size_t strays = takings->strays.count;
+    numbers_clear(&screen->others);
+    for (size_t i = takings->entries.count; i > 0; i--) {
+        int64_t seq = takings->entries.items[i - 1];
+        if (strays > 0 && takings->strays.items[strays - 1] == seq)
+            strays--;
+        else
+            ARRAY_PUSH(screen->others.items, screen->others.count, seq);
+    }
 }
 
 static void refresh(void *state);
@@ -62,6 +78,7 @@ static void added_up(void *state, const struct error *error)
     screen->takings = screen->read;
     screen->read = (struct takings){0};
     screen->is_read = true;
+    list_others(screen);
     if (screen->is_stale)
         refresh(screen);
 }
@@ -88,21 +105,22 @@ struct takings_row {
     bool is_stray;
 };
 
-static struct takings_row item_at(const struct takings *takings, size_t index)
+static struct takings_row item_at(const struct takings_screen *screen, size_t index)
 {
+    const struct takings *takings = &screen->takings;
     if (index < takings->open.count)
         return (struct takings_row){.request = takings->open.items[index]};
     index -= takings->open.count;
     if (index < takings->strays.count)
         return (struct takings_row){.seq = takings->strays.items[index], .is_stray = true};
     index -= takings->strays.count;
-    return (struct takings_row){.seq = takings->entries.items[takings->entries.count - 1 - index]};
+    return (struct takings_row){.seq = screen->others.items[index]};
 }
 
 static void describe_row(void *state, size_t index, struct row *row)
 {
     const struct takings_screen *screen = state;
-    struct takings_row item = item_at(&screen->takings, index);
+    struct takings_row item = item_at(screen, index);
     struct payment_request request;
     struct posting posting;
     if (request_load(session_wallet(), item.request, &request))
@@ -114,7 +132,7 @@ static void describe_row(void *state, size_t index, struct row *row)
 static void choose_row(void *state, size_t index)
 {
     const struct takings_screen *screen = state;
-    struct takings_row item = item_at(&screen->takings, index);
+    struct takings_row item = item_at(screen, index);
     struct payment_request request;
     if (request_load(session_wallet(), item.request, &request))
         request_open(&request);
@@ -124,13 +142,13 @@ static void choose_row(void *state, size_t index)
 
 static size_t count_rows(const struct takings *takings)
 {
-    return takings->open.count + takings->strays.count + takings->entries.count;
+    return takings->open.count + takings->entries.count;
 }
 
 static struct takings_row selected(const struct takings_screen *screen)
 {
     size_t count = count_rows(&screen->takings);
-    return count > 0 ? item_at(&screen->takings, list_selection(&screen->list, count))
+    return count > 0 ? item_at(screen, list_selection(&screen->list, count))
                      : (struct takings_row){0};
 }
 

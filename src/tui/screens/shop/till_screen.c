@@ -6,6 +6,7 @@
 #include "tui/app/live.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
+#include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/ledger_row.h"
 #include "tui/parts/request_code.h"
@@ -285,7 +286,7 @@ static void describe_strays(struct view *view, const struct till *till)
     for (size_t i = strays->count - min_size(strays->count, STRAYS_SHOWN); i < strays->count; i++)
         if (first > 0 && strays->items[i] >= first &&
             history_posting(session_wallet(), strays->items[i], &posting))
-            view_text(view, STYLE_BANNER, _("%s came from %s without a code."),
+            view_text(view, STYLE_BANNER, _("%s came from %s, unmatched."),
                       phrase_amount(posting.amount, &currency).text,
                       phrase_party(&posting.other, posting.name).text);
     if (first > 0 && first == strays->items[strays->count - 1] && !view_is_plain(view))
@@ -330,8 +331,9 @@ static void describe_day(struct view *view, const struct till *till, size_t rows
 static void describe_keys(struct view *view, const struct till *till)
 {
     bool is_brief = till->code.link && !view_is_plain(view) && !view_is_tall(view);
-    view_onward(view, is_brief ? _("sell") : _("show the code"), sell);
-    if (till->takings.strays.count > 0)
+    bool has_strays = till->takings.strays.count > 0;
+    view_onward(view, is_brief || has_strays ? _("sell") : _("show the code"), sell);
+    if (has_strays)
         view_action(view, PRESS_CONTROL('s'), _("match"), match);
     if (till->code.link) {
         view_action(view, PRESS_CONTROL('x'), _("cancel"), cancel_sale);
@@ -369,7 +371,9 @@ static void describe(void *state, struct view *view)
     else if (!beside)
         describe_day(view, till, till->sale.number > 0 ? RECENT_ROWS / 2 : RECENT_ROWS);
     if (beside) {
-        view_title(beside, _("Today"));
+        SCOPED(summary) summary = {0};
+        summary_of_takings(&summary, takings, &currency);
+        summary_describe(beside, &summary);
         describe_day(beside, till, view_is_tall(view) ? TALL_ROWS : RECENT_ROWS);
     }
     row_add(view_status(view), STYLE_STRONG,
@@ -393,5 +397,6 @@ void till_open(void)
     read_store(till);
     till->heard = newest_payment(till);
     screen_open(&type, till);
+    request_code_fetch_name();
     job_after(CONNECTING_MS, end_connecting, till);
 }
