@@ -175,7 +175,8 @@ static relay_set relays_awaited(const struct task *task)
     SCOPED(filter) first = query_heights(&office->pin.id, (int64_t[]){1}, 1, 1);
     net_ticket tickets[RELAYS_MAX] = {0};
     relay_set awaited = 0;
-    for (size_t i = 0; own && i < office->relay_count; i++) {
+    relay_set refusing = 0;
+    for (size_t i = 0; i < office->relay_count; i++) {
         const struct url *relay = &office->relays[i].url;
         if (relay != own && progress_recall(task->db, relay).held[TRACK_BLOCKS] == 0) {
             tickets[i] = net_query(mailbox, relay, &first, 1);
@@ -191,9 +192,11 @@ static relay_set relays_awaited(const struct task *task)
             relay_set bit = (relay_set)(tickets[i] == message.ticket) << i;
             owing &= ~bit;
             awaited &= message.type == MESSAGE_EOSE ? ~bit : awaited;
+            refusing |= message.fault == FAULT_RESTRICTED ? bit : 0;
         }
     }
-    return awaited;
+    /* Only beside its own relay may a circle be founded on boxes that are off. */
+    return own ? awaited : refusing;
 }
 
 static bool show_awaited(struct task *task)
@@ -257,6 +260,14 @@ bool task_show_box(struct task *task, struct error *error)
     else if (task->office && !db_number(task->db, "SELECT 1 FROM joins"))
         name_next_step(task, "invite",
                        _("let the first members in, with \"krog-node invite NAME\"."));
+    else if (task->office && !office_is_governed(task->office))
+        name_next_step(task, "appoint",
+                       _("once the members have chosen stewards, hand over to them with "
+                         "\"krog-node heart appoint\"."));
+    else if (task->office && task->office->signer_count == 1)
+        name_next_step(task, "witness",
+                       _("have four keepers run \"krog-node witness LINK --operator NAME\", and "
+                         "a steward \"krog heart propose witnesses\" with their keys."));
     else
         name_next_step(task, NULL, NULL);
     return !db || db_check(db, error);

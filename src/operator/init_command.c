@@ -6,10 +6,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/link.h"
+#include "core/wire/query.h"
 #include "keys/signer.h"
 #include "node/admin/founding.h"
 #include "node/serve/box.h"
 #include "node/sync/clock_check.h"
+#include "node/sync/parcel.h"
 #include "node/sync/probe.h"
 #include "operator/typed.h"
 
@@ -17,6 +19,7 @@
 #include <unistd.h>
 
 enum {
+    ANSWER_MS = 20000,
     LAST_HOUR = 23,
     SURELY_PAST_S = 2 * 365 * SECONDS_PER_DAY,
     NAME_BYTES_MAX = 200,
@@ -31,6 +34,7 @@ struct init_options {
     char *answers[COMMAND_WORDS_MAX]; /* that were typed in the place of options */
     size_t answer_count;
     bool has_own_relay;
+    size_t box_count; /* of the relays that answer, those that serve only what they host */
 };
 
 static void init_options_free(struct init_options *options)
@@ -262,12 +266,23 @@ static bool read_options(struct init_options *options, const struct task *task, 
            (founding_check(founding, error) || failf(error, ERROR_USAGE, "%s", error->message));
 }
 
+/* A box answers for no circle that it doesn't host. */
+static bool is_box(const struct relay_probe *probe)
+{
+    struct digest unknown = digest_of(probe->relay->text, strlen(probe->relay->text));
+    SCOPED(filter) first = query_heights(&unknown, (int64_t[]){1}, 1, 1);
+    net_ticket ticket = net_query(probe->mailbox, probe->relay, &first, 1);
+    SCOPED(message) answer = {0};
+    bool is_answered = net_wait(probe->mailbox, patience_for(ANSWER_MS, probe->cancel), &answer);
+    net_close(probe->mailbox, ticket);
+    return is_answered && answer.fault == FAULT_RESTRICTED;
+}
+
 /*
  * A mistyped relay, or a wrong time, would stand in block 1 for ever. Other boxes can fill
  * themselves from the circle's own relay, so beside that one they may be off.
  */
-static bool reach_relays(const struct init_options *options, const struct task *task,
-                         struct error *error)
+static bool reach_relays(struct init_options *options, const struct task *task, struct error *error)
 {
     OWNED(mailbox) *mailbox = mailbox_new(task->setup.net, task->setup.allow_local);
     OWNED(signer) *visitor = signer_generate(NULL);
@@ -292,7 +307,13 @@ static bool reach_relays(const struct init_options *options, const struct task *
         urls[clock.relay_count++] = probe.relay;
         if (!probe_candidate(&probe, visitor, error))
             return failf(error, error->code, _("Nothing was founded. %s"), error->message);
+        options->box_count += is_box(&probe);
     }
+    if (options->box_count == options->founding.roster.relay_count)
+        return failf(error, ERROR_USAGE,
+                     _("Nothing was founded. These relays take a circle only from a relay that "
+                       "has it, so one must be this box's own. Add --relay ws%s=YOU."),
+                     options->api.text + strlen("http"));
     clock.now = clock_now();
     clock.past = clock.now - SURELY_PAST_S;
     struct clock_votes votes = clock_check_ask(&clock);
@@ -315,17 +336,31 @@ static bool check_unused(const struct task *task, struct error *error)
                  task->home->path);
 }
 
-static bool fill_own_relay(struct task *task, struct error *error)
+static bool fill_own_relay(const struct task *task, struct error *error)
 {
     struct link link = link_of_office(task->office, LINK_HINTS_MAX);
     struct hosted_circle circle;
     OWNED(db) *db = box_open(task->home, error);
-    if (!db || !box_pin(db, &link, task->setup.allow_local, HOSTING_FILLING, &circle, error) ||
-        !box_fill(&task->setup, &circle, task->cancel, error))
-        return false;
-    task_say(task, _("Then give the link to the keepers of the other boxes, for \"krog-node host "
-                     "LINK\". \"krog-node status\" says for whom the circle waits."));
-    return true;
+    return db && box_pin(db, &link, task->setup.allow_local, HOSTING_FILLING, &circle, error) &&
+           box_fill(&task->setup, &circle, task->cancel, error);
+}
+
+/* A node publishes only once the boxes answer, and they answer only once they have found block 1.
+ */
+static bool seed_open_relays(const struct task *task, struct error *error)
+{
+    OWNED(mailbox) *mailbox = mailbox_new(task->setup.net, task->setup.allow_local);
+    bool is_held = false;
+    for (size_t i = 0; i < task->office->relay_count; i++) {
+        SCOPED(parcel) parcel = {0};
+        parcel_load_some(&parcel, task->db, TRACK_BLOCKS, 0, 1, 1);
+        parcel_load_some(&parcel, task->db, TRACK_NOTICES, 0, NEVER, PARCEL_MAX - 1);
+        is_held |= !parcel_deliver(&parcel, mailbox, &task->office->relays[i].url, task->cancel) &&
+                   parcel.held[0];
+    }
+    return is_held || failf(error, ERROR_NOT_PUBLISHED,
+                            _("No relay has taken block 1, so the boxes can't copy it. Found the "
+                              "circle again in another home, with this box's own relay."));
 }
 
 bool task_init(struct task *task, struct error *error)
@@ -356,7 +391,11 @@ bool task_init(struct task *task, struct error *error)
              _("Back up %s/keys now: it can't be rebuilt. Then start \"krog-node run "
                "--listen 127.0.0.1:8471\"."),
              task->home->path);
-    if (options->has_own_relay)
-        return fill_own_relay(task, error);
-    return node_publish_all(&task->setup, task->cancel, error);
+    if (!options->has_own_relay && options->box_count == 0)
+        return node_publish_all(&task->setup, task->cancel, error);
+    if (!(options->has_own_relay ? fill_own_relay(task, error) : seed_open_relays(task, error)))
+        return false;
+    task_say(task, _("Then give the link to the keepers of the other boxes, for \"krog-node host "
+                     "LINK\". \"krog-node status\" says for whom the circle waits."));
+    return true;
 }

@@ -4,6 +4,8 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/period_typed.h"
+#include "node/ledger/books.h"
 #include "node/sync/roster.h"
 #include "reader/sample/tally.h"
 
@@ -34,10 +36,13 @@ static void show_relay(struct task *task, const struct url *url, struct day firs
              summary);
 
     json_open_array(&task->out, "days");
-    for (struct day day = first; day.number <= last.number; day.number++) {
+    SCOPED(rows) days =
+        db_query(task->db,
+                 "SELECT day FROM relay_days WHERE url = ?1 AND day BETWEEN ?2 AND ?3 ORDER BY day",
+                 db_text(url->text), db_int(first.number), db_int(last.number));
+    while (rows_next(&days)) {
+        struct day day = {rows_int(&days, 0)};
         struct relay_tally tally = tally_sum(task->db, url, day, day);
-        if (tally.calls == 0)
-            continue;
         json_open_object(&task->out, NULL);
         json_put_text(&task->out, "day", day_text(day).text);
         put_tally(&task->out, &tally);
@@ -50,33 +55,15 @@ static void show_relay(struct task *task, const struct url *url, struct day firs
     json_close_object(&task->out);
 }
 
-/* A period is all the days whose names start with its own. */
-static bool read_period(const char *period, struct day *first, struct day *last)
-{
-    static const char model[] = "YYYY-01-01";
-    size_t length = strlen(period);
-    if (length >= sizeof model || (model[length] != '-' && model[length] != '\0'))
-        return false;
-    AUTO_FREE char *start = xasprintf("%s%s", period, model + length);
-    if (!day_parse(first, start))
-        return false;
-    *last = *first;
-    while (text_starts_with(day_text((struct day){last->number + 1}).text, period))
-        last->number++;
-    return true;
-}
-
 bool task_relays(struct task *task, struct error *error)
 {
-    struct day_text month = day_text((struct day){clock_now() / SECONDS_PER_DAY});
-    month.text[strlen("YYYY-MM")] = '\0';
-    struct day first;
-    struct day last;
-    if (!read_period(task->line.argument_count ? task->line.arguments[0] : month.text, &first,
-                     &last))
-        return failf(
-            error, ERROR_BAD_TIME,
-            _("A period is a year, a month or a day, such as 2026, 2026-12 or 2026-12-24."));
+    struct day today = {clock_now() / SECONDS_PER_DAY};
+    struct period period = period_around(today, PERIOD_MONTH, 0);
+    if (task->line.argument_count && !period_parse(&period, task->line.arguments[0], today, error))
+        return false;
+    struct day began = {books_tip(task->db, 1).at / SECONDS_PER_DAY};
+    struct day last = period.has_last ? period.last : today;
+    struct day first = period.has_first ? period.first : began;
     json_put_text(&task->out, "from", day_text(first).text);
     json_put_text(&task->out, "to", day_text(last).text);
     task_say(task, _("From %s to %s, by a sample each minute while the node ran:"),

@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "core/ledger/link.h"
 #include "node/serve/box.h"
+#include "node/sync/herald.h"
 #include "node/trade/rates.h"
+#include "operator/typed.h"
 
 #include <arpa/inet.h>
 
@@ -39,6 +41,20 @@ static bool read_address(struct listen_address *address, const char *text, struc
     return failf(error, ERROR_USAGE, _("Say where to listen, as in --listen 127.0.0.1:8471."));
 }
 
+static bool read_roots(struct root_relays *roots, const struct task *task, struct error *error)
+{
+    for (size_t i = 0; i < task->line.option_count; i++) {
+        const struct given_option *option = &task->line.options[i];
+        if (!text_equal(option->name, "root-relay"))
+            continue;
+        if (roots->count == ROOT_RELAYS_MAX)
+            return failf(error, ERROR_USAGE, _("Name at most %d root relays."), ROOT_RELAYS_MAX);
+        if (!typed_url(&roots->urls[roots->count++], task, option->value, URL_RELAY, error))
+            return false;
+    }
+    return true;
+}
+
 /*
  * The first rates are in before the first request. A file that never gave any is a mistake of the
  * operator's, and a server that doesn't answer is not.
@@ -64,12 +80,15 @@ static bool open_run(struct task *task, struct error *error)
 }
 
 /* Until it is stopped, or until `witness` has brought a circle into a home that had none. */
-static bool serve(struct task *task, struct listen_address *address, struct error *error)
+static bool serve(struct task *task, struct listen_address *address,
+                  const struct root_relays *roots, struct error *error)
 {
     OWNED(node) *node = NULL;
     OWNED(box) *box = box_new(&task->setup, task->office, address->host, address->port, error);
     if (!box || (task->office && !(node = node_start(&task->setup, error))))
         return false;
+    OWNED(herald) *herald =
+        node && roots->count > 0 ? herald_new(&task->setup, &task->office->pin, roots) : NULL;
     struct endpoint *endpoint = box_endpoint(box);
     address->port = endpoint_port(endpoint);
     AUTO_FREE char *listening =
@@ -100,16 +119,18 @@ static bool serve(struct task *task, struct listen_address *address, struct erro
 bool task_run(struct task *task, struct error *error)
 {
     struct listen_address address;
+    struct root_relays roots = {0};
     task->setup.serves = true;
     task->setup.hands_over = true;
     task->setup.log = stderr;
     task->setup.rates = task_option(task, "rates");
-    if (!read_address(&address, task_option(task, "listen"), error) || !open_run(task, error) ||
-        !serve(task, &address, error))
+    if (!read_address(&address, task_option(task, "listen"), error) ||
+        !read_roots(&roots, task, error) || !open_run(task, error) ||
+        !serve(task, &address, &roots, error))
         return false;
     if (!cancel_is_raised(task->cancel) &&
         !(task_open_circle(task, error) && take_first_rates(task, error) &&
-          serve(task, &address, error)))
+          serve(task, &address, &roots, error)))
         return false;
     setup_log(&task->setup, _("Stopping."));
     return true;

@@ -2,7 +2,7 @@
 
 function __krog_node_is --description 'Test whether the command so far is these words'
     set -l commands init run witness host 'host remove' policy link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' 'heart appoint' heart 'heart circle-key' rates restore practice
-    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --operator --others --format --days --encoding --required --notice
+    set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --root-relay --operator --others --format --days --encoding --required --notice
     set -l found
     set -l option
     for word in (commandline -opc)[2..]
@@ -63,6 +63,7 @@ complete -c krog-node -n '__krog_node_is init' -l bootstrap -d 'Make do with two
 complete -c krog-node -n '__krog_node_is init' -l yes -d 'Ask nothing, even on a terminal'
 complete -c krog-node -n '__krog_node_is run' -l listen -x -d 'Where the reverse proxy finds it'
 complete -c krog-node -n '__krog_node_is run' -l rates -r -F -d 'The ECB'"'"'s daily XML'
+complete -c krog-node -n '__krog_node_is run' -l root-relay -x -d 'List the circle in this directory'
 complete -c krog-node -n '__krog_node_is witness' -l operator -x -d 'Who keeps this machine, as its relay is listed'
 complete -c krog-node -n '__krog_node_is witness' -l api -x -d 'Where wallets can reach this box, if they can'
 complete -c krog-node -n '__krog_node_is host' -a remove -d 'Stop taking a circle'"'"'s events'

@@ -32,7 +32,15 @@ struct sampling {
     struct seal newest; /* all 0 if there is none */
     struct item *items;
     size_t count;
+    struct snapshot *snapshots[RELAYS_MAX + ARCHIVES_MAX]; /* by relay, if every chunk is drawn */
 };
+
+static void sampling_clear(struct sampling *sampling)
+{
+    free(sampling->items);
+    for (size_t i = 0; i < ARRAY_LEN(sampling->snapshots); i++)
+        snapshot_release(&sampling->snapshots[i]);
+}
 
 /* Adds different numbers from `first` to `last`, by Floyd's method, and says how many. */
 static size_t draw(struct sampling *sampling, enum kind kind, int64_t first, int64_t last,
@@ -119,6 +127,8 @@ static bool judge(const struct sampling *sampling, struct item *items, size_t co
             (item->kind == KIND_SNAPSHOT && event_keeps_rules(event, KIND_SNAPSHOT) &&
              witness_wrote(event, reader_office_at(reader, sampling->newest.last_height + 1))))
             item->holders |= 1U << relay;
+        if (item->kind == KIND_SNAPSHOT && sampling->snapshots[relay])
+            snapshot_add(sampling->snapshots[relay], event);
     }
     return true;
 }
@@ -178,6 +188,19 @@ static bool ask_all(const struct sampling *sampling, struct item *items, size_t 
     return !patience_is_over(sampling->patience) || fail_to_wait(sampling->patience, error);
 }
 
+/* Only all chunks together can be held against the seal's root. If they miss it, none counts. */
+static void check_root(const struct sampling *sampling, size_t relay)
+{
+    struct item *end = sampling->items + sampling->count;
+    struct item *chunks = end - sampling->sample->chunks;
+    for (const struct item *item = chunks; item < end; item++)
+        if (!(item->holders >> relay & 1))
+            return;
+    OWNED(tree) *tree = snapshot_tree(sampling->snapshots[relay], NULL);
+    for (struct item *item = chunks; item < end && !tree; item++)
+        item->holders &= ~(1U << relay);
+}
+
 /* One round over all items. `is_whole` says whether each relay that answers has given each. */
 static bool go_round(const struct sampling *sampling, bool *is_whole, struct error *error)
 {
@@ -191,6 +214,8 @@ static bool go_round(const struct sampling *sampling, bool *is_whole, struct err
     *is_whole = true;
     for (size_t i = 0; i < sampling->sample->relay_count; i++) {
         struct sampled_relay *relay = &sampling->sample->relays[i];
+        if (sampling->snapshots[i])
+            check_root(sampling, i);
         relay->held = 0;
         relay->first_lacking = 0;
         for (const struct item *item = sampling->items; item < end; item++) {
@@ -221,10 +246,8 @@ bool sample_take(struct reader *reader, size_t size, struct patience patience,
                  struct sample *sample, struct error *error)
 {
     *sample = (struct sample){0};
-    struct sampling sampling = {.reader = reader, .sample = sample, .patience = patience};
-    bool is_drawn = draw_all(&sampling, size, error);
-    AUTO_FREE struct item *items = sampling.items;
-    if (!is_drawn || !items)
+    SCOPED(sampling) sampling = {.reader = reader, .sample = sample, .patience = patience};
+    if (!draw_all(&sampling, size, error) || !sampling.items)
         return false;
     sample->asked = sampling.count;
 
@@ -237,6 +260,9 @@ bool sample_take(struct reader *reader, size_t size, struct patience patience,
             .operator_name = is_listed ? office->relays[i].operator_name : NULL,
             .round_trip_ms = -1,
         };
+        if (sample->chunks > 0 && sample->chunks == sampling.newest.chunk_count)
+            sampling.snapshots[i] = snapshot_new(
+                &sampling.newest, reader_office_at(reader, sampling.newest.last_height + 1));
     }
     bool is_whole;
     if (!go_round(&sampling, &is_whole, error))

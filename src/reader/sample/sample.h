@@ -30,7 +30,8 @@ struct sample {
 
 /*
  * Draws `size` heights, and a quarter as many seals, and chunks of the newest snapshot, as far as
- * there are so many. Only what verifies is held. The result is added to each relay's record.
+ * there are so many. Only what verifies is held: a chunk by its signature, and by the seal's root
+ * too if all were drawn. The result is added to each relay's record.
  */
 MUST_USE bool sample_take(struct reader *reader, size_t size, struct patience patience,
                           struct sample *sample, struct error *error);

@@ -1,14 +1,21 @@
 """Boxes: the embedded relay, hosting and refilling, and the write policy as strfry's plugin."""
 
+import email.utils
+import hashlib
+import json
 import os
 import pty
 import shutil
 import subprocess
+import time
 
 import pytest
 
 from boxes import Box, found_on, running_circle
+from real_node import Circle, Node
 from world import Key, events, wait_for
+from world.circle import DAY
+from world.programs import faked_clock
 
 
 def named_member(programs, first, name):
@@ -119,6 +126,57 @@ def test_a_node_reaches_its_own_relay_without_its_proxy(programs):
     first.port = circle.port = Box(programs, "elsewhere").port
     first.start()
     circle.member()
+
+
+def test_a_founder_without_a_listed_box_needs_one_open_relay(programs, world):
+    founder, boxes = Box(programs, "A"), [Box(programs, name).start() for name in "BCDE"]
+    urls = [box.url for box in boxes]
+    assert f"--relay {founder.url}=" in founder.init(urls, port=founder.port).expect(2)["message"]
+    assert not founder.home.exists()
+
+    urls[3] = world.relays(1)[0].url
+    circle = Circle(founder.init(urls, "--open", port=founder.port).expect(0)["link"], founder.port)
+    founder.start().ok("status").expect(next="host", waiting_for=urls[:3])
+    for box in boxes[:3]:
+        box.ok("host", circle.link).expect(filled=True)
+    circle.member()
+    founder.ok("status").expect(next="appoint", waiting_for=[])
+
+
+def test_root_relays_get_the_head_at_the_circles_own_second(programs, world):
+    morning = (int(time.time()) // DAY - 2) * DAY + 4 * 3600
+    node = Node(programs, world.relays(), env=faked_clock(morning - 3600 - int(time.time())))
+    root, late = world.relays(2)
+    written = []
+    root.on_write.append(written.append)
+    late.fail(down=True)
+    offset = int(hashlib.sha256(node.id.encode()).hexdigest()[:8], 16) % DAY
+
+    def run_at(moment):
+        roots = ["--root-relay", root.url, "--root-relay", late.url]
+        node.start("--force", *roots, env=faked_clock(moment - int(time.time())))
+
+    node.run("run", "--listen", "127.0.0.1:0", "--root-relay", "https://root").expect(2)
+    if offset > 600:
+        run_at(morning + 2)
+        node.await_log(email.utils.formatdate(morning + offset, usegmt=True))
+        node.await_log(f"{root.url} holds the circle's record")
+        node.stop()
+        assert not root.find(kinds=[events.HEAD])
+    run_at(morning + offset)
+    node.await_log(f"Can't publish to the root relay {late.url}")
+    late.heal()
+    for relay in root, late:
+        node.await_log(f"{relay.url} holds the circle's head")
+        assert relay.find(kinds=[events.HEAD])[0]["created_at"] >= morning
+    assert {event["kind"] for event in written} == {events.ACT, events.RECORD, events.HEAD}
+
+    lines = "".join(json.dumps({"type": "new", "event": event}) + "\n" for event in written)
+    command = Box(programs, "root").command("policy", "--root", "--others", "reject", json=False)
+    answers = subprocess.check_output(command, input=lines, text=True, env=programs.environment)
+    assert [json.loads(line)["action"] for line in answers.splitlines()] == ["accept"] * len(
+        written
+    )
 
 
 def test_init_asks_on_a_terminal_and_founds_nothing_unconfirmed(programs):

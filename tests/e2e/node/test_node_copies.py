@@ -100,17 +100,22 @@ def test_copies_counts_only_what_verifies(node):
     wallet.run("copies", "--sample", "0").expect(2, error="usage")
 
     node.stop()
-    forger = node.relays[0]
+    forger, misled = node.relays[0], node.relays[3]
+    witness = Key((node.home / "keys" / "witness-1.key").read_text().split()[-1])
+    chunk = misled.find(kinds=[events.CHUNK])[0]
+    misled.delete(chunk)
+    misled.add(events.sign(witness, events.CHUNK, chunk["created_at"], chunk["tags"], "[]"))
     for kind in (events.BLOCK, events.SEAL, events.CHUNK):
         event = forger.find(kinds=[kind])[0]
         forger.delete(event)
         forger.add({**event, "content": event["content"] + " "})
     node.relays[1].fail(down=True)
     relays = wallet.run("copies").expect(1, status="short")["relays"]
-    assert [(each["held"], each["first_lacking"], each["fault"]) for each in relays[:3]] == [
+    assert [(each["held"], each["first_lacking"], each["fault"]) for each in relays] == [
         (3, 2, None),
         (0, None, "connect"),
         (6, None, None),
+        (5, None, None),
     ]
 
 
@@ -131,6 +136,8 @@ def test_the_node_keeps_each_relays_record_by_day(programs, world):
     assert [day["day"] for day in relays[0]["days"]] == [yesterday]
     assert f"{yesterday}: answered 0 of" in node.run("relays", yesterday[:4], json=False).out
     node.run("relays", "2024-02").expect(0, to="2024-02-29")
+    node.run("relays", "2023..2024-Q1").expect(0, to="2024-03-31", **{"from": "2023-01-01"})
+    assert node.ok("relays", "..today")["relays"][1]["days"][0]["day"] == yesterday
     node.run("relays", "2024-2").expect(2, error="bad_time")
 
 
