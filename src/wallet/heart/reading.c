@@ -11,6 +11,7 @@
 #include "wallet/heart/recoveries.h"
 
 enum {
+    OFFICE_LOOK_MS = 2000,
     FOLLOWED_AT_ONCE = 200 /* blocks in one transaction */
 };
 
@@ -214,6 +215,30 @@ enum outcome heart_outcome(const struct heart *heart)
     if (heart->is_complete)
         return OUTCOME_DONE;
     return heart->why.code == ERROR_OFFLINE ? OUTCOME_UNKNOWN : error_outcome(heart->why.code);
+}
+
+void heart_listen(struct wallet *wallet, struct cancel *news, struct patience patience)
+{
+    const struct office *office = wallet_office(wallet);
+    OWNED(mailbox) *mailbox = office ? reader_new_mailbox(wallet->own_reader, NULL) : NULL;
+    if (!mailbox)
+        return;
+    SCOPED(filter) blocks = query_heart(&office->pin.id, 0);
+    SCOPED(filter) acts = {0};
+    filter_add_kind(&acts, KIND_ACT);
+    for (size_t i = 0; i < office->signer_count; i++)
+        filter_add_author(&blocks, &office->signers[i]);
+    for (size_t i = 0; i < office->stewards.count; i++)
+        filter_add_author(&acts, &office->stewards.keys[i]);
+    for (size_t i = 0; i < office->relay_count; i++)
+        net_subscribe(mailbox, &office->relays[i].url, (struct filter[]){blocks, acts}, 2);
+    struct evidence *evidence = reader_evidence(wallet->own_reader);
+    while (!patience_is_over(patience) && evidence_next_office(evidence, office->height) == 0) {
+        SCOPED(message) message = {0};
+        if (net_wait(mailbox, patience_within(patience, OFFICE_LOOK_MS), &message) &&
+            message.type != MESSAGE_FAULT)
+            cancel_raise(news);
+    }
 }
 
 void heart_explain_entries(struct wallet *wallet, struct patience patience)

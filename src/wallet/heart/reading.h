@@ -31,6 +31,13 @@ bool heart_has_steward(const struct heart *heart, const struct key *key);
 /* How a command ends that shows it. */
 enum outcome heart_outcome(const struct heart *heart);
 
+/*
+ * Until the patience is over or the office changes, raises `news` whenever the Heart should be read
+ * again: as it starts to listen, and for each of its blocks and of the stewards' acts that a relay
+ * gets.
+ */
+void heart_listen(struct wallet *wallet, struct cancel *news, struct patience patience);
+
 /* Reads it if the stored history has entries that only a decision could account for. */
 void heart_explain_entries(struct wallet *wallet, struct patience patience);
 

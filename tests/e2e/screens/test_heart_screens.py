@@ -2,11 +2,13 @@
 
 import re
 
+import pytest
+
 from valley import Valley
 from world import wait_for
-from world.programs import PASSPHRASE
 
 
+@pytest.mark.slow
 def test_stewards_do_it_all_from_their_screens(terminals, programs, world):
     valley = Valley(programs, world)
     node, dana, eva = valley.node, valley.dana, valley.eva
@@ -56,7 +58,6 @@ def test_stewards_do_it_all_from_their_screens(terminals, programs, world):
 
 def test_the_demo_has_a_proposal_to_vote_on(terminals, programs):
     screen = terminals.start(programs.krog, "demo").expect("accept").press("Enter")
-    screen.expect("Make a new key").press("Enter").expect("Once more")
-    screen.enter(PASSPHRASE).enter(PASSPHRASE).expect("Join the circle").press("Enter")
+    screen.expect("Join the circle").press("Enter")
     screen.expect("1 proposal awaits your vote").press("v").expect("Your vote? Collect a fee")
-    screen.press("y").expect("Vote for").unlock().expect(re.compile("Passed|Done on"))
+    screen.press("y").expect("Vote for").press("Enter").expect(re.compile("Passed|Done on"))

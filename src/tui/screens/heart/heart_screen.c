@@ -253,6 +253,5 @@ void heart_open(void)
     static const struct screen_type type = {describe, refresh, heart_screen_free};
     struct heart_screen *screen = xcalloc(1, sizeof *screen);
     screen->list = (struct list){describe_row, choose_row, .verb = _("open")};
-    watch_nudge();
     screen_open(&type, screen);
 }

@@ -16,18 +16,19 @@
 enum {
     NOTICES_MAX = 3,
     REST_MS = 1000, /* between readings, however busy the circle */
-    LOOK_MS = 30000
+    LOOK_MS = 60000 /* then it listens anew, in case a relay has dropped it */
 };
 
 struct watch {
-    pthread_mutex_t lock; /* of the next three */
+    pthread_mutex_t lock; /* of the next four */
     bool has_read;
     struct error trouble;
     size_t present; /* witnesses that were heard, or 0 */
+    int64_t heard_office;
     struct cancel *nudge;
 
-    bool is_listening;
-    int64_t nudged_height;
+    bool hears_acts;
+    bool is_listening; /* to the witnesses */
     size_t awaited;
     size_t touching;
     struct heart_proposal notices[NOTICES_MAX];
@@ -68,16 +69,30 @@ static bool follow(void *state, struct job *job, struct error *error)
     return true;
 }
 
+static bool listen_for_acts(void *state, struct job *job, struct error *error)
+{
+    struct watch *watch = state;
+    do {
+        struct wallet *wallet = job_wallet(job, error);
+        if (!wallet || !wallet_reload(wallet, error)) /* for the newest office */
+            return false;
+        heart_listen(wallet, watch->nudge, patience_within(job_patience(job), LOOK_MS));
+    } while (patience_sleep(job_patience(job), REST_MS));
+    return true;
+}
+
 static bool listen_to_witnesses(void *state, struct job *job, struct error *error)
 {
     struct watch *watch = state;
     do {
         struct wallet *wallet = job_wallet(job, error);
-        if (!wallet || !wallet_office(wallet))
-            return wallet != NULL;
+        if (!wallet || !wallet_reload(wallet, error) || !wallet_office(wallet))
+            return false;
+        int64_t office = wallet_office(wallet)->height;
         size_t present = witnesses_count_present(wallet->own_reader, job_patience(job));
         LOCKED(&watch->lock);
         watch->present = present;
+        watch->heard_office = office;
         screen_wake();
     } while (patience_sleep(job_patience(job), REST_MS));
     return true;
@@ -86,19 +101,13 @@ static bool listen_to_witnesses(void *state, struct job *job, struct error *erro
 static void describe_witnesses(struct view *view, const struct office *office)
 {
     LOCKED(&current->lock);
-    size_t present = current->present;
+    size_t present = current->heard_office == office->height ? current->present : 0;
     if (present > 0 && present <= office->quorum && office->signer_count > 1)
         view_text(view, STYLE_WARNING,
                   present < office->quorum
                       ? _("Only %zu of %zu witnesses are heard, too few to book anything.")
                       : _("Only %zu of %zu witnesses are heard: one more loss stops the circle."),
                   present, office->signer_count);
-}
-
-void watch_nudge(void)
-{
-    if (current)
-        cancel_raise(current->nudge);
 }
 
 static void ended(void *watch, const struct error *error)
@@ -156,16 +165,18 @@ void watch_refresh(void)
     struct wallet *wallet = session_wallet();
     if (!current || !heart_applies())
         return;
+    static const struct job_type hearing = {.work = listen_for_acts, .endless = true};
+    if (session_net() && !current->hears_acts) {
+        current->hears_acts = true;
+        job_start_on(&hearing, current);
+        cancel_raise(current->nudge);
+    }
     static const struct job_type listening = {.work = listen_to_witnesses, .endless = true};
     if (session_net() && !current->is_listening && wallet_office(wallet)->signer_count > 1) {
         current->is_listening = true;
         job_start_on(&listening, current);
     }
-    int64_t height = evidence_tip(reader_evidence(wallet->own_reader));
     SCOPED(heart) heart = heart_recall(wallet);
-    if (current->nudged_height == 0 || height > max_int64(current->nudged_height, heart.height))
-        cancel_raise(current->nudge);
-    current->nudged_height = height;
 
     size_t count;
     AUTO_FREE struct agendum *agenda = heart_agenda(&heart.state, &count);

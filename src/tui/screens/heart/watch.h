@@ -10,11 +10,8 @@ struct watch;
 MUST_USE struct watch *watch_start(void);
 void watch_free(struct watch *watch);
 
-/* For a screen's `refresh`: reads the store, and has the relays asked if there is a newer block. */
+/* For a screen's `refresh`: reads the store, and starts listening once there is a Heart. */
 void watch_refresh(void);
-
-/* Has the relays asked now, since a recovery comes with no block. */
-void watch_nudge(void);
 
 /* For the home screen: awaited votes, proposals that touch the account, and missing witnesses. */
 void watch_describe_notices(struct view *view);
