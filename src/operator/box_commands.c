@@ -266,7 +266,8 @@ bool task_show_box(struct task *task, struct error *error)
                          "\"krog-node heart appoint\"."));
     else if (task->office && task->office->signer_count == 1)
         name_next_step(task, "witness",
-                       _("have four keepers run \"krog-node witness LINK --operator NAME\", and "
+                       _("with four or more stewards, have four keepers run \"krog-node witness "
+                         "LINK --operator NAME\", and "
                          "a steward \"krog heart propose witnesses\" with their keys."));
     else
         name_next_step(task, NULL, NULL);

@@ -139,14 +139,14 @@ static void copy_all(struct refill_source *source, struct filter *filter)
         copy_by_pages(source, filter);
 }
 
-/* Anyone can bury a height under junk, so blocks are asked for by who may have signed them. */
-static void add_signers(const struct refill_source *source, struct filter *filter)
+/* Anyone can bury a height under junk, so events are asked for by who may have signed them. */
+static void add_authors(const struct refill_source *source, struct filter *filter, enum role role)
 {
     size_t count;
-    AUTO_FREE struct key *signers =
-        hosted_keys(source->refill->db, &source->refill->circle, ROLE_SIGNER, &count);
+    AUTO_FREE struct key *keys =
+        hosted_keys(source->refill->db, &source->refill->circle, role, &count);
     for (size_t i = 0; i < count && count <= FILTER_VALUES_MAX; i++)
-        filter_add_author(filter, &signers[i]);
+        filter_add_author(filter, &keys[i]);
 }
 
 static void copy_first_block(struct refill_source *source)
@@ -176,7 +176,7 @@ static void climb(struct refill_source *source)
         for (size_t i = 1; i < PAGE_SIZE; i++)
             heights[i] = heights[i - 1] + 1;
         SCOPED(filter) page = query_heights(&circle->pin.id, heights, PAGE_SIZE, 2L * PAGE_SIZE);
-        add_signers(source, &page);
+        add_authors(source, &page, ROLE_SIGNER);
         if (heights[0] == gap || (!was_full && page.author_count == signers))
             return;
         gap = heights[0];
@@ -191,7 +191,7 @@ static int64_t copy_blocks(struct refill_source *source)
     const struct hosted_circle *circle = &source->refill->circle;
     climb(source);
     SCOPED(filter) tip = query_tip(&circle->pin.id, TIPS_ASKED);
-    add_signers(source, &tip);
+    add_authors(source, &tip, ROLE_SIGNER);
     copy_page(source, &tip);
     int64_t highest = hosted_height(source->refill->db, circle);
     climb(source);
@@ -212,7 +212,8 @@ static void copy_circle_events(struct refill_source *source)
     }
     SCOPED(filter) of_nodes = {0};
     filter_add_kind(&of_nodes, KIND_APPLICATION_DATA);
-    add_signers(source, &of_nodes);
+    add_authors(source, &of_nodes, ROLE_SIGNER);
+    add_authors(source, &of_nodes, ROLE_CIRCLE_KEY);
     if (of_nodes.author_count > 0)
         copy_all(source, &of_nodes);
 }

@@ -179,6 +179,8 @@ struct writer *writer_new(const struct writer_setup *setup, struct error *error)
     OWNED(db) *db = relay_db_open(setup->path, error);
     if (!db)
         return NULL;
+    /* A block's postings land all over the index, whose pages are worth keeping: 8 MB of them. */
+    db_run(db, "PRAGMA cache_size = -8192");
     struct shelf shelf = shelf_of(db);
     if (!db_check(db, error))
         return NULL;
