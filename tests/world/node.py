@@ -161,6 +161,7 @@ class Node(Server):
             ("POST", "/quote"): lambda: self._quote(request.body["from"]),
             ("POST", "/act"): lambda: self._act(request.body["act"]),
             ("POST", "/attest"): lambda: self._attest(request.body["profile"]),
+            ("POST", "/partner"): lambda: (400, {"error": "no_partner"}),
         }
         try:
             return calls[request.method, request.path]()

@@ -21,6 +21,7 @@ static const struct {
     [API_ATTEST] = {"/attest", "profile"},
     [API_LEG] = {"/leg", "note"},
     [API_PENDING] = {"/pending"},
+    [API_PARTNER] = {"/partner"},
 };
 
 static const char *const invitation_states[] = {
@@ -75,6 +76,8 @@ char *api_request_body(const struct api_request *request)
     json_open_object(&body, NULL);
     if (request->call == API_QUOTE)
         json_put_text(&body, "from", request->from.code);
+    if (request->call == API_PARTNER)
+        json_put_text(&body, "circle", digest_hex(&request->circle).text);
     if (request->call == API_PENDING) {
         json_put_text(&body, "find", request->search.find);
         json_put_int(&body, "skip", request->search.skip);
@@ -142,6 +145,8 @@ static bool read_body(struct api_request *request, const cJSON *body)
 {
     if (request->call == API_QUOTE)
         return currency_parse(&request->from, json_text(json_get(body, "from")));
+    if (request->call == API_PARTNER)
+        return digest_from_hex(&request->circle, json_text(json_get(body, "circle")));
     if (request->call == API_PENDING)
         return read_search(&request->search, body);
     const cJSON *event = json_get(body, calls[request->call].event_key);
@@ -178,6 +183,7 @@ void api_answer_clear(struct api_answer *answer)
 {
     api_applicants_clear(&answer->applicants);
     free((struct proof *)answer->proof);
+    free((char *)answer->link);
     event_free((struct event *)answer->quote);
     *answer = (struct api_answer){0};
 }
@@ -245,6 +251,8 @@ char *api_answer_body(const struct api_answer *answer)
         json_put_event(&body, "quote", answer->quote);
     else if (answer->type == ANSWER_ATTESTATION)
         put_attestation(&body, &answer->attestation);
+    else if (answer->type == ANSWER_PARTNER)
+        json_put_text(&body, "link", answer->link);
     else if (answer->type == ANSWER_APPLICANTS)
         put_applicants(&body, &answer->applicants);
     else
@@ -322,6 +330,11 @@ static enum api_answer_type read_success(struct api_answer *answer, enum api_cal
     }
     if (call == API_ATTEST)
         return read_attestation(&answer->attestation, body) ? ANSWER_ATTESTATION : ANSWER_NONE;
+    if (call == API_PARTNER) {
+        const char *link = json_text(json_get(body, "link"));
+        answer->link = link ? xstrdup(link) : NULL;
+        return link ? ANSWER_PARTNER : ANSWER_NONE;
+    }
     if (call == API_PENDING)
         return read_applicants(&answer->applicants, body) ? ANSWER_APPLICANTS : ANSWER_NONE;
     if (call != API_ACT)

@@ -28,6 +28,7 @@ enum api_call {
     API_ATTEST,
     API_LEG,
     API_PENDING,
+    API_PARTNER,
 };
 
 /* Which of a governed circle's applicants are asked for, the newest first. */
@@ -61,6 +62,7 @@ struct api_request {
     struct invite invite;
     const char *link; /* of leg: the payer's circle, for link_parse() */
     struct api_search search;
+    struct digest circle; /* of partner */
 };
 
 void api_request_clear(struct api_request *request);
@@ -95,6 +97,7 @@ enum api_answer_type {
     ANSWER_QUOTE,
     ANSWER_ATTESTATION,
     ANSWER_APPLICANTS,
+    ANSWER_PARTNER,
 };
 
 /* To write one, borrow what it points to and don't clear it. */
@@ -113,6 +116,7 @@ struct api_answer {
     const struct event *quote;
     struct attestation attestation;
     struct api_applicants applicants;
+    const char *link; /* of a partner, for link_parse() */
 };
 
 void api_answer_clear(struct api_answer *answer);

@@ -19,6 +19,7 @@ static proposer *const proposers[] = {
     [ERRAND_ACT] = propose_act,
     [ERRAND_LISTING] = propose_listing,
     [ERRAND_APPLICANTS] = reply_with_applicants,
+    [ERRAND_PARTNER] = reply_with_partner,
     [ERRAND_SEATING] = propose_listing,
     [ERRAND_DEPUTY] = propose_deputy,
 };

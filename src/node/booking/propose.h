@@ -27,6 +27,7 @@ proposer propose_heart;
 proposer reply_with_attestation;
 proposer reply_with_quote;
 proposer reply_with_applicants;
+proposer reply_with_partner;
 
 /* The rest is docket.c. This is as it is on disk now, or NULL if it can't be read. */
 const struct policy *docket_policy(struct docket *docket);

@@ -1,4 +1,4 @@
-/* Errands that book nothing: attested names, quotes, and the waiting list. */
+/* Errands that book nothing: attested names, quotes, the waiting list, and partners' links. */
 #include "node/booking/propose.h"
 
 #include "node/members/roll.h"
@@ -78,5 +78,24 @@ enum ruling reply_with_applicants(struct docket *docket, struct errand *errand)
     if (!office_is_governed(docket->office))
         return answer_ruled(docket, errand, REFUSAL_NOT_GOVERNED);
     roll_page(docket->db, &errand->search, &errand->applicants);
+    return RULING_ANSWERED;
+}
+
+/* It tells no more than a note to that circle would: whether it is a partner. */
+enum ruling reply_with_partner(struct docket *docket, struct errand *errand)
+{
+    const struct digest *circle = &errand->origin->pin.id;
+    struct partnership partner;
+    if (office_is_governed(docket->office)) {
+        if (!heart_partner(&partner, trial_state(docket->trial), circle))
+            return answer_refused(errand, ERROR_NO_PARTNER);
+    } else {
+        const struct policy *policy = docket_policy(docket);
+        const struct partner *listed = policy ? policy_partner(policy, circle) : NULL;
+        if (!listed)
+            return answer_refused(errand, policy ? ERROR_NO_PARTNER : ERROR_BUSY);
+        partner.link = listed->link;
+    }
+    *errand->origin = link_to_circle(&partner.link);
     return RULING_ANSWERED;
 }

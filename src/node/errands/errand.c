@@ -96,6 +96,11 @@ struct errand *errand_of_request(const struct api_request *request, const struct
         errand = errand_new(ERRAND_APPLICANTS);
         errand->search = request->search;
         break;
+    case API_PARTNER:
+        errand = errand_new(ERRAND_PARTNER);
+        errand->origin = xcalloc(1, sizeof *errand->origin);
+        errand->origin->pin.id = request->circle;
+        break;
     case API_PROOF:
         break;
     }

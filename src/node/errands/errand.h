@@ -25,6 +25,7 @@ enum errand_type {
     ERRAND_ACT,     /* any but a join */
     ERRAND_LISTING, /* of a relay that the Heart has decided on, and that is filled */
     ERRAND_APPLICANTS,
+    ERRAND_PARTNER, /* `origin` names a circle by its id, and is answered with its link */
     ERRAND_SEATING, /* of witnesses that the Heart has decided on, and that hold the tip */
     ERRAND_DEPUTY,  /* `key` takes the place of a proposer that is silent */
 };

@@ -68,6 +68,7 @@ static void report(void *context, const struct errand *errand)
 {
     AUTO_FREE struct open_call *call = context;
     const struct answer *answer = &errand->answer;
+    AUTO_FREE char *link = errand->type == ERRAND_PARTNER ? link_text(errand->origin) : NULL;
     if (is_premature(errand))
         send_refusal(call->reply, ERROR_BUSY, 0);
     else if (answer->why && errand->type >= ERRAND_JOIN && error_is_refusal(answer->error.code))
@@ -89,6 +90,8 @@ static void report(void *context, const struct errand *errand)
     else if (errand->type == ERRAND_ATTEST)
         send_answer(call->reply, &(struct api_answer){.type = ANSWER_ATTESTATION,
                                                       .attestation = answer->attestation});
+    else if (link)
+        send_answer(call->reply, &(struct api_answer){.type = ANSWER_PARTNER, .link = link});
     else if (errand->type == ERRAND_APPLICANTS)
         send_answer(call->reply, &(struct api_answer){.type = ANSWER_APPLICANTS,
                                                       .applicants = errand->applicants});

@@ -30,6 +30,7 @@ static enum rank rank_of(const struct errand *errand)
     case ERRAND_ATTEST:
     case ERRAND_QUOTE:
     case ERRAND_APPLICANTS:
+    case ERRAND_PARTNER:
         return RANK_REPLY;
     case ERRAND_LISTING:
     case ERRAND_SEATING:

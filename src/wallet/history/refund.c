@@ -4,9 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/link.h"
-#include "core/rules/heart.h"
+#include "reader/ask/call.h"
 #include "reader/prove/blocks.h"
-#include "wallet/heart/reading.h"
 #include "wallet/history/lookup.h"
 #include "wallet/home/circle.h"
 #include "wallet/pay/follow.h"
@@ -88,8 +87,8 @@ static bool read_ledger(struct wallet *wallet, const struct refund_wish *wish,
 }
 
 /*
- * The entry pins the payer's circle, but names none of its relays. A Heart lists those of its
- * partners; otherwise the circle is sought on ours, and then in the directory.
+ * The entry pins the payer's circle, but names none of its relays. Our node knows those of
+ * its partners, and needn't be trusted; else the circle is sought on ours, and in the directory.
  */
 static bool seek_payers_circle(struct order *order, struct wallet *wallet, int64_t height,
                                const struct note *original, struct patience patience,
@@ -99,12 +98,15 @@ static bool seek_payers_circle(struct order *order, struct wallet *wallet, int64
     const struct entry *entry = block ? block_entry(block, ENTRY_XIN, &original->id) : NULL;
     if (!entry)
         return fail(error, ERROR_STORAGE);
-    SCOPED(heart) heart = heart_read(wallet, patience_share(patience, STEP_MS));
-    struct partnership partner;
-    if (!heart.state.office || !heart_partner(&partner, &heart.state, &original->from_circle))
-        partner.link = circle_link(wallet);
-    partner.link.pin = entry->leg.circle;
-    order->to = link_to_member(&partner.link, &original->payer);
+    struct api_request request = {.call = API_PARTNER, .circle = original->from_circle};
+    SCOPED(api_answer) answer = {0};
+    struct link link;
+    if (!call_node(wallet->own_reader, &request, patience_share(patience, STEP_MS), &answer,
+                   NULL) ||
+        answer.type != ANSWER_PARTNER || !link_parse(&link, answer.link, wallet->allow_local, NULL))
+        link = circle_link(wallet);
+    link.pin = entry->leg.circle;
+    order->to = link_to_member(&link, &original->payer);
     return order_office(order, wallet, patience_share(patience, STEP_MS), NULL) ||
            failf(error, ERROR_BAD_LINK,
                  _("The relays of the payer's circle (%s) weren't found. Ask them for their link, "

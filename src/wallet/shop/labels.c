@@ -111,7 +111,7 @@ static bool read_value(struct db_value *value, const cJSON *json, char column, s
         *value = db_digest(room);
         return digest_from_hex(room, text);
     default:
-        return text_equal(text, safe) && strlen(text) < MEMO_SIZE;
+        return text_equal(text, safe) && strlen(safe) < MEMO_SIZE;
     }
 }
 

@@ -67,6 +67,7 @@ def test_one_link_shows_a_debt_and_books_it_with_the_join(node):
     block = node.chain().blocks[-1]["content"]
     assert re.findall(r'"t":"(\w+)"', block) == ["join", "opening"]
     assert "ithout your signature" not in wallet.text("history").expect(0).out
+    assert wallet.text("history", "--format", "hledger").out.endswith("\n    equity:opening\n")
 
     creditor = invited(node, ana["link"])
     creditor.ok("join")

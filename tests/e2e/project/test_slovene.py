@@ -109,7 +109,7 @@ def test_paying_and_the_screens_of_the_menu_fit(terminals, wallet, circle, harbo
     fits(screen, "Prejme 20,0", "velja še", "Geslo").enter(PASSPHRASE)
     fits(screen, "Plačano · blok", "končaj").press("Enter")
     for key, wanted in {
-        "m": "Preveri vso knjigo kroga",
+        "m": "Zaključi mesec ali četrtletje",
         "p": "Komu želite plačati?",
         "r": "Zahtevek za plačilo",
         "h": "Poslano v drug krog",

@@ -1,6 +1,7 @@
 """The screens of history, statements, people, requests, the till and circles."""
 
 import re
+import subprocess
 
 import pytest
 
@@ -197,6 +198,19 @@ def test_a_morning_at_the_counter(terminals, programs, circle, wallet):
     (programs.folder / "user/accounts").mkdir()
     till.type("~/acc").press("Tab").enter("day.html").expect("Saved as")
     assert "12.70 EUR" in (programs.folder / "user/accounts/day.html").read_text()
+
+    assert "net of refunds: 12.70 EUR" in counter.text("history", "today").out
+    journal = counter.text("history", "today", "--format", "hledger").out
+    books = subprocess.check_output(["hledger", "-f-", "incomestatement"], input=journal, text=True)
+    assert re.search(r"Net: +\|\| +12.70 EUR", books)
+
+
+def test_the_till_and_the_takings_are_read_out(circle, wallet, bor):
+    circle.pay(bor, wallet.key, 720)
+    said = wallet.text("--plain", stdin="t\n3.50\n1\n").expect(0).out
+    assert wallet.ok("requests")["requests"][0]["code"] in said
+    said = wallet.text("--plain", stdin="T\n").expect(0).out
+    assert "Unmatched: 7.20 EUR" in said and "3.50 EUR" in said
 
 
 def test_what_is_due_is_offered_on_opening(terminals, circle, wallet):

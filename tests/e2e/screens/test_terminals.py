@@ -117,7 +117,7 @@ def test_plain_only_appends_and_is_silent_while_idle(terminals, wallet, circle, 
     screen = terminals.wallet(wallet, "--plain", env={"TERM": "dumb"})
     screen.expect("Balance: you have 0.00 EUR", "live on 2")
     choose(screen, "pay").expect("To (").enter(bor.hex)
-    screen.expect("Amount in EUR:").enter("37.50").expect("You pay: 37.50 EUR")
+    screen.expect("Amount in EUR (").enter("37.50").expect("You pay: 37.50 EUR")
     screen.expect("Passphrase").press("Enter").unlock()
     choose(screen, "sign and pay").expect("to confirm:").type("1\n").expect("isn't the number")
     assert not circle.node.notes
