@@ -140,7 +140,8 @@ void view_chart(struct view *view, const int64_t *values, size_t count, size_t h
     for (size_t y = 0; y < height; y++, top -= 2) {
         SCOPED(buf) line = {0};
         for (size_t x = 0; x < count * bar; x++) {
-            int64_t value = values[x / bar];
+            bool is_gap = bar > 2 && x % bar == bar - 1;
+            int64_t value = is_gap ? 0 : values[x / bar];
             bool upper = top > 0 ? value > (top - 1) * step : value < top * step;
             bool lower = top > 1 ? value > (top - 2) * step : value < (top - 1) * step;
             const char *ascii = upper || lower ? "#" : " ";

@@ -99,15 +99,15 @@ static void describe_chart(struct view *view, const struct home_side *side)
 
 bool home_side_describe(struct view *view, const struct home_side *side)
 {
-    struct view *beside = view_beside(view);
+    bool has_any = side->charted > 1 || side->awaiting.count > 0 || side->offers.count > 0;
+    struct view *beside = has_any ? view_beside(view) : NULL;
     if (!beside)
         return false;
     if (side->charted > 1)
         describe_chart(beside, side);
-    view_text(beside, STYLE_STRONG, _("Awaiting you"));
+    if (side->awaiting.count > 0)
+        view_text(beside, STYLE_STRONG, _("Awaiting you"));
     view_phrases(beside, STYLE_WARNING, side->awaiting);
-    if (side->awaiting.count == 0)
-        view_text(beside, STYLE_QUIET, _("Nothing."));
     view_gap(beside);
     if (side->offers.count > 0)
         view_text(beside, STYLE_STRONG, _("New on the market"));

@@ -18,7 +18,7 @@ struct home_side {
 
 void home_side_read(struct home_side *side);
 
-/* Call it first, since it narrows the view. False if there is no room for it. */
+/* Call it first, since it narrows the view. False if there is no room, or nothing to show. */
 bool home_side_describe(struct view *view, const struct home_side *side);
 
 /* In its place: what awaits, on one line. */
