@@ -35,7 +35,7 @@ static bool witness_from_typed(struct key *key, const struct form_input *input, 
                     "one by the whole key that \"krog-node witness\" printed.")));
 }
 
-/* One in office stays as it is, unless it has made an offer since. */
+/* The newest offer counts, unless a decision may have named another API for the seat since. */
 static bool read_seat(struct seat *seat, const struct form_input *input, const char *typed,
                       struct error *error)
 {
@@ -46,10 +46,13 @@ static bool read_seat(struct seat *seat, const struct form_input *input, const c
         return false;
     size_t place = office_signer_index(office, &seat->key);
     bool is_seated = place < office->signer_count;
-    struct url api = office->api;
+    struct url api;
     if (is_seated)
         text_copy(seat->operator_name, sizeof seat->operator_name, office->signer_operators[place]);
-    if (key_equal(&seat->key, &office->proposer) || heart_witness_api(&api, state, &seat->key))
+    bool has_named_api = heart_witness_api(&api, state, &seat->key);
+    if (!has_named_api)
+        api = office->api;
+    if (has_named_api || key_equal(&seat->key, &office->proposer))
         text_copy(seat->api, sizeof seat->api, api.text);
 
     SCOPED(filter) filter = query_offers(&office->pin.id, OFFERS_A_KEY);
@@ -60,7 +63,7 @@ static bool read_seat(struct seat *seat, const struct form_input *input, const c
     for (size_t i = 0; i < offers.count; i++) {
         struct seat offered;
         if (offer_from_event(&offered, offers.items[i], &office->pin.id) &&
-            offered.offered_at > max_int64(seat->offered_at, is_seated ? office->at : 0))
+            offered.offered_at > max_int64(seat->offered_at, has_named_api ? office->at : 0))
             *seat = offered;
     }
     return is_seated || seat->offered_at > 0 ||

@@ -11,7 +11,7 @@ def test_stewards_seat_witnesses_and_recover_a_lost_block(terminals, programs, w
         wallet.add(council.link)
     lost, *others = council.boxes
     spare = Witness(programs, 4)
-    for box in *others, spare:
+    for box in *council.boxes, spare:
         council.enlist(box)
     propose = ["heart", "propose", "witnesses", lost.key[:6]]
     ana.run(*propose, ana.key.hex, "--yes").expect(2, error="not_found")
@@ -24,6 +24,9 @@ def test_stewards_seat_witnesses_and_recover_a_lost_block(terminals, programs, w
         wait_for(lambda: len(council.signers(box)) == 4 and box.ok("status")["signing"], "seats")
     ana.pay(bor.key.hex, "1").expect(0, status="paid")
     network = ana.ok("network")
+    assert [each["operator"] for each in network["witnesses"]] == [
+        box.operator for box in council.boxes
+    ]
     assert sum(each["signed"] for each in network["witnesses"]) >= 3 * network["recent_blocks"] > 0
 
     height = len(council.ledger().blocks) + 1
