@@ -29,7 +29,7 @@ static bool read_receiver(struct call *call, const char *to, struct order *order
 {
     const char *code = call_option(call, "code");
     if (code)
-        return order_address_shop(order, call->wallet, to, call->patience, error) &&
+        return order_address_shop(order, call->wallet, to, code, call->patience, error) &&
                order_set_code(order, code, error);
     if (order_address(order, call->wallet, to, error))
         return true;

@@ -35,10 +35,15 @@ void repeats_record(struct wallet *wallet, const struct event_list *events)
     SCOPED(buf) json = {0};
     json_put_event_list(&json, NULL, events);
     struct digest like = likeness(&act, title.text);
-    db_run(wallet->db, "INSERT OR IGNORE INTO acts VALUES (?1, ?2, ?3, ?4, ?5)", db_digest(&act.id),
+    db_run(wallet->db, "INSERT OR IGNORE INTO acts VALUES (?1, ?2, ?3, ?4, 0)", db_digest(&act.id),
            db_text(json.data), db_digest(&like),
-           db_blob(act.type == ACT_PROJECT_PAY ? act.salt.bytes : NULL, SALT_SIZE),
-           db_int(clock_now()));
+           db_blob(act.type == ACT_PROJECT_PAY ? act.salt.bytes : NULL, SALT_SIZE));
+}
+
+void repeats_note_booked(struct wallet *wallet, const struct digest *act)
+{
+    db_run(wallet->db, "UPDATE acts SET stored_at = ?2 WHERE id = ?1 AND stored_at = 0",
+           db_digest(act), db_int(clock_now()));
 }
 
 bool act_is_dead(const struct act *act, const struct heart *heart)
@@ -171,15 +176,22 @@ static bool was_just_paid(const struct intent *intent, struct wallet *wallet,
     return false;
 }
 
+/* The two minutes count from when this home learned that one was paid, as for a note. */
 static bool check_payment(const struct intent *intent, struct wallet *wallet,
                           const struct heart *heart, struct error *error)
 {
     bool repeats = was_just_paid(intent, wallet, heart);
     SCOPED(rows) rows = stored_rows(intent, wallet);
-    while (!repeats && rows_next(&rows)) {
+    while (rows_next(&rows)) {
         SCOPED(event_list) events = {0};
         struct act act;
-        repeats = read_row(&events, &act, &rows) && is_open(&act, heart);
+        if (!read_row(&events, &act, &rows))
+            continue;
+        int64_t learned_at = rows_int(&rows, 1);
+        bool is_news = learned_at == 0 && state_act_height(&heart->state, &act.id) > 0;
+        if (is_news)
+            repeats_note_booked(wallet, &act.id);
+        repeats |= is_news || learned_at >= clock_now() - REPEAT_WINDOW_S || is_open(&act, heart);
     }
     return !repeats ||
            failf(error, ERROR_REPEAT,

@@ -6,6 +6,9 @@
 /* Stores a signed act, with any title after it. It can be repeated. */
 void repeats_record(struct wallet *wallet, const struct event_list *events);
 
+/* The user is about to be told that it is booked. */
+void repeats_note_booked(struct wallet *wallet, const struct digest *act);
+
 /* Has the node end any like payment whose time is over, and then reads `heart` again. */
 MUST_USE bool repeats_settle(const struct intent *intent, struct wallet *wallet,
                              struct heart *heart, struct patience patience, struct error *error);

@@ -156,6 +156,8 @@ bool act_send(struct act_result *result, struct wallet *wallet, const struct eve
             !patience_sleep(patience, backoff_ms(round, PAUSE_FIRST_MS, PAUSE_MOST_MS)))
             break;
     }
+    if (result->status == ACT_BOOKED)
+        repeats_note_booked(wallet, &result->act.id);
     return true;
 }
 

@@ -143,8 +143,14 @@ bool backup_write(struct wallet *wallet, const char *path, const struct secret *
     OWNED(signer) *opened = wallet->can_sign ? keyring_unlock(wallet, passphrase, error) : NULL;
     if ((wallet->can_sign && !opened) || !may_replace(wallet, path, &old, passphrase, error) ||
         !write_contents(&text, wallet, error) ||
-        !vault_lock(&file, text.data, text.length, passphrase, error) ||
-        !file_replace(path, file.data, file.length, error))
+        !vault_lock(&file, text.data, text.length, passphrase, error))
+        return false;
+    if (file.length > BACKUP_SIZE_MAX)
+        return failf(error, ERROR_TOO_LARGE,
+                     _("The backup would be over %d MB, which can't be restored, so none was "
+                       "written. Copy the home's folder instead."),
+                     BACKUP_SIZE_MAX >> 20);
+    if (!file_replace(path, file.data, file.length, error))
         return false;
     AUTO_FREE char *replaced = mark_of(&old);
     db_run(wallet->db, "DELETE FROM settings WHERE name = ?1", db_text(replaced));

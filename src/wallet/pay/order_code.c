@@ -31,24 +31,30 @@ bool short_link_address(struct wallet *wallet, const char *text, struct link *to
     return pay_code_read(to, link.code.text, error);
 }
 
-/* A code's check is too short to choose among several members, so the name alone must. */
-static const struct person *only_one_called(const struct person_list *people, const char *name)
+/*
+ * Anyone can take a name, and make a key that passes another shop's codes. So among several members
+ * only a whole name chooses, and only if the code fits none of the others.
+ */
+static const struct person *only_one_called(const struct person_list *people, const char *name,
+                                            const struct link *circle, const char *code)
 {
     AUTO_FREE char *wanted = text_folded(name);
     const struct person *found = NULL;
     for (size_t i = 0; i < people->count; i++) {
-        AUTO_FREE char *folded = text_folded(people->items[i].attested);
-        if (people->count > 1 && !text_equal(folded, wanted))
-            continue;
-        if (found)
+        const struct person *person = &people->items[i];
+        AUTO_FREE char *folded = text_folded(person->attested);
+        struct link request = link_to_member(circle, &person->key);
+        bool is_called = people->count == 1 || text_equal(folded, wanted);
+        if (is_called ? found != NULL : pay_code_read(&request, code, NULL))
             return NULL;
-        found = &people->items[i];
+        if (is_called)
+            found = person;
     }
-    return found;
+    return people->count < PEOPLE_LISTED_MAX ? found : NULL;
 }
 
 bool order_address_shop(struct order *order, struct wallet *wallet, const char *shop,
-                        struct patience patience, struct error *error)
+                        const char *code, struct patience patience, struct error *error)
 {
     if (order_address(order, wallet, shop, error))
         return true;
@@ -59,7 +65,7 @@ bool order_address_shop(struct order *order, struct wallet *wallet, const char *
         return false;
     SCOPED(person_list) people = {0};
     people_match_members(wallet, &own.pin.id, name, &people);
-    const struct person *person = only_one_called(&people, name);
+    const struct person *person = only_one_called(&people, name, &own, code);
     if (person)
         return order_address(order, wallet, key_hex(&person->key).text, error);
     if (people.count == 0)

@@ -10,7 +10,7 @@ MUST_USE bool short_link_address(struct wallet *wallet, const char *text, struct
 
 /* As order_address(), but `shop` may also be words of the name of just one member. */
 MUST_USE bool order_address_shop(struct order *order, struct wallet *wallet, const char *shop,
-                                 struct patience patience, struct error *error);
+                                 const char *code, struct patience patience, struct error *error);
 
 /* Gives an order that has its receiver the code's ref and price. */
 MUST_USE bool order_set_code(struct order *order, const char *typed, struct error *error);

@@ -1,7 +1,11 @@
 """Exporting the key, changing its passphrase, and backups."""
 
+import contextlib
 import html
 import re
+import sqlite3
+
+import pytest
 
 from world import Key
 from world.outside import outside_folder
@@ -83,6 +87,16 @@ def test_a_backup_overwrites_nothing_and_is_refused_whole(programs, circle):
     empty.run("restore", "file", "--passphrase-file", "wrong").expect(1, error="wrong_passphrase")
     assert empty.run("key", "show")["error"] == "no_key"
     assert empty.run("link")["error"] == "no_circle"
+
+
+@pytest.mark.slow
+def test_no_backup_is_written_that_could_not_be_restored(programs, wallet):
+    wallet.ok("backup", "file")
+    content = (programs.folder / "file").read_bytes()
+    with contextlib.closing(sqlite3.connect(f"{wallet.home}/wallet.db")) as db, db:
+        db.execute("INSERT INTO memos VALUES (x'00', hex(zeroblob(256 << 20)))")
+    wallet.run("backup", "file", timeout=600).expect(2, error="too_large")
+    assert (programs.folder / "file").read_bytes() == content
 
 
 def test_the_sheet_is_enough_to_start_again(wallet, programs, world):

@@ -1,0 +1,46 @@
+"""Ways in which money could go out twice, or to the wrong member."""
+
+from valley import Valley
+from world import Key, events, wait_for
+from world.keys import sha256
+from world.programs import faked_clock
+
+
+def test_a_project_payment_that_was_booked_unseen_is_not_made_again(programs, world):
+    valley = Valley(programs, world)
+    node, dana, eva = valley.node, valley.dana, valley.eva.key
+    valley.decide("fee", "20")
+    pay = ["project", "pay", valley.fund(dana, "Seeds", "60"), eva.hex, "3", "--yes"]
+
+    node.stop()
+    left = dana.start(*pay)
+    wait_for(lambda: node.find(events.ACT, t=["project_pay"]))
+    left.stop()
+    node.start()
+    wait_for(lambda: valley.balance(eva) == -1700)
+
+    node.stop()  # so that the wallet goes by its own clock
+    for seconds in (300, 310):
+        dana.run(*pay, env=faked_clock(seconds)).expect(2, error="repeat")
+    assert len(node.find(events.ACT, t=["project_pay"])) == 1
+
+
+def test_a_namesake_whose_key_passes_the_shops_codes_gets_nothing(programs, circle, wallet):
+    def check_of(key):
+        return int(sha256(f"lb-code|{circle.id}|{key.hex}")[:4], 16) % 1021
+
+    till = programs.wallet(circle)
+    circle.name(till.key, "Ana's Bakery")
+    code = till.ok("request", "5")["code"]
+    rival = next(key for key in iter(Key, None) if check_of(key) == check_of(till.key))
+    circle.join(rival)
+    circle.name(rival, "Bakery")
+    assert "Several" in wallet.run("pay", "bakery", "--code", code, "--yes").expect(2)["message"]
+    assert circle.balance(rival) == 0
+
+    other = programs.wallet(circle)
+    circle.name(other.key, "Ana")
+    if check_of(other.key) != check_of(till.key):
+        code = other.ok("request", "2")["code"]
+        wallet.ok("pay", "ana", "--code", code, "--yes")
+        assert circle.balance(other.key) == 200
