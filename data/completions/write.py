@@ -20,7 +20,12 @@ PROGRAMS = ("krog", "krog-node")
 FILE_NAMES = {"bash": "{}", "zsh": "_{}", "fish": "{}.fish"}
 FILES = ("FILE", "FILE_OR_URL")
 FOLDER = "DIR"
-CHOICES = {"FORMAT": "csv hledger", "csv": "csv", "[AMOUNT | off]": "off"}
+CHOICES = {
+    "FORMAT": "csv hledger html",
+    "LAYOUT": "csv html",
+    "csv": "csv",
+    "[AMOUNT | off]": "off",
+}
 
 
 @dataclass

@@ -51,13 +51,23 @@ static void help(void *context)
           "3 not known yet; 4 fork alarm."));
 }
 
+/* A listing has several categories, and its commands are those that take a price. */
+static bool is_repeatable(const struct call *call, const char *name)
+{
+    for (size_t i = 0; call->command && i < COMMAND_OPTIONS_MAX; i++)
+        if (text_equal(call->command->syntax.options[i].name, "price"))
+            return text_equal(name, "category");
+    return false;
+}
+
 /* The last of a global option wins, so that an alias can be overridden. Of others, none does. */
 static bool check_arguments(const struct call *call, struct error *error)
 {
     for (size_t i = 0; i < call->line.option_count; i++) {
         const struct given_option *option = &call->line.options[i];
         if (!text_equal(option->value, call_option(call, option->name)) &&
-            !grammar_common_option(&command_grammar, option->name))
+            !grammar_common_option(&command_grammar, option->name) &&
+            !is_repeatable(call, option->name))
             return failf(error, ERROR_USAGE, _("--%s is given twice. Give it only once."),
                          option->name);
     }

@@ -3,12 +3,10 @@
 #include "base/i18n.h"
 
 const struct command_group *const command_groups[] = {
-    &key_commands,     &backup_commands,  &circle_commands,
-    &balance_commands, &pay_commands,     &standing_commands,
-    &payroll_commands, &prepare_commands, &sign_commands,
-    &receipt_commands, &people_commands,  &history_commands,
-    &shop_commands,    &heart_commands,   &report_commands,
-    &audit_commands,   &alarm_commands,   NULL,
+    &key_commands,      &backup_commands,  &circle_commands,  &balance_commands, &pay_commands,
+    &standing_commands, &payroll_commands, &prepare_commands, &sign_commands,    &receipt_commands,
+    &people_commands,   &history_commands, &shop_commands,    &market_commands,  &message_commands,
+    &heart_commands,    &report_commands,  &audit_commands,   &alarm_commands,   NULL,
 };
 
 const struct option_spec global_options[] = {

@@ -19,6 +19,8 @@ extern const struct command_group shop_commands;
 extern const struct command_group standing_commands;
 extern const struct command_group heart_commands;
 extern const struct command_group report_commands;
+extern const struct command_group market_commands;
+extern const struct command_group message_commands;
 extern const struct command_group audit_commands;
 extern const struct command_group alarm_commands;
 

@@ -255,6 +255,14 @@ const struct task_kind task_kinds[] = {
         .run = task_partner_remove,
     },
     {
+        .syntax.name = "signpost",
+        .syntax.arguments = "[KEY [NAME]]",
+        .syntax.help = N_("Tell wallets the partners, and name a member"),
+        .syntax.most = 2,
+        .needs = TASK_NEEDS_CIRCLE,
+        .run = task_signpost,
+    },
+    {
         .syntax.name = "heart appoint",
         .syntax.arguments = "KEY...",
         .syntax.help = N_("Hand all decisions to stewards, for good"),

@@ -78,5 +78,8 @@ task_runner task_api;
 task_runner task_partner_add;
 task_runner task_partner_remove;
 
+/* signpost_command.c */
+task_runner task_signpost;
+
 /* practice_command.c */
 task_runner task_practice;

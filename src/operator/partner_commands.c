@@ -1,11 +1,13 @@
 /* The commands partner add and partner remove. */
 #include "operator/commands.h"
 
+#include "base/console.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/ledger/link.h"
 #include "formats/amount_typed.h"
+#include "node/admin/signposting.h"
 #include "node/trade/remote.h"
 #include "operator/typed.h"
 
@@ -17,6 +19,15 @@ enum {
 static void add_partner(struct policy *policy, const void *partner)
 {
     policy_add_partner(policy, partner);
+}
+
+/* The trade doesn't depend on it, so a failure is only told. */
+static void tell_wallets(const struct task *task)
+{
+    struct error why;
+    if (!signposting_publish(&task->setup, task->office, &task->policy, NULL, task->cancel, &why))
+        remark(_("Wallets won't know of it until \"krog-node signpost\" succeeds: %s"),
+               why.message);
 }
 
 static bool check_partner(const struct task *task, const struct link *link, struct error *error)
@@ -53,6 +64,7 @@ bool task_partner_add(struct task *task, struct error *error)
                                partner.limit};
     if (!policy_change(&task->policy, task->home, task->db, add_partner, &partner, error))
         return false;
+    tell_wallets(task);
     task_put_partner(task, &partner);
     task_say(task, _("%s (%s) is a partner, up to %s %s either way. It must list this circle too."),
              name, theirs->currency.code, amount_decimal(partner.limit).text, ours->code);
@@ -95,6 +107,7 @@ bool task_partner_remove(struct task *task, struct error *error)
                        "status\"."));
     if (!policy_change(&task->policy, task->home, task->db, remove_partner, &circle, error))
         return false;
+    tell_wallets(task);
     json_put_text(&task->out, "circle", digest_hex(&circle).text);
     task_say(task, _("It is no longer a partner. Payments that are on their way will still end."));
     return true;

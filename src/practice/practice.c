@@ -9,6 +9,7 @@
 #include "node/trade/rates.h"
 #include "practice/cast.h"
 #include "practice/local.h"
+#include "practice/stalls.h"
 
 enum {
     NEWCOMER_LIMIT = 50000,
@@ -45,6 +46,7 @@ struct stage {
     struct net *nets[WITNESSES_MAX];
     struct node *nodes[WITNESSES_MAX];
     struct cast *cast;
+    struct stalls *stalls;
 };
 
 struct practice {
@@ -116,7 +118,8 @@ static bool open_stage(struct practice *practice, size_t index, FILE *log, struc
     endpoint_serve(stage->endpoint, desk->ledger, desk->errands, true);
     stage->cast =
         cast_new(desk, scripts[index].parts, scripts[index].part_count, log, cancel, error);
-    return stage->cast != NULL;
+    stage->stalls = stage->cast ? stalls_new(stage->cast, desk->setup, cancel, error) : NULL;
+    return stage->stalls != NULL;
 }
 
 struct practice *practice_new(FILE *log, struct cancel *cancel, struct error *error)
@@ -138,6 +141,7 @@ void practice_free(struct practice *practice)
 {
     for (size_t i = 0; i < PRACTICE_CIRCLES; i++) {
         struct stage *stage = &practice->stages[i];
+        stalls_release(&stage->stalls);
         cast_release(&stage->cast);
         endpoint_release(&stage->endpoint);
         for (size_t witness = 0; witness < WITNESSES_MAX; witness++)
@@ -185,6 +189,8 @@ bool practice_take_request(struct practice *practice, const char *text, struct e
 
 void practice_tick(struct practice *practice)
 {
-    for (size_t i = 0; i < PRACTICE_CIRCLES; i++)
+    for (size_t i = 0; i < PRACTICE_CIRCLES; i++) {
+        stalls_tick(practice->stages[i].stalls);
         cast_tick(practice->stages[i].cast);
+    }
 }

@@ -61,6 +61,7 @@ class RelayFaults:
     substring_tags: bool = False  # a tag filter matches any part of an event's tags
     one_tag_key: str = ""  # of several tag keys in a filter, only this one counts, such as "#c"
     mute: bool = False  # OK false for an ephemeral event to which nobody listens
+    guards_wraps: bool = False  # as newer strfry: shows a kind 1059 only to its receiver, by NIP-42
     max_filters: int = 0  # a REQ with more is refused
     max_subscriptions: int = 0  # so is one more than this
     messages_a_minute: int = 0  # past this, a message gets only a NOTICE "rate-limited:"
@@ -146,6 +147,7 @@ class _Client(Connection):
     def __init__(self, relay):
         super().__init__(relay)
         self.subscriptions = {}
+        self.login = None
         self._compared = {}
         self._socket = wsproto.WSConnection(wsproto.ConnectionType.SERVER)
         self._pieces = []
@@ -204,6 +206,12 @@ class _Client(Connection):
             self.send(message("NOTICE", _RATE_LIMITED))
         elif verb == "EVENT" and not relay.faults.silent:
             self.send(message("OK", arguments[0]["id"], *relay.take(arguments[0])))
+        elif verb == "AUTH":
+            (event,) = arguments
+            holds = events.is_authentic(event) and event["kind"] == 22242
+            holds = holds and sorted(event["tags"]) == [["challenge", "who?"], ["relay", relay.url]]
+            self.login = event["pubkey"] if holds else None
+            self.send(message("OK", event["id"], holds, ""))
         elif verb.startswith("NEG-") and not relay.faults.silent:
             self._compare(verb, *arguments)
         elif verb == "REQ" and not relay.faults.silent:
@@ -239,6 +247,11 @@ class _Client(Connection):
         faults = self.server.faults
         if faults.hang_up:
             self.drop()
+        elif faults.guards_wraps and any(
+            1059 in each.get("kinds", []) and each.get("#p") != [self.login] for each in filters
+        ):
+            self.send(message("AUTH", "who?"))
+            self.send(message("CLOSED", subscription, "ERROR: auth-required: " + REMOTE_TEXT))
         elif faults.closed:
             self.send(message("CLOSED", subscription, "error: " + REMOTE_TEXT))
         elif faults.rate_limited == "CLOSED":

@@ -1,7 +1,7 @@
 # Completion of krog-node for fish, which data/completions/write.py makes from fish.in.
 
 function __krog_node_is --description 'Test whether the command so far is these words'
-    set -l commands init run witness host 'host remove' policy link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' 'heart appoint' heart 'heart circle-key' rates restore practice
+    set -l commands init run witness host 'host remove' policy link status doctor pending members admit limit leave admission invite withdraw correct invitations import relays 'relay add' relay 'relay remove' api 'partner add' partner 'partner remove' signpost 'heart appoint' heart 'heart circle-key' rates restore practice
     set -l valued --home --name --currency --api --relay --limit --tz --morning --listen --rates --root-relay --operator --others --format --days --encoding --required --notice
     set -l found
     set -l option
@@ -47,6 +47,7 @@ complete -c krog-node -n '__krog_node_is' -a relays -d 'Show how each relay has 
 complete -c krog-node -n '__krog_node_is' -a relay -d 'add, remove'
 complete -c krog-node -n '__krog_node_is' -a api -d 'Move the node'"'"'s public address'
 complete -c krog-node -n '__krog_node_is' -a partner -d 'add, remove'
+complete -c krog-node -n '__krog_node_is' -a signpost -d 'Tell wallets the partners, and name a member'
 complete -c krog-node -n '__krog_node_is' -a heart -d 'appoint, circle-key'
 complete -c krog-node -n '__krog_node_is' -a rates -d 'Show what a source of rates gives'
 complete -c krog-node -n '__krog_node_is' -a restore -d 'Rebuild a home from its keys and the relays'

@@ -5,6 +5,7 @@
 #include "cli/commands/pay.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
+#include "wallet/airgap/prepare.h"
 #include "wallet/payroll/payroll.h"
 
 #include <stdio.h>
@@ -111,5 +112,20 @@ bool show_batch(struct call *call, const struct batch *batch, struct error *erro
     if (*summary_advice(batch))
         say(call, "%s", summary_advice(batch));
     call->outcome = batch_tally(batch).outcome;
+    return true;
+}
+
+bool print_carried(struct call *call, const struct carried *carried, const struct batch *batch,
+                   struct error *error)
+{
+    SCOPED(buf) file = {0};
+    carried_write(&file, carried);
+    if (!output_write(call, file.data, file.length, error))
+        return false;
+    SCOPED(summary) summary = {0};
+    summary_of_prepared(&summary, carried, batch);
+    remark_summary(&summary, call->json ? NULL : batch);
+    if (carried->unsigned_events.count > 0)
+        remark("%s", _("Carry the file to the signing box, and run \"krog sign FILE\" there."));
     return true;
 }

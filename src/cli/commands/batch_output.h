@@ -18,3 +18,7 @@ void say_summary(const struct call *call, const struct summary *summary);
 
 /* Makes each row's payment the call's output and outcome. */
 MUST_USE bool show_batch(struct call *call, const struct batch *batch, struct error *error);
+
+/* Prints a file for the signing box, and reviews it. `batch` is NULL unless it holds notes. */
+MUST_USE bool print_carried(struct call *call, const struct carried *carried,
+                            const struct batch *batch, struct error *error);

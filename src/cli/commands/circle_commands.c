@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/commands/pay_options.h"
+#include "cli/commands/people_commands.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
@@ -152,6 +153,8 @@ static bool run_join(struct call *call, struct error *error)
         if (!signer ||
             !membership_ask(call->wallet, signer, opening, call->patience, &membership, error))
             return false;
+        if (membership == MEMBERSHIP_PROVEN)
+            offer_invited_name(call, signer);
     }
     show_membership(call, membership);
     return true;

@@ -3,12 +3,14 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/commands/batch_output.h"
+#include "cli/commands/people_commands.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
 #include "wallet/home/keyring.h"
 #include "wallet/pay/follow.h"
 #include "wallet/pay/order_code.h"
+#include "wallet/pay/post.h"
 #include "wallet/pay/review.h"
 #include "wallet/people/members.h"
 
@@ -17,9 +19,11 @@ bool pay_read_options(struct call *call, struct order *order, struct error *erro
     const char *token = call_option(call, "once");
     const char *memo = call_option(call, "memo");
     const char *max = call_option(call, "max");
+    const char *message = call_option(call, "message");
     order->again = call_flag(call, "again");
     if ((token && !order_set_token(order, token, error)) ||
-        (memo && !order_set_memo(order, memo, error)))
+        (memo && !order_set_memo(order, memo, error)) ||
+        (message && !order_set_message(order, message, &call->wallet->key, error)))
         return false;
     return !max || order_set_max(order, call->wallet, max, call->patience, error);
 }
@@ -35,6 +39,8 @@ static bool read_receiver(struct call *call, const char *to, struct order *order
         return true;
     if (error->code == ERROR_BAD_KEY && text_equal(strrchr(to, '.'), ".csv"))
         error_setf(error, ERROR_BAD_KEY, _("For a payroll, put --batch before the file."));
+    else if (error->code == ERROR_BAD_KEY)
+        return offer_public_match(call, to, order, error);
     return false;
 }
 
@@ -70,6 +76,9 @@ void pay_follow(struct call *call, struct payment *payment)
     if (payment->status != PAYMENT_PAID)
         say(call, "%s", phrase_payment_advice(payment).text);
     say(call, _("Note %s"), digest_hex(&payment->note.id).text);
+    post_send(call->wallet, patience_within(call->patience, POST_BESIDE_MS));
+    if (post_waits_beside(call->wallet, &payment->note.id) && !call->json)
+        remark("%s", _("Its message is kept, and \"krog payments\" sends it later."));
 }
 
 /*

@@ -5,6 +5,7 @@
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "wallet/pay/follow.h"
+#include "wallet/pay/post.h"
 #include "wallet/people/people.h"
 
 static bool run_pay(struct call *call, struct error *error)
@@ -36,6 +37,7 @@ static bool run_payments(struct call *call, struct error *error)
     if (!payments_move_on(call->wallet, call->patience, NULL, error) ||
         !payments_list(call->wallet, PAYMENTS_ALL, SIZE_MAX, &list, error))
         return false;
+    post_send(call->wallet, call->patience);
     json_open_array(&call->out, "payments");
     for (size_t i = 0; i < list.count; i++) {
         struct payment payment;
@@ -60,7 +62,7 @@ static const struct command commands[] = {
         .syntax.least = 1,
         .syntax.most = 2,
         .syntax.options = {YES_OPTION, ONCE_OPTION, AGAIN_OPTION, MAX_OPTION, MEMO_OPTION,
-                           CODE_OPTION},
+                           CODE_OPTION, MESSAGE_OPTION},
         .needs = NEEDS_MEMBER,
         .uses_network = true,
         .run = run_pay,

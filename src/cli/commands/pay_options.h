@@ -11,6 +11,7 @@
 #define MAX_OPTION OPTION("max", "AMOUNT", N_("refuse if it costs more, in your currency"))
 #define MEMO_OPTION OPTION("memo", "TEXT", N_("keep these words with it, in this home only"))
 #define CODE_OPTION OPTION("code", "CODE", N_("pay a shop's request; TO may be its name"))
+#define MESSAGE_OPTION OPTION("message", "TEXT", N_("tell the receiver what it is for"))
 #define BATCH_OPTION OPTION("batch", "FILE", N_("the payroll, as a spreadsheet saves it"))
 #define ENCODING_OPTION OPTION("encoding", "NAME", N_("the file's encoding, such as windows-1250"))
 #define BATCH_ONCE_OPTION \

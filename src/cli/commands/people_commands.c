@@ -4,15 +4,20 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/commands/batch_output.h"
+#include "cli/commands/market_commands.h"
 #include "cli/io/json_values.h"
 #include "cli/io/output.h"
 #include "cli/io/prompt.h"
 #include "keys/signer.h"
 #include "wallet/home/keyring.h"
+#include "wallet/market/browse.h"
 #include "wallet/pay/order.h"
 #include "wallet/people/contacts.h"
 #include "wallet/people/members.h"
 #include "wallet/people/naming.h"
+#include "wallet/people/partners.h"
+#include "wallet/people/portrait.h"
 
 static void put_person(struct buf *out, const struct person *person, const char *name)
 {
@@ -46,6 +51,7 @@ void show_name(struct call *call)
     struct wallet *wallet = call->wallet;
     struct person me = person_recall(wallet, &wallet->link.pin.id, &wallet->key);
     put_person(&call->out, &me, me.attested);
+    json_put_optional(&call->out, "about", portrait_recall(wallet, &me.circle, &me.key).about);
     if (!*me.attested) {
         say(call, "%s", _("You have no name here yet. Set one with \"krog name NAME\"."));
         return;
@@ -59,7 +65,8 @@ static bool set_name(struct call *call, const char *name, struct error *error)
 {
     SCOPED(event_list) naming = {0};
     if (!keyring_can_sign(call->wallet, error) ||
-        !naming_draft(&naming, call->wallet, name, call->patience, error))
+        !naming_describe(&naming, call->wallet, name, call_option(call, "about"), call->patience,
+                         error))
         return false;
     if (!call->json)
         remark("%s", naming_caution());
@@ -70,9 +77,50 @@ static bool set_name(struct call *call, const char *name, struct error *error)
     return naming_publish(&naming, call->wallet, call->patience, error);
 }
 
+void offer_invited_name(struct call *call, const struct signer *signer)
+{
+    struct wallet *wallet = call->wallet;
+    const char *name = naming_suggested(wallet);
+    if (!*name || call->json)
+        return;
+    remark(_("Your invitation calls you %s."), name);
+    remark("%s", naming_caution());
+    if (call_flag(call, "yes") || !prompt_can_confirm(call, NULL)) {
+        remark("%s", _("To publish it, run \"krog name NAME\"."));
+        return;
+    }
+    SCOPED(event_list) naming = {0};
+    struct error why;
+    if (!prompt_confirm(call, _("Publish this name?"), &why))
+        return;
+    call_renew_patience(call);
+    bool is_drafted = naming_draft(&naming, wallet, name, call->patience, &why);
+    if (is_drafted)
+        signer_sign_events(signer, &naming);
+    if (is_drafted && naming_publish(&naming, wallet, call->patience, &why))
+        show_name(call);
+    else
+        remark("%s", why.message);
+}
+
+bool offer_public_match(struct call *call, const char *typed, struct order *order,
+                        struct error *error)
+{
+    bool is_reviewed = text_equal(call->command->syntax.name, "pay") && !call_flag(call, "yes") &&
+                       prompt_can_confirm(call, NULL);
+    if (!is_reviewed || !members_can_search(typed) ||
+        !partners_find_one(call->wallet, typed, call->patience, &order->to, error))
+        return false;
+    remark("%s", _("No contact has that name, but one member goes by it. Anyone can take a name, "
+                   "so check the key."));
+    return true;
+}
+
 static bool run_name(struct call *call, struct error *error)
 {
     AUTO_FREE char *name = call_joined_arguments(call, call->line.argument_count);
+    if (call->line.argument_count == 0 && call_flag(call, "about"))
+        return failf(error, ERROR_USAGE, _("Give your name too: the two are published together."));
     if (call->line.argument_count > 0 && !set_name(call, name, error))
         return false;
     members_check_own(call->wallet, call->patience);
@@ -88,8 +136,16 @@ static void show_people(struct call *call, const char *key, const struct person_
         const struct person *person = &people->items[i];
         json_open_object(&call->out, NULL);
         put_person(&call->out, person, by_attested_name ? person->attested : person->name);
-        json_close_object(&call->out);
         say_person(call, person);
+        /* A key alone is paid in the home's own circle. */
+        struct link address;
+        if (by_attested_name && !digest_equal(&person->circle, &call->wallet->link.pin.id) &&
+            person_address(call->wallet, &person->circle, &person->key, &address, NULL)) {
+            AUTO_FREE char *link = link_text(&address);
+            json_put_text(&call->out, "link", link);
+            say(call, "  %s", link);
+        }
+        json_close_object(&call->out);
     }
     json_close_array(&call->out);
 }
@@ -103,11 +159,11 @@ static bool run_find(struct call *call, struct error *error)
     if (call->line.argument_count > 0 && words.count == 0)
         return failf(error, ERROR_BAD_NAME, _("Give a word of the name, such as Ana."));
     struct error why = {0};
-    if (wallet->net && !members_search(wallet, &wallet->link, typed, call->patience, &why) &&
-        why.code != ERROR_INCOMPLETE)
-        return fail_as(error, &why);
     SCOPED(person_list) found = {0};
-    people_match_members(wallet, &wallet->link.pin.id, typed, &found);
+    if (partners_find(wallet, typed, call->patience, &found, &why))
+        why.code = ERROR_NONE;
+    else if (why.code != ERROR_INCOMPLETE)
+        return fail_as(error, &why);
     show_people(call, "members", &found, true);
     json_put_bool(&call->out, "complete",
                   wallet->net && !why.code && found.count < PEOPLE_LISTED_MAX);
@@ -119,6 +175,48 @@ static bool run_find(struct call *call, struct error *error)
         say(call, "%s", _("There may be more. Add a word to narrow the search."));
     if (why.code && found.count == 0)
         call->outcome = OUTCOME_UNKNOWN;
+    return db_check(wallet->db, error);
+}
+
+static bool run_person(struct call *call, struct error *error)
+{
+    struct wallet *wallet = call->wallet;
+    AUTO_FREE char *typed = call_joined_arguments(call, call->line.argument_count);
+    struct link who;
+    if (!partners_address(wallet, typed, call->patience, &who, error))
+        return false;
+    bool is_abroad = !digest_equal(&who.pin.id, &wallet->link.pin.id);
+    struct haul haul = {0};
+    struct error trouble = {0};
+    if (!call->net || (portrait_fetch(wallet, &who, call->patience, &trouble) &&
+                       market_read(wallet, is_abroad, call->patience, &haul, &trouble)))
+        trouble.code = ERROR_NONE;
+    if (!show_haul(call, haul, &trouble, error))
+        return false;
+
+    struct person person = person_recall(wallet, &who.pin.id, &who.receiver);
+    struct portrait portrait = portrait_recall(wallet, &who.pin.id, &who.receiver);
+    put_person(&call->out, &person, person.name);
+    json_put_optional(&call->out, "about", portrait.about);
+    json_put_height(&call->out, "height", portrait.height);
+    json_put_amount_if(&call->out, "balance", portrait.balance, portrait.is_member);
+    json_put_height(&call->out, "since", portrait.since);
+    json_put_count(&call->out, "payers", portrait.payers, portrait.is_member);
+    json_put_bool(&call->out, "all_payers", portrait.is_whole);
+    SCOPED(summary) summary = {.title = xstrdup(person_label(&person).text)};
+    if (*portrait.about)
+        summary_add(&summary, TONE_FACT, _("About"), "%s", portrait.about);
+    summary_add(&summary, TONE_FACT, _("Circle"), "%s", circle_label(wallet, &who.pin.id).text);
+    summary_add(&summary, TONE_FACT, _("Key"), "%s", key_hex(&person.key).text);
+    summary_add_portrait(&summary, &portrait, true);
+    summary_warn(&summary, person_warnings(&person));
+    say_summary(call, &summary);
+
+    SCOPED(catalogue) catalogue = {0};
+    catalogue_load(&catalogue, wallet,
+                   &(struct advert_choice){.with_partners = is_abroad, .author = &who.receiver});
+    catalogue_search(&catalogue, "");
+    show_adverts(call, &catalogue);
     return db_check(wallet->db, error);
 }
 
@@ -166,6 +264,7 @@ static const struct command commands[] = {
         .syntax.name = "name",
         .syntax.arguments = "[NAME]",
         .syntax.help = N_("publish the name that members find you by"),
+        .syntax.options = {{"about", "TEXT", N_("say who you are, in public too")}},
         .syntax.most = COMMAND_WORDS_MAX,
         .needs = NEEDS_MEMBER,
         .uses_network = true,
@@ -179,6 +278,16 @@ static const struct command commands[] = {
         .needs = NEEDS_CIRCLE,
         .uses_network = true,
         .run = run_find,
+    },
+    {
+        .syntax.name = "person",
+        .syntax.arguments = "WHO",
+        .syntax.help = N_("see a member's description, listings and balance"),
+        .syntax.least = 1,
+        .syntax.most = COMMAND_WORDS_MAX,
+        .needs = NEEDS_CIRCLE,
+        .uses_network = true,
+        .run = run_person,
     },
     {
         .syntax.name = "contacts",

@@ -13,21 +13,6 @@
 #include "wallet/airgap/signed_file.h"
 #include "wallet/text/moment.h"
 
-static bool print_carried(struct call *call, const struct carried *carried,
-                          const struct batch *batch, struct error *error)
-{
-    SCOPED(buf) file = {0};
-    carried_write(&file, carried);
-    if (!output_write(call, file.data, file.length, error))
-        return false;
-    SCOPED(summary) summary = {0};
-    summary_of_prepared(&summary, carried, batch);
-    remark_summary(&summary, call->json ? NULL : batch);
-    if (carried->unsigned_events.count > 0)
-        remark("%s", _("Carry the file to the signing box, and run \"krog sign FILE\" there."));
-    return true;
-}
-
 static bool read_single(struct call *call, struct batch *batch, struct error *error)
 {
     struct order order = {0};

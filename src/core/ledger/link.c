@@ -114,6 +114,9 @@ static bool read_invite(struct invite *invite, const struct parameters *paramete
                         struct error *error)
 {
     const char *opening = parameters_get(parameters, "opening");
+    const char *name = parameters_get(parameters, "name");
+    AUTO_FREE char *safe = text_safe(name ? name : "");
+    text_copy(invite->name, sizeof invite->name, safe);
     return read_hex(invite->bytes, INVITE_SIZE, parameters, "invite", error) &&
            (!opening || balance_from_wire(&invite->opening, opening) || damaged("opening", error));
 }
@@ -317,6 +320,8 @@ char *link_text(const struct link *link)
     for (size_t i = 0; i < link->hint_count; i++)
         parameter_put(&out, "relay", link->hints[i].text);
     /* Before the token, so that a link that is cut short can't lose it unnoticed. */
+    if (link->has_invite && *link->invite.name)
+        parameter_put(&out, "name", link->invite.name);
     if (link->has_invite && link->invite.opening.minor != 0)
         parameter_put(&out, "opening", amount_wire(link->invite.opening).text);
     if (link->has_invite) {

@@ -12,7 +12,8 @@ enum {
     LINK_HINTS_MAX = 8,
     LINK_PASTE_MAX = 65536,
     MEMO_SIZE = 512,
-    INVITE_SIZE = 16
+    INVITE_SIZE = 16,
+    INVITE_NAME_SIZE = 128
 };
 
 /* Ties a payment to a request: 16 to 32 hex characters, or empty for none. */
@@ -24,8 +25,9 @@ struct ref {
 MUST_USE bool ref_parse(struct ref *ref, const char *text);
 
 struct invite {
-    uint8_t bytes[INVITE_SIZE]; /* its token */
-    struct amount opening;      /* the balance that it says its user starts with */
+    uint8_t bytes[INVITE_SIZE];  /* its token */
+    struct amount opening;       /* the balance that it says its user starts with */
+    char name[INVITE_NAME_SIZE]; /* that it suggests for them, safe to show; or empty */
 };
 
 struct link {

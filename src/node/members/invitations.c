@@ -234,6 +234,7 @@ struct link invitation_link(const struct invitation *invitation, const struct of
     link.has_invite = true;
     link.invite = invitation->token;
     link.invite.opening = invitation->remaining;
+    text_copy(link.invite.name, sizeof link.invite.name, invitation->name);
     return link;
 }
 

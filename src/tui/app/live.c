@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "tui/app/backfill.h"
 #include "tui/app/job.h"
+#include "tui/app/postman.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "wallet/history/feed.h"
@@ -22,6 +23,7 @@ struct live {
     struct live_state state;
     struct cancel *nudge;
     struct backfill *backfill;
+    struct postman *postman;
     bool has_waited; /* for CONNECTING_MS */
 };
 
@@ -50,6 +52,7 @@ static bool follow_feed(void *state, struct job *job, struct error *error)
     while (feed_next(feed, job_patience(job), &news)) {
         set_state(live, (struct live_state){news.balance, news.live, .has_asked = true});
         screen_wake();
+        postman_nudge(live->postman);
         if (news.balance.status == BALANCE_PROVEN)
             backfill_nudge(live->backfill);
     }
@@ -100,6 +103,7 @@ struct live *live_start(void)
     current->state.balance = live_recall();
     current->state.has_asked = !session_net();
     current->backfill = backfill_start();
+    current->postman = postman_start();
     if (session_net()) {
         job_start_on(&feed, current);
         job_start_on(&payments, current);
@@ -113,6 +117,7 @@ void live_free(struct live *live)
     if (current == live)
         current = NULL;
     backfill_free(live->backfill);
+    postman_free(live->postman);
     cancel_free(live->nudge);
     free(live);
 }

@@ -183,7 +183,9 @@ static void go_on(const struct view *before, bool is_answered)
     SCOPED(view) view = {.width = before->width, .height = before->height, .is_plain = true};
     stack_describe(&view);
     const struct part *next = plain.asks_one ? NULL : view_find_field(&view, plain.asking + 1);
-    plain.asking = next && !next->field->is_optional ? plain.asking + 1 : AT_MENU;
+    while (next && next->field->is_optional)
+        next = view_find_field(&view, ++plain.asking + 1);
+    plain.asking = next ? plain.asking + 1 : AT_MENU;
     if (plain.asking == AT_MENU && is_answered && !plain.asks_one &&
         view.screen_number == before->screen_number && !view.list &&
         view_find_action(&view, PRESS_ENTER) && !start_challenge(&view))

@@ -103,7 +103,9 @@ static bool move_focus(const struct view *view, int32_t code)
     if (code == PRESS_TAB && !view_find_field(view, target))
         target = 0;
     const struct part *next = view_find_field(view, target);
-    if (!(onward || back) || !next || (code == PRESS_ENTER && next->field->is_optional))
+    while (code == PRESS_ENTER && next && next->field->is_optional)
+        next = view_find_field(view, ++target);
+    if (!(onward || back) || !next)
         return false;
     *view->place = (struct place){.focus = target, .scroll = view->place->scroll, .follows = true};
     return true;

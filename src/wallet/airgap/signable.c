@@ -1,9 +1,10 @@
 #include "wallet/airgap/signable.h"
 
 #include "base/i18n.h"
+#include "wallet/airgap/signable_market.h"
 
 static const struct signable *const signables[] = {&signable_notes, &signable_join, &signable_name,
-                                                   &signable_act};
+                                                   &signable_act, &signable_listing};
 
 static bool check_authors(const struct event_list *events, const struct key *own,
                           struct error *error)

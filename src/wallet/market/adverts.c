@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "core/ledger/quote.h"
-#include "wallet/market/roll.h"
+#include "wallet/market/census.h"
 
 /* A listing that may be news, and all that can be worked out of it on any thread. */
 struct advert_arrival {
@@ -54,7 +54,7 @@ static void store_arrival(struct db *db, const struct advert_arrival *arrival)
            db_digest(arrival->circle), db_int(arrival->is_want),
            db_int(min_int64(arrival->published_at, clock_now())), db_text(arrival->folded),
            db_text(json.data));
-    roll_enter(db, arrival->circle, &event->author);
+    census_enter(db, arrival->circle, &event->author);
 }
 
 void adverts_store(struct db *db, const struct digest *circle, const struct event_list *events)

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "formats/amount_typed.h"
 #include "wallet/pay/payment.h"
 #include "wallet/pay/post.h"
 #include "wallet/payroll/payroll.h"
@@ -12,6 +13,23 @@ void billings_clear(struct billings *billings)
 {
     free(billings->items);
     *billings = (struct billings){0};
+}
+
+bool billing_set_terms(struct billing *billing, struct wallet *wallet, const char *amount,
+                       const char *memo, struct error *error)
+{
+    struct currency currency = wallet_currency(wallet);
+    return amount_from_typed(&billing->terms.amount, amount, &currency, AMOUNT_POSITIVE, error) &&
+           memo_from_typed(billing->terms.memo, memo, error);
+}
+
+struct phrase billing_phrase(const struct billing *billing, struct wallet *wallet)
+{
+    struct currency currency = wallet_currency(wallet);
+    struct person person = person_recall(wallet, &billing->to.pin.id, &billing->to.receiver);
+    return phrase_format("%15s  %s%s%s", phrase_money(billing->terms.amount, &currency).text,
+                         person_label(&person).text, *billing->terms.memo ? " · " : "",
+                         billing->terms.memo);
 }
 
 static bool read_row(struct billing *billing, struct wallet *wallet, const struct sheet *sheet,

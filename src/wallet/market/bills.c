@@ -137,6 +137,30 @@ void bills_list(struct wallet *wallet, struct numbers *list)
         ARRAY_PUSH(list->items, list->count, rows_int(&rows, 0));
 }
 
+bool bill_find(struct bill *bill, struct wallet *wallet, const char *typed, struct error *error)
+{
+    SCOPED(rows) rows = db_query(wallet->db,
+                                 "SELECT max(letter), count(*) FROM letters WHERE is_bill"
+                                 " AND length(?1) >= ?2 AND instr(hex(id), upper(?1)) = 1",
+                                 db_text(typed), db_int(BILL_ID_MIN));
+    SCOPED(kept_letter) kept = {0};
+    return (rows_next(&rows) && rows_int(&rows, 1) == 1 &&
+            letter_load(wallet, rows_int(&rows, 0), &kept) && bill_of(bill, wallet, &kept)) ||
+           failf(error, ERROR_NOT_FOUND,
+                 _("That doesn't name one bill. Give its id from \"krog bills\"."));
+}
+
+void bills_catch_up(struct wallet *wallet, struct patience patience)
+{
+    if (!wallet->net || !db_number(wallet->db, "SELECT 1 FROM letters WHERE is_bill"))
+        return;
+    patience = patience_share(patience, STEP_MS);
+    struct error trouble;
+    struct balance balance = history_sync(wallet, NULL, patience, &trouble);
+    if (balance_is_present(&balance) && !requests_settle(wallet, patience, &trouble))
+        return; /* a bill then shows as it last stood, and its token still guards it */
+}
+
 bool bill_order(struct order *order, const struct bill *bill, struct wallet *wallet,
                 struct error *error)
 {

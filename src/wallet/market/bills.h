@@ -7,6 +7,10 @@
 
 struct signer;
 
+enum {
+    BILL_ID_MIN = 8 /* characters of its message's id */
+};
+
 /* Of one that this home has received, as the stored ledger and its payments have it. */
 enum bill_status {
     BILL_OPEN,
@@ -44,6 +48,13 @@ MUST_USE char *bill_words(const struct kept_letter *kept);
 /* Fills an empty list with the welcome messages that bill this home, oldest first. */
 void bills_list(struct wallet *wallet, struct numbers *list);
 
+/* A bill that was received, by the start of its message's id. */
+MUST_USE bool bill_find(struct bill *bill, struct wallet *wallet, const char *typed,
+                        struct error *error);
+
+/* If there are bills, reads the ledger for what has become of them. */
+void bills_catch_up(struct wallet *wallet, struct patience patience);
+
 /* Fills an empty order for what is left. Its token lets no copy of the wallet pay the bill twice.
  */
 MUST_USE bool bill_order(struct order *order, const struct bill *bill, struct wallet *wallet,
@@ -56,6 +67,12 @@ struct billing {
     struct payment_request request; /* once it is written */
     struct digest id;
 };
+
+MUST_USE bool billing_set_terms(struct billing *billing, struct wallet *wallet, const char *amount,
+                                const char *memo, struct error *error);
+
+/* Its amount, its receiver and its memo. */
+struct phrase billing_phrase(const struct billing *billing, struct wallet *wallet);
 
 /* Starts as `{0}`. */
 struct billings {

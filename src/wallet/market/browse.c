@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "reader/prove/blocks.h"
 #include "wallet/market/adverts.h"
-#include "wallet/market/roll.h"
+#include "wallet/market/census.h"
 #include "wallet/pay/plan.h"
 #include "wallet/people/members.h"
 #include "wallet/people/partners.h"
@@ -109,7 +109,7 @@ static bool read_circle(struct wallet *wallet, struct reader *reader, struct pat
             return false;
     }
     *haul = trawl_haul(reading.harvest.trawl, patience_share(patience, NEVER));
-    if (!finish(&reading, *haul, error) || !roll_prove(wallet, reader, tip, patience, error))
+    if (!finish(&reading, *haul, error) || !census_prove(wallet, reader, tip, patience, error))
         return false;
     sweep(wallet->db, reading.circle);
     return db_check(wallet->db, error) && haul_check(*haul, patience, error);
@@ -129,9 +129,12 @@ static void fetch_rate(struct wallet *wallet, struct reader *reader, struct pati
         db_run(wallet->db, "DELETE FROM exchanges WHERE circle = ?1", db_digest(&plan.to->pin.id));
 }
 
-static bool read_partners(struct wallet *wallet, struct patience patience, struct error *error)
+bool market_read_partners(struct wallet *wallet, struct patience patience, struct error *error)
 {
-    bool is_whole = members_fetch(wallet, wallet->own_reader, &wallet->key, 1, patience, error);
+    struct reader *own = wallet_reader(wallet, error);
+    if (!own || !circle_office(own, patience, error))
+        return false;
+    bool is_whole = members_fetch(wallet, own, &wallet->key, 1, patience, error);
     SCOPED(link_list) partners = {0};
     partners_list(wallet, &partners);
     for (size_t i = 0; i < partners.count; i++) {
@@ -156,5 +159,5 @@ bool market_read(struct wallet *wallet, bool with_partners, struct patience pati
     struct haul unwanted;
     struct reader *reader = wallet_reader(wallet, error);
     return reader && read_circle(wallet, reader, patience, haul ? haul : &unwanted, error) &&
-           (!with_partners || read_partners(wallet, patience, error));
+           (!with_partners || market_read_partners(wallet, patience, error));
 }

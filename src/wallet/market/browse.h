@@ -14,3 +14,7 @@ enum {
  */
 MUST_USE bool market_read(struct wallet *wallet, bool with_partners, struct patience patience,
                           struct haul *haul, struct error *error);
+
+/* Only the partners' listings, and their rates. */
+MUST_USE bool market_read_partners(struct wallet *wallet, struct patience patience,
+                                   struct error *error);

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "keys/wrap.h"
 #include "reader/prove/blocks.h"
-#include "wallet/market/roll.h"
+#include "wallet/market/census.h"
 #include "wallet/pay/post.h"
 #include "wallet/people/members.h"
 #include "wallet/people/partners.h"
@@ -83,8 +83,8 @@ static void keep(struct wallet *wallet, const struct event *inner)
 {
     SCOPED(letter) letter = {0};
     if (inner && letter_from_event(&letter, inner) && post_store(wallet, &letter))
-        roll_enter(wallet->db, &wallet->link.pin.id,
-                   key_equal(&letter.from, &wallet->key) ? &letter.to : &letter.from);
+        census_enter(wallet->db, &wallet->link.pin.id,
+                     key_equal(&letter.from, &wallet->key) ? &letter.to : &letter.from);
 }
 
 bool inbox_open(struct wallet *wallet, const struct signer *signer, struct cancel *cancel,
@@ -133,7 +133,7 @@ static bool place_in(struct wallet *wallet, const struct link *circle, struct pa
     int64_t tip;
     struct reader *reader = wallet_reader_for(wallet, circle, error);
     return reader && blocks_find_tip(reader, patience, &tip, error) &&
-           roll_prove(wallet, reader, tip, patience, error);
+           census_prove(wallet, reader, tip, patience, error);
 }
 
 bool inbox_place_senders(struct wallet *wallet, struct patience patience, struct error *error)

@@ -1,5 +1,6 @@
 #include "wallet/market/letters.h"
 
+#include "base/i18n.h"
 #include "base/memory.h"
 
 #define LETTER_IS_STRANGE "other NOT IN blocked AND NOT (" LETTER_IS_WELCOME ")"
@@ -34,6 +35,21 @@ bool letter_load(struct wallet *wallet, int64_t number, struct kept_letter *kept
     kept->is_waiting = rows_int(&rows, 7);
     kept->is_bill = rows_int(&rows, 8);
     return true;
+}
+
+struct phrase letter_heading(struct wallet *wallet, const struct kept_letter *kept)
+{
+    struct digest circle = person_circle(wallet, &kept->other);
+    struct account account = account_of_key(&kept->other);
+    struct phrase other = phrase_party(&account, person_name(wallet, &circle, &account).text);
+    SCOPED(buf) heading = {0};
+    buf_addf(&heading, kept->is_mine ? _("To %s") : _("From %s"), other.text);
+    buf_addf(&heading, " · %s", phrase_when(kept->letter.at, clock_now()).text);
+    if (kept->letter.has_note)
+        buf_addf(&heading, " · %s", _("with a payment"));
+    if (kept->is_waiting)
+        buf_addf(&heading, " · %s", _("not sent yet"));
+    return phrase_of(heading.data);
 }
 
 void letters_list(struct wallet *wallet, const struct key *with, bool of_strangers,

@@ -26,6 +26,9 @@ void kept_letter_clear(struct kept_letter *kept);
 /* Its `has_note` holds only if the stored ledger shows that its author signed that note. */
 MUST_USE bool letter_load(struct wallet *wallet, int64_t number, struct kept_letter *kept);
 
+/* Who wrote it to whom and when, and what else is to be said of it. */
+struct phrase letter_heading(struct wallet *wallet, const struct kept_letter *kept);
+
 /* Fills an empty list, oldest first: with one key, or else all that are welcome or strangers'. */
 void letters_list(struct wallet *wallet, const struct key *with, bool of_strangers,
                   struct numbers *list);

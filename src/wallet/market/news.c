@@ -44,15 +44,16 @@ struct phrases market_news_phrases(struct market_news news)
     struct phrases lines = {0};
     size_t waiting = news.unread + news.sealed;
     if (waiting > 0)
-        phrases_add(&lines, phrase_format(ngettext("%zu new message", "%zu new messages", waiting),
-                                          waiting));
-    if (news.open_bills > 0)
         phrases_add(&lines,
-                    phrase_format(ngettext("%zu bill to pay", "%zu bills to pay", news.open_bills),
-                                  news.open_bills));
+                    phrase_format(ngettext("%zu new message (w)", "%zu new messages (w)", waiting),
+                                  waiting));
+    if (news.open_bills > 0)
+        phrases_add(&lines, phrase_format(ngettext("%zu bill to pay (w)", "%zu bills to pay (w)",
+                                                   news.open_bills),
+                                          news.open_bills));
     if (news.expiring > 0)
-        phrases_add(&lines, phrase_format(ngettext("%zu listing to renew", "%zu listings to renew",
-                                                   news.expiring),
+        phrases_add(&lines, phrase_format(ngettext("%zu listing to renew (e)",
+                                                   "%zu listings to renew (e)", news.expiring),
                                           news.expiring));
     return lines;
 }

@@ -10,7 +10,7 @@
 #include "reader/prove/relays.h"
 #include "wallet/market/adverts.h"
 #include "wallet/market/browse.h"
-#include "wallet/market/roll.h"
+#include "wallet/market/census.h"
 #include "wallet/people/name_forms.h"
 #include "wallet/shop/requests.h"
 
@@ -27,8 +27,8 @@ static bool prove_member(struct wallet *wallet, struct patience patience, struct
     struct balance balance = wallet_balance(wallet, patience);
     if (!balance_is_present(&balance))
         return fail_as(error, &balance.why);
-    roll_enter(wallet->db, &wallet->link.pin.id, &wallet->key);
-    roll_mark(wallet->db, &wallet->link.pin.id, &wallet->key, &balance);
+    census_enter(wallet->db, &wallet->link.pin.id, &wallet->key);
+    census_mark(wallet->db, &wallet->link.pin.id, &wallet->key, &balance);
     return balance_is_members(&balance) ||
            failf(error, ERROR_NOT_MEMBER, _("Only members' listings are shown. Join first."));
 }

@@ -110,6 +110,12 @@ void post_write_beside(struct wallet *wallet, const struct signer *signer, const
         seal_letter(wallet, signer, to, &letter);
 }
 
+bool post_waits_beside(struct wallet *wallet, const struct digest *note)
+{
+    return db_number(wallet->db, "SELECT 1 FROM letters WHERE note = ?1 AND copies = 0",
+                     db_digest(note));
+}
+
 /* Seals for one circle, in their wraps. */
 struct wave {
     struct link circle;

@@ -8,6 +8,7 @@
 struct signer;
 
 enum {
+    POST_BESIDE_MS = 3000, /* how long a payment's command waits for its message */
     LETTER_TEXT_MAX = 8000 /* bytes, of one that is written here */
 };
 
@@ -25,6 +26,9 @@ MUST_USE bool post_write(struct wallet *wallet, const struct signer *signer, con
 /* The same for a checked text about a note. It leaves once that is paid, and can't fail it. */
 void post_write_beside(struct wallet *wallet, const struct signer *signer, const struct link *to,
                        const char *text, const struct digest *note);
+
+/* Whether a message about the note has yet to leave. */
+bool post_waits_beside(struct wallet *wallet, const struct digest *note);
 
 /* Sends all that is due, and gives how many messages have yet to reach their receiver's relays. */
 size_t post_send(struct wallet *wallet, struct patience patience);

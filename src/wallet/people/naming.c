@@ -7,6 +7,7 @@
 #include "wallet/home/dating.h"
 #include "wallet/people/members.h"
 #include "wallet/people/name_forms.h"
+#include "wallet/people/people.h"
 
 #include <string.h>
 
@@ -140,4 +141,10 @@ bool naming_publish(const struct event_list *naming, struct wallet *wallet,
            relays_publish(reader, naming->items[0], patience, NULL, error) &&
            relays_publish(reader, naming->items[1], patience, NULL, error) &&
            read_back(naming, wallet, reader, patience, error);
+}
+
+const char *naming_suggested(struct wallet *wallet)
+{
+    bool is_named = *person_recall(wallet, &wallet->link.pin.id, &wallet->key).attested;
+    return wallet->link.has_invite && !is_named ? wallet->link.invite.name : "";
 }

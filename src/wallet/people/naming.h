@@ -19,3 +19,6 @@ MUST_USE bool naming_describe(struct event_list *events, struct wallet *wallet, 
 /* Publishes the signed events and reads them back, for person_recall(). It can be repeated. */
 MUST_USE bool naming_publish(const struct event_list *naming, struct wallet *wallet,
                              struct patience patience, struct error *error);
+
+/* The name in the home's invitation, while its key has no public one; or "". */
+const char *naming_suggested(struct wallet *wallet);

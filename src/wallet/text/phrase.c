@@ -163,6 +163,10 @@ struct phrase phrase_challenge(void)
 struct phrase phrase_party_within(const struct account *account, const char *name, size_t columns)
 {
     struct key key;
+    if (account_equal(account, &ACCOUNT_RESERVE))
+        return phrase_of(_("The circle's reserve"));
+    if (account_equal(account, &ACCOUNT_ORIGIN))
+        return phrase_of(_("The old books"));
     if (!account_key(account, &key)) {
         AUTO_FREE char *safe = text_safe(account->name);
         return phrase_of(safe);

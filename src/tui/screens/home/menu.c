@@ -11,6 +11,7 @@
 #include "tui/screens/history/screens.h"
 #include "tui/screens/home/screens.h"
 #include "tui/screens/keys/screens.h"
+#include "tui/screens/market/screens.h"
 #include "tui/screens/pay/screens.h"
 #include "tui/screens/people/screens.h"
 #include "tui/screens/report/screens.h"
@@ -18,7 +19,7 @@
 #include "wallet/people/membership.h"
 
 /* The keys that the home screen names. The others work there too. */
-#define ANNOUNCED "!jprhvcn"
+#define ANNOUNCED "!jprhewvcn"
 
 enum {
     HELP_COLUMN = 19,
@@ -71,6 +72,9 @@ static const struct choice choices[] = {
     {'r', N_("request"), N_("Ask for a payment, with a link and a QR code"), request_form_open,
      NULL},
     {'h', N_("history"), N_("Scroll and search all your entries"), history_open, NULL},
+    {'e', N_("market"), N_("See what members offer and want, and post yours"), market_open, NULL},
+    {'w', N_("messages"), N_("Read and write messages, and send or pay bills"), messages_open,
+     NULL},
     {'c', N_("contacts"), N_("Keep your own names for people"), contacts_open, NULL},
     {'v', N_("Heart"), N_("See what the stewards decide, vote, and fund projects"), heart_open,
      heart_applies},

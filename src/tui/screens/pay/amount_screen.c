@@ -19,6 +19,7 @@ struct paying {
     struct office *office; /* the receiver's, once it is known */
     struct field amount;
     struct field memo;
+    struct field message;
     struct recollection recalled;
     struct plan plan; /* until the review takes it */
     struct error error;
@@ -31,6 +32,7 @@ static void paying_free(void *state)
         office_free(paying->office);
     field_clear(&paying->amount);
     field_clear(&paying->memo);
+    field_clear(&paying->message);
     free(paying);
 }
 
@@ -111,7 +113,9 @@ static void submit(void *state)
         return;
     if (order_set_price(&paying->order, field_text(&paying->amount), &paying->office->currency,
                         &paying->error) &&
-        order_set_memo(&paying->order, field_text(&paying->memo), &paying->error))
+        order_set_memo(&paying->order, field_text(&paying->memo), &paying->error) &&
+        order_set_message(&paying->order, field_text(&paying->message), &session_wallet()->key,
+                          &paying->error))
         start_proving(paying);
 }
 
@@ -159,6 +163,7 @@ static void describe(void *state, struct view *view)
     view_field(view, phrase_format(_("Amount in %s"), paying->office->currency.code).text,
                &paying->amount);
     view_field(view, _("Memo"), &paying->memo);
+    view_field(view, _("Message"), &paying->message);
     view_error(view, &paying->error);
     view_gap(view);
     if (balance.has_line)
@@ -180,6 +185,8 @@ void amount_open(const struct order *order)
     paying->amount.hint = *order->to.ref.text ? NULL : _("or the shop's code");
     paying->memo = (struct field){.is_optional = true, .hint = _("optional, and only you see it")};
     field_set(&paying->memo, order->memo);
+    paying->message = (struct field){.is_optional = true, .hint = _("optional, for the receiver")};
+    field_set(&paying->message, order->message);
     screen_open_step(&type, paying);
     const struct office *own = wallet_office(session_wallet());
     if (order_crosses(order, session_wallet()) || !own) {

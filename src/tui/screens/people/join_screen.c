@@ -11,6 +11,7 @@
 #include "wallet/heart/labels.h"
 #include "wallet/heart/lookup.h"
 #include "wallet/people/membership.h"
+#include "wallet/people/naming.h"
 
 enum {
     LOCK_AFTER_MS = 2 * SECONDS_PER_MINUTE * MS_PER_SECOND
@@ -54,6 +55,8 @@ void join_show_result(enum membership membership)
         screen_notice(STYLE_GOOD, _("You are a member. Welcome!"));
         if (advice)
             dialog_page(STYLE_PLAIN, _("Your invitation wasn't honoured"), advice);
+        else if (wallet->can_sign && *naming_suggested(wallet))
+            name_open();
         return;
     }
     struct waiting_code code = act_waiting_code(&wallet->link.pin.id, &wallet->key);

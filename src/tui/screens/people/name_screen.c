@@ -12,6 +12,7 @@
 struct name_screen {
     struct person me;
     struct field name;
+    struct field about;
     struct field passphrase;
     struct error error;
 };
@@ -20,6 +21,7 @@ static void name_free(void *state)
 {
     struct name_screen *screen = state;
     field_clear(&screen->name);
+    field_clear(&screen->about);
     field_clear(&screen->passphrase);
     free(screen);
 }
@@ -47,8 +49,8 @@ static bool publish(void *state, struct job *job, struct error *error)
     OWNED(signer) *signer = unlock_signer(job, &screen->passphrase, error);
     struct wallet *wallet = signer ? job_wallet(job, error) : NULL;
     SCOPED(event_list) naming = {0};
-    if (!wallet ||
-        !naming_draft(&naming, wallet, field_text(&screen->name), job_patience(job), error))
+    if (!wallet || !naming_describe(&naming, wallet, field_text(&screen->name),
+                                    field_text_if_any(&screen->about), job_patience(job), error))
         return false;
     signer_sign_events(signer, &naming);
     return naming_publish(&naming, wallet, job_patience(job), error);
@@ -81,6 +83,7 @@ static void describe(void *state, struct view *view)
     if (*screen->me.attested)
         view_pair(view, _("Now"), STYLE_PLAIN, "%s", person_label(&screen->me).text);
     view_field(view, _("Name"), &screen->name);
+    view_field(view, _("About"), &screen->about);
     unlock_describe(view, &screen->passphrase);
     view_error(view, &screen->error);
     view_action(view, PRESS_ENTER, _("publish"), submit);
@@ -90,6 +93,9 @@ void name_open(void)
 {
     static const struct screen_type type = {describe, refresh, name_free};
     static const struct job_type checking = {.work = check};
-    screen_open(&type, xcalloc(1, sizeof(struct name_screen)));
+    struct name_screen *screen = xcalloc(1, sizeof *screen);
+    field_set(&screen->name, naming_suggested(session_wallet()));
+    screen->about = (struct field){.is_optional = true, .hint = _("optional, and public too")};
+    screen_open(&type, screen);
     job_start(&checking);
 }

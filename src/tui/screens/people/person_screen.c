@@ -6,31 +6,71 @@
 #include "tui/app/job.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
+#include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
 #include "tui/screens/history/screens.h"
+#include "tui/screens/market/screens.h"
 #include "tui/screens/pay/screens.h"
+#include "wallet/market/browse.h"
 #include "wallet/people/contacts.h"
-#include "wallet/people/members.h"
+#include "wallet/people/portrait.h"
 
 struct person_screen {
     struct link link; /* all that the job reads */
     struct person person;
+    struct portrait portrait;
+    struct catalogue catalogue;
+    struct list list;
+    size_t width;
 };
+
+static void person_free(void *state)
+{
+    struct person_screen *screen = state;
+    catalogue_clear(&screen->catalogue);
+    free(screen);
+}
 
 static void refresh_person(void *state)
 {
     struct person_screen *screen = state;
     screen->person = person_recall(session_wallet(), &screen->link.pin.id, &screen->link.receiver);
+    screen->portrait =
+        portrait_recall(session_wallet(), &screen->link.pin.id, &screen->link.receiver);
+    catalogue_load(
+        &screen->catalogue, session_wallet(),
+        &(struct advert_choice){.with_partners = true, .author = &screen->link.receiver});
+    catalogue_search(&screen->catalogue, "");
 }
 
 static bool check_person(void *state, struct job *job, struct error *error)
 {
     const struct person_screen *screen = state;
     struct wallet *wallet = job_wallet(job, error);
-    if (wallet)
-        members_check(wallet, &screen->link, job_patience(job));
+    bool is_proven = wallet && portrait_fetch(wallet, &screen->link, job_patience(job), error);
     screen_wake();
-    return wallet != NULL;
+    bool is_abroad = wallet && !digest_equal(&screen->link.pin.id, &wallet->link.pin.id);
+    bool is_read = is_proven && market_read(wallet, is_abroad, job_patience(job), NULL, error);
+    screen_wake();
+    return is_read;
+}
+
+static void write_to(void *state)
+{
+    conversation_open(&((const struct person_screen *)state)->link, NULL);
+}
+
+static void describe_listing(void *state, size_t index, struct row *row)
+{
+    const struct person_screen *screen = state;
+    struct advert advert;
+    if (advert_load(session_wallet(), screen->catalogue.found[index], &advert))
+        advert_describe_row(row, &advert, screen->width);
+}
+
+static void open_listing(void *state, size_t index)
+{
+    advert_open(((const struct person_screen *)state)->catalogue.found[index]);
 }
 
 static void pay(void *state)
@@ -83,9 +123,14 @@ static void ask_removal(void *state)
 
 static void describe_person(void *state, struct view *view)
 {
-    const struct person_screen *screen = state;
+    struct person_screen *screen = state;
     const struct person *person = &screen->person;
-    view_title(view, "%s", person_label(person).text);
+    screen->width = view_width(view);
+    SCOPED(summary) summary = {.title = xstrdup(person_label(person).text)};
+    if (*screen->portrait.about)
+        summary_add(&summary, TONE_FACT, _("About"), "%s", screen->portrait.about);
+    summary_add_portrait(&summary, &screen->portrait, true);
+    summary_describe(view, &summary);
     view_pair(view, _("Contact"), STYLE_PLAIN, "%s",
               person->is_contact ? _("saved") : _("not saved"));
     view_pair(view, _("Goes by"), *person->attested ? STYLE_PLAIN : STYLE_QUIET, "%s",
@@ -95,21 +140,27 @@ static void describe_person(void *state, struct view *view)
     view_pair(view, _("Key"), STYLE_QUIET, "%s", key_hex(&person->key).text);
     view_gap(view);
     view_phrases(view, STYLE_WARNING, person_warnings(person));
+    if (screen->catalogue.count > 0)
+        view_list(view, &screen->list, screen->catalogue.count);
     if (session_wallet()->can_sign && session_net())
         view_action(view, 'p', _("pay"), pay);
     view_action(view, 's', person->is_contact ? _("save again, rename") : _("save as a contact"),
                 ask_name);
     view_action(view, 'h', _("history"), open_entries);
+    if (session_wallet()->can_sign)
+        view_action(view, 'w', _("write"), write_to);
     if (person->is_contact)
         view_action(view, 'd', _("remove"), ask_removal);
 }
 
 void person_open(const struct link *link)
 {
-    static const struct screen_type type = {describe_person, refresh_person, free};
+    static const struct screen_type type = {describe_person, refresh_person, person_free};
     static const struct job_type checking = {.work = check_person};
     struct person_screen *screen = xcalloc(1, sizeof *screen);
     screen->link = *link;
+    screen->list =
+        (struct list){.describe = describe_listing, .choose = open_listing, .verb = _("open")};
     screen_open(&type, screen);
     if (session_net())
         job_start(&checking);

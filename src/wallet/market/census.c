@@ -1,4 +1,4 @@
-#include "wallet/market/roll.h"
+#include "wallet/market/census.h"
 
 #include "base/memory.h"
 #include "core/wire/query.h"
@@ -11,7 +11,7 @@ enum {
     NAME_KEPT_S = 7 * SECONDS_PER_DAY
 };
 
-void roll_enter(struct db *db, const struct digest *circle, const struct key *key)
+void census_enter(struct db *db, const struct digest *circle, const struct key *key)
 {
     db_run(db,
            "INSERT INTO roll (account, circle) VALUES (?1, ?2)"
@@ -28,8 +28,8 @@ static void mark(struct db *db, const struct digest *circle, const char *account
            db_text(account), db_digest(circle), db_int(height), db_int(is_member));
 }
 
-void roll_mark(struct db *db, const struct digest *circle, const struct key *key,
-               const struct balance *balance)
+void census_mark(struct db *db, const struct digest *circle, const struct key *key,
+                 const struct balance *balance)
 {
     mark(db, circle, key_hex(key).text, balance->height, balance_is_members(balance));
 }
@@ -150,7 +150,7 @@ static bool prove_each(const struct roll_muster *muster, struct patience patienc
         struct balance balance = balance_prove(muster->reader, &muster->keys[i], patience);
         if (!balance_is_present(&balance))
             return fail_as(error, &balance.why);
-        roll_mark(muster->db, muster->circle, &muster->keys[i], &balance);
+        census_mark(muster->db, muster->circle, &muster->keys[i], &balance);
     }
     return true;
 }
@@ -171,8 +171,8 @@ static void fetch_names(struct roll_muster *muster, struct wallet *wallet, struc
                db_digest(muster->circle), db_int(now - NAME_KEPT_S), db_int(now));
 }
 
-bool roll_prove(struct wallet *wallet, struct reader *reader, int64_t tip, struct patience patience,
-                struct error *error)
+bool census_prove(struct wallet *wallet, struct reader *reader, int64_t tip,
+                  struct patience patience, struct error *error)
 {
     SCOPED(roll_muster) muster = {wallet->db, reader, .circle = &reader_evidence(reader)->pin.id};
     if (!evidence_find(reader_evidence(reader), tip, &muster.tip) || !muster.tip.valid)

@@ -1,0 +1,38 @@
+"""The screens of listings, messages and bills."""
+
+import pytest
+
+from world.market import listing
+
+
+@pytest.mark.threads
+def test_from_an_offer_to_a_paid_bill(terminals, programs, circle, wallet):
+    owner = programs.wallet(circle)
+    circle.name(owner.key, "Bor Kovač")
+    circle.publish(
+        listing(circle, owner.key, "Firewood"),
+        listing(circle, owner.key, "Bike repair", ["price", "15", "EUR"], text="Gears", age=9),
+    )
+    screen = terminals.wallet(wallet).expect("Proven").press("e").expect("2 listings")
+    screen.type("BIKE").expect_gone("Firewood").survives_resizing("Bike repair").press("Enter")
+    screen.expect("Gears", "Member since", "0 different members").press("w")
+    screen.expect("Only the two of you").enter("on Friday?").unlock()
+    screen.expect("> Bike repair: on Friday?").expect_gone("not sent yet")
+
+    assert owner.ok("messages")["messages"][0]["text"] == "Bike repair: on Friday?"
+    owner.ok("bill", wallet.key.hex, "14", "--memo", "Brakes")
+    screen.survives_resizing("Bill for 14.00 EUR · Open").press("C-o").expect("You pay 14.00 EUR")
+    screen.unlock().expect("Paid · block").press("Enter").expect("Bill for 14.00 EUR · Paid")
+    for home in (wallet, owner):
+        assert home.ok("history")["entries"][0]["memo"] == "Brakes"
+
+
+def test_posting_and_what_waits(terminals, programs, circle, wallet):
+    screen = terminals.wallet(wallet).expect("Proven")
+    programs.wallet(circle).ok("message", wallet.key.hex, "Anyone there?")
+    screen.expect("1 new message").press("w").expect("Open your new messages")
+    screen.unlock().expect("1 new", "Anyone there?").press("Escape").expect("Proven")
+    screen.press("e").expect("Nothing is listed").press("C-o").expect("What do you offer?")
+    screen.enter("Eggs").enter("Free range").enter("2").unlock().expect("Offer Eggs 2.00 EUR")
+    screen.press("Enter").expect("Free range").press("d").expect("Remove your listing?").unlock()
+    screen.expect("Nothing is listed")

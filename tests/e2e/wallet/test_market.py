@@ -1,0 +1,221 @@
+"""Listings, messages, bills, and the people behind them."""
+
+import csv
+import io
+import json
+
+from world import entries, events
+from world.keys import Key
+from world.market import DELETION, INBOX, LISTING, WRAP, listing, nostr_tools
+
+HOSTILE = "=cmd|<script>\x1b[2J\u202eEve"
+DAY = 86400
+
+
+def titles(wallet, *arguments):
+    return [item["title"] for item in wallet.ok("market", *arguments)["listings"]]
+
+
+def texts(wallet, *arguments):
+    return [item["text"] for item in wallet.ok("messages", *arguments)["messages"]]
+
+
+def test_a_listing_is_posted_found_changed_and_removed(programs, circle, wallet):
+    reader = programs.wallet(circle)
+    terms = ["--price", "12,5", "--per", "hour", "--category", "bikes", "--category", "repairs"]
+    offer = wallet.ok("offer", "Popravilo koles", *terms, "--text", "Čisto\nvse", "--place", "Bled")
+    offer.expect(type="offer", price="1250", currency="EUR", categories=["bikes", "repairs"])
+    (event,) = circle.relays[0].find(kinds=[LISTING])
+    assert ["price", "12.50", "EUR", "hour"] in event["tags"] and event["content"] == "Čisto\nvse"
+    assert offer["expires"] == event["created_at"] + 180 * DAY
+    wallet.ok("want", "Apples")
+    assert titles(reader, "CISTO", "bled") == titles(reader, "--offers") == ["Popravilo koles"]
+    assert titles(reader, "--wants") == ["Apples"] and titles(reader, "--mine") == []
+
+    wallet.ok("listing", "edit", offer["id"], "--title", "Bikes", "--price", "").expect(price=None)
+    assert wallet.ok("listing", "renew", offer["id"], "--expires", "400d")["text"] == "Čisto\nvse"
+    assert titles(reader, "--offers") == ["Bikes"]
+    reader.run("listing", "remove", offer["id"]).expect(2, error="not_found")
+    wallet.ok("listing", "remove", offer["id"])
+    assert titles(reader) == titles(programs.wallet(circle)) == ["Apples"]
+
+    wallet.run("offer", "x" * 201).expect(2, error="too_large")
+    wallet.run("offer", "Key", "--text", wallet.key.secret).expect(2, error="bad_key")
+    wallet.run("offer", "Key", "--per", "hour").expect(2, error="usage")
+
+
+def test_only_live_listings_of_members_show_and_as_plain_text(circle, wallet):
+    ana, leaver, outsider = circle.member("Ana"), circle.member(), Key()
+    address = f"{LISTING}:{ana.hex}:"
+    circle.publish(
+        listing(circle, ana, HOSTILE, ["d", "x"], ["price", "1.005", "EUR"], text=HOSTILE),
+        listing(circle, ana, "Dollars", ["price", "3", "USD"], age=1),
+        listing(circle, ana, "Sold", ["status", "sold"]),
+        listing(circle, ana, "Expired", ["expiration", str(circle.now() - 5)]),
+        listing(circle, ana, "Old", age=181 * DAY),
+        listing(circle, ana, "Deleted", age=2),
+        listing(circle, leaver, "Leaver", age=3),
+        listing(circle, outsider, "Outsider", age=4),
+        events.sign(leaver, DELETION, circle.now(), [["a", address + "Dollars"], ["k", "30402"]]),
+    )
+    circle.relays[1].fail(rubbish=True)
+    safe = "=cmd|<script>[2JEve"
+    found = wallet.ok("market").expect(relays=4)["listings"]
+    assert [item["title"] for item in found] == [safe, "Dollars", "Deleted", "Leaver"]
+    assert [(item["price"], item["name"]) for item in found[:2]] == [(None, "Ana")] * 2
+    row = next(csv.DictReader(io.StringIO(wallet.text("market", "--format", "csv").out)))
+    assert row["title"] == row["text"] == "'" + safe
+    page = wallet.text("market", "--format", "html").out
+    assert "&#60;script&#62;" in page and "<script" not in page
+
+    circle.publish(events.sign(ana, DELETION, circle.now(), [["a", address + "Deleted"]]))
+    circle.book(entries.leave(leaver))
+    circle.join(outsider)
+    circle.node.fail(down=True)
+    assert titles(wallet)[1:] == titles(wallet, "--offline")[1:] == ["Dollars", "Outsider"]
+    for relay in circle.relays[1:]:
+        relay.fail(down=True)
+    assert len(wallet.run("market").expect(3, complete=False)["listings"]) == 3
+
+
+def test_a_later_read_fetches_only_what_is_new(world, circle, wallet, bor):
+    circle.relays[0].fail(cap=100)
+    circle.publish(*(listing(circle, bor, f"Item {n}", age=3 * DAY + n) for n in range(230)))
+    assert len(titles(wallet)) == 230
+    circle.publish(listing(circle, bor, "New"))
+    world.drain()
+    before = sum(relay.bytes_out for relay in circle.relays)
+    assert titles(wallet)[:2] == ["New", "Item 0"]
+    world.drain()
+    assert sum(relay.bytes_out for relay in circle.relays) - before < 100_000
+
+
+def test_partners_and_people(circle, harbour, wallet):
+    baker, mia, unnamed = circle.member(), harbour.member("Mia's Bakehouse"), circle.member()
+    circle.name(baker, "Liam's Bakery", about="Since 1990")
+    for payer in (unnamed, unnamed, wallet.key):
+        circle.pay(payer, baker, 100)
+    circle.publish(listing(circle, baker, "Bread"))
+    harbour.publish(listing(harbour, mia, "Room", ["price", "10.00", "USD"], age=5))
+    tags = [["d", circle.id[:16] + ":signpost"], ["partner", harbour.link]]
+    tags += [["name", unnamed.hex, "Old Tom"], ["name", baker.hex, "Not theirs"]]
+    circle.publish(
+        events.sign(circle.ledger.office.circle_key, 30078, circle.now(), tags),
+        events.sign(baker, 30078, circle.now() + 1, tags[:1]),
+    )
+
+    names = [member["name"] for member in wallet.ok("find", "bak")["members"]]
+    assert names == ["Liam's Bakery", "Mia's Bakehouse"]
+    assert wallet.ok("find", "tom")["members"][0]["key"] == unnamed.hex
+    assert titles(wallet) == ["Bread"]
+    room = wallet.ok("market", "--partners")["listings"][1]
+    assert room["name"] == "Mia's Bakehouse" and 0 < int(room["cost"]) != 1000
+    person = wallet.ok("person", "liam").expect(about="Since 1990", balance="300", payers=2)
+    assert person["since"] > 0 and person["listings"][0]["title"] == "Bread"
+    wallet.pay("Liam's Bakery", "1").expect(2, error="bad_key")
+    wallet.ok("message", "Mia's Bakehouse", "Hello")
+    assert harbour.relays[0].find(kinds=[WRAP], **{"#p": [mia.hex]})
+
+
+def test_messages_cross_with_nostr_tools(programs, circle, wallet, bor):
+    written = ["a", "Živjo\n" + "x" * 7000, *("y" * size for size in (31, 290))]
+    for text in written:
+        assert wallet.ok("message", bor.hex, text)["public"] > 0
+    wraps = circle.relays[0].find(kinds=[WRAP], **{"#p": [bor.hex]})
+    assert wallet.key.hex not in json.dumps(wraps)
+    opened = nostr_tools(*({"secret": bor.secret, "open": wrap} for wrap in wraps))
+    opened.sort(key=lambda message: message["created_at"])
+    assert [message["content"] for message in opened] == written
+    assert {(message["kind"], message["pubkey"]) for message in opened} == {(14, wallet.key.hex)}
+    assert len(circle.relays[0].find(kinds=[INBOX], authors=[wallet.key.hex])) == 1
+
+    stranger, later = Key(), circle.now() + 30
+    to_me = {"to": wallet.key.hex, "at": later}
+    circle.publish(
+        *nostr_tools(
+            {**to_me, "secret": bor.secret, "text": HOSTILE},
+            {**to_me, "secret": bor.secret, "text": "z" * 20000, "at": later + 1},
+            {**to_me, "secret": stranger.secret, "text": "Buy now"},
+            {**to_me, "secret": stranger.secret, "text": "I am Bor", "as": bor.hex},
+        )
+    )
+    watcher = programs.wallet()
+    watcher.add(circle.link)
+    watcher.ok("key", "watch", wallet.key.hex)
+    watcher.ok("messages").expect(sealed=8, messages=[])
+    everything = [*written, "=cmd|<script>[2JEve", "z" * 20000]
+    assert texts(wallet) == texts(programs.wallet(circle, wallet.key)) == everything
+    assert texts(wallet, "--strangers") == ["Buy now"]
+    wallet.ok("messages", "block", stranger.hex)
+    assert texts(wallet, "--strangers") == []
+    wallet.run("message", bor.hex, "x" * 8001).expect(2, error="too_large")
+    wallet.run("message", bor.hex, wallet.key.secret).expect(2, error="bad_key")
+
+
+def test_what_no_relay_holds_is_sent_later(world, programs, circle, wallet):
+    ana = programs.wallet(circle)
+    wallet.ok("balance")
+    for relay in circle.relays:
+        relay.fail(hide=lambda event: event["kind"] == WRAP)
+    wallet.run("message", ana.key.hex, "First").expect(3, public=0)
+    paid = wallet.pay(ana.key.hex, "5", "--message", "Rent", "--memo", "Secret").expect(0)
+    world.heal()
+    wallet.ok("payments")
+    forged = {"secret": circle.member().secret, "to": ana.key.hex, "text": "Forged", "at": 1}
+    circle.publish(*nostr_tools({**forged, "tags": [["e", paid["note"], "", "note"]]}))
+    ana.ok("history")
+    notes = {item["text"]: item["note"] for item in ana.ok("messages")["messages"]}
+    assert notes == {"Forged": None, "First": None, "Rent": paid["note"]}
+    assert ana.ok("history")["entries"][0]["message"] == "Rent"
+
+
+def test_a_relay_that_asks_who_we_are(programs, circle, wallet):
+    ana = programs.wallet(circle)
+    for relay in circle.relays:
+        relay.fail(guards_wraps=True)
+    wallet.ok("message", ana.key.hex, "Hello")
+    assert texts(ana) == ["Hello"]
+
+
+def test_bills_are_paid_once(programs, circle, wallet, bor, tmp_path):
+    ana = programs.wallet(circle)
+    rows = tmp_path / "bills.csv"
+    rows.write_text(f"to,amount,memo\n{ana.key.hex},12.00,Bike repair\n{bor.hex},3,Tyre\n")
+    sent = wallet.ok("bill", "--batch", rows, "--yes")["bills"]
+    (bill,) = ana.ok("bills")["bills"]
+    assert bill["bill"]["status"] == "open" and not bill["bill"]["pays_another"]
+    copy = ana.copy()
+    for home in (ana, ana, copy):
+        home.ok("bills", "pay", bill["id"][:8], "--yes").expect(status="paid")
+        assert home.ok("bills")["bills"][0]["bill"]["status"] == "paid"
+    assert circle.balance(wallet.key) == 1200
+    status = {item["ref"]: item["status"] for item in wallet.ok("requests")["requests"]}
+    assert [status[item["ref"]] for item in sent] == ["paid", "open"]
+
+    link = circle.pay_link(bor, amount=100, ref="ab" * 8)
+    passed_on = wallet.ok("message", ana.key.hex, link)["id"]
+    assert "wouldn't go to the sender" in ana.text("messages").out
+    ana.pay(link).expect(0)
+    ana.run("bills", "pay", passed_on, "--yes").expect(2, error="repeat")
+    assert circle.balance(bor) == 100
+
+    rows.write_text(f"to,amount,message\n{ana.key.hex},1,Wages\n")
+    wallet.ok("pay", "--batch", rows, "--yes")
+    assert texts(ana)[-1] == "Wages"
+
+
+def test_a_listing_crosses_the_air_gap(programs, circle, wallet):
+    online = programs.wallet()
+    online.add(circle.link)
+    online.ok("key", "watch", wallet.key.hex)
+
+    def carry(*command):
+        prepared = online.text("prepare", *command).expect(0).out
+        signed = wallet.text("sign", "-", "--yes", "--offline", stdin=prepared).expect(0)
+        online.text("send", "-", stdin=signed.out).expect(0)
+        return signed.err
+
+    assert "3.50 EUR" in carry("offer", "Bread", "--price", "3.50", "--text", "Fresh\ndaily")
+    (offer,) = wallet.ok("market")["listings"]
+    assert offer["id"] in carry("listing", "remove", offer["id"])
+    assert titles(wallet) == []
