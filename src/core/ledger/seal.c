@@ -93,7 +93,7 @@ bool seal_verify(struct seal *seal, const struct event *event, const struct offi
         seal->last_height < office->height || !names_office(event_tags(event), office))
         return false;
     struct digest message = witness_message(KIND_SEAL, &seal->name.digest);
-    return witness_count(event, office, &message) >= office->quorum;
+    return witness_quorum(event, office, &message);
 }
 
 static void write_office(struct draft *draft, const struct office *office)
