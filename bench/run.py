@@ -8,6 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
+import market
 import payroll
 import reading
 import relay
@@ -37,6 +38,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "payroll": payroll.time_payroll,
     "circle-size": reading.compare_circle_sizes,
     "screens": screens.time_screens,
+    "market": market.time_market,
     "relay": relay.compare_relays,
     "relay-size": relay.compare_sizes,
     "idle-box": relay.weigh_idle_boxes,
