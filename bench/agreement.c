@@ -30,11 +30,12 @@ int main(int argc, char **argv)
         all.payments += run.payments;
         all.crashes += run.crashes;
         all.waits_for_author += run.waits_for_author;
+        all.recoveries += run.recoveries;
         all.double_votes += run.double_votes;
     }
     printf("%" PRId64 " heights, %zu payments, %zu crashes, %zu double votes, %zu waits for an "
-           "author, rounds up to %" PRId64 ": every promise held\n",
+           "author, %zu recoveries, rounds up to %" PRId64 ": every promise held\n",
            all.heights, all.payments, all.crashes, all.double_votes, all.waits_for_author,
-           all.highest_round);
+           all.recoveries, all.highest_round);
     return 0;
 }

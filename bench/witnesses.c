@@ -32,6 +32,7 @@ enum {
     NUMBER_MAX = 10000000,
     NOTE_TTL_S = 900,
     SETTLE_MS = 3000,
+    IDLE_CPU_US = 60000, /* in that time */
     PIECE_SIZE = 1 << 16
 };
 
@@ -271,10 +272,15 @@ static void start_boxes(struct bench *bench, const struct link *link)
     }
     for (size_t i = 0; i < WITNESSES; i++)
         bench->boxes[i] = start_box(bench->program, bench->homes[i], bench->boxes[i].api.port);
-    for (size_t i = 0; i < WITNESSES; i++)
-        do
-            patience_sleep(patience_for(NEVER, NULL), i == 0 ? SETTLE_MS : 1);
-        while (!bell_ring(bench->homes[i]).signs);
+
+    /* After a start each relay compares itself with the others, which isn't what is measured. */
+    for (bool is_busy = true; is_busy;) {
+        int64_t before = clock_us_of(bench->boxes[0].cpu);
+        patience_sleep(patience_for(NEVER, NULL), SETTLE_MS);
+        is_busy = clock_us_of(bench->boxes[0].cpu) - before > IDLE_CPU_US;
+        for (size_t i = 0; i < WITNESSES; i++)
+            is_busy |= !bell_ring(bench->homes[i]).signs;
+    }
 }
 
 static void measure(struct bench *bench, int64_t payments, struct buf *out)
@@ -282,7 +288,10 @@ static void measure(struct bench *bench, int64_t payments, struct buf *out)
     const struct process *leader = &bench->boxes[0];
     const struct process *other = &bench->boxes[1];
     char **bodies = bench->bodies + payments;
+    int64_t lone_cpu = clock_us_of(leader->cpu);
     json_put_int(out, "lone_payment_us", median_lone_us(leader, bodies, LONE_PAYMENTS));
+    json_put_int(out, "leader_cpu_us_per_lone_payment",
+                 (clock_us_of(leader->cpu) - lone_cpu) / LONE_PAYMENTS);
     bodies += LONE_PAYMENTS;
     json_put_int(out, "lone_payment_passed_on_us", median_lone_us(other, bodies, LONE_PAYMENTS));
     bodies += LONE_PAYMENTS;

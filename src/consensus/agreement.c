@@ -129,6 +129,19 @@ static void start_round(struct agreement *self, int64_t round)
     self->marks = (struct round_marks){0};
 }
 
+/*
+ * Not in the paper, where a lock is lifted when its holder's turn comes. A barred witness has no
+ * turn, so a leader also takes up what had a quorum of prevotes that reached it late.
+ */
+static void adopt_late_quorums(struct agreement *self)
+{
+    FOR_EACH_VOTE (vote, &self->votes) {
+        if (vote->step == STEP_PROPOSE && vote->is_valid && vote->round > self->valid.round &&
+            vote->round < self->round && has_quorum(self, STEP_PREVOTE, vote->round, &vote->digest))
+            self->valid = (struct value){vote->round, vote->digest};
+    }
+}
+
 /* Lines 14 to 21. In round 0 they wait for work, and the leader has a timer too. */
 static bool upon_work(struct agreement *self)
 {
@@ -137,6 +150,7 @@ static bool upon_work(struct agreement *self)
         return false;
     self->marks.has_begun = true;
     schedule(self, STEP_PROPOSE);
+    adopt_late_quorums(self);
     if (may_propose(self) && self->valid.round != NO_ROUND)
         broadcast(self, STEP_PROPOSE, self->valid.digest, self->valid.round);
     else if (may_propose(self))

@@ -9,11 +9,13 @@
 
 enum {
     MACHINES_MAX = 9, /* seven witnesses and two twins */
-    SECOND = 1000,
     CLOCK_TOLERANCE_S = 120,
-    PATIENCE = 1800 * SECOND, /* of a calm: the longest skew, and some thirty rounds */
-    LAG_MAX = 32,             /* heights, before a witness catches up whatever the weather */
+    RECOVERIES_MAX = 2, /* at one height */
+    LAG_MAX = 32,       /* heights, before a witness catches up whatever the weather */
 };
+
+#define SECOND INT64_C(1000)
+#define PATIENCE (1800 * SECOND) /* of a calm: the longest skew, and some thirty rounds */
 
 enum happening_type {
     DELIVERY,
@@ -29,7 +31,8 @@ struct happening {
     enum happening_type type;
     size_t machine;
     int64_t height;
-    unsigned life; /* a timer dies with the process that set it */
+    size_t attempt; /* how many recoveries have opened that height afresh */
+    unsigned life;  /* a timer dies with the process that set it */
     struct witness_vote vote;
 };
 
@@ -41,6 +44,8 @@ struct machine {
     int64_t skew;
     int side; /* of a partition */
     int64_t height;
+    size_t attempt;
+    struct votes lapsed[RECOVERIES_MAX]; /* what it knew when it gave each lost block up */
     struct agreement *agreement;
     struct votes disk;
     size_t synced;     /* how much of the disk outlasts a crash */
@@ -49,8 +54,10 @@ struct machine {
 
 /* What the judge knows of one height. */
 struct outcome_at {
-    struct digest decided; /* by any honest witness, or NIL */
-    size_t author;         /* of the block that was published */
+    struct digest decided[RECOVERIES_MAX + 1]; /* in each attempt, by any honest witness; or NIL */
+    uint32_t barred[RECOVERIES_MAX + 1];
+    size_t attempt; /* the last that the stewards have voted for */
+    size_t author;  /* of the block that was published */
 };
 
 struct weather {
@@ -159,7 +166,8 @@ static bool spite_drops(const struct world *world, const struct machine *from, s
 }
 
 /* A twin reaches one side only. A scripted liar tells each witness what it likes. */
-static void send_vote(struct world *world, const struct machine *from, struct witness_vote vote)
+static void send_vote(struct world *world, const struct machine *from, size_t attempt,
+                      struct witness_vote vote)
 {
     for (size_t i = 0; i < world->machine_count; i++) {
         struct witness_vote told = vote;
@@ -172,8 +180,10 @@ static void send_vote(struct world *world, const struct machine *from, struct wi
             continue;
         }
         if (!spite_drops(world, from, i, &told))
-            transmit(world, from, &world->machines[i],
-                     (struct happening){.type = DELIVERY, .height = from->height, .vote = told});
+            transmit(
+                world, from, &world->machines[i],
+                (struct happening){
+                    .type = DELIVERY, .height = from->height, .attempt = attempt, .vote = told});
     }
 }
 
@@ -205,7 +215,7 @@ static void judge(struct world *world, struct machine *machine, const struct wit
     world->findings.highest_round = max_int64(world->findings.highest_round, vote->round);
     if (vote->step != STEP_SIGN)
         return;
-    struct digest *decided = &outcome_at(world, machine->height)->decided;
+    struct digest *decided = &outcome_at(world, machine->height)->decided[machine->attempt];
     insist(world, digest_equal(decided, &NIL) || digest_equal(decided, &vote->digest),
            "two digests at one height");
     insist(world, village_find(world->village, machine->height, &vote->digest)->is_valid,
@@ -217,10 +227,13 @@ static void publish(struct world *world, struct machine *machine, const struct d
 {
     const struct village_block *block = village_find(world->village, machine->height, digest);
     bool withholds = machine->lies && world->weather.is_storm && below(world, 4) == 0;
-    if (block->author != machine->signer || withholds)
-        return;
     struct outcome_at *outcome = outcome_at(world, machine->height);
-    insist(world, digest_equal(&outcome->decided, digest), "two digests at one height");
+
+    /* Whoever votes a recovery takes it on trust that the lost block never appears. */
+    if (block->author != machine->signer || withholds || machine->attempt < outcome->attempt)
+        return;
+    insist(world, digest_equal(&outcome->decided[machine->attempt], digest),
+           "two digests at one height");
     if (machine->height <= village_height(world->village))
         return;
     village_publish(world->village, block);
@@ -237,7 +250,7 @@ static void publish(struct world *world, struct machine *machine, const struct d
 static void build(struct world *world, struct machine *machine, int64_t round)
 {
     int64_t now = clock_of(world, machine->skew);
-    if (round == 0 && !village_has_bookable(world->village, now))
+    if (round == 0 && machine->attempt == 0 && !village_has_bookable(world->village, now))
         return;
     const struct village_block *block = NULL;
     for (int i = is_scripted(world, machine) ? 3 : 1; i > 0; i--)
@@ -258,7 +271,8 @@ static void carry_out(struct world *world, struct machine *machine)
 {
     struct chore chore;
     while (machine->is_up && agreement_next(machine->agreement, &chore)) {
-        struct happening answer = {.height = machine->height, .vote = chore.vote};
+        struct happening answer = {
+            .height = machine->height, .attempt = machine->attempt, .vote = chore.vote};
         if (crashes_at(world, &chore)) {
             crash(world, machine, 1 + below(world, below(world, 4) ? 200 : 20 * SECOND));
             return;
@@ -270,7 +284,7 @@ static void carry_out(struct world *world, struct machine *machine)
         case CHORE_SEND:
             machine->synced = machine->disk.count;
             judge(world, machine, &chore.vote);
-            send_vote(world, machine, chore.vote);
+            send_vote(world, machine, machine->attempt, chore.vote);
             break;
         case CHORE_TIMER:
             answer.type = TIME_OUT;
@@ -304,7 +318,8 @@ static struct seating seating_of(struct world *world, const struct machine *mach
 {
     return (struct seating){.signer_count = world->scenario->witnesses,
                             .me = machine->signer,
-                            .first_leader = outcome_at(world, machine->height - 1)->author};
+                            .first_leader = outcome_at(world, machine->height - 1)->author,
+                            .barred = outcome_at(world, machine->height)->barred[machine->attempt]};
 }
 
 /* Starts the process, or lets it go on above the newest block. */
@@ -324,9 +339,29 @@ static void catch_up(struct world *world, struct machine *machine)
     if (machine->height > village_height(world->village))
         return;
     machine->height = village_height(world->village) + 1;
-    machine->disk.count = machine->said.count = machine->synced = 0;
+    machine->attempt = machine->disk.count = machine->said.count = machine->synced = 0;
     if (machine->is_up)
         begin(world, machine);
+}
+
+/* As node/witness/height.c does: only one who has decided the lost block goes on without it. */
+static void heed_recovery(struct world *world, struct machine *machine)
+{
+    for (size_t attempt = 0; attempt < machine->attempt; attempt++) {
+        FOR_EACH_VOTE (vote, &machine->lapsed[attempt]) {
+            if (vote->step != STEP_SIGN)
+                send_vote(world, machine, attempt, *vote);
+        }
+    }
+    if (machine->attempt < outcome_at(world, machine->height)->attempt &&
+        agreement_decision(machine->agreement) && below(world, 1000) >= world->weather.loss) {
+        votes_clear(&machine->lapsed[machine->attempt]);
+        machine->lapsed[machine->attempt++] = agreement_gossip(machine->agreement);
+        machine->disk.count = machine->said.count = machine->synced = 0;
+        begin(world, machine);
+    }
+    if (machine->attempt > 0)
+        agreement_wake(machine->agreement);
 }
 
 /* Votes for any block in any round near its own, whether or not it has voted there already. */
@@ -345,7 +380,7 @@ static void lie(struct world *world, const struct machine *liar)
             vote.valid_round += below(world, round + 1);
         if (below(world, 50) == 0 && step != STEP_SIGN)
             vote.round = below(world, ROUND_MAX);
-        send_vote(world, liar, vote);
+        send_vote(world, liar, liar->attempt, vote);
     }
 }
 
@@ -353,11 +388,12 @@ static void tick(struct world *world, struct machine *machine)
 {
     if (below(world, 1000) >= world->weather.loss && machine->side == 0)
         catch_up(world, machine);
+    heed_recovery(world, machine);
     SCOPED(votes) gossip = agreement_gossip(machine->agreement);
     machine->synced = machine->disk.count;
     FOR_EACH_VOTE (vote, &gossip) {
         judge(world, machine, vote);
-        send_vote(world, machine, *vote);
+        send_vote(world, machine, machine->attempt, *vote);
     }
     if (is_scripted(world, machine))
         lie(world, machine);
@@ -390,7 +426,8 @@ static void check(struct world *world, struct machine *machine, const struct wit
 static void let_happen(struct world *world, const struct happening *happening)
 {
     struct machine *machine = &world->machines[happening->machine];
-    bool is_current = happening->height == machine->height;
+    bool is_current =
+        happening->height == machine->height && happening->attempt == machine->attempt;
     bool is_mine = is_current && happening->life == machine->life;
     if (happening->type == TICK)
         later(world, machine, SECOND, *happening);
@@ -422,10 +459,8 @@ static void change_weather(struct world *world, bool is_storm)
                                           .crashes = below(world, 2) * below(world, 100),
                                           .delay = delays[below(world, ARRAY_LEN(delays))]};
     if (is_storm && below(world, 4) == 0)
-        world->weather = (struct weather){.is_storm = true,
-                                          .until = world->now + 30 * (int64_t)SECOND,
-                                          .delay = 100,
-                                          .is_spiteful = true};
+        world->weather = (struct weather){
+            .is_storm = true, .until = world->now + 30 * SECOND, .delay = 100, .is_spiteful = true};
     bool is_split = is_storm && !world->weather.is_spiteful && below(world, 2);
     int64_t skew = is_storm && below(world, 4) == 0 ? 200 * SECOND : 30 * SECOND;
     for (size_t i = 0; i < world->machine_count; i++) {
@@ -445,15 +480,34 @@ static void change_weather(struct world *world, bool is_storm)
     world->progressed_at = world->now;
 }
 
+/* False if no block is decided and unpublished. Its author may be only slow, or cut off. */
+static bool vote_recovery(struct world *world)
+{
+    int64_t height = village_height(world->village) + 1;
+    struct outcome_at *outcome = outcome_at(world, height);
+    size_t attempt = outcome->attempt;
+    const struct village_block *lost =
+        village_find(world->village, height, &outcome->decided[attempt]);
+    if (!lost || attempt == RECOVERIES_MAX)
+        return false;
+    outcome->attempt++;
+    outcome->barred[attempt + 1] = outcome->barred[attempt] | 1U << lost->author;
+    world->findings.recoveries++;
+    world->progressed_at = world->now;
+    return true;
+}
+
 /* A calm may stand still for one reason only: the author of the decided block doesn't publish it.
  */
 static void watch_progress(struct world *world)
 {
     int64_t height = village_height(world->village) + 1;
+    const struct outcome_at *outcome = outcome_at(world, height);
     const struct village_block *decided =
-        village_find(world->village, height, &outcome_at(world, height)->decided);
+        village_find(world->village, height, &outcome->decided[outcome->attempt]);
     struct machine *author = decided ? &world->machines[decided->author] : NULL;
-    if (author && !author->is_up && world->now > world->progressed_at + 20 * SECOND) {
+    if (author && !author->is_up && world->now > world->progressed_at + 20 * SECOND &&
+        (below(world, 2) || !vote_recovery(world))) {
         world->findings.waits_for_author++;
         begin(world, author);
     }
@@ -472,6 +526,8 @@ static void watch(struct world *world)
     village_forget(world->village, lowest);
     if (!world->weather.is_storm)
         watch_progress(world);
+    else if (below(world, 100) == 0)
+        vote_recovery(world);
     if ((world->weather.is_storm ? world->now : tip) >= world->weather.until)
         change_weather(world, !world->weather.is_storm || below(world, 4));
 }
@@ -507,6 +563,8 @@ struct findings simulate(const struct scenario *scenario)
             agreement_free(world.machines[i].agreement);
         votes_clear(&world.machines[i].disk);
         votes_clear(&world.machines[i].said);
+        for (size_t attempt = 0; attempt < RECOVERIES_MAX; attempt++)
+            votes_clear(&world.machines[i].lapsed[attempt]);
     }
     free(world.queue);
     world.findings.payments = village_confirmed(village);

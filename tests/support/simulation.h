@@ -29,6 +29,7 @@ struct findings {
     size_t writes;
     size_t crashes;
     size_t waits_for_author;
+    size_t recoveries;
     size_t double_votes; /* that honest witnesses kept as evidence */
 };
 

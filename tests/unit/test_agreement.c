@@ -143,6 +143,7 @@ TEST(the_promises_hold_in_every_weather_against_every_liar)
         struct findings findings = simulate(&scenario);
         assert_string_equal(findings.broken ? findings.broken : "", "");
         assert_true(findings.payments > 0 && findings.crashes > 0 && findings.highest_round > 0);
+        assert_true(findings.recoveries > 0);
         assert_int_equal(findings.double_votes > 0, scenario.liars != LIARS_NONE);
     }
 }

@@ -36,7 +36,7 @@ bool commit_block(struct ledger *ledger, const struct keyset *keyset, const stru
     for (size_t i = 0; commit->block && i < commit->block->entry_count; i++) {
         const struct entry *entry = &commit->block->entries[i];
         books_index(db, entry, &effect->tip);
-        roll_enter(db, entry);
+        roll_heed_entry(db, entry);
     }
     if (effect->office)
         notices_add_record(db, keyset, effect->office);

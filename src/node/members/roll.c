@@ -49,7 +49,7 @@ struct amount roll_sum(struct db *db, size_t *members)
     return has_row ? rows_amount(&rows, 0) : (struct amount){0};
 }
 
-void roll_enter(struct db *db, const struct entry *entry)
+void roll_heed_entry(struct db *db, const struct entry *entry)
 {
     if (entry->type == ENTRY_JOIN)
         db_run(db, "DELETE FROM applicants WHERE key = ?1", db_key(&entry->key));

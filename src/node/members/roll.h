@@ -23,7 +23,7 @@ MUST_USE struct member *roll_members(struct db *db, size_t *count);
 struct amount roll_sum(struct db *db, size_t *members);
 
 /* Brings the operator's lists up to an entry that books_index() has just taken. */
-void roll_enter(struct db *db, const struct entry *entry);
+void roll_heed_entry(struct db *db, const struct entry *entry);
 
 struct application {
     struct key key;

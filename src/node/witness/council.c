@@ -14,6 +14,7 @@
 #include "node/witness/follower.h"
 #include "node/witness/journal.h"
 #include "node/witness/sealing.h"
+#include "node/witness/vetting.h"
 
 enum {
     TICK_MS = 100,
@@ -110,22 +111,37 @@ static bool take_block(struct council *council, const struct event *event,
            (council->ledger->state.tip.height < council->open || open_next_height(council, error));
 }
 
-static void hear_message(struct council *council, const struct event *event)
+/* In one transaction, since judging a block reads much. */
+static bool hear_ballot(struct council *council, const struct event *event, struct error *error)
+{
+    struct ledger *ledger = council->ledger;
+    SCOPED(ballot) ballot = {0};
+    bool is_read = ballot_read(&ballot, event, ledger->state.office);
+    if (ballot.proposed)
+        db_begin(ledger->db, DB_DURABLE);
+    bool is_taken = is_read && height_hear(&council->height, &ballot, event);
+    if (ballot.proposed && !db_commit(ledger->db, error))
+        return false;
+    if (!is_taken)
+        sealing_hear(&council->sealing, event);
+    return true;
+}
+
+static bool hear_message(struct council *council, const struct event *event, struct error *error)
 {
     const struct office *office = council->ledger->state.office;
     struct tags tags = event_tags(event);
     const char *step = tags_text(tags, "step");
     int64_t number = 0;
     if (!step || !tags_name_digest(tags, "c", &office->pin.id))
-        return;
+        return true;
     if (text_to_int(tag_unscoped(&office->pin.id, tags_text(tags, "h")), INT64_MAX, &number) &&
         number != council->open) {
         if (number > council->open)
             follower_hold(&council->follower, event, number);
-        return;
+        return true;
     }
     struct sitting *sitting = council->height.sitting;
-    SCOPED(ballot) ballot = {0};
     if (text_equal(step, "pass")) {
         if (witness_wrote(event, office))
             pool_take_passed(council->pool, council->desk, event);
@@ -133,10 +149,10 @@ static void hear_message(struct council *council, const struct event *event)
         if (sitting && number > 0 && key_equal(&event->author, sitting_leader(sitting, 0)) &&
             event_is_authentic(event))
             sitting_hurry(sitting);
-    } else if (!ballot_read(&ballot, event, office) ||
-               !height_hear(&council->height, &ballot, &event->author)) {
-        sealing_hear(&council->sealing, event);
+    } else {
+        return hear_ballot(council, event, error);
     }
+    return true;
 }
 
 static bool hear_event(struct council *council, const struct event *event,
@@ -145,8 +161,8 @@ static bool hear_event(struct council *council, const struct event *event,
     if (event->kind == KIND_BLOCK)
         return take_block(council, event, heard, error);
     if (event->kind == KIND_WITNESS_MESSAGE)
-        hear_message(council, event);
-    else if (event->kind == KIND_ACT)
+        return hear_message(council, event, error);
+    if (event->kind == KIND_ACT)
         recovery_take(&council->height.acts, &council->ledger->state, event);
     else
         sealing_hear(&council->sealing, event);
@@ -249,11 +265,26 @@ static bool vote(struct council *council, struct error *error)
         hand_over(council);
     height_vet(height, council->pool);
     if (!sitting_work(height->sitting, channel, error) || !height_recover(height, channel, error) ||
-        (height->lapsed && !sitting_work(height->lapsed, channel, error)) ||
         !sealing_work(&council->sealing, channel, error))
         return false;
     OWNED(event) *finished = sitting_finish(height->sitting);
     return !finished || take_block(council, finished, NULL, error);
+}
+
+/* A block of its own that no relay has shown may have been given up for lost. */
+static bool check_own_tip(const struct council *council, struct error *error)
+{
+    const struct state *state = &council->ledger->state;
+    if (council->follower.shown >= state->tip.height ||
+        !recovery_disowns_tip(&council->height.acts, state))
+        return true;
+    struct key author = books_author(council->ledger->db, state->tip.height);
+    return !key_equal(&author, council->me) ||
+           failf(error, ERROR_FORK,
+                 _("The stewards have voted to do without this home's block %lld, which must "
+                   "never be published. Move ledger.db away and run \"krog-node restore "
+                   "LINK\"."),
+                 (long long)state->tip.height);
 }
 
 /* What it has of its own needs no relay's word, except a block that it may never have sent. */
@@ -270,13 +301,8 @@ static bool begin(struct council *council, struct error *error)
         }
         return true;
     }
-    struct key author = books_author(council->ledger->db, state->tip.height);
-    if (key_equal(&author, council->me) && recovery_disowns_tip(&council->height.acts, state))
-        return failf(error, ERROR_FORK,
-                     _("The stewards have voted to do without this home's block %lld, which must "
-                       "never be published. Move ledger.db away and run \"krog-node restore "
-                       "LINK\"."),
-                     (long long)state->tip.height);
+    if (!check_own_tip(council, error))
+        return false;
     council->has_begun = true;
     council->is_restored = catch_up_is_in_doubt(council->desk->setup->home);
     follower_start_spreading(&council->follower);
@@ -284,7 +310,10 @@ static bool begin(struct council *council, struct error *error)
     return sealing_resume(&council->sealing, error) && open_next_height(council, error);
 }
 
-/* A home that was restored doesn't know what its key has said at the open height. */
+/*
+ * A home that was restored doesn't know what its key has said at the open height. No block that is
+ * late enough can come sooner than the clocks' tolerance, unless this clock is slow.
+ */
 static bool show_standing(struct council *council, struct error *error)
 {
     struct desk *desk = council->desk;
@@ -292,6 +321,7 @@ static bool show_standing(struct council *council, struct error *error)
     if (council->is_restored &&
         (desk->setup->force || !is_signer(council) ||
          (tip->at >= council->started_at + RESTORED_WAIT_S &&
+          clock_ms() - council->started_ms >= (int64_t)CLOCK_TOLERANCE_S * MS_PER_SECOND &&
           publisher_await_block(council->parts->publisher, tip->height, patience_for(0, NULL))))) {
         catch_up_end_doubt(desk->setup->home);
         council->is_restored = false;
@@ -323,7 +353,7 @@ static bool do_chores(struct council *council, struct error *error)
     if (!db_commit(council->ledger->db, error))
         return false;
     publisher_store_progress(council->parts->publisher, council->ledger->db);
-    return show_standing(council, error);
+    return check_own_tip(council, error) && show_standing(council, error);
 }
 
 static bool is_stalled(const struct council *council)

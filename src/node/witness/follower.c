@@ -152,8 +152,18 @@ static void credit(struct follower *follower, const struct heard *heard, int64_t
 {
     if (!heard)
         return;
+    follower->shown = max_int64(follower->shown, height);
     witness_channel_know_block(follower->channel, heard, height);
     publisher_credit(follower->parts->publisher, heard->relay, height);
+}
+
+static bool fail_as_rival(int64_t height, struct error *error)
+{
+    return failf(error, ERROR_FORK,
+                 _("The relays hold another block %lld than this home does. If the stewards have "
+                   "recovered that height, move ledger.db away and run \"krog-node restore "
+                   "LINK\"."),
+                 (long long)height);
 }
 
 static bool compare_with_ledger(struct follower *follower, const struct event *event,
@@ -166,14 +176,15 @@ static bool compare_with_ledger(struct follower *follower, const struct event *e
         credit(follower, heard, height);
         return true;
     }
+
+    /* Witnesses that have left office can sign another past, and mustn't stop the present so. */
+    const struct state *state = &ledger_of(follower)->state;
+    if (height <= state->office->height &&
+        (height < state->tip.height || follower->shown >= height))
+        return true;
     OWNED(office) *office = height > 1 ? books_office_after(db, height - 1, NULL) : NULL;
     return db_check(db, error) &&
-           (!office || !has_quorum(event, office, &digest) ||
-            failf(error, ERROR_FORK,
-                  _("The relays hold another block %lld than this home does. If the stewards have "
-                    "recovered that height, move ledger.db away and run \"krog-node restore "
-                    "LINK\"."),
-                  (long long)height));
+           (!office || !has_quorum(event, office, &digest) || fail_as_rival(height, error));
 }
 
 /* `digest` has a quorum. What was judged as a proposal needn't be judged again. */
@@ -183,6 +194,10 @@ static bool commit_next(struct follower *follower, struct height *height, const 
     const struct ledger *ledger = ledger_of(follower);
     struct motion *motion = height->sitting ? sitting_motion(height->sitting, digest) : NULL;
     OWNED(motion) *judged = NULL;
+    struct digest prev;
+    if (digest_from_hex(&prev, tag_value(tags_one(event_tags(event), "prev"), 2)) &&
+        !digest_equal(&prev, &ledger->state.tip.digest))
+        return fail_as_rival(ledger->state.tip.height, error);
     if (!motion) {
         motion = judged = xcalloc(1, sizeof *judged);
         judged->block = block_verify_proposed(ledger->state.office, event, &height->payers, error);
@@ -224,6 +239,8 @@ bool follower_take_block(struct follower *follower, struct height *height,
         follower_listen(follower);
     else
         credit(follower, heard, number);
+    if (heard)
+        follower->shown = number;
     return true;
 }
 

@@ -21,6 +21,7 @@ struct follower {
     struct early *early; /* the oldest first */
     size_t early_count;
 
+    int64_t shown;       /* the highest block of the ledger that a relay has sent */
     int64_t asked_up_to; /* the last height that the last inquiry named */
     int64_t asked_at;    /* by clock_ms() */
     int64_t inquiry_due;

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/ledger/witness.h"
 #include "node/ledger/sealer.h"
 #include "node/witness/journal.h"
 #include "node/witness/vetting.h"
@@ -19,7 +20,9 @@ static struct ledger *ledger_of(const struct height *height)
 static void close_height(struct height *height)
 {
     sitting_release(&height->sitting);
-    sitting_release(&height->lapsed);
+    for (size_t i = 0; i < height->lapsed_count; i++)
+        sitting_free(height->lapsed[i]);
+    free(height->lapsed);
     event_release(&height->recovery);
     recovery_acts_clear(&height->acts);
     *height = (struct height){.parts = height->parts, .payers = height->payers};
@@ -86,9 +89,9 @@ static struct sitting *open_sitting(struct height *height, struct error *error)
 static bool sit_afresh(struct height *height, struct event *recovery, struct error *error)
 {
     if (sitting_decision(height->sitting)) {
-        sitting_release(&height->lapsed);
-        height->lapsed = TAKE(height->sitting);
-        sitting_quieten(height->lapsed, false);
+        struct sitting *lapsed = TAKE(height->sitting);
+        sitting_quieten(lapsed, false);
+        ARRAY_PUSH(height->lapsed, height->lapsed_count, lapsed);
     }
     sitting_release(&height->sitting);
     event_release(&height->recovery);
@@ -116,10 +119,22 @@ bool height_open(struct height *height, bool votes, struct error *error)
     return db_check(ledger->db, error);
 }
 
-bool height_hear(struct height *height, const struct ballot *ballot, const struct key *sender)
+bool height_hear(struct height *height, const struct ballot *ballot, const struct event *event)
 {
-    return (height->sitting && sitting_hear(height->sitting, ballot, sender)) ||
-           (height->lapsed && sitting_hear(height->lapsed, ballot, sender));
+    struct sitting *sitting = height->sitting;
+    if (!sitting)
+        return false;
+    if (sitting_hear(sitting, ballot, &event->author))
+        return true;
+    for (size_t i = 0; i < height->lapsed_count; i++)
+        if (sitting_hear(height->lapsed[i], ballot, &event->author))
+            return true;
+
+    /* Others are recovering a block that I have missed. They tell of it once they hear my vote. */
+    if (ballot->slot.kind == KIND_BLOCK && !digest_equal(&ballot->slot.recovery, &NIL) &&
+        witness_wrote(event, sitting_setup(sitting)->office))
+        sitting_wake(sitting);
+    return false;
 }
 
 static struct docket open_docket(const struct height *height)
@@ -250,16 +265,18 @@ static bool relays_show_no_block(const struct height *height, const struct witne
  * Of two recoveries of one block, a witness goes over to the first only while it is locked in
  * neither. So it signs one block in the place of each that is lost.
  */
-bool height_recover(struct height *height, const struct witness_channel *channel,
-                    struct error *error)
+bool height_recover(struct height *height, struct witness_channel *channel, struct error *error)
 {
+    for (size_t i = 0; i < height->lapsed_count; i++)
+        if (!sitting_work(height->lapsed[i], channel, error))
+            return false;
     int64_t now = clock_ms();
     if (height->acts.proposals.count == 0 || now < height->recovery_due)
         return true;
     height->recovery_due = now + RECOVERY_EVERY_MS;
     const struct motion *lost = sitting_decision(height->sitting);
-    if (!lost && height->lapsed && !is_locked(height->sitting))
-        lost = sitting_decision(height->lapsed);
+    if (!lost && height->lapsed_count > 0 && !is_locked(height->sitting))
+        lost = sitting_decision(height->lapsed[height->lapsed_count - 1]);
     const struct ledger *ledger = ledger_of(height);
     const struct event *passed =
         lost ? recovery_passed(&height->acts, ledger, lost->event, height_time(height)) : NULL;

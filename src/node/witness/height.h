@@ -14,7 +14,8 @@ struct height {
     const char *doubt;       /* why a prevote is being held back, or NULL */
 
     struct recovery_acts acts;
-    struct sitting *lapsed; /* that decided the lost block, or NULL */
+    struct sitting **lapsed; /* each decided a block that was lost; the oldest first */
+    size_t lapsed_count;
     struct event *recovery; /* under which `sitting` is held, or NULL */
     struct digest ripe;     /* a recovery that has passed, and waits for the relays' word */
     int64_t ripe_since;     /* by clock_ms() */
@@ -27,7 +28,7 @@ void height_clear(struct height *height);
 MUST_USE bool height_open(struct height *height, bool votes, struct error *error);
 
 /* False if the ballot is about something else. */
-bool height_hear(struct height *height, const struct ballot *ballot, const struct key *sender);
+bool height_hear(struct height *height, const struct ballot *ballot, const struct event *event);
 
 /* The time for the next block. */
 int64_t height_time(const struct height *height);
@@ -44,5 +45,5 @@ MUST_USE bool height_lead(struct height *height, struct pool *pool, bool is_need
 void height_vet(struct height *height, const struct pool *pool);
 
 /* Opens the height afresh once a recovery has passed, and the relays have shown no block. */
-MUST_USE bool height_recover(struct height *height, const struct witness_channel *channel,
+MUST_USE bool height_recover(struct height *height, struct witness_channel *channel,
                              struct error *error);

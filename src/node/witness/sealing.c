@@ -237,6 +237,8 @@ bool sealing_work(struct sealing *sealing, struct witness_channel *channel, stru
     }
     if (!sealing->decided)
         return true;
+    if (sealing->open)
+        sitting_prompt(sealing->decided);
     if (!sitting_work(sealing->decided, channel, error))
         return false;
     const struct motion *decision = sitting_decision(sealing->decided);

@@ -307,6 +307,11 @@ void sitting_quieten(struct sitting *sitting, bool is_standing)
     sitting->withholds_sign = !is_standing;
 }
 
+void sitting_prompt(struct sitting *sitting)
+{
+    sitting->is_asked = true;
+}
+
 static void send_votes(const struct sitting *sitting, struct witness_channel *channel,
                        const struct votes *votes)
 {

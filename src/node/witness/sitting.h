@@ -75,6 +75,9 @@ const struct motion *sitting_decision(const struct sitting *sitting);
 /* From now on it gossips only to one who is behind, and its `qs` too only if it `is_standing`. */
 void sitting_quieten(struct sitting *sitting, bool is_standing);
 
+/* Has it gossip once more all the same, for one who is behind and has no vote to show that by. */
+void sitting_prompt(struct sitting *sitting);
+
 /* Runs the timers, writes, sends and gossips. If it fails, the sitting must be freed unused. */
 MUST_USE bool sitting_work(struct sitting *sitting, struct witness_channel *channel,
                            struct error *error);

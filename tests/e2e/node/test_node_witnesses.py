@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,18 @@ def forgive_long_filters(relays):
 
 def scoped(council, text):
     return f"{council.id[:16]}:{text}"
+
+
+def votes_by(council, box, height):
+    return [e for e in council.said_by(box) if ["h", scoped(council, height)] in e["tags"]]
+
+
+def restore(council, box):
+    box.kill()
+    for path in box.home.glob("ledger.db*"):
+        path.unlink()
+    box.ok("restore", council.link)
+    box.start().await_log("This home was restored")
 
 
 def say(council, key, step, *tags, content=""):
@@ -95,7 +108,7 @@ def lag_of(observer, box):
 def test_liars_are_outvoted_and_a_restored_home_keeps_quiet(programs, world):
     council = four_witnesses(programs, world.relays())
     council.pay_by(council.boxes[0])
-    liar = council.leader()
+    liar, is_shown = council.leader(), threading.Event()
     honest = [box for box in council.boxes if box is not liar]
     liar.kill()
     key, tip = liar.secret(), council.ledger().blocks[-1]
@@ -104,6 +117,18 @@ def test_liars_are_outvoted_and_a_restored_home_keeps_quiet(programs, world):
     def signed(*words):
         text = "|".join(["lb-vote/3", council.id, str(height), "0", *words])
         return key.sign(text)
+
+    # The founder alone was once a quorum, and signing another past stops nobody.
+    past = council.ledger().blocks[1]
+    tags = [tag for tag in past["tags"] if tag[0] != "qs"]
+    founder = council.boxes[0].secret()
+    rival = events.sign(founder, events.BLOCK, past["created_at"] + 1, tags, past["content"])
+    tags = [*tags, ["qs", founder.hex, founder.sign("lb-block/3|" + rival["id"])]]
+    rival = events.sign(founder, events.BLOCK, rival["created_at"], tags, past["content"])
+    for relay in council.relays:
+        relay.fail(hide=lambda event: is_shown.is_set() and event["id"] == rival["id"])
+    publish(council, rival)
+    is_shown.set()
 
     # An empty block but for its root, and two prevotes.
     changed = {
@@ -131,13 +156,10 @@ def test_liars_are_outvoted_and_a_restored_home_keeps_quiet(programs, world):
         assert len({vote["text"] for vote in pair["votes"]}) == 2
         assert all(verify(liar.key, sha256(vote["text"]), vote["sig"]) for vote in pair["votes"])
 
-    for path in liar.home.glob("ledger.db*"):
-        path.unlink()
-    liar.ok("restore", council.link)
-    liar.start().await_log("This home was restored")
+    restore(council, liar)
     height = council.pay_by(liar)
     assert liar.key not in signers_of(council.ledger().blocks[height - 1])
-    assert not [e for e in council.said_by(liar) if ["h", scoped(council, height)] in e["tags"]]
+    assert not votes_by(council, liar, height)
     liar.kill()
     liar.options = ["--force"]
     liar.start().await_log("Signing from block")
@@ -184,6 +206,33 @@ def test_a_lost_block_is_waited_for_until_the_stewards_recover_it(programs, worl
     council.relays[0].heal()
     lost.start().await_log("krog-node restore")
     assert not [e for e in council.relays[0].find(kinds=[events.BLOCK]) if is_lost(e)]
+
+
+def test_an_arrival_is_booked_only_once_each_witness_has_found_its_xout(programs, world):
+    council = Council(programs, world.relays()).open()
+    harbour = Node(programs, world.relays(), name="Harbour").start()
+    harbour.ok("partner", "add", council.link, "--limit", "1000")
+    council.boxes[0].ok("partner", "add", harbour.link, "--limit", "1000")
+    council.appoint().seat(council.boxes)
+    leader, *others = council.boxes
+    for box in others:
+        box.kill()
+    height = len(council.ledger().blocks) + 1
+    note = harbour.note(harbour.member(), council.stewards[0], 700, abroad=(council, 700, None))
+    harbour.send(note)
+    wait_for(lambda: any('"xin"' in e["content"] for e in votes_by(council, leader, height)))
+
+    # To the others it is as if the leader had made the payment up.
+    for relay in harbour.relays:
+        relay.fail(hide=lambda event: note["id"] in event["content"])
+    for box in others:
+        box.start()
+    wait_for(lambda: len(council.ledger().blocks) >= height, "another block in its place")
+    assert not council.ledger().of_type("xin")
+    assert any("haven't borne out" in box.process.err for box in others)
+    world.heal()
+    wait_for(lambda: harbour.chain().notes("xdone") == [note["id"]], "the payment after all")
+    assert council.ledger().balance(council.stewards[0]) == 700
 
 
 def test_days_are_sealed_by_agreement_with_one_witness_down(programs, world):
@@ -289,17 +338,41 @@ def test_a_released_circle_grows_to_four_swaps_one_and_grows_to_seven(programs, 
     forgive_long_filters(council.relays)
 
 
-@pytest.mark.slow
-def test_a_deputy_takes_over_after_ten_silent_minutes(programs, world, tmp_path):
+def on_one_clock(programs, world, folder):
+    """Four witnesses, and a function that moves both of their clocks on."""
     council = Council(programs, world.relays())
-    (clock := tmp_path / "clock").write_text("+0")
-    for box in council.boxes[1:]:
+    (clock := folder / "clock").write_text("+0")
+    for box in council.boxes:
         box.env = {
             "LD_PRELOAD": faked_clock(0)["LD_PRELOAD"],
             "FAKETIME_TIMESTAMP_FILE": str(clock),
             "FAKETIME_NO_CACHE": "1",
         }
-    council.open().appoint().seat(council.boxes)
+
+    def wait(seconds):
+        council.skew += seconds
+        (step := folder / "step").write_text(f"+{council.skew}")
+        step.replace(clock)
+
+    return council.open().appoint().seat(council.boxes), wait
+
+
+@pytest.mark.slow
+def test_a_restored_home_votes_again_after_four_minutes(programs, world, tmp_path):
+    council, wait = on_one_clock(programs, world, tmp_path)
+    restored = council.boxes[3]
+    restore(council, restored)
+    for seconds, signs in ((200, False), (60, True)):
+        wait(seconds)
+        height = council.pay_by(council.boxes[0])
+        wait_for(lambda: restored.ok("status")["final"] == height)
+        wait_for(lambda: restored.ok("status")["signing"] == signs)
+        assert not votes_by(council, restored, height)
+
+
+@pytest.mark.slow
+def test_a_deputy_takes_over_after_ten_silent_minutes(programs, world, tmp_path):
+    council, wait = on_one_clock(programs, world, tmp_path)
     proposer, deputy, *others = council.boxes
     proposer.kill()
 
@@ -309,9 +382,7 @@ def test_a_deputy_takes_over_after_ten_silent_minutes(programs, world, tmp_path)
 
     for minute in range(1, 12):
         assert minute > 9 or deputy.ok("status")["api"] == proposer.api
-        council.skew = 61 * minute
-        (step := tmp_path / "step").write_text(f"+{council.skew}")
-        step.replace(clock)
+        wait(61)
         wait_for(all_are_heard, "pings")
     wait_for(lambda: others[0].ok("status")["api"] == deputy.api, "the deputy")
     assert council.signers(deputy) == [box.key for box in council.boxes]
