@@ -50,3 +50,15 @@ void words_add(struct words *words, const char *text)
     }
     end_word(words, &word);
 }
+
+bool words_are_in(const char *typed, const char *name)
+{
+    struct words sought = {0};
+    struct words held = {0};
+    words_add(&sought, typed);
+    words_add(&held, name);
+    for (size_t i = 0; i < sought.count; i++)
+        if (!words_have(&held, sought.items[i]))
+            return false;
+    return true;
+}

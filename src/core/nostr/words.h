@@ -17,3 +17,6 @@ struct words {
 /* Adds the words of a name or of a search, as far as there is room. `text` may be NULL. */
 void words_add(struct words *words, const char *text);
 bool words_have(const struct words *words, const char *word);
+
+/* Whether each word of `typed` is a whole one of `name`: "Ana" is in "Ana Kos", not in "Anatol". */
+bool words_are_in(const char *typed, const char *name);

@@ -64,6 +64,8 @@ static bool add_keys_named(struct fits *fits, struct wallet *wallet, const char 
     SCOPED(person_list) found = {0};
     people_match_members(wallet, &wallet->link.pin.id, typed, &found);
     for (size_t i = 0; i < found.count && fits->count < 2; i++) {
+        if (!words_are_in(typed, found.items[i].attested))
+            continue;
         struct balance balance = balance_prove(wallet->own_reader, &found.items[i].key, patience);
         if (!balance_is_present(&balance))
             return fail_as(error, &balance.why);

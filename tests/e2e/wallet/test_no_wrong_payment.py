@@ -6,11 +6,14 @@ from world.keys import sha256
 from world.programs import faked_clock
 
 
-def test_a_project_payment_that_was_booked_unseen_is_not_made_again(programs, world):
+def test_a_project_guesses_no_name_and_repeats_no_payment_that_was_booked_unseen(programs, world):
     valley = Valley(programs, world)
     node, dana, eva = valley.node, valley.dana, valley.eva.key
     valley.decide("fee", "20")
     pay = ["project", "pay", valley.fund(dana, "Seeds", "60"), eva.hex, "3", "--yes"]
+
+    valley.cene.ok("name", "Evan")
+    dana.run(*pay[:3], "Eva", "3", "--yes").expect(2, error="bad_key")
 
     node.stop()
     left = dana.start(*pay)
