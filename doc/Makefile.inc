@@ -3,4 +3,4 @@
 dist_man_MANS = doc/krog.1 doc/krog-node.1
 
 dist_doc_DATA = COPYING README
-nobase_dist_doc_DATA = $(wildcard $(srcdir)/doc/*.md)
+nobase_dist_doc_DATA = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.png)
