@@ -109,3 +109,29 @@ def test_a_link_from_the_desktop_only_opens_a_review(terminals, programs, wallet
     screen.expect("12.50 EUR", "sign and pay").press("C-c")
     screen.exit_status()
     assert wallet.ok("payments")["payments"] == [] and not circle.node.notes
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_each_link_leads_to_a_file_and_its_heading():
+    pages = [SOURCE / "README", *SOURCE.glob("doc/*.md"), SOURCE / "tests" / "README.md"]
+    links = [
+        (page, page.parent / path if path else page, anchor)
+        for page in pages
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
+    ]
+    assert len(links) > len(pages)
+    assert not [
+        (page.name, target.name, anchor)
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+
+
+def test_the_limits_name_only_constants_that_exist():
+    sources = "".join(path.read_text() for path in SOURCE.glob("src/**/*.[ch]"))
+    named = set(re.findall(r"`([A-Z]+_[A-Z_]+)`", (SOURCE / "doc" / "limits.md").read_text()))
+    assert named and not named - set(re.findall(r"\b[A-Z_]+\b", sources))
