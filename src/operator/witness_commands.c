@@ -93,6 +93,9 @@ static void show_witness(struct task *task, size_t place, const struct leaders *
     if (held == 0)
         task_say(task, _("  %s (%s) hasn't been heard.%s"), key_fingerprint(key).text, keeper,
                  mark);
+    else if (seen.voted_height == 0)
+        task_say(task, _("  %s (%s): no vote yet, lag %lld.%s"), key_fingerprint(key).text, keeper,
+                 (long long)lag, mark);
     else
         task_say(task, _("  %s (%s): last vote on block %lld, lag %lld.%s"),
                  key_fingerprint(key).text, keeper, (long long)seen.voted_height, (long long)lag,

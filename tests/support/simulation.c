@@ -159,7 +159,8 @@ static bool spite_drops(const struct world *world, const struct machine *from, s
 {
     if (!world->weather.is_spiteful)
         return false;
-    uint64_t grudge = (uint64_t)(from->height * 1000 + vote->round * 100 + vote->step * 10) + to;
+    uint64_t grudge =
+        (uint64_t)(from->height * 1000 + vote->round * 100 + (int64_t)vote->step * 10) + to;
     bool is_spared = seeded_below(&grudge, 3) > 0 || vote->round % 2 == 1 || vote_is_nil(vote);
     return agreement_decision(from->agreement) ||
            (!is_spared && vote->signer % 2 == (size_t)from->height % 2);
@@ -473,7 +474,7 @@ static void change_weather(struct world *world, bool is_storm)
     }
     size_t faulty = (world->scenario->witnesses - 1) / 3;
     for (size_t i = 0; !is_storm && world->scenario->liars == LIARS_NONE && i < faulty; i++) {
-        struct machine *machine = &world->machines[below(world, (int64_t)world->machine_count)];
+        struct machine *machine = &world->machines[below(world, (int64_t)(3 * faulty + 1))];
         if (machine->is_up)
             crash(world, machine, 0);
     }

@@ -164,6 +164,8 @@ static bool hear_event(struct council *council, const struct event *event,
         return hear_message(council, event, error);
     if (event->kind == KIND_ACT)
         recovery_take(&council->height.acts, &council->ledger->state, event);
+    else if (event->kind == KIND_RECORD)
+        follower_take_record(&council->follower, event);
     else
         sealing_hear(&council->sealing, event);
     return true;

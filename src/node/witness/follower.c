@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "core/ledger/witness.h"
 #include "core/wire/query.h"
+#include "core/wire/record.h"
 #include "node/sync/publisher.h"
 
 #include <string.h>
@@ -58,6 +59,9 @@ void follower_listen(struct follower *follower)
     SCOPED(filter_list) filters = {0};
     add_by_signers(&filters, query_tip(&office->pin.id, 1), office, NULL);
     add_seals(&filters, office);
+    struct filter records = query_records(&office->pin.id, 1);
+    filter_add_author(&records, &office->circle_key);
+    ARRAY_PUSH(filters.items, filters.count, records);
     if (office->signer_count > 1 && office_has_signer(office, key_of(follower))) {
         struct filter messages = {0};
         filter_add_kind(&messages, KIND_WITNESS_MESSAGE);
@@ -242,6 +246,15 @@ bool follower_take_block(struct follower *follower, struct height *height,
     if (heard)
         follower->shown = number;
     return true;
+}
+
+void follower_take_record(struct follower *follower, const struct event *event)
+{
+    const struct ledger *ledger = ledger_of(follower);
+    OWNED(event) *ours = notices_newest(ledger->db, KIND_RECORD, NULL);
+    if ((!ours || (!digest_equal(&ours->id, &event->id) && event_replaces(event, ours))) &&
+        record_holds(event, ledger->state.office))
+        notices_add(ledger->db, event);
 }
 
 static void inquire(struct follower *follower)

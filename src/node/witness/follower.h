@@ -48,6 +48,9 @@ MUST_USE bool follower_take_block(struct follower *follower, struct height *heig
                                   const struct event *event, const struct heard *heard,
                                   struct error *error);
 
+/* Keeps the circle's newest record, which only the home with the circle key can sign. */
+void follower_take_record(struct follower *follower, const struct event *event);
+
 /* Keeps a witness's event until that height is open. */
 void follower_hold(struct follower *follower, const struct event *event, int64_t height);
 

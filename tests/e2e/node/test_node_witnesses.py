@@ -79,6 +79,7 @@ def test_four_boxes_sign_hand_over_and_outlive_their_leader(programs):
         assert council.at(box).call(path)[0] == 200
     assert council.at(c).refusal(council.note(*council.stewards[:2], 10**9)) == "no_cover"
     assert len(signers_of(council.ledger().blocks[-1])) >= 3
+    wait_for(lambda: "--repair" not in d.run("doctor", json=False).out, "whole copies")
     leader = council.leader()
     leader.ok("status").expect(role="leader", witnesses=4, double_votes=[])
 
@@ -259,6 +260,21 @@ def test_days_are_sealed_by_agreement_with_one_witness_down(programs, world):
     tomorrow = str(datetime.date.fromisoformat(day) + datetime.timedelta(days=1))
     wait_for(lambda: late.ok("status")["sealed"] == tomorrow, "the late one to learn of them")
     assert len({events.value_of(seal, "m") for seal in seals()}) == len(seals())
+
+
+@pytest.mark.slow
+def test_four_witnesses_list_a_relay_and_collect_a_fee(programs, world):
+    council = four_witnesses(programs, world.relays())
+    (added,) = world.relays(1)
+    added.fail(reject_writes=True)
+    council.decide("relay_change", ["relay", added.url, "operator 9"], by=council.boxes[2])
+    council.decide("fee", ["amount", "100"], by=council.boxes[3])
+    wait_for(lambda: council.ledger().balance("reserve") == 400, "the fee")
+    assert len(council.boxes[1].ok("status")["relays"]) == 4
+    added.heal()
+    wait_for(lambda: len(council.boxes[1].ok("status")["relays"]) == 5, "the listing")
+    height = council.pay_by(council.boxes[1])
+    wait_for(lambda: len(council.chain([added.url]).blocks) >= height, "the new relay's copy")
 
 
 @pytest.mark.slow
