@@ -1,4 +1,4 @@
-/* What the client and the server both need of libwebsockets. */
+/* What the server needs of libwebsockets, in safer shapes. */
 #pragma once
 
 #include "base/buf.h"
