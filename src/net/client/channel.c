@@ -71,7 +71,7 @@ static void read_some(struct channel *channel)
     char room[READ_SIZE];
     for (size_t total = 0; channel->is_ready && total < TURN_BYTES;) {
         size_t got = settle(channel, channel->tls ? SSL_read(channel->tls, room, sizeof room)
-                                                  : read(channel->socket, room, sizeof room));
+                                                  : recv(channel->socket, room, sizeof room, 0));
         buf_add(&channel->input, room, got);
         total += got;
         /* TLS gives one record at a time, and may hold more than poll() knows of. */
@@ -123,7 +123,7 @@ void channel_flush(struct channel *channel)
         const char *rest = output->data + channel->sent;
         size_t length = min_size(output->length - channel->sent, INT32_MAX);
         written = settle(channel, channel->tls ? SSL_write(channel->tls, rest, (int)length)
-                                               : write(channel->socket, rest, length));
+                                               : send(channel->socket, rest, length, 0));
         channel->sent += written;
     }
     if (2 * channel->sent >= output->length) {
