@@ -47,3 +47,50 @@ def test_a_namesake_whose_key_passes_the_shops_codes_gets_nothing(programs, circ
         code = other.ok("request", "2")["code"]
         wallet.ok("pay", "ana", "--code", code, "--yes")
         assert circle.balance(other.key) == 200
+
+
+def test_a_bill_whose_money_came_back_is_paid_once_more(programs, circle, harbour, wallet):
+    sender = programs.wallet(circle)
+    shop = harbour.member()
+    bill = sender.ok("message", wallet.key.hex, harbour.pay_link(shop, amount=400))["id"]
+    wallet.ok("bills")
+    twin = wallet.copy()
+    harbour.node.fail(reject_legs="no_partner")
+    wallet.run("bills", "pay", bill, "--yes").expect(1, status="returned")
+    harbour.node.heal()
+    paid = wallet.ok("bills", "pay", bill, "--yes").expect(status="paid")
+    for home in (wallet, twin):
+        home.ok("bills", "pay", bill, "--yes").expect(note=paid["note"])
+    assert harbour.balance(shop) == 400
+
+
+def test_no_message_goes_to_a_guessed_name(circle, wallet):
+    anatol = circle.member("Anatol Kos")
+    wallet.run("message", "Ana", "In private").expect(2, error="bad_key")
+    wallet.ok("message", "anatol", "In private").expect(to=anatol.hex)
+
+
+def test_rent_that_came_back_is_due_in_every_home(circle, harbour, wallet, bor):
+    landlord = harbour.member()
+    wallet.ok("standing", "add", "rent", harbour.pay_link(landlord), "4")
+    twin = wallet.copy()
+    harbour.node.fail(reject_legs="no_partner")
+    wallet.run("due", "--yes").expect(1)
+    harbour.node.heal()
+    wallet.pay(bor, "1").expect(0)
+    assert twin.ok("standing")["orders"][0]["due"]
+    for home in (twin, wallet):
+        home.ok("due", "--yes")
+    assert harbour.balance(landlord) == 400
+
+
+def test_a_refund_that_came_back_counts_in_no_home(circle, harbour, wallet, bor):
+    note = harbour.pay(harbour.member(), wallet.key, 1000, to=circle)
+    refund = ["refund", note.id, "--link", harbour.link, "--yes"]
+    twin = wallet.copy()
+    harbour.node.fail(reject_legs="no_partner")
+    wallet.run(*refund).expect(1, status="returned")
+    harbour.node.heal()
+    wallet.pay(bor, "1").expect(0)
+    twin.ok(*refund, "--again").expect(status="paid")
+    wallet.run(*refund).expect(1, status="refused")
