@@ -15,6 +15,8 @@
 #include "wallet/market/bills.h"
 #include "wallet/market/inbox.h"
 #include "wallet/pay/post.h"
+#include "wallet/people/contacts.h"
+#include "wallet/people/members.h"
 #include "wallet/people/partners.h"
 
 enum {
@@ -25,6 +27,20 @@ static struct phrase label_of(struct wallet *wallet, const struct link *to)
 {
     struct person person = person_recall(wallet, &to->pin.id, &to->receiver);
     return person_label(&person);
+}
+
+/* Nothing is reviewed before it is sent, so the mere start of a name chooses nobody. */
+static bool read_receiver(struct call *call, struct link *to, struct error *error)
+{
+    const char *typed = call->line.arguments[0];
+    if (!partners_address(call->wallet, typed, call->patience, to, error))
+        return false;
+    struct person person = person_recall(call->wallet, &to->pin.id, &to->receiver);
+    return !members_can_search(typed) || contacts_address(call->wallet, typed, to, NULL) ||
+           words_are_in(typed, person.attested) ||
+           failf(error, ERROR_BAD_KEY,
+                 _("Nobody is called that, so nothing was sent. If you mean %s, type whole words."),
+                 person_label(&person).text);
 }
 
 static void send_all(struct call *call, const struct signer *signer)
@@ -57,8 +73,7 @@ static bool run_message(struct call *call, struct error *error)
         buf_addf(&typed, " %s", call->line.arguments[i]);
     AUTO_FREE char *text = post_text_from_typed(typed.data, LETTER_TEXT_MAX, &wallet->key, error);
     struct link to;
-    if (!text || !keyring_can_sign(wallet, error) ||
-        !partners_address(wallet, call->line.arguments[0], call->patience, &to, error))
+    if (!text || !keyring_can_sign(wallet, error) || !read_receiver(call, &to, error))
         return false;
     OWNED(signer) *signer = prompt_signer(call, error);
     struct digest id;
@@ -114,9 +129,7 @@ static bool run_bill(struct call *call, struct error *error)
     if (!learn_currency(call, error) ||
         !billing_set_terms(&billing, call->wallet, call->line.arguments[1], memo ? memo : "",
                            error) ||
-        !partners_address(call->wallet, call->line.arguments[0], call->patience, &billing.to,
-                          error) ||
-        !send_bills(call, &billing, 1, error))
+        !read_receiver(call, &billing.to, error) || !send_bills(call, &billing, 1, error))
         return false;
     show_billing(call, &billing);
     return true;

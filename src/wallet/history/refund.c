@@ -6,6 +6,7 @@
 #include "core/ledger/link.h"
 #include "reader/ask/call.h"
 #include "reader/prove/blocks.h"
+#include "wallet/history/history.h"
 #include "wallet/history/lookup.h"
 #include "wallet/home/circle.h"
 #include "wallet/pay/follow.h"
@@ -18,11 +19,12 @@ static struct phrase token_of(const struct digest *note, size_t turn)
 }
 
 /* One that came back from another circle has used its turn, but refunded nothing. */
-static void count_booked(struct refunds *refunds, struct reader *reader, int64_t height,
+static void count_booked(struct refunds *refunds, struct wallet *wallet, int64_t height,
                          const struct digest *id)
 {
+    struct reader *reader = wallet->own_reader;
     int64_t returned = evidence_bookings(reader_evidence(reader), id).xundo;
-    if (returned > 0 && reader_copies(reader, returned).final)
+    if (returned > 0 && returned <= history_final_height(wallet))
         return;
     struct note note;
     if (!booked_note(reader, height, id, &note))
@@ -50,7 +52,7 @@ struct refunds refunds_recall(struct wallet *wallet, const struct digest *note)
     struct refunds refunds = {.next = 1};
     struct digest id;
     for (int64_t height; (height = refund_booking(wallet, note, refunds.next, &id));) {
-        count_booked(&refunds, wallet->own_reader, height, &id);
+        count_booked(&refunds, wallet, height, &id);
         refunds.height = height;
         refunds.next++;
     }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/prose.h"
 #include "base/text.h"
+#include "store/evidence.h"
 #include "wallet/pay/payment.h"
 
 const char *bill_status_name(enum bill_status status)
@@ -16,10 +17,34 @@ const char *bill_status_name(enum bill_status status)
 }
 
 /* The same request in a reminder is the same bill. */
-static struct phrase token_of(const struct bill *bill)
+static struct phrase token_of(const struct bill *bill, size_t turn)
 {
-    return phrase_format("bill/%s/%s", key_hex(&bill->link.receiver).text,
-                         *bill->link.ref.text ? bill->link.ref.text : digest_hex(&bill->id).text);
+    return phrase_format("bill/%s/%s/%zu", key_hex(&bill->link.receiver).text,
+                         *bill->link.ref.text ? bill->link.ref.text : digest_hex(&bill->id).text,
+                         turn);
+}
+
+static struct salt salt_of(const struct bill *bill, const struct wallet *wallet, size_t turn)
+{
+    return salt_from_token(&wallet->link.pin.id, &wallet->key, token_of(bill, turn).text);
+}
+
+/* A part, or money that came back, has used its token. The ledger tells every copy which is next.
+ */
+static size_t next_turn(const struct bill *bill, struct wallet *wallet)
+{
+    size_t turn = 1;
+    for (struct reader *reader = wallet_reader(wallet, NULL); reader; turn++) {
+        struct evidence *evidence = reader_evidence(reader);
+        struct salt salt = salt_of(bill, wallet, turn);
+        struct digest note;
+        if (evidence_salt_booking(evidence, &wallet->key, &salt, &note) == 0)
+            break;
+        int64_t returned = evidence_bookings(evidence, &note).xundo;
+        if (returned > history_final_height(wallet))
+            break;
+    }
+    return turn;
 }
 
 static void add_note(struct bill *bill, const struct note *note, bool is_paid)
@@ -33,9 +58,9 @@ static void add_note(struct bill *bill, const struct note *note, bool is_paid)
 }
 
 /* This home's payments know best. The ledger adds those of other copies of the wallet. */
-static void add_up(struct bill *bill, struct wallet *wallet)
+static void add_up(struct bill *bill, struct wallet *wallet, size_t turn)
 {
-    struct salt salt = salt_from_token(&wallet->link.pin.id, &wallet->key, token_of(bill).text);
+    struct salt salt = salt_of(bill, wallet, turn);
     const char *ref = *bill->link.ref.text ? bill->link.ref.text : NULL;
     SCOPED(rows) own =
         db_query(wallet->db,
@@ -45,7 +70,9 @@ static void add_up(struct bill *bill, struct wallet *wallet)
     while (rows_next(&own)) {
         struct digest id = rows_digest(&own, 0);
         struct payment payment;
-        if (payment_load(wallet, &id, &payment, NULL) && payment.status <= PAYMENT_PAID)
+        if (!payment_load(wallet, &id, &payment, NULL))
+            bill->status = BILL_PAYING; /* a damaged store must not allow more */
+        else if (payment.status <= PAYMENT_PAID)
             add_note(bill, &payment.note, payment.status == PAYMENT_PAID);
     }
     SCOPED(rows) others = db_query(
@@ -64,6 +91,8 @@ static void add_up(struct bill *bill, struct wallet *wallet)
         struct note note;
         if (booked_note(wallet->own_reader, rows_int(&others, 1), &id, &note))
             add_note(bill, &note, rows_int(&others, 2));
+        else
+            bill->status = BILL_PAYING;
     }
 }
 
@@ -76,10 +105,15 @@ bool bill_of(struct bill *bill, struct wallet *wallet, const struct kept_letter 
     bill->currency = office ? office->currency : (struct currency){0};
     bill->pays_another = !key_equal(&bill->link.receiver, &kept->letter.from);
     struct payment_request request;
-    if (!bill->is_mine)
-        add_up(bill, wallet);
-    else if (!bill->pays_another && request_find(wallet, bill->link.ref.text, &request))
+    if (!bill->is_mine) {
+        /* First, so that what is booked meanwhile is either counted or has this turn. */
+        bill->turn = next_turn(bill, wallet);
+        /* A ref finds the notes of all turns at once. */
+        for (size_t turn = *bill->link.ref.text ? bill->turn : 1; turn <= bill->turn; turn++)
+            add_up(bill, wallet, turn);
+    } else if (!bill->pays_another && request_find(wallet, bill->link.ref.text, &request)) {
         bill->paid.minor = request.received.minor - request.late.minor;
+    }
     if (bill->paid.minor >= bill->link.amount.minor)
         bill->status = BILL_PAID;
     else if (bill->status == BILL_OPEN && bill->link.expires > 0 &&
@@ -167,19 +201,29 @@ bool bill_order(struct order *order, const struct bill *bill, struct wallet *wal
     if (bill->is_mine)
         return failf(error, ERROR_USAGE, _("You sent that bill, so it isn't yours to pay."));
     AUTO_FREE char *link = link_text(&bill->link);
-    if (!order_address(order, wallet, link, error) ||
-        !order_set_token(order, token_of(bill).text, error))
+    if (!order_address(order, wallet, link, error))
         return false;
-    /* If the token has paid, the usual steps find that payment, and sign nothing. */
-    struct salt salt = salt_from_token(&wallet->link.pin.id, &wallet->key, order->token);
-    if (db_number(wallet->db,
-                  "SELECT 1 FROM payments WHERE salt = ?1 AND status <= ?2"
-                  " UNION ALL SELECT 1 FROM bookings WHERE salt = ?1",
-                  db_blob(salt.bytes, SALT_SIZE), db_int(PAYMENT_PAID)))
-        return true;
-    if (bill->status == BILL_PAID || bill->status == BILL_PAYING)
-        return failf(error, ERROR_REPEAT,
-                     _("You have paid that bill already, so nothing more was paid."));
-    order->price.minor -= bill->paid.minor;
-    return true;
+    if (bill->status != BILL_PAID && bill->status != BILL_PAYING) {
+        order->price.minor -= bill->paid.minor;
+        return order_set_token(order, token_of(bill, bill->turn).text, error);
+    }
+    /* With the last token that was used, the usual steps find that payment, and sign nothing. */
+    for (size_t turn = bill->turn; turn > 0; turn--) {
+        struct salt salt = salt_of(bill, wallet, turn);
+        bool is_booked;
+        struct payment earlier;
+        if (!payment_adopt(wallet, &salt, token_of(bill, turn).text, &is_booked, &earlier, error))
+            return false;
+        int64_t sent = db_number(wallet->db,
+                                 "SELECT to_amount FROM payments WHERE salt = ?1 AND status <= ?2"
+                                 " ORDER BY note = ?3 DESC",
+                                 db_blob(salt.bytes, SALT_SIZE), db_int(PAYMENT_PAID),
+                                 db_digest(is_booked ? &earlier.note.id : NULL));
+        if (sent > 0) {
+            order->price.minor = sent;
+            return order_set_token(order, token_of(bill, turn).text, error);
+        }
+    }
+    return failf(error, ERROR_REPEAT,
+                 _("You have paid that bill already, so nothing more was paid."));
 }

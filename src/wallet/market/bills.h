@@ -31,6 +31,7 @@ struct bill {
     bool pays_another;        /* than its sender */
     enum bill_status status;
     struct amount paid;
+    size_t turn; /* of the token for what is left, from 1 */
 };
 
 /* False unless the message holds a request for an amount. It needs no network. */

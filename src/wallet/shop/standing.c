@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "keys/signer.h"
 #include "store/evidence.h"
+#include "wallet/history/history.h"
 
 enum {
     WEEK = 7,
@@ -83,7 +84,7 @@ static void pass_paid_turns(struct standing_order *order, struct wallet *wallet)
         if (evidence_salt_booking(evidence, &wallet->key, &salt, &note) == 0)
             return;
         int64_t returned = evidence_bookings(evidence, &note).xundo;
-        bool came_back = returned > 0 && reader_copies(reader, returned).final;
+        bool came_back = returned > 0 && returned <= history_final_height(wallet);
         order->attempt = came_back ? order->attempt + 1 : 1;
         order->turn += !came_back;
     }
