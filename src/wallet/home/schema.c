@@ -77,7 +77,10 @@ static const char heart_schema_2[] =
 
     "CREATE TABLE titles (project BLOB PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID;"
 
-    /* What this home has signed or sent. Acts that differ only in their dates have one likeness. */
+    /*
+     * What this home has signed or sent. Acts that differ only in their dates have one likeness.
+     * `stored_at` is when the home learned of the booking, and 0 until then.
+     */
     "CREATE TABLE acts ("
     "  id BLOB NOT NULL UNIQUE, event TEXT NOT NULL, likeness BLOB NOT NULL, salt BLOB,"
     "  stored_at INTEGER NOT NULL);"
