@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from measure import seconds, show
+from measure import Command, run, seconds, show
 from reading import round_trips
 from screens import DOWN, Screen, in_ms
 from world import Circle, Programs, Wallet, World
@@ -12,6 +12,11 @@ COUNT = 10_000
 MEMBERS = 500
 APART_S = 1500  # so that they span 174 days
 TEXT = "Dry beech and some oak, cut to length and brought to your door within the week. " * 2
+
+
+def timed(programs: Programs, command: Command) -> str:
+    wall, user, system = run(programs, ["/usr/bin/time", "-f", "%e %U %S", *command]).split()[-3:]
+    return f"{wall} s, and {float(user) + float(system):.2f} s of CPU"
 
 
 def time_listings(programs: Programs, circle: Circle, wallet: Wallet) -> None:
@@ -25,9 +30,9 @@ def time_listings(programs: Programs, circle: Circle, wallet: Wallet) -> None:
         )
     )
     search = wallet.command("market", "firewood", "9999")
-    show("A first read of the listings", f"{seconds(programs, search):.2f} s")
+    show("A first read of the listings", timed(programs, search))
     assert len(wallet.ok("market", "--offline")["listings"]) == COUNT
-    show("A later one", f"{seconds(programs, search):.2f} s")
+    show("A later one", timed(programs, search))
     trips = round_trips(circle, lambda: seconds(programs, search))
     show("  in round trips", f"{trips - 1:.1f} after connecting")
     with closing(Screen(wallet)) as screen:
@@ -43,7 +48,7 @@ def time_messages(programs: Programs, circle: Circle, wallet: Wallet) -> None:
     programs.wallet(circle).ok("bill", "--batch", bills, "--yes", timeout=900)
     nobody = circle.member().hex
     for work in ("Fetching and opening the messages", "Asking again"):
-        show(work, f"{seconds(programs, wallet.command('messages', nobody)):.2f} s")
+        show(work, timed(programs, wallet.command("messages", nobody)))
     assert len(wallet.ok("messages", "--offline", timeout=900)["messages"]) == COUNT
 
 

@@ -10,7 +10,8 @@
 static const char left_out[] =
     " circles blocks block_events relays copies lines line_gaps entries"
     " bookings standings forks members payments.payment payments.status payments.settled_at"
-    " requests.request logbook.entry ";
+    " requests.request logbook.entry harvests roll partners exchanges portraits listings wraps"
+    " letters.letter outbox.item ";
 
 struct column {
     char *table;

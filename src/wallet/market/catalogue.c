@@ -35,26 +35,26 @@ void catalogue_load(struct catalogue *catalogue, struct wallet *wallet,
     if (choice->with_partners)
         partners_list(wallet, &circles);
     struct hex_text author = choice->author ? key_hex(choice->author) : (struct hex_text){0};
-    SCOPED(rows) rows =
-        db_query(wallet->db,
-                 "SELECT listing, l.circle, l.folded, folded(coalesce(m.name, '')), c.folded"
-                 " FROM listings l INDEXED BY listings_by_age"
-                 " CROSS JOIN roll r ON r.account = author AND r.circle = l.circle"
-                 " LEFT JOIN members m ON m.circle = l.circle AND m.account = author"
-                 " LEFT JOIN contacts c ON c.circle = l.circle AND c.account = author"
-                 " WHERE expires > ?1 AND is_member AND is_want != ?2 AND ?3 IN ('', author)"
-                 " ORDER BY published_at DESC, listing DESC",
-                 db_int(clock_now()),
-                 db_int(choice->sort == OFFERS_AND_WANTS ? -1 : choice->sort == OFFERS_ONLY),
-                 db_text(author.text));
+    SCOPED(rows) rows = db_query(
+        wallet->db,
+        "WITH owners AS MATERIALIZED (SELECT circle, account,"
+        " folded(coalesce(m.name, '') || ' ' || coalesce(c.name, '')) AS names FROM roll"
+        " LEFT JOIN members m USING (circle, account) LEFT JOIN contacts c USING (circle, account)"
+        " WHERE is_member AND ?3 IN ('', account))"
+        " SELECT listing, l.circle, folded, names FROM listings l INDEXED BY listings_by_age"
+        " CROSS JOIN owners o ON account = author AND o.circle = l.circle"
+        " WHERE expires > ?1 AND is_want != ?2"
+        " ORDER BY published_at DESC, listing DESC",
+        db_int(clock_now()),
+        db_int(choice->sort == OFFERS_AND_WANTS ? -1 : choice->sort == OFFERS_ONLY),
+        db_text(author.text));
     while (rows_next(&rows)) {
         struct digest circle = rows_digest(&rows, 1);
         if (!has_circle(&circles, &circle))
             continue;
         struct catalogue_item item = {rows_int(&rows, 0), catalogue->words.length};
         ARRAY_PUSH(catalogue->items, catalogue->item_count, item);
-        buf_addf(&catalogue->words, "%s %s %s", rows_text(&rows, 2), rows_text(&rows, 3),
-                 rows_text(&rows, 4));
+        buf_addf(&catalogue->words, "%s %s", rows_text(&rows, 2), rows_text(&rows, 3));
         buf_add_char(&catalogue->words, '\0');
     }
 }

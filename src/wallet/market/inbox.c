@@ -52,7 +52,7 @@ bool inbox_fetch(struct inbox *inbox, struct wallet *wallet, const struct signer
     inbox_clear(inbox);
     inbox->signer = signer;
     struct reader *reader = wallet_reader(wallet, error);
-    if (!reader || !circle_office(reader, patience, error))
+    if (!reader || !post_find_relays(reader, patience, error))
         return false;
     SCOPED(filter) filter = {0};
     filter_add_kind(&filter, KIND_WRAP);

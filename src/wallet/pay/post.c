@@ -12,6 +12,7 @@
 
 enum {
     AHEAD_MAX_S = 600,
+    FOLLOW_MS = 2000,
     WAVE = 200,
     COPY_TRIED_FOR_S = 30 * SECONDS_PER_DAY,
     ANNOUNCE_MS = 3000
@@ -116,6 +117,13 @@ bool post_waits_beside(struct wallet *wallet, const struct digest *note)
                      db_digest(note));
 }
 
+bool post_find_relays(struct reader *reader, struct patience patience, struct error *error)
+{
+    if (reader_office(reader))
+        patience = patience_share(patience, FOLLOW_MS);
+    return reader_discover(reader, patience, error) || reader_office(reader);
+}
+
 /* Seals for one circle, in their wraps. */
 struct wave {
     struct link circle;
@@ -165,7 +173,7 @@ static int64_t gather(struct wave *wave, struct wallet *wallet, const struct dig
 static bool send_wave(const struct wave *wave, struct wallet *wallet, struct patience patience)
 {
     struct reader *reader = wallet_reader_for(wallet, &wave->circle, NULL);
-    if (!reader || !circle_office(reader, patience, NULL))
+    if (!reader || !post_find_relays(reader, patience, NULL))
         return false;
     db_begin(wallet->db, DB_REPEATABLE);
     for (size_t i = 0; i < wave->wraps.count; i++)

@@ -30,6 +30,10 @@ void post_write_beside(struct wallet *wallet, const struct signer *signer, const
 /* Whether a message about the note has yet to leave. */
 bool post_waits_beside(struct wallet *wallet, const struct digest *note);
 
+/* Follows a circle to its present relays. If too few answer, those that are known will do. */
+MUST_USE bool post_find_relays(struct reader *reader, struct patience patience,
+                               struct error *error);
+
 /* Sends all that is due, and gives how many messages have yet to reach their receiver's relays. */
 size_t post_send(struct wallet *wallet, struct patience patience);
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from world.keys import Key
 from world.market import listing
 
 
@@ -36,3 +37,22 @@ def test_posting_and_what_waits(terminals, programs, circle, wallet):
     screen.enter("Eggs").enter("Free range").enter("2").unlock().expect("Offer Eggs 2.00 EUR")
     screen.press("Enter").expect("Free range").press("d").expect("Remove your listing?").unlock()
     screen.expect("Nothing is listed")
+
+
+def test_a_public_name_is_offered_on_joining_and_in_a_review(terminals, programs, circle, wallet):
+    newcomer = programs.wallet()
+    newcomer.import_key(Key())
+    newcomer.add(circle.link + "&name=Liam%27s%20Bakery&invite=" + "ab" * 16)
+    screen = terminals.start(*newcomer.command("join", json=False))
+    screen.expect("calls you Liam's Bakery", "Your name is public").confirm()
+    screen.expect("Members find you as Liam's Bakery")
+
+    screen = terminals.start(*wallet.command("pay", "Liam's Bakery", "2", json=False))
+    screen.expect("one member goes by it", newcomer.key.hex).confirm().expect("Paid")
+    assert circle.balance(newcomer.key) == 200
+
+
+def test_plain_lists_and_writes(terminals, circle, wallet):
+    circle.publish(listing(circle, circle.member("Ana"), "Firewood"))
+    screen = terminals.wallet(wallet, "--plain").expect("Proven")
+    screen.enter("e").expect("Search").enter("fire").expect("Firewood")
