@@ -217,6 +217,7 @@ struct haul trawl_haul(struct trawl *trawl, struct patience patience)
     }
     for (size_t i = 0; i < trawl->lane_count; i++)
         hand_over(trawl, &trawl->lanes[i].page);
+    trawl->terms.vouch = NULL;
     return haul;
 }
 

@@ -22,7 +22,7 @@ struct trawl_terms {
     void *context;
     /* Is shown events that match, unverified and perhaps again. It may take them from the list. */
     void (*take)(void *context, struct event_list *events);
-    /* Signs the answer to a challenge about private events; or NULL. */
+    /* Signs the answer to a challenge about private events, until the haul ends; or NULL. */
     struct event *(*vouch)(void *context, const struct draft *answer);
 };
 
