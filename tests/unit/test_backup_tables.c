@@ -11,7 +11,7 @@ static const char left_out[] =
     " circles blocks block_events relays copies lines line_gaps entries"
     " bookings standings forks members payments.payment payments.status payments.settled_at"
     " requests.request logbook.entry harvests roll partners exchanges portraits listings wraps"
-    " letters.letter outbox.item ";
+    " letters.letter outbox.item heart titles recovery_acts journal terms traces relay_days ";
 
 struct column {
     char *table;

@@ -266,7 +266,7 @@ static bool run_projects(struct call *call, struct error *error)
 static const struct command commands[] = {
     {
         .syntax.name = "heart",
-        .syntax.help = N_("show the stewards, what is coming and what was decided"),
+        .syntax.help = N_("show the stewards, their proposals and decisions"),
         .syntax.options = {{"all", NULL, N_("with the parameters, partners and every proposal")}},
         SHOWS(run_heart),
     },

@@ -63,7 +63,10 @@ def test_bad_requests_are_refused_and_no_route_administers(node):
     assert node.call("/proof?acct=world&height=99")[1] == {"error": "bad_request"}
 
 
-@pytest.mark.parametrize("headers", [{}, {"X-Forwarded-For": "203.0.113.1"}])
+# The shared budget takes 500 requests a second to drain, so CI tries that one in test_net_server.c.
+@pytest.mark.parametrize(
+    "headers", [pytest.param({}, marks=pytest.mark.slow), {"X-Forwarded-For": "203.0.113.1"}]
+)
 def test_strangers_run_out_of_budget_and_members_beside_them_do_not(node, headers):
     ana, bor = node.member(), node.member()
     line = http.client.HTTPConnection("127.0.0.1", node.port)

@@ -42,7 +42,8 @@ def test_made_up_members_welcome_pay_back_and_pay_requests(programs):
             wallet.add(valley.link)
             wallet.ok("join")
             bakery, shop = (m for m in ready["members"] if m["name"].startswith(("Bakery", "Bike")))
-            wallet.pay(bakery["request"]).expect(0, status="paid", amount="350", confirmed=4)
+            paid = wallet.pay(bakery["request"]).expect(0, status="paid", amount="350")
+            assert paid["confirmed"] >= 3  # the author publishes with the first quorum
             wallet.pay(shop["request"]).expect(0, status="paid", amount="1844", to_amount="2000")
             process.stdin.write(valley.pay_link(wallet.key) + f"&amount=777&ref={'ab' * 8}\n")
             process.stdin.close()

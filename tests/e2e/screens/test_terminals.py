@@ -83,10 +83,11 @@ def test_a_link_is_copied_and_can_be_selected_unbroken(terminals, wallet):
 
 def test_the_window_that_a_qr_code_asks_for_is_enough(terminals, wallet):
     screen = terminals.wallet(wallet).expect("Proven at").press("r").expect("Amount in").enter("4")
+    screen.expect("Code").resize(60, 18)
     size = re.search(r"window of (\d+) by (\d+)", screen.expect("needs a window of").words())
     screen.resize(int(size[1]), int(size[2])).expect("█▀▀▀▀▀█")
     wait_for(lambda: "Esc" in screen.lines()[-1], "the whole window")
-    assert screen.scan().startswith(f"lb:pay?to={wallet.key.hex}")
+    assert screen.scan().startswith(f"LB:PAY:{wallet.key.hex.upper()}:")
 
 
 def test_a_screen_without_a_clock_never_wakes(terminals, programs):

@@ -19,7 +19,7 @@
 #include "wallet/people/membership.h"
 
 /* The keys that the home screen names. The others work there too. */
-#define ANNOUNCED "!jprhewvcn"
+#define ANNOUNCED "!jprhewv"
 
 enum {
     HELP_COLUMN = 19,
