@@ -269,7 +269,7 @@ def test_four_witnesses_list_a_relay_and_collect_a_fee(programs, world):
     added.fail(reject_writes=True)
     council.decide("relay_change", ["relay", added.url, "operator 9"], by=council.boxes[2])
     council.decide("fee", ["amount", "100"], by=council.boxes[3])
-    wait_for(lambda: council.ledger().balance("reserve") == 400, "the fee")
+    wait_for(lambda: council.ledger().balance(council.stewards[3]) == -100, "the fee")
     assert len(council.boxes[1].ok("status")["relays"]) == 4
     added.heal()
     wait_for(lambda: len(council.boxes[1].ok("status")["relays"]) == 5, "the listing")
