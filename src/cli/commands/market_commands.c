@@ -186,7 +186,7 @@ static bool post(struct call *call, struct listing *listing, const char *title, 
         .categories = categories.data,
         .life = call_flag(call, "expires") ? call_option(call, "expires") : life,
     };
-    OWNED(event) *event = offering_draft(listing, &terms, error);
+    OWNED(event) *event = offering_draft(listing, call->wallet, &terms, error);
     if (!event || !sign_and_publish(call, event, error))
         return false;
     struct advert advert;

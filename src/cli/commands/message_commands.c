@@ -95,6 +95,9 @@ static void show_billing(struct call *call, const struct billing *billing)
     json_put_text(&call->out, "status", request_status_name(billing->request.status));
     say(call, _("Bill for %s · %s"), phrase_money(billing->terms.amount, &currency).text,
         billing->request.ref.text);
+    if (billing->is_repeat)
+        say(call, "%s%s", _("(billed already) "),
+            request_phrase(&billing->request, &currency).text);
     show_sent(call, &billing->to, &billing->id);
 }
 
@@ -140,7 +143,7 @@ static bool run_bill_batch(struct call *call, struct error *error)
     SCOPED(billings) billings = {0};
     if (!learn_currency(call, error) || !prompt_can_confirm(call, error) ||
         !billings_read(&billings, call->wallet, call_option(call, "batch"),
-                       call_option(call, "encoding"), error))
+                       call_option(call, "encoding"), call_option(call, "round"), error))
         return false;
     for (size_t i = 0; !call_flag(call, "yes") && i < billings.count; i++)
         remark("%s", billing_phrase(&billings.items[i], call->wallet).text);
@@ -150,10 +153,14 @@ static bool run_bill_batch(struct call *call, struct error *error)
     json_open_array(&call->out, "bills");
     for (size_t i = 0; i < billings.count; i++) {
         json_open_object(&call->out, NULL);
+        json_put_bool(&call->out, "repeat", billings.items[i].is_repeat);
         show_billing(call, &billings.items[i]);
         json_close_object(&call->out);
     }
     json_close_array(&call->out);
+    if (*billings_repeats(&billings).text)
+        say(call, "%s %s", billings_repeats(&billings).text,
+            _("To bill them anew, name a new round, like --round 2027-01."));
     say(call, "%s", _("\"krog requests\" shows who has paid."));
     return true;
 }
@@ -395,6 +402,7 @@ static const struct command commands[] = {
         .syntax.name = "bill --batch",
         .syntax.help = N_("bill each row of a CSV with to, amount and memo"),
         .syntax.options = {{"batch", "FILE", N_("the bills, as a spreadsheet saves them")},
+                           {"round", "NAME", N_("bill the rows anew, once under this name")},
                            YES_OPTION,
                            EXPIRES_OPTION,
                            ENCODING_OPTION},

@@ -105,14 +105,59 @@ bool listing_from_event(struct listing *listing, const struct event *event)
     return true;
 }
 
+/* Copies the tags of this name, or with NULL those that mean nothing here. Says if there were any.
+ */
+static bool carry_over(struct draft *draft, const struct event *old, const char *name)
+{
+    static const char *const own[] = {
+        "d",     "c", "title",  "summary",   "location", "published_at",
+        "price", "t", "status", "expiration"};
+    size_t before = draft->tag_count;
+    for (size_t i = 0; old && i < old->tag_count; i++) {
+        const struct tag *tag = &old->tags[i];
+        bool is_own = false;
+        for (size_t k = 0; k < ARRAY_LEN(own); k++)
+            is_own |= tag_is(tag, own[k]);
+        if ((name ? tag_is(tag, name) : !is_own) && tags_are_plain((struct tags){tag, 1}))
+            draft_copy_tag(draft, tag);
+    }
+    return draft->tag_count > before;
+}
+
+/* A price that couldn't be shown in the listing's currency was not taken away by its owner. */
+static bool keeps_price(const struct listing *now, const struct listing *was)
+{
+    bool was_shown = was->has_price && currency_equal(&was->currency, &now->currency);
+    return now->has_price
+               ? was_shown && was->price.minor == now->price.minor && was->per == now->per
+               : !was_shown;
+}
+
+static bool keeps_topics(const struct listing *now, const struct listing *was)
+{
+    bool is_same = now->is_want == was->is_want && now->category_count == was->category_count;
+    for (size_t i = 0; is_same && i < now->category_count; i++)
+        is_same = text_equal(now->categories[i], was->categories[i]);
+    return is_same;
+}
+
 struct event *listing_to_event(const struct listing *listing)
 {
+    return listing_replacing(listing, NULL);
+}
+
+struct event *listing_replacing(const struct listing *listing, const struct event *old)
+{
+    struct listing was = {0};
+    if (old && !listing_from_event(&was, old))
+        old = NULL;
     SCOPED(draft) draft = {.kind = KIND_LISTING, .created_at = listing->created_at};
     buf_add_text(&draft.content, listing->text);
     draft_tag(&draft, "d", listing->id, NULL);
     draft_tag(&draft, "c", digest_hex(&listing->circle).text, NULL);
     draft_tag(&draft, "title", listing->title, NULL);
-    if (*listing->text) {
+    if (!(text_equal(listing->text, was.text) && carry_over(&draft, old, "summary")) &&
+        *listing->text) {
         AUTO_FREE char *first_line = xstrndup(listing->text, strcspn(listing->text, "\n"));
         char summary[LISTING_TITLE_SIZE];
         text_copy(summary, sizeof summary, first_line);
@@ -121,18 +166,21 @@ struct event *listing_to_event(const struct listing *listing)
     if (*listing->place)
         draft_tag(&draft, "location", listing->place, NULL);
     draft_tag(&draft, "published_at", tag_number(listing->published_at).text, NULL);
-    if (listing->has_price) {
+    if (!(keeps_price(listing, &was) && carry_over(&draft, old, "price")) && listing->has_price) {
         AUTO_FREE char *units =
             xasprintf("%lld.%02lld", (long long)(listing->price.minor / MINOR_A_UNIT),
                       (long long)(listing->price.minor % MINOR_A_UNIT));
         draft_tag(&draft, "price", units, listing->currency.code, price_unit_name(listing->per),
                   NULL);
     }
-    draft_tag(&draft, "t", listing->is_want ? "want" : "offer", NULL);
-    for (size_t i = 0; i < listing->category_count; i++)
-        draft_tag(&draft, "t", listing->categories[i], NULL);
+    if (!(keeps_topics(listing, &was) && carry_over(&draft, old, "t"))) {
+        draft_tag(&draft, "t", listing->is_want ? "want" : "offer", NULL);
+        for (size_t i = 0; i < listing->category_count; i++)
+            draft_tag(&draft, "t", listing->categories[i], NULL);
+    }
     draft_tag(&draft, "status", listing->is_sold ? "sold" : "active", NULL);
     draft_tag(&draft, "expiration", tag_number(listing->expires).text, NULL);
+    carry_over(&draft, old, NULL);
     return draft_event(&draft, &listing->author);
 }
 

@@ -54,6 +54,9 @@ struct listing {
 MUST_USE bool listing_from_event(struct listing *listing, const struct event *event);
 MUST_USE struct event *listing_to_event(const struct listing *listing);
 
+/* The same in place of `old`, which may be NULL, with all that other clients put in its tags. */
+MUST_USE struct event *listing_replacing(const struct listing *listing, const struct event *old);
+
 /* The unsigned deletion of each version up to `now`. */
 MUST_USE struct event *listing_deletion(const struct key *author, const char *id, int64_t now);
 

@@ -34,6 +34,24 @@ static enum recognition recognise(const struct event_list *events, const struct 
     return digest_equal(&listing.circle, &own->id) ? FOR_OWN_CIRCLE : FOR_OTHER_CIRCLE;
 }
 
+/* What other clients added is signed too, and so is shown. */
+static void show_other_tags(struct summary *summary, const struct event *event,
+                            const struct listing *listing)
+{
+    OWNED(event) *plain = listing_to_event(listing);
+    SCOPED(buf) others = {0};
+    for (size_t i = 0; i < event->tag_count; i++) {
+        bool is_shown = false;
+        for (size_t k = 0; k < plain->tag_count; k++)
+            is_shown |= tag_equal(&event->tags[i], &plain->tags[k]);
+        if (!is_shown)
+            json_put_tag(&others, NULL, &event->tags[i]);
+    }
+    AUTO_FREE char *text = text_safe(buf_text(&others));
+    if (*text)
+        summary_add(summary, TONE_FACT, _("Other tags"), "%s", text);
+}
+
 static bool check(struct unsigned_file *file, struct wallet *wallet, struct error *error)
 {
     const struct event *event = file->carried.unsigned_events.items[0];
@@ -52,7 +70,8 @@ static bool check(struct unsigned_file *file, struct wallet *wallet, struct erro
     if (*text)
         summary_add(&file->summary, TONE_FACT, _("Description"), "%s", text);
     summary_add(&file->summary, TONE_FACT, _("Id"), "%s", listing->id);
-    return check_same(event, listing_to_event(listing), error);
+    show_other_tags(&file->summary, event, listing);
+    return check_same(event, listing_replacing(listing, event), error);
 }
 
 static bool send_change(struct signed_file *file, struct wallet *wallet, struct patience patience,

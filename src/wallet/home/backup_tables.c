@@ -57,8 +57,10 @@ static const struct table tables[] = {
      "SELECT lower(hex(letter)), link, lower(hex(circle)), seal FROM outbox ORDER BY item",
      "INSERT OR IGNORE INTO outbox VALUES (NULL, ?1, ?2, ?3, ?4)"},
     {"blocked", "t", "SELECT account FROM blocked", "INSERT OR IGNORE INTO blocked VALUES (?1)"},
-    {"billed", "tbt", "SELECT ref, lower(hex(circle)), account FROM billed",
-     "INSERT OR IGNORE INTO billed VALUES (?1, ?2, ?3)"},
+    {"billed", "tbtbb",
+     "SELECT ref, lower(hex(circle)), account, lower(hex(letter)), nullif(lower(hex(mark)), '')"
+     " FROM billed",
+     "INSERT OR IGNORE INTO billed VALUES (?1, ?2, ?3, ?4, ?5)"},
     {"acts", "btbbi",
      "SELECT lower(hex(id)), event, lower(hex(likeness)), nullif(lower(hex(salt)), ''), stored_at"
      " FROM acts ORDER BY rowid",

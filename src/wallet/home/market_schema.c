@@ -33,9 +33,9 @@ const char market_schema_2[] =
     "  UNIQUE (author, id));"
     "CREATE INDEX listings_by_age ON listings (published_at);"
 
-    /* Each wrap that was met. `event` is kept until it is opened. */
-    "CREATE TABLE wraps (id BLOB NOT NULL UNIQUE, event TEXT);"
-    "CREATE INDEX sealed_wraps ON wraps (id) WHERE event IS NOT NULL;"
+    /* Each wrap that was met. All but its id is kept only until it is opened. */
+    "CREATE TABLE wraps (id BLOB NOT NULL UNIQUE, at INTEGER, size INTEGER, event TEXT);"
+    "CREATE INDEX sealed_wraps ON wraps (at, size) WHERE event IS NOT NULL;"
 
     /* `other` is whom it is from or to; `copies` is NULL but for one that this home sends. */
     "CREATE TABLE letters ("
@@ -54,6 +54,7 @@ const char market_schema_2[] =
 
     "CREATE TABLE blocked (account TEXT PRIMARY KEY) WITHOUT ROWID;"
 
-    /* Whom a request was sent to. */
+    /* Whom a request was sent to, in which message, and for which row of a spreadsheet. */
     "CREATE TABLE billed ("
-    "  ref TEXT PRIMARY KEY, circle BLOB NOT NULL, account TEXT NOT NULL) WITHOUT ROWID;";
+    "  ref TEXT PRIMARY KEY, circle BLOB NOT NULL, account TEXT NOT NULL,"
+    "  letter BLOB NOT NULL, mark BLOB UNIQUE) WITHOUT ROWID;";

@@ -9,6 +9,18 @@
 #include "wallet/pay/post.h"
 #include "wallet/payroll/payroll.h"
 
+#include <string.h>
+
+struct phrase billings_repeats(const struct billings *billings)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < billings->count; i++)
+        count += billings->items[i].is_repeat;
+    return count == 0 ? phrase_of("")
+                      : phrase_format(_("Billed before, and so not again: %zu of %zu."), count,
+                                      billings->count);
+}
+
 void billings_clear(struct billings *billings)
 {
     free(billings->items);
@@ -27,7 +39,8 @@ struct phrase billing_phrase(const struct billing *billing, struct wallet *walle
 {
     struct currency currency = wallet_currency(wallet);
     struct person person = person_recall(wallet, &billing->to.pin.id, &billing->to.receiver);
-    return phrase_format("%15s  %s%s%s", phrase_money(billing->terms.amount, &currency).text,
+    return phrase_format("%15s  %s%s%s%s", phrase_money(billing->terms.amount, &currency).text,
+                         billing->is_repeat ? _("(billed already) ") : "",
                          person_label(&person).text, *billing->terms.memo ? " · " : "",
                          billing->terms.memo);
 }
@@ -49,8 +62,48 @@ static bool read_row(struct billing *billing, struct wallet *wallet, const struc
            memo_from_typed(billing->terms.memo, memo, error);
 }
 
+static int compare_marks(const void *a, const void *b)
+{
+    const struct billing *const *first = a;
+    const struct billing *const *second = b;
+    int order = memcmp(&(*first)->mark, &(*second)->mark, sizeof(struct digest));
+    return order ? order : (*first > *second) - (*first < *second);
+}
+
+/* A row's place in the file is no part of its mark, but equal rows are counted. */
+static void mark_rows(struct billings *billings, const char *round)
+{
+    AUTO_FREE struct billing **sorted = xcalloc(billings->count, sizeof(struct billing *));
+    for (size_t i = 0; i < billings->count; i++) {
+        struct billing *row = sorted[i] = &billings->items[i];
+        row->is_row = true;
+        AUTO_FREE char *terms = xasprintf("%lld|%zu|%s", (long long)row->terms.amount.minor,
+                                          strlen(row->terms.memo), row->terms.memo);
+        row->mark = digest_of_fields(key_hex(&row->to.receiver).text, terms, round, NULL);
+    }
+    array_sort(sorted, billings->count, sizeof(struct billing *), compare_marks);
+    struct digest last = {0};
+    for (size_t i = 0; i < billings->count; i++) {
+        if (digest_equal(&sorted[i]->mark, &last))
+            sorted[i]->mark = digest_of(&sorted[i - 1]->mark, sizeof last);
+        else
+            last = sorted[i]->mark;
+    }
+}
+
+/* Takes up the bill that was written for its row, if there is one. */
+static void recall(struct billing *billing, struct wallet *wallet)
+{
+    SCOPED(rows) rows = db_query(wallet->db, "SELECT ref, letter FROM billed WHERE mark = ?1",
+                                 db_digest(billing->is_row ? &billing->mark : NULL));
+    billing->is_repeat =
+        rows_next(&rows) && request_find(wallet, rows_text(&rows, 0), &billing->request);
+    if (billing->is_repeat)
+        billing->id = rows_digest(&rows, 1);
+}
+
 bool billings_read(struct billings *billings, struct wallet *wallet, const char *path,
-                   const char *encoding, struct error *error)
+                   const char *encoding, const char *round, struct error *error)
 {
     SCOPED(buf) file = {0};
     SCOPED(sheet) sheet = {0};
@@ -72,24 +125,34 @@ bool billings_read(struct billings *billings, struct wallet *wallet, const char 
         if (!is_total)
             ARRAY_PUSH(billings->items, billings->count, billing);
     }
-    return billings->count > 0 ||
-           failf(error, ERROR_BAD_FILE, _("The file has no bills. Add a row for each."));
+    if (billings->count == 0)
+        return failf(error, ERROR_BAD_FILE, _("The file has no bills. Add a row for each."));
+    mark_rows(billings, round ? round : "");
+    for (size_t i = 0; i < billings->count; i++)
+        recall(&billings->items[i], wallet);
+    return db_check(wallet->db, error);
 }
 
 static bool write_one(struct billing *billing, struct wallet *wallet, const struct signer *signer,
                       struct error *error)
 {
+    recall(billing, wallet); /* another run may have written it since it was read */
+    if (billing->is_repeat)
+        return true;
     billing->request = request_draft(&billing->terms);
     if (!request_store(wallet, &billing->request, error))
         return false;
-    db_run(wallet->db, "INSERT OR REPLACE INTO billed VALUES (?1, ?2, ?3)",
-           db_text(billing->request.ref.text), db_digest(&billing->to.pin.id),
-           db_text(key_hex(&billing->to.receiver).text));
     AUTO_FREE char *link = request_link(wallet, &billing->request);
     AUTO_FREE char *text = xasprintf("%s\n%s", billing->terms.memo, link);
     if (!link_parse(&(struct link){0}, text, wallet->allow_local, NULL))
         return failf(error, ERROR_USAGE, _("A bill's memo can't hold a link. Leave it out."));
-    return post_write(wallet, signer, &billing->to, text, &billing->id, error);
+    if (!post_write(wallet, signer, &billing->to, text, &billing->id, error))
+        return false;
+    db_run(wallet->db, "INSERT INTO billed VALUES (?1, ?2, ?3, ?4, ?5)",
+           db_text(billing->request.ref.text), db_digest(&billing->to.pin.id),
+           db_text(key_hex(&billing->to.receiver).text), db_digest(&billing->id),
+           db_digest(billing->is_row ? &billing->mark : NULL));
+    return true;
 }
 
 bool billings_write(struct billing *billings, size_t count, struct wallet *wallet,

@@ -51,10 +51,14 @@ static void add_note(struct bill *bill, const struct note *note, bool is_paid)
 {
     if (!digest_equal(&note->to_circle.id, &bill->link.pin.id))
         return;
-    if (is_paid)
-        bill->paid.minor = min_int64(bill->paid.minor + note->to_amount.minor, AMOUNT_MAX);
-    else
+    if (!is_paid) {
         bill->status = BILL_PAYING;
+        return;
+    }
+    bill->paid.minor = min_int64(bill->paid.minor + note->to_amount.minor, AMOUNT_MAX);
+    if (note->created_at < bill->at)
+        bill->paid_before.minor =
+            min_int64(bill->paid_before.minor + note->to_amount.minor, AMOUNT_MAX);
 }
 
 /* This home's payments know best. The ledger adds those of other copies of the wallet. */
@@ -96,9 +100,30 @@ static void add_up(struct bill *bill, struct wallet *wallet, size_t turn)
     }
 }
 
+/* By how much a reminder asks for less than an earlier bill with its ref. */
+static int64_t left_out(const struct bill *bill, struct wallet *wallet, const struct key *sender)
+{
+    if (!*bill->link.ref.text || bill->paid_before.minor == 0)
+        return 0;
+    SCOPED(rows) rows =
+        db_query(wallet->db,
+                 "SELECT text FROM letters WHERE other IN (?1, ?2) AND at <= ?3 AND is_bill"
+                 " AND author != ?4 AND instr(text, ?5)",
+                 db_text(key_hex(sender).text), db_text(key_hex(&bill->link.receiver).text),
+                 db_int(bill->at), db_key(&wallet->key), db_text(bill->link.ref.text));
+    int64_t most = 0;
+    for (struct link link; rows_next(&rows);)
+        if (link_parse(&link, rows_text(&rows, 0), wallet->allow_local, NULL) &&
+            text_equal(link.ref.text, bill->link.ref.text) &&
+            key_equal(&link.receiver, &bill->link.receiver) &&
+            pin_equal(&link.pin, &bill->link.pin))
+            most = max_int64(most, link.amount.minor - bill->link.amount.minor);
+    return most;
+}
+
 bool bill_of(struct bill *bill, struct wallet *wallet, const struct kept_letter *kept)
 {
-    *bill = (struct bill){.id = kept->letter.id, .is_mine = kept->is_mine};
+    *bill = (struct bill){.id = kept->letter.id, .is_mine = kept->is_mine, .at = kept->letter.at};
     if (!kept->is_bill || !link_parse(&bill->link, kept->letter.text, wallet->allow_local, NULL))
         return false;
     const struct office *office = circle_known_office(wallet, &bill->link.pin.id);
@@ -111,8 +136,12 @@ bool bill_of(struct bill *bill, struct wallet *wallet, const struct kept_letter 
         /* A ref finds the notes of all turns at once. */
         for (size_t turn = *bill->link.ref.text ? bill->turn : 1; turn <= bill->turn; turn++)
             add_up(bill, wallet, turn);
+        /* Someone else may have paid the part, and what is paid after a reminder always counts. */
+        bill->paid.minor -=
+            min_int64(left_out(bill, wallet, &kept->letter.from), bill->paid_before.minor);
     } else if (!bill->pays_another && request_find(wallet, bill->link.ref.text, &request)) {
-        bill->paid.minor = request.received.minor - request.late.minor;
+        int64_t part = max_int64(request.terms.amount.minor - bill->link.amount.minor, 0);
+        bill->paid.minor = max_int64(request.received.minor - request.late.minor - part, 0);
     }
     if (bill->paid.minor >= bill->link.amount.minor)
         bill->status = BILL_PAID;

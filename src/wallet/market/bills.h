@@ -30,8 +30,10 @@ struct bill {
     bool is_mine;             /* the home's own key sent it */
     bool pays_another;        /* than its sender */
     enum bill_status status;
-    struct amount paid;
-    size_t turn; /* of the token for what is left, from 1 */
+    int64_t at;
+    struct amount paid;        /* of what this message asks for */
+    struct amount paid_before; /* for its ref, before it was written */
+    size_t turn;               /* of the token for what is left, from 1 */
 };
 
 /* False unless the message holds a request for an amount. It needs no network. */
@@ -67,6 +69,9 @@ struct billing {
     struct request_terms terms;
     struct payment_request request; /* once it is written */
     struct digest id;
+    bool is_row;
+    struct digest mark; /* the same whenever that row is read for that round */
+    bool is_repeat;     /* it was written before, and `request` and `id` are from then */
 };
 
 MUST_USE bool billing_set_terms(struct billing *billing, struct wallet *wallet, const char *amount,
@@ -83,10 +88,16 @@ struct billings {
 
 void billings_clear(struct billings *billings);
 
-/* Adds one for each row of a spreadsheet with to, amount and memo. `encoding` may be NULL. */
-MUST_USE bool billings_read(struct billings *billings, struct wallet *wallet, const char *path,
-                            const char *encoding, struct error *error);
+/* Says how many were billed before, or is "". */
+struct phrase billings_repeats(const struct billings *billings);
 
-/* Stores their requests and seals their messages, all or none. Then see post_send(). */
+/*
+ * Fills it with one for each row of a spreadsheet with to, amount and memo. A row is billed once in
+ * each `round`. That and `encoding` may be NULL.
+ */
+MUST_USE bool billings_read(struct billings *billings, struct wallet *wallet, const char *path,
+                            const char *encoding, const char *round, struct error *error);
+
+/* Stores the new ones' requests and seals their messages, all or none. Then see post_send(). */
 MUST_USE bool billings_write(struct billing *billings, size_t count, struct wallet *wallet,
                              const struct signer *signer, struct error *error);

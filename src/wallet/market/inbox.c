@@ -4,18 +4,53 @@
 #include "keys/wrap.h"
 #include "reader/prove/blocks.h"
 #include "wallet/market/census.h"
+#include "wallet/market/letters.h"
 #include "wallet/pay/post.h"
 #include "wallet/people/members.h"
 #include "wallet/people/partners.h"
 
 enum {
-    OPENED_AT_ONCE = 2000
+    OPENED_AT_ONCE = 2000,
+    SEALED_BYTES_MAX = 64000000,
+    OPENED_IDS_MAX = 1000000,
+    STRANGERS_BYTES_MAX = 4000000,
+    UNPLACED_BYTES_MAX = 64000000, /* members may be among them */
+    LETTER_BYTES_MIN = 1000
 };
 
 void inbox_clear(struct inbox *inbox)
 {
     harvest_clear(&inbox->harvest);
     *inbox = (struct inbox){0};
+}
+
+/* Those that go may be members', so it is noted that the relays have more than the home. */
+static void drop_oldest_wraps(struct wallet *wallet)
+{
+    struct db *db = wallet->db;
+    if (db_number(db, "SELECT sum(size) FROM wraps WHERE event IS NOT NULL") <= SEALED_BYTES_MAX)
+        return;
+    db_run(db,
+           "DELETE FROM wraps WHERE rowid IN (SELECT wrap FROM (SELECT rowid AS wrap, sum(size)"
+           " OVER (ORDER BY at DESC, rowid) AS bytes FROM wraps WHERE event IS NOT NULL)"
+           " WHERE bytes > ?1)",
+           db_int(SEALED_BYTES_MAX));
+    db_run(db, "INSERT OR IGNORE INTO harvests VALUES (?1, 'dropped wraps', '', 0)",
+           db_digest(&wallet->link.pin.id));
+}
+
+/* Keeps the newest `bytes` of those who are no members or contacts, and were never dealt with. */
+static void drop_oldest_letters(struct wallet *wallet, int64_t bytes)
+{
+    if (db_run(wallet->db,
+               "DELETE FROM letters WHERE letter IN (SELECT letter FROM (SELECT letter,"
+               " sum(max(length(CAST(text AS BLOB)), ?3)) OVER (ORDER BY at DESC, letter DESC)"
+               " AS bytes FROM letters WHERE NOT " LETTER_IS_FAMILIAR
+               " AND other NOT IN (SELECT account FROM members WHERE last_seq > 0))"
+               " WHERE bytes > ?2)",
+               db_key(&wallet->key), db_int(bytes), db_int(LETTER_BYTES_MIN)) > 0)
+        db_run(wallet->db, "DELETE FROM roll WHERE NOT is_member AND account NOT IN"
+                           " (SELECT other FROM letters UNION ALL SELECT author FROM listings)");
 }
 
 /* A wrap's signature is a throw-away key's, and says nothing that opening it doesn't. */
@@ -31,8 +66,11 @@ static void take_wraps(void *context, struct event_list *wraps)
             continue;
         SCOPED(buf) json = {0};
         json_put_event(&json, NULL, wrap);
-        db_run(db, "INSERT INTO wraps VALUES (?1, ?2)", db_digest(&wrap->id), db_text(json.data));
+        db_run(db, "INSERT INTO wraps VALUES (?1, ?2, ?3, ?4)", db_digest(&wrap->id),
+               db_int(min_int64(wrap->created_at, clock_now())), db_int((int64_t)json.length),
+               db_text(json.data));
     }
+    drop_oldest_wraps(inbox->harvest.wallet);
     struct error why;
     if (!db_commit(db, &why))
         inbox->trouble = why;
@@ -54,6 +92,10 @@ bool inbox_fetch(struct inbox *inbox, struct wallet *wallet, const struct signer
     struct reader *reader = wallet_reader(wallet, error);
     if (!reader || !post_find_relays(reader, patience, error))
         return false;
+    /* With room again, the relays are read from their start for what was dropped. */
+    if (inbox_sealed(wallet) == 0 &&
+        db_number(wallet->db, "SELECT 1 FROM harvests WHERE topic = 'dropped wraps'"))
+        db_run(wallet->db, "DELETE FROM harvests WHERE topic IN ('wraps', 'dropped wraps')");
     SCOPED(filter) filter = {0};
     filter_add_kind(&filter, KIND_WRAP);
     filter_add_tag(&filter, 'p', key_hex(&wallet->key).text);
@@ -110,9 +152,15 @@ bool inbox_open(struct wallet *wallet, const struct signer *signer, struct cance
         for (size_t i = 0; i < wraps.count; i++) {
             keep(wallet, inner[i]);
             event_release(&inner[i]);
-            db_run(wallet->db, "UPDATE wraps SET event = NULL WHERE id = ?1",
+            db_run(wallet->db,
+                   "UPDATE wraps SET at = NULL, size = NULL, event = NULL WHERE id = ?1",
                    db_digest(&wraps.items[i]->id));
         }
+        drop_oldest_letters(wallet, UNPLACED_BYTES_MAX);
+        db_run(wallet->db,
+               "DELETE FROM wraps WHERE event IS NULL"
+               " AND rowid <= (SELECT max(rowid) FROM wraps) - ?1",
+               db_int(OPENED_IDS_MAX));
         if (!db_commit(wallet->db, error))
             return false;
     }
@@ -136,7 +184,7 @@ static bool place_in(struct wallet *wallet, const struct link *circle, struct pa
            census_prove(wallet, reader, tip, patience, error);
 }
 
-bool inbox_place_senders(struct wallet *wallet, struct patience patience, struct error *error)
+static bool place_all(struct wallet *wallet, struct patience patience, struct error *error)
 {
     if (!db_number(wallet->db, "SELECT 1 FROM roll WHERE is_member AND asked_name_at = 0"
                                " UNION ALL SELECT 1 FROM (" UNPLACED ")"))
@@ -151,4 +199,17 @@ bool inbox_place_senders(struct wallet *wallet, struct patience patience, struct
     for (size_t i = 0; i < partners.count; i++)
         is_whole &= place_in(wallet, &partners.items[i], patience_share(patience, STEP_MS), error);
     return is_whole;
+}
+
+bool inbox_place_senders(struct wallet *wallet, struct patience patience, struct error *error)
+{
+    /* What another process opens meanwhile has not been placed. */
+    static const char newest[] = "SELECT max(letter) FROM letters";
+    int64_t placed = db_number(wallet->db, newest);
+    if (!place_all(wallet, patience, error))
+        return false;
+    db_begin(wallet->db, DB_REPEATABLE);
+    if (db_number(wallet->db, newest) == placed)
+        drop_oldest_letters(wallet, STRANGERS_BYTES_MAX);
+    return db_commit(wallet->db, error);
 }

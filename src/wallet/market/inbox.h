@@ -29,6 +29,9 @@ size_t inbox_sealed(struct wallet *wallet);
 MUST_USE bool inbox_open(struct wallet *wallet, const struct signer *signer, struct cancel *cancel,
                          struct error *error);
 
-/* Proves whether new senders are members, here or in a partner circle, and fetches their names. */
+/*
+ * Proves whether new senders are members, here or in a partner circle, and fetches their names.
+ * Then strangers' oldest messages go, if there are too many.
+ */
 MUST_USE bool inbox_place_senders(struct wallet *wallet, struct patience patience,
                                   struct error *error);

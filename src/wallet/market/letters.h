@@ -6,10 +6,11 @@
 
 /* In SQL, of a row of `letters`: the other is a member here or in a partner, a contact, or
  * answered. */
-#define LETTER_IS_WELCOME                                                                       \
-    "other NOT IN blocked AND (EXISTS (SELECT 1 FROM roll WHERE account = other AND is_member)" \
-    " OR other IN (SELECT account FROM contacts) OR other IN (SELECT other FROM letters"        \
+#define LETTER_IS_FAMILIAR                                                               \
+    "(EXISTS (SELECT 1 FROM roll WHERE account = other AND is_member)"                   \
+    " OR other IN (SELECT account FROM contacts) OR other IN (SELECT other FROM letters" \
     " WHERE author = ?1))"
+#define LETTER_IS_WELCOME "other NOT IN blocked AND " LETTER_IS_FAMILIAR
 
 /* Starts as `{0}`. */
 struct kept_letter {

@@ -130,8 +130,8 @@ static bool set_life(struct listing *listing, const char *typed, struct error *e
     return true;
 }
 
-struct event *offering_draft(struct listing *listing, const struct offering_terms *terms,
-                             struct error *error)
+struct event *offering_draft(struct listing *listing, struct wallet *wallet,
+                             const struct offering_terms *terms, struct error *error)
 {
     if (!set_text(listing->title, sizeof listing->title, terms->title, name_tidied, _("Title"),
                   error) ||
@@ -148,7 +148,11 @@ struct event *offering_draft(struct listing *listing, const struct offering_term
     }
     AUTO_FREE char *all = xasprintf("%s %s %s %s", listing->title, listing->text, listing->place,
                                     listing_categories(listing).text);
-    return text_keeps_secrets(all, &listing->author, error) ? listing_to_event(listing) : NULL;
+    SCOPED(rows) rows = db_query(wallet->db, "SELECT event FROM listings WHERE listing = ?1",
+                                 db_int(advert_find_own(wallet, listing->id)));
+    OWNED(event) *old = rows_next(&rows) ? rows_event(&rows, 0) : NULL;
+    return text_keeps_secrets(all, &listing->author, error) ? listing_replacing(listing, old)
+                                                            : NULL;
 }
 
 bool offering_publish(struct wallet *wallet, const struct event *event, struct patience patience,

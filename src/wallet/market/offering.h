@@ -24,8 +24,8 @@ MUST_USE bool offering_recall(struct listing *listing, struct wallet *wallet, co
                               struct patience patience, struct error *error);
 
 /* Applies the terms, and gives the unsigned event. */
-MUST_USE struct event *offering_draft(struct listing *listing, const struct offering_terms *terms,
-                                      struct error *error);
+MUST_USE struct event *offering_draft(struct listing *listing, struct wallet *wallet,
+                                      const struct offering_terms *terms, struct error *error);
 
 /* Publishes a signed listing or deletion, and keeps it. It can be repeated. */
 MUST_USE bool offering_publish(struct wallet *wallet, const struct event *event,

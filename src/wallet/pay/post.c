@@ -38,12 +38,14 @@ bool post_store(struct wallet *wallet, const struct letter *letter)
     bool is_bill = strstr(letter->text, "lb:pay") &&
                    link_parse(&link, letter->text, wallet->allow_local, NULL) &&
                    link.amount.minor > 0;
+    /* What is paid in answer to a bill must never seem older than the bill. */
+    int64_t latest = clock_now() + (is_bill && !is_mine ? 0 : AHEAD_MAX_S);
     return db_run(
                wallet->db,
                "INSERT OR IGNORE INTO letters VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, NULL, ?8)",
                db_digest(&letter->id), db_key(&letter->from),
                db_text(key_hex(is_mine ? &letter->to : &letter->from).text),
-               db_int(min_int64(letter->at, clock_now() + AHEAD_MAX_S)),
+               db_int(min_int64(letter->at, latest)),
                db_digest(letter->has_note ? &letter->note : NULL), db_int(is_bill), db_int(is_mine),
                db_text(letter->text)) > 0;
 }
@@ -178,7 +180,7 @@ static bool send_wave(const struct wave *wave, struct wallet *wallet, struct pat
     db_begin(wallet->db, DB_REPEATABLE);
     for (size_t i = 0; i < wave->wraps.count; i++)
         if (wave->is_copy[i])
-            db_run(wallet->db, "INSERT INTO wraps VALUES (?1, NULL)",
+            db_run(wallet->db, "INSERT INTO wraps (id) VALUES (?1)",
                    db_digest(&wave->wraps.items[i]->id));
     if (!db_commit(wallet->db, NULL))
         return false;

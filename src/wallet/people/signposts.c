@@ -48,10 +48,12 @@ void signposts_take(struct wallet *wallet, const struct office *office,
            "UPDATE members SET name = '', words = '', likeness = ''"
            " WHERE circle = ?1 AND named_at = 0 AND name != ''",
            db_digest(circle));
-    if (signpost.has_clearing)
+    /* A partner has one too, which is nothing to this home's user. */
+    bool is_own = digest_equal(circle, &wallet->link.pin.id);
+    if (signpost.has_clearing && is_own)
         lend_name(wallet->db, circle, &signpost.clearing, _("Clearing account"));
     for (size_t i = 0; i < signpost.name_count; i++)
         lend_name(wallet->db, circle, &signpost.names[i].key, signpost.names[i].name);
-    if (digest_equal(circle, &wallet->link.pin.id))
+    if (is_own)
         take_partners(wallet, &signpost);
 }

@@ -56,3 +56,12 @@ def test_plain_lists_and_writes(terminals, circle, wallet):
     circle.publish(listing(circle, circle.member("Ana"), "Firewood"))
     screen = terminals.wallet(wallet, "--plain").expect("Proven")
     screen.enter("e").expect("Search").enter("fire").expect("Firewood")
+
+
+def test_billing_many_tells_of_rows_that_were_billed(terminals, wallet, bor, tmp_path):
+    rows = tmp_path / "fees.csv"
+    rows.write_text(f"to,amount\n{bor.hex},3\n")
+    wallet.ok("bill", "--batch", rows, "--round", "May", "--yes")
+    screen = terminals.wallet(wallet).expect("Proven").press("w").expect("bill many").press("B")
+    screen.expect("Round").enter(str(rows)).enter("May")
+    screen.expect("not again: 1 of 1", "(billed already)")

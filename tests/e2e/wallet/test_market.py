@@ -1,8 +1,11 @@
 """Listings, messages, bills, and the people behind them."""
 
+import contextlib
 import csv
 import io
 import json
+import sqlite3
+import time
 
 from world import entries, events
 from world.keys import Key
@@ -219,3 +222,99 @@ def test_a_listing_crosses_the_air_gap(programs, circle, wallet):
     (offer,) = wallet.ok("market")["listings"]
     assert offer["id"] in carry("listing", "remove", offer["id"])
     assert titles(wallet) == []
+
+
+def test_a_file_of_bills_run_again_finishes_and_bills_nobody_twice(
+    world, programs, circle, wallet, bor, tmp_path
+):
+    ana = programs.wallet(circle)
+    rows = tmp_path / "bills.csv"
+    fee = f"{ana.key.hex},5,Fee\n"
+
+    def run(*options, code=0):
+        bills = wallet.run("bill", "--batch", rows, "--yes", *options).expect(code)["bills"]
+        return [bill["ref"] for bill in bills], [bill["repeat"] for bill in bills]
+
+    rows.write_text("to,amount,memo\n" + fee * 2)
+    wallet.ok("balance")
+    for relay in circle.relays:
+        relay.fail(hide=lambda event: event["kind"] == WRAP)
+    refs, repeats = run(code=3)
+    assert repeats == [False, False]
+    world.heal()
+    assert run() == (refs, [True, True])
+    assert sorted(item["bill"]["ref"] for item in ana.ok("bills")["bills"]) == sorted(refs)
+    rows.write_text(f"to,amount,memo\n{bor.hex},5,Fee\n" + fee * 3)
+    assert run()[1] == [False, True, True, False]
+    assert [run("--round", "May")[1] for _ in range(2)] == [[False] * 4, [True] * 4]
+    assert len(ana.ok("bills")["bills"]) == 6
+
+
+def test_a_reminder_asks_for_the_rest(programs, circle, wallet):
+    ana = programs.wallet(circle)
+    ref = wallet.ok("bill", ana.key.hex, "10")["ref"]
+    ana.pay(circle.pay_link(wallet.key, amount=600, ref=ref)).expect(0)
+    time.sleep(1)  # times count seconds
+    reminder = wallet.ok("message", ana.key.hex, circle.pay_link(wallet.key, amount=400, ref=ref))
+
+    def statuses(home):
+        return [item["bill"]["status"] for item in home.ok("messages")["messages"]]
+
+    assert statuses(ana) == statuses(wallet) == ["open", "open"]
+    for _ in range(2):
+        ana.ok("bills", "pay", reminder["id"], "--yes").expect(status="paid")
+    assert circle.balance(wallet.key) == 1000
+    assert statuses(ana) == statuses(wallet) == ["paid", "paid"]
+
+
+def test_editing_keeps_the_tags_of_other_clients(programs, circle, wallet):
+    theirs = [["image", "https://example.org/a.png", "8x8"], ["g", "u24"], ["summary", "Short"]]
+    theirs += [["price", "3", "USD"], *(["t", f"topic{n}"] for n in range(10))]
+    circle.publish(listing(circle, wallet.key, "Bread", *theirs, text="Long", age=5))
+
+    def lost():
+        newest = max(circle.relays[0].find(kinds=[LISTING]), key=lambda event: event["created_at"])
+        return [tag[0] for tag in theirs if newest["tags"].count(tag) != 1]
+
+    wallet.ok("listing", "edit", "Bread", "--title", "Rye").expect(title="Rye")
+    assert lost() == []
+    prepared = wallet.text("prepare", "listing", "edit", "Bread", "--text", "New", "--price", "2")
+    signed = wallet.text("sign", "-", "--yes", "--offline", stdin=prepared.out).expect(0)
+    assert "example.org/a.png" in signed.err
+    wallet.text("send", "-", stdin=signed.out).expect(0)
+    assert lost() == ["summary", "price"]
+
+
+def test_only_the_newest_of_strangers_and_of_sealed_wraps_are_kept(programs, circle, wallet, bor):
+    def sql(home, statement, *rows):
+        with contextlib.closing(sqlite3.connect(home.home / "wallet.db")) as db, db:
+            return (db.executemany(statement, rows) if rows else db.execute(statement)).fetchall()
+
+    stranger = Key()
+    sql(
+        wallet,
+        "INSERT INTO letters VALUES (NULL, randomblob(32), ?, ?, ?, NULL, 0, 0, NULL, ?)",
+        *(
+            (bytes.fromhex(key.hex), key.hex, at, "x" * 50_000)
+            for key, at in [(bor, 1), *((stranger, at) for at in range(100, 1, -1))]
+        ),
+    )
+    assert len(texts(wallet)) == 1
+    assert sql(wallet, "SELECT at FROM letters ORDER BY at") == [(1,), *zip(range(21, 101))]
+
+    watcher = programs.wallet()
+    watcher.add(circle.link)
+    watcher.ok("key", "watch", bor.hex)
+    sql(watcher, "INSERT INTO wraps VALUES (randomblob(32), ?, 32000000, '{}')", (2,), (1,))
+    wallet.ok("message", bor.hex, "Hello")
+    watcher.ok("messages").expect(sealed=2)
+    assert sql(watcher, "SELECT min(at) FROM wraps") == [(2,)]
+
+
+def test_only_the_own_circles_clearing_account_is_offered(circle, harbour, wallet):
+    own = circle.member()
+    for each, clearing in ((circle, own), (harbour, harbour.member())):
+        tags = [["d", each.id[:16] + ":signpost"], ["clearing", clearing.hex]]
+        tags.append(["partner", harbour.link])
+        each.publish(events.sign(each.ledger.office.circle_key, 30078, each.now(), tags))
+    assert [member["key"] for member in wallet.ok("find", "clearing")["members"]] == [own.hex]

@@ -12,6 +12,7 @@
 struct billing_screen {
     struct postman *postman;
     struct field path;
+    struct field round;
     struct billings billings; /* none until the file is read */
     struct list list;
     struct field passphrase;
@@ -23,6 +24,7 @@ static void billing_screen_free(void *state)
     struct billing_screen *screen = state;
     postman_give_back(screen->postman);
     field_clear(&screen->path);
+    field_clear(&screen->round);
     field_clear(&screen->passphrase);
     billings_clear(&screen->billings);
     free(screen);
@@ -33,7 +35,8 @@ static bool read_file(void *state, struct job *job, struct error *error)
     struct billing_screen *screen = state;
     AUTO_FREE char *path = dialog_path(field_text(&screen->path));
     struct wallet *wallet = job_wallet(job, error);
-    if (wallet && billings_read(&screen->billings, wallet, path, NULL, error))
+    if (wallet &&
+        billings_read(&screen->billings, wallet, path, NULL, field_text(&screen->round), error))
         return true;
     billings_clear(&screen->billings);
     return false;
@@ -92,9 +95,14 @@ static void describe(void *state, struct view *view)
         view_title(view, _("Bill many"));
         view_text(view, STYLE_PLAIN, _("Give a CSV with the columns to, amount and memo."));
         view_field(view, _("File"), &screen->path);
+        view_field(view, _("Round"), &screen->round);
+        view_text(view, STYLE_PLAIN,
+                  _("A row is billed once. To bill it anew, name a new round, like 2027-01."));
         view_onward(view, _("review"), review);
     } else {
         view_title(view, _("Send these bills?"));
+        if (*billings_repeats(&screen->billings).text)
+            view_text(view, STYLE_PLAIN, "%s", billings_repeats(&screen->billings).text);
         view_list(view, &screen->list, screen->billings.count);
         postman_describe_unlock(screen->postman, view, &screen->passphrase);
         view_action(view, PRESS_ENTER, _("send"), submit);

@@ -61,7 +61,7 @@ static struct event *draft(const struct listing_form *form, struct wallet *walle
             field_text(&fields[PRICE]),      field_text(&fields[PER]),
             field_text(&fields[PLACE]),      field_text(&fields[CATEGORIES]),
             field_text_if_any(&fields[LIFE])};
-    return offering_draft(&listing, &terms, error);
+    return offering_draft(&listing, wallet, &terms, error);
 }
 
 static bool publish(void *state, struct job *job, struct error *error)
