@@ -2,7 +2,7 @@
 
 function __krog_is --description 'Test whether the command so far is these words'
     set -l commands 'key new' key 'key import' 'key watch' 'key show' backup restore sheet 'key export' 'key passwd' add join link circles demo balance watch network pay payments standing 'standing add' 'standing skip' 'standing remove' due 'prepare pay' prepare 'prepare join' 'prepare name' send sign frames log cap receipt verify name find person contacts 'contacts add' 'contacts remove' history entry label category 'contacts category' 'labels export' labels 'labels import' request requests 'requests cancel' 'requests match' 'requests unmatch' takings till refund market offer want 'listing edit' listing 'listing renew' 'listing remove' 'prepare offer' 'prepare want' 'prepare listing edit' 'prepare listing' 'prepare listing remove' message messages 'messages block' 'messages unblock' bill bills 'bills pay' heart 'heart show' 'heart propose' 'heart vote' 'heart object' 'heart pending' 'heart admit' 'heart invite' 'heart invitations' 'heart withdraw' projects 'project propose' project 'project pay' 'project close' leave 'prepare heart' 'prepare project' 'prepare leave' members report audit copies alarm 'alarm export' 'alarm check' 'alarm publish' 'alarm dismiss'
-    set -l valued --home --circle --passphrase-file --timeout --directory --directory-key --new-passphrase-file --replacing --reference --after --once --max --memo --code --message --batch --encoding --every --from --to --at --output --link --about --format --expires --qr --price --per --text --category --place --title --required --limit --days --sample
+    set -l valued --home --circle --passphrase-file --timeout --directory --directory-key --new-passphrase-file --replacing --reference --after --once --max --memo --code --message --batch --encoding --every --from --to --at --output --link --about --format --expires --qr --price --per --text --category --place --title --round --required --limit --days --sample
     set -l found
     set -l option
     for word in (commandline -opc)[2..]
@@ -228,6 +228,7 @@ complete -c krog -n '__krog_is messages' -l strangers -d 'those of people who ar
 complete -c krog -n '__krog_is bill' -l memo -x -d 'say what it is for'
 complete -c krog -n '__krog_is bill' -l expires -x -d 'let it expire after 90s, 15m, 2h or 7d, say'
 complete -c krog -n '__krog_is bill' -l batch -r -F -d 'the bills, as a spreadsheet saves them'
+complete -c krog -n '__krog_is bill' -l round -x -d 'bill the rows anew, once under this name'
 complete -c krog -n '__krog_is bill' -l yes -d 'don'"'"'t ask for confirmation'
 complete -c krog -n '__krog_is bill' -l encoding -x -d 'the file'"'"'s encoding, such as windows-1250'
 complete -c krog -n '__krog_is bills' -a pay -d 'pay one, at most once'
