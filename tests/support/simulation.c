@@ -180,9 +180,14 @@ static void send_vote(struct world *world, const struct machine *from, size_t at
         } else if (from->lies && from->side != world->machines[i].side) {
             continue;
         }
-        if (!spite_drops(world, from, i, &told))
+        /* Most gossip is news to nobody, and a sample of that tries repeats well enough. */
+        const struct machine *to = &world->machines[i];
+        bool is_heard = to->is_up && to->height == from->height && to->attempt == attempt;
+        bool is_news = is_heard ? agreement_wants(to->agreement, &told)
+                                : to->height < from->height || to->attempt != attempt;
+        if ((is_news || below(world, 16) == 0) && !spite_drops(world, from, i, &told))
             transmit(
-                world, from, &world->machines[i],
+                world, from, to,
                 (struct happening){
                     .type = DELIVERY, .height = from->height, .attempt = attempt, .vote = told});
     }
