@@ -55,7 +55,7 @@ static void time_parked_posts(void)
     int ends[2];
     struct server_setup setup = {.address = "127.0.0.1",
                                  .limits = server_usual_limits(),
-                                 .handlers.request = park,
+                                 .request = park,
                                  .context = &ends[1]};
     OWNED(server) *server = pipe(ends) == 0 ? server_new(&setup, NULL) : NULL;
     if (!server)

@@ -119,7 +119,7 @@ TEST(rubbish_is_no_frame)
                                           "[\"EOSE\",\"03\"]",
                                           "[\"EOSE\",\"3\" x]",
                                           "[\"EVENT\",\"3\"]",
-                                          "[\"AUTH\",\"3\"]",
+                                          "[\"AUTH\",3]",
                                           ("[\"OK\",\"" ID "\",truely]"),
                                           ("[\"OK\",\"" ID "0\",true]")};
     for (size_t i = 0; i < ARRAY_LEN(rubbish); i++)
@@ -132,10 +132,10 @@ TEST(a_client_gets_its_burst_and_then_its_rate)
         throttle_new(&(struct server_limits){.client_requests_per_s = 10, .client_burst = 3});
     struct client *client = throttle_forwarded_client(throttle, "2001:db8::1");
     for (size_t i = 0; i < 3; i++)
-        assert_true(throttle_request(throttle, client, 5000));
-    assert_false(throttle_request(throttle, client, 5099));
-    assert_true(throttle_request(throttle, client, 5100));
-    assert_false(throttle_request(throttle, client, 5100));
+        assert_true(throttle_charge(throttle, client, COST_FULL, 5000));
+    assert_false(throttle_charge(throttle, client, COST_FULL, 5099));
+    assert_true(throttle_charge(throttle, client, COST_FULL, 5100));
+    assert_false(throttle_charge(throttle, client, COST_FULL, 5100));
     assert_ptr_equal(client, throttle_forwarded_client(throttle, "192.0.2.1, 2001:db8::ffff:2"));
 }
 

@@ -43,7 +43,7 @@ TEST(homes_match_the_vectors)
         if (!valid)
             continue;
         assert_rewritten(home_record_to_event(&home, event->created_at), event);
-        SCOPED(filter) search = query_homes_named(&home.pin.id, &profile.words);
+        SCOPED(filter) search = query_homes_named(profile.words.items[0]);
         SCOPED(filter) by_key = query_homes(&home.member, 1);
         assert_true(filter_matches(&search, event) && filter_matches(&by_key, event));
     }

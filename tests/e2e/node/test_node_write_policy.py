@@ -203,7 +203,9 @@ def test_it_follows_the_office_and_keeps_evidence(door, world, circle, harbour):
 
     block, rival = circle.fork(relays=world.relays(1))
     for padding in (60000, 6000, 600, 0):
-        flood = (sign(Key(), ACT, c, ["t", "join"], VERSION, content="x" * padding) for _ in range(30))
+        flood = (
+            sign(Key(), ACT, c, ["t", "join"], VERSION, content="x" * padding) for _ in range(30)
+        )
         assert any(door.offer(event).startswith("rate-limited:") for event in flood)
     refuses(door, "rate-limited:", statement(block, rival), statement(first, second))
     takes(door, block.event, rival.event, statement(block, rival))
