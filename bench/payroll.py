@@ -100,7 +100,7 @@ def time_command(work: str, wallet: Wallet, *arguments: str | Path) -> None:
 def time_payroll(programs: Programs) -> None:
     circle = open_circle(programs)
     with ThreadPoolExecutor(32) as joiners:
-        staff = list(joiners.map(lambda _: circle.member(), range(ROWS)))
+        staff = [joined.result() for joined in [joiners.submit(circle.member) for _ in range(ROWS)]]
     treasurer = programs.wallet(key=circle.member())
     treasurer.add(circle.link)
     programs.run(

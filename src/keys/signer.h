@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/nostr/event.h"
-#include "core/nostr/event_list.h"
 #include "keys/secret.h"
 
 struct signer;

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "core/ledger/act.h"
 #include "core/ledger/block.h"
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "core/wire/query.h"
 #include "net/client/compare.h"
 

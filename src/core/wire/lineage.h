@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/ledger/block.h"
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 
 /* `{0}` is an empty one. */
 struct lineage {

@@ -1,6 +1,6 @@
 #include "node/sync/names.h"
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "core/wire/home_record.h"
 #include "core/wire/query.h"
 #include "node/ledger/books.h"

@@ -1,7 +1,7 @@
 /* The stewards' acts for a height whose decided block never came. They wait on the relays. */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "core/rules/rules.h"
 #include "node/ledger/ledger.h"
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "reader/ask/state.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Events other than blocks, on the circle's listed relays. The office must be known. */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "reader/prove/reader.h"
 
 /* Adds each authentic event that matches, once. True if enough relays answered. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "wallet/home/wallet.h"
 
 struct signed_file;

@@ -118,7 +118,7 @@ struct event *recovery_event(struct wallet *wallet, const struct digest *id)
 }
 
 /* What has been heard of one digest. */
-struct candidate {
+struct heard_block {
     struct digest digest;
     uint32_t signers;
     bool is_proposed; /* for the next height; the digest covers that, and the author */
@@ -130,7 +130,7 @@ struct hearing {
     const struct office *office;
     struct slot slot;
     int64_t started_ms;
-    struct candidate *candidates;
+    struct heard_block *candidates;
     size_t count;
 };
 
@@ -140,12 +140,12 @@ static void hearing_clear(struct hearing *hearing)
 }
 
 /* More than f have signed it, so an honest witness has decided it. */
-static const struct candidate *decided(const struct hearing *hearing)
+static const struct heard_block *decided(const struct hearing *hearing)
 {
     size_t faulty = hearing->office->signer_count - hearing->office->quorum;
-    const struct candidate *best = NULL;
+    const struct heard_block *best = NULL;
     for (size_t i = 0; i < hearing->count; i++) {
-        const struct candidate *each = &hearing->candidates[i];
+        const struct heard_block *each = &hearing->candidates[i];
         if (each->is_proposed && (size_t)__builtin_popcount(each->signers) > faulty &&
             (!best || each->is_afresh))
             best = each;
@@ -166,8 +166,8 @@ static bool hear(void *context, const struct event *message)
             place++;
         if (place == hearing->count)
             ARRAY_PUSH(hearing->candidates, hearing->count,
-                       (struct candidate){.digest = vote->digest});
-        struct candidate *candidate = &hearing->candidates[place];
+                       (struct heard_block){.digest = vote->digest});
+        struct heard_block *candidate = &hearing->candidates[place];
         if (vote->step == STEP_SIGN && vote_is_authentic(hearing->office, &hearing->slot, vote))
             candidate->signers |= UINT32_C(1) << vote->signer;
         if (ballot.proposed && ballot.slot.kind == KIND_BLOCK &&
@@ -192,7 +192,7 @@ bool recovery_find_lost(struct act *recovery, struct wallet *wallet, const struc
     int64_t tip;
     if (!blocks_find_tip(wallet->own_reader, patience, &tip, error))
         return false;
-    const struct candidate *lost = decided(&hearing);
+    const struct heard_block *lost = decided(&hearing);
     if (!lost || tip > heart->height)
         return failf(error, ERROR_DECLINED,
                      _("The witnesses aren't heard waiting for a block that they have decided, so "

@@ -1,7 +1,7 @@
 /* Sending a signed act, and proving what came of it. It can be repeated. */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "wallet/heart/reading.h"
 #include "wallet/text/summary.h"
 

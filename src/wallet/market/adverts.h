@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "core/wire/listing.h"
 #include "wallet/people/people.h"
 #include "wallet/text/summary.h"

@@ -1,7 +1,7 @@
 /* The log of each note and each carried event that a home has signed, and its daily cap. */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "wallet/home/wallet.h"
 #include "wallet/text/phrase.h"
 

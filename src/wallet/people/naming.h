@@ -1,7 +1,7 @@
 /* Giving the home's key a public name: it is drafted, signed, and then published. */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "wallet/home/wallet.h"
 
 /* What to tell the user before they sign. */

@@ -1,7 +1,7 @@
 /* Keeping what circles' signposts say. */
 #pragma once
 
-#include "core/nostr/event_list.h"
+#include "core/nostr/event.h"
 #include "wallet/home/wallet.h"
 
 /*
