@@ -38,9 +38,10 @@ TESTS = $(unit_tests)
 # The main() of the fuzz targets, which have none of their own.
 libreplay_a_SOURCES = tests/fuzz/replay.c
 
+benchmarks: $(bench_programs)
+
 # BENCHMARKS names some of those in bench/run.py; by default all run.
-bench: all $(check_LIBRARIES)
-	$(MAKE) $(bench_programs)
+bench: all benchmarks
 	/usr/bin/python3 $(srcdir)/bench/run.py . $(BENCHMARKS)
 
 # Translations, where the programs find them before they are installed.
@@ -62,4 +63,4 @@ include tests/Makefile.inc
 
 always:
 
-.PHONY: bench
+.PHONY: bench benchmarks

@@ -15,6 +15,7 @@ for variable in [name for name in os.environ if name.lower().endswith("_proxy")]
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--every", type=int, default=1, help="run only one test in so many")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -22,6 +23,7 @@ def pytest_collection_modifyitems(config, items):
         slow = [item for item in items if item.get_closest_marker("slow")]
         config.hook.pytest_deselected(items=slow)
         items[:] = [item for item in items if item not in slow]
+    items[:] = items[:: config.getoption("--every")]
 
 
 @pytest.fixture
