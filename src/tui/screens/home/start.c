@@ -23,12 +23,11 @@ static void offer_link(const char *text)
     const struct wallet *wallet = session_wallet();
     struct link link;
     struct error error;
-    if (short_link_is_meant(text))
-        payee_open(text);
-    else if (!circle_parse_link(&link, text, wallet->allow_local || session_request()->allow_local,
-                                &error))
+    bool is_short = short_link_is_meant(text);
+    bool allow_local = wallet->allow_local || session_request()->allow_local;
+    if (!is_short && !circle_parse_link(&link, text, allow_local, &error))
         dialog_error(&error);
-    else if (link.has_receiver)
+    else if (is_short || link.has_receiver)
         payee_open(text);
     else if (!pin_equal(&link.pin, &wallet->link.pin))
         welcome_open(text);
