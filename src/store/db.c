@@ -191,10 +191,12 @@ static bool migrate(struct db *db, const struct migration *migrations, size_t co
         return failf(error, ERROR_NEWER_FORMAT,
                      _("A newer Krog wrote %s, so it was left untouched. Upgrade Krog to open it."),
                      db->path);
-    if (version == newest)
-        return true;
 
+    /* Also for a file that is up to date: a copy made by VACUUM INTO has lost the mode. */
     use_write_ahead_log(db);
+    if (version == newest)
+        return db_check(db, error);
+
     db_begin(db, DB_DURABLE);
     version = db_number(db, "PRAGMA user_version"); /* another process may have been quicker */
     for (size_t i = 0; i < count && !db_has_failed(db); i++)

@@ -44,6 +44,17 @@ static void an_older_file_is_migrated_whole_or_not_at_all(void **state)
     assert_int_equal(db_number(db, "SELECT b FROM t WHERE a = ?1", db_text("'); DROP TABLE t")), 7);
 }
 
+static void a_copy_gets_its_write_ahead_log_back(void **state)
+{
+    AUTO_FREE char *path = xasprintf("%s-copy", (char *)*state);
+    OWNED(db) *original = db_open(*state, steps, 2, NULL);
+    db_run(original, "VACUUM INTO ?1", db_text(path));
+    OWNED(db) *copy = db_open(path, steps, 2, NULL);
+    SCOPED(rows) rows = db_query(copy, "PRAGMA journal_mode");
+    assert_true(rows_next(&rows));
+    assert_string_equal(rows_text(&rows, 0), "wal");
+}
+
 static void a_newer_file_is_refused_untouched(void **state)
 {
     store_one(*state, 2);
@@ -173,6 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PATH(an_older_file_is_migrated_whole_or_not_at_all),
+        WITH_PATH(a_copy_gets_its_write_ahead_log_back),
         WITH_PATH(a_newer_file_is_refused_untouched),
         WITH_PATH(one_failure_takes_back_the_whole_transaction),
         WITH_PATH(a_commit_is_durable_unless_it_says_otherwise),
