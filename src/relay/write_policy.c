@@ -99,7 +99,7 @@ static bool block_has_quorum(const struct event *event, const struct write_facts
         !witness_wrote_digest(event, office, &digest))
         return false;
     struct digest message = witness_message(KIND_BLOCK, &digest);
-    return witness_count(event, office, &message) >= office->quorum;
+    return witness_quorum(event, office, &message);
 }
 
 static struct write_verdict judge_act(const struct event *event, const struct write_facts *facts)

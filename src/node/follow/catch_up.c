@@ -40,8 +40,7 @@ int64_t catch_up_foreign_height(struct db *db, const struct office *office,
 
     /* Only a block that the present witnesses have signed can come from a copy of this node. */
     struct digest message = witness_message(KIND_BLOCK, &digest);
-    bool has_quorum =
-        witness_wrote(event, office) && witness_count(event, office, &message) >= office->quorum;
+    bool has_quorum = witness_wrote(event, office) && witness_quorum(event, office, &message);
     return has_quorum ? height : 0;
 }
 

@@ -149,7 +149,7 @@ static bool has_quorum(const struct event *event, const struct office *office,
     if (!witness_wrote_digest(event, office, digest))
         return false;
     struct digest message = witness_message(KIND_BLOCK, digest);
-    return witness_count(event, office, &message) >= office->quorum;
+    return witness_quorum(event, office, &message);
 }
 
 static void credit(struct follower *follower, const struct heard *heard, int64_t height)
