@@ -38,10 +38,12 @@ TESTS = $(unit_tests)
 # The main() of the fuzz targets, which have none of their own.
 libreplay_a_SOURCES = tests/fuzz/replay.c
 
-benchmarks: $(bench_programs)
+# After `all`, since two makes at once would write the same archives.
+benchmarks: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(bench_programs)
 
 # BENCHMARKS names some of those in bench/run.py; by default all run.
-bench: all benchmarks
+bench: benchmarks
 	/usr/bin/python3 $(srcdir)/bench/run.py . $(BENCHMARKS)
 
 # Translations, where the programs find them before they are installed.
