@@ -264,14 +264,12 @@ static void search_begin(struct shelf_search *search, const struct shelf *shelf,
     search->since = sieve->since;
     if (sieve->is_by_id) {
         ARRAY_PUSH(search->kinds, search->kind_count, 0);
-    } else if (sieve->kind_count > 0) {
-        for (size_t i = 0; i < sieve->kind_count; i++)
-            ARRAY_PUSH(search->kinds, search->kind_count, sieve->kinds[i]);
-    } else {
-        SCOPED(rows) rows = db_query(shelf->db, "SELECT kind FROM kinds");
-        while (rows_next(&rows))
-            ARRAY_PUSH(search->kinds, search->kind_count, (int)rows_int(&rows, 0));
+        return;
     }
+    SCOPED(rows) rows = db_query(shelf->db, "SELECT kind FROM kinds");
+    while (rows_next(&rows))
+        if (sieve_takes_kind(sieve, (int)rows_int(&rows, 0)))
+            ARRAY_PUSH(search->kinds, search->kind_count, (int)rows_int(&rows, 0));
 }
 
 /* Walks on in the present posting. False if the steps ran out first. */
@@ -306,6 +304,8 @@ static bool walk(struct shelf_search *search, const struct shelf *shelf, const s
 size_t search_step(struct shelf_search *search, const struct shelf *shelf,
                    const struct sieve *sieve, int64_t now, size_t steps)
 {
+    /* Else each posting would lock the file, and lose the cache to any write since the last. */
+    SCOPED(rows) still = db_hold_still(shelf->db);
     if (!search->has_begun)
         search_begin(search, shelf, sieve);
     size_t postings = sieve->limit == 0 ? 0 : search->kind_count;

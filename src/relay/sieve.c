@@ -195,12 +195,16 @@ static bool terms_meet(const struct terms *a, const struct terms *b)
     return false;
 }
 
+bool sieve_takes_kind(const struct sieve *sieve, int kind)
+{
+    return sieve->kind_count == 0 ||
+           bsearch(&kind, sieve->kinds, sieve->kind_count, sizeof kind, compare_kinds);
+}
+
 bool sieve_passes(const struct sieve *sieve, int kind, int64_t created_at,
                   const struct terms *terms)
 {
-    if (created_at < sieve->since || created_at > sieve->until ||
-        (sieve->kind_count > 0 &&
-         !bsearch(&kind, sieve->kinds, sieve->kind_count, sizeof kind, compare_kinds)))
+    if (created_at < sieve->since || created_at > sieve->until || !sieve_takes_kind(sieve, kind))
         return false;
     for (size_t i = 0; i < sieve->list_count; i++)
         if (!terms_meet(&sieve->lists[i], terms))

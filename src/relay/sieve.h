@@ -52,5 +52,6 @@ void sieve_clear(struct sieve *sieve);
 /* The memory that it takes. */
 size_t sieve_size(const struct sieve *sieve);
 
+bool sieve_takes_kind(const struct sieve *sieve, int kind);
 bool sieve_passes(const struct sieve *sieve, int kind, int64_t created_at,
                   const struct terms *terms);
