@@ -173,6 +173,17 @@ bool rules_apply(struct state *state, const struct block *block, struct error *e
     return true;
 }
 
+enum refusal rules_try_instead(const struct state *state, const struct block *block,
+                               const struct entry *place, const struct entry *other)
+{
+    SCOPED(trial) trial = trial_over(state, block->head.height, block->at);
+    trial.builder = builder_new(trial.office, &state->tip, state->tree, block->at, (struct day){0});
+    for (size_t index = 0; &block->entries[index] < place;)
+        if (!judge_step(&trial, block, &index, NULL))
+            return REFUSAL_MALFORMED;
+    return rules_try(&trial, other, NULL);
+}
+
 /* `decided` is the office that the block's last decision calls for, until its roles entry. */
 static enum refusal authorise(const struct trial *trial, const struct entry *entry,
                               struct office **decided)

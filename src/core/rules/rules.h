@@ -108,6 +108,10 @@ MUST_USE bool rules_judge(const struct state *state, const struct block *block,
 /* The same, and moves the state on. */
 MUST_USE bool rules_apply(struct state *state, const struct block *block, struct error *error);
 
+/* What rules_try() would say of `other` in the place of one entry of a block that they accept. */
+MUST_USE enum refusal rules_try_instead(const struct state *state, const struct block *block,
+                                        const struct entry *place, const struct entry *other);
+
 /*
  * Builds the Heart's part of a state from only the valid blocks in which `origin` has a line, from
  * block 1 on, and checks the authority of each act and decision. Such a state has no tree, and its

@@ -110,8 +110,7 @@ static bool overtakes(const struct state *after, const struct block *block, cons
     return false;
 }
 
-/* It must be bookable after the block too, or a rival that the block books would count against it.
- */
+/* It must be bookable after the block too, which may have booked a rival. */
 static bool leaves_out(const struct trial *next, const struct block *block,
                        const struct errand *errand)
 {
@@ -123,11 +122,28 @@ static bool leaves_out(const struct trial *next, const struct block *block,
     return errand->act && size < ROOM_FOR_AN_ACT && !rules_try(next, &act, NULL);
 }
 
-static const char *unfairness(const struct ledger *ledger, const struct pool *pool,
+/* Neither what this witness has found outside nor the rule book stands in the payment's way. */
+static bool rejects_without_cause(const struct state *state, const struct pool *pool,
+                                  const struct block *block, const struct entry *entry)
+{
+    const struct warrant *found =
+        entry->type == ENTRY_REJ ? pool_warrant(pool, ERRAND_ARRIVAL, &entry->note->id) : NULL;
+    if (!found || found->reason)
+        return false;
+    struct entry xin = {ENTRY_XIN, .note = entry->note, .note_event = entry->note_event,
+                        .leg = entry->leg};
+    enum refusal refusal = rules_try_instead(state, block, entry, &xin);
+    return !refusal || refusal == REFUSAL_EARLY;
+}
+
+static const char *unfairness(const struct state *state, const struct pool *pool,
                               const struct motion *motion)
 {
     const struct block *block = motion->block;
-    struct state after = state_after(&ledger->state, &motion->effect);
+    for (size_t i = 0; i < block->entry_count; i++)
+        if (rejects_without_cause(state, pool, block, &block->entries[i]))
+            return _("it sends back a payment from another circle that could be booked");
+    struct state after = state_after(state, &motion->effect);
     OWNED(trial) *next = NULL;
     int64_t now = clock_ms();
     for (size_t i = 0; i < pool->count; i++) {
@@ -140,7 +156,7 @@ static const char *unfairness(const struct ledger *ledger, const struct pool *po
         if (now < waiting->since + LEFT_OUT_MS)
             continue;
         if (!next)
-            next = trial_new(&after, block->at, ledger_day(ledger, block->at));
+            next = trial_new(&after, block->at, (struct day){0});
         if (leaves_out(next, block, errand))
             return _("it leaves out a payment or an act that has waited too long");
     }
@@ -151,6 +167,16 @@ static bool changes_signers(const struct office *office, const struct office *ne
 {
     return next && (next->signer_count != office->signer_count ||
                     memcmp(next->signers, office->signers, next->signer_count * KEY_SIZE) != 0);
+}
+
+enum vetting vet_entries(const struct state *state, const struct pool *pool,
+                         const struct motion *motion, const char **why)
+{
+    *why = unfairness(state, pool, motion);
+    if (*why)
+        return VETTING_FAILED;
+    *why = unwarranted(state, pool, motion);
+    return *why ? VETTING_UNDECIDED : VETTING_PASSED;
 }
 
 enum vetting vet_block(const struct ledger *ledger, const struct pool *pool,
@@ -170,9 +196,6 @@ enum vetting vet_block(const struct ledger *ledger, const struct pool *pool,
              sealer_is_due(ledger, block->at))
         *why = _("it changes the witnesses while a seal is due");
     else
-        *why = unfairness(ledger, pool, motion);
-    if (*why)
-        return VETTING_FAILED;
-    *why = unwarranted(&ledger->state, pool, motion);
-    return *why ? VETTING_UNDECIDED : VETTING_PASSED;
+        return vet_entries(&ledger->state, pool, motion, why);
+    return VETTING_FAILED;
 }

@@ -18,3 +18,7 @@ enum vetting {
 enum vetting vet_block(const struct ledger *ledger, const struct pool *pool,
                        const struct sitting *sitting, const struct motion *motion,
                        const char **why);
+
+/* The part of that which holds the block's entries against the pool. */
+enum vetting vet_entries(const struct state *state, const struct pool *pool,
+                         const struct motion *motion, const char **why);
