@@ -14,10 +14,10 @@
 #include "wallet/home/keyring.h"
 #include "wallet/market/bills.h"
 #include "wallet/market/inbox.h"
+#include "wallet/market/partners.h"
 #include "wallet/pay/post.h"
 #include "wallet/people/contacts.h"
 #include "wallet/people/members.h"
-#include "wallet/people/partners.h"
 
 enum {
     MS_A_BILL = 50

@@ -12,11 +12,11 @@
 #include "keys/signer.h"
 #include "wallet/home/keyring.h"
 #include "wallet/market/browse.h"
+#include "wallet/market/partners.h"
 #include "wallet/pay/order.h"
 #include "wallet/people/contacts.h"
 #include "wallet/people/members.h"
 #include "wallet/people/naming.h"
-#include "wallet/people/partners.h"
 #include "wallet/people/portrait.h"
 
 static void put_person(struct buf *out, const struct person *person, const char *name)

@@ -5,9 +5,9 @@
 #include "reader/prove/blocks.h"
 #include "wallet/market/adverts.h"
 #include "wallet/market/census.h"
+#include "wallet/market/partners.h"
 #include "wallet/pay/plan.h"
 #include "wallet/people/members.h"
-#include "wallet/people/partners.h"
 
 enum {
     DELETERS_MAX = 2 * (FILTER_VALUES_MAX - 1),
@@ -134,7 +134,7 @@ bool market_read_partners(struct wallet *wallet, struct patience patience, struc
     struct reader *own = wallet_reader(wallet, error);
     if (!own || !circle_office(own, patience, error))
         return false;
-    bool is_whole = members_fetch(wallet, own, &wallet->key, 1, patience, error);
+    bool is_whole = partners_learn(wallet, patience, error);
     SCOPED(link_list) partners = {0};
     partners_list(wallet, &partners);
     for (size_t i = 0; i < partners.count; i++) {

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "wallet/people/partners.h"
+#include "wallet/market/partners.h"
 
 struct catalogue_item {
     int64_t number;

@@ -5,9 +5,9 @@
 #include "reader/prove/blocks.h"
 #include "wallet/market/census.h"
 #include "wallet/market/letters.h"
+#include "wallet/market/partners.h"
 #include "wallet/pay/post.h"
 #include "wallet/people/members.h"
-#include "wallet/people/partners.h"
 
 enum {
     OPENED_AT_ONCE = 2000,
@@ -193,7 +193,7 @@ static bool place_all(struct wallet *wallet, struct patience patience, struct er
         return false;
     if (!db_number(wallet->db, "SELECT 1 FROM (" UNPLACED ")"))
         return true;
-    bool is_whole = members_fetch(wallet, wallet->own_reader, &wallet->key, 1, patience, error);
+    bool is_whole = partners_learn(wallet, patience, error);
     SCOPED(link_list) partners = {0};
     partners_list(wallet, &partners);
     for (size_t i = 0; i < partners.count; i++)

@@ -54,6 +54,6 @@ void signposts_take(struct wallet *wallet, const struct office *office,
         lend_name(wallet->db, circle, &signpost.clearing, _("Clearing account"));
     for (size_t i = 0; i < signpost.name_count; i++)
         lend_name(wallet->db, circle, &signpost.names[i].key, signpost.names[i].name);
-    if (is_own)
+    if (is_own && !office_is_governed(office))
         take_partners(wallet, &signpost);
 }

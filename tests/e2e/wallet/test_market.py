@@ -10,6 +10,7 @@ import time
 from world import entries, events
 from world.keys import Key
 from world.market import DELETION, INBOX, LISTING, WRAP, listing, nostr_tools
+from world.stewards import Heart
 
 HOSTILE = "=cmd|<script>\x1b[2J\u202eEve"
 DAY = 86400
@@ -118,6 +119,24 @@ def test_partners_and_people(circle, harbour, wallet):
     wallet.pay("Liam's Bakery", "1").expect(2, error="bad_key")
     wallet.ok("message", "Mia's Bakehouse", "Hello")
     assert harbour.relays[0].find(kinds=[WRAP], **{"#p": [mia.hex]})
+
+
+def test_under_a_heart_the_ledger_names_the_partners(circle, harbour, wallet):
+    mia = harbour.member("Mia's Bakehouse")
+    harbour.publish(listing(harbour, mia, "Room"))
+    heart = Heart(circle, circle.members(3), 2)
+    tags = [["d", circle.id[:16] + ":signpost"], ["partner", harbour.link]]
+    circle.publish(events.sign(circle.ledger.office.circle_key, 30078, circle.now(), tags))
+    wallet.ok("balance")
+    assert titles(wallet, "--partners") == []
+
+    link = ["partner", harbour.id, harbour.genesis, *harbour.hints[:2]]
+    heart.decide("partner", link, ["limit", "1000"])
+    assert [member["key"] for member in wallet.ok("find", "bak")["members"]] == [mia.hex]
+    assert titles(wallet, "--partners") == ["Room"]
+    heart.at += 1
+    heart.decide("partner", link[:2])
+    assert titles(wallet, "--partners") == []
 
 
 def test_messages_cross_with_nostr_tools(programs, circle, wallet, bor):

@@ -1,9 +1,10 @@
-#include "wallet/people/partners.h"
+#include "wallet/market/partners.h"
 
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "core/nostr/key_text.h"
 #include "keys/signer.h"
+#include "wallet/heart/reading.h"
 #include "wallet/people/contacts.h"
 #include "wallet/people/members.h"
 
@@ -15,6 +16,39 @@ void link_list_clear(struct link_list *list)
 {
     free(list->items);
     *list = (struct link_list){0};
+}
+
+static bool has_heart(struct wallet *wallet)
+{
+    const struct office *office = wallet_office(wallet);
+    return office && office_is_governed(office);
+}
+
+/* Under a Heart the ledger names the partners, and no operator's signpost is needed or believed. */
+static bool learn_from_heart(struct wallet *wallet, struct patience patience, struct error *error)
+{
+    SCOPED(heart) heart = heart_read(wallet, patience);
+    if (!heart.is_complete)
+        return failf(error, ERROR_INCOMPLETE, _("%s couldn't be read: %s"),
+                     circle_label(wallet, &wallet->link.pin.id).text, heart.why.message);
+    size_t count;
+    AUTO_FREE struct partnership *partners = heart_partners(&heart.state, &count);
+    db_begin(wallet->db, DB_REPEATABLE);
+    db_run(wallet->db, "DELETE FROM partners");
+    for (size_t i = 0; i < count; i++) {
+        AUTO_FREE char *link = link_text(&partners[i].link);
+        db_run(wallet->db, "INSERT INTO partners VALUES (?1, ?2)",
+               db_digest(&partners[i].link.pin.id), db_text(link));
+    }
+    return db_commit(wallet->db, error);
+}
+
+bool partners_learn(struct wallet *wallet, struct patience patience, struct error *error)
+{
+    struct reader *own = wallet_reader(wallet, error);
+    if (!own || !members_fetch(wallet, own, &wallet->key, 1, patience, error))
+        return false;
+    return !has_heart(wallet) || learn_from_heart(wallet, patience, error);
 }
 
 void partners_list(struct wallet *wallet, struct link_list *list)
@@ -41,8 +75,12 @@ bool partners_find(struct wallet *wallet, const char *typed, struct patience pat
     bool is_whole = !wallet->net || members_search(wallet, &wallet->link, typed, patience, error);
     people_match_members(wallet, &wallet->link.pin.id, typed, found);
     SCOPED(link_list) partners = {0};
-    if (*typed && (is_whole || error->code == ERROR_INCOMPLETE))
+    if (*typed && (is_whole || error->code == ERROR_INCOMPLETE)) {
+        /* That search has brought the signpost. */
+        if (wallet->net && has_heart(wallet))
+            is_whole &= learn_from_heart(wallet, patience_share(patience, PARTNER_MS), error);
         partners_list(wallet, &partners);
+    }
     for (size_t i = 0; i < partners.count; i++) {
         const struct link *partner = &partners.items[i];
         struct error why;

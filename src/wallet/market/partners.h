@@ -14,8 +14,10 @@ struct link_list {
 
 void link_list_clear(struct link_list *list);
 
-/* Adds those on the circle's signpost, those of contacts, and those that payments have crossed to.
- */
+/* Asks which partners the circle has now: its Heart's, or else those on its signpost. */
+MUST_USE bool partners_learn(struct wallet *wallet, struct patience patience, struct error *error);
+
+/* Adds those last learnt, those of contacts, and those that payments have crossed to. */
 void partners_list(struct wallet *wallet, struct link_list *list);
 
 /*
