@@ -66,11 +66,16 @@ static void refresh_proposal(void *state)
         *proposal = newer;
 }
 
-static void describe_proposal(void *state, struct view *view)
+static void describe_terms(struct view *view, const struct heart_proposal *proposal)
 {
     SCOPED(summary) summary = {0};
-    summary_of_proposal(&summary, session_wallet(), state, clock_now());
+    summary_of_proposal(&summary, session_wallet(), proposal, clock_now());
     summary_describe(view, &summary);
+}
+
+static void describe_proposal(void *state, struct view *view)
+{
+    describe_terms(view, state);
     watch_describe_trouble(view);
     if (!proposal_is_over(state))
         view_tick(view, MS_PER_SECOND);
@@ -232,8 +237,10 @@ static void describe(void *state, struct view *view)
         view_text(view, STYLE_QUIET, _("Nothing has been proposed yet."));
     view_list(view, &screen->list, screen->count);
     if (screen->count > 0 && !view_is_plain(view)) {
-        screen->selected =
-            *screen->rows[min_size(screen->list.selected, screen->count - 1)].proposal;
+        screen->selected = *screen->rows[list_selection(&screen->list, screen->count)].proposal;
+        struct view *beside = view_beside(view);
+        if (beside)
+            describe_terms(beside, &screen->selected);
         row_add(view_status(view), STYLE_CLOCK, "%s",
                 proposal_standing(&screen->selected, office, clock_now()).text);
         if (!proposal_is_over(&screen->selected))

@@ -74,12 +74,18 @@ static void add_contact(void *state)
 static void describe_list(void *state, struct view *view)
 {
     struct contacts_screen *screen = state;
+    size_t count = screen->contacts.count;
+    struct view *beside = count > 0 ? view_beside(view) : NULL;
+    if (beside) {
+        const struct person *person = &screen->contacts.items[list_selection(&screen->list, count)];
+        person_describe(beside, &person->circle, &person->key);
+    }
     screen->width = view_width(view);
     view_title(view, _("Contacts"));
-    if (screen->contacts.count == 0)
+    if (count == 0)
         view_text(view, STYLE_QUIET,
                   _("None yet. Add one by their name, their link or their key."));
-    view_list(view, &screen->list, screen->contacts.count);
+    view_list(view, &screen->list, count);
     view_action(view, 'a', _("add"), add_contact);
 }
 

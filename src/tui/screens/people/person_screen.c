@@ -121,15 +121,13 @@ static void ask_removal(void *state)
                    remove_contact);
 }
 
-static void describe_person(void *state, struct view *view)
+static void describe_facts(struct view *view, const struct person *person,
+                           const struct portrait *portrait)
 {
-    struct person_screen *screen = state;
-    const struct person *person = &screen->person;
-    screen->width = view_width(view);
     SCOPED(summary) summary = {.title = xstrdup(person_label(person).text)};
-    if (*screen->portrait.about)
-        summary_add(&summary, TONE_FACT, _("About"), "%s", screen->portrait.about);
-    summary_add_portrait(&summary, &screen->portrait, true);
+    if (*portrait->about)
+        summary_add(&summary, TONE_FACT, _("About"), "%s", portrait->about);
+    summary_add_portrait(&summary, portrait, true);
     summary_describe(view, &summary);
     view_pair(view, _("Contact"), STYLE_PLAIN, "%s",
               person->is_contact ? _("saved") : _("not saved"));
@@ -140,6 +138,21 @@ static void describe_person(void *state, struct view *view)
     view_pair(view, _("Key"), STYLE_QUIET, "%s", key_hex(&person->key).text);
     view_gap(view);
     view_phrases(view, STYLE_WARNING, person_warnings(person));
+}
+
+void person_describe(struct view *view, const struct digest *circle, const struct key *key)
+{
+    struct person person = person_recall(session_wallet(), circle, key);
+    struct portrait portrait = portrait_recall(session_wallet(), circle, key);
+    describe_facts(view, &person, &portrait);
+}
+
+static void describe_person(void *state, struct view *view)
+{
+    struct person_screen *screen = state;
+    const struct person *person = &screen->person;
+    screen->width = view_width(view);
+    describe_facts(view, person, &screen->portrait);
     if (screen->catalogue.count > 0)
         view_list(view, &screen->list, screen->catalogue.count);
     if (session_wallet()->can_sign && session_net())

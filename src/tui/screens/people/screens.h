@@ -3,6 +3,7 @@
 
 #include "core/ledger/link.h"
 #include "keys/signer.h"
+#include "tui/view/view.h"
 #include "wallet/people/membership.h"
 
 /* The list of contacts. */
@@ -23,3 +24,6 @@ void name_open(void);
 void person_open(const struct link *link);
 /* Searches the members, and opens the one that is chosen. */
 void find_open(void);
+
+/* What the home knows of someone, for a second column. */
+void person_describe(struct view *view, const struct digest *circle, const struct key *key);

@@ -134,13 +134,18 @@ static void choose_member(void *state, size_t index)
 static void describe(void *state, struct view *view)
 {
     struct members_screen *screen = state;
+    size_t count = screen->census.members.count;
+    struct view *beside = count > 0 ? view_beside(view) : NULL;
+    if (beside)
+        person_describe(beside, &session_wallet()->link.pin.id,
+                        &screen->census.members.items[list_selection(&screen->list, count)].key);
     screen->name_width = min_size(view_width(view) / 2, NAME_WIDTH_MAX);
     view_title(view, "%s", census_phrase(&screen->census).text);
     struct phrases proof = provenance_phrases(&screen->census.provenance);
     for (size_t i = 0; i < proof.count; i++)
         view_text(view, i == 0 ? STYLE_QUIET : STYLE_WARNING, "%s", proof.lines[i].text);
     view_gap(view);
-    view_list(view, &screen->list, screen->census.members.count);
+    view_list(view, &screen->list, count);
     view_action(view, 'd', _("another day"), ask_day);
     view_action(view, 'c', _("save as CSV"), ask_path);
 }
