@@ -35,7 +35,8 @@ void csv_put_text(struct csv *csv, const char *text)
     const char *quote = strpbrk(safe, "\",;") ? "\"" : "";
     buf_add_text(out, quote);
     for (const char *c = safe; *c; c++) {
-        /* Where the separator is a semicolon, a spreadsheet starts a cell at each, quotes or not.
+        /*
+         * Where the separator is a semicolon, a spreadsheet starts a cell at each, quotes or not.
          */
         if ((c == safe || c[-1] == ';') && could_be_formula(c))
             buf_add_char(out, '\'');

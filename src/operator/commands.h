@@ -35,7 +35,8 @@ task_runner task_rates;
 task_runner task_heart_appoint;
 task_runner task_heart_circle_key;
 
-/* In a governed circle: puts the ledger's terms into `policy`, and refuses a command that decides.
+/*
+ * In a governed circle: puts the ledger's terms into `policy`, and refuses a command that decides.
  */
 task_runner task_heed_heart;
 

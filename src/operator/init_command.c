@@ -345,7 +345,8 @@ static bool fill_own_relay(const struct task *task, struct error *error)
            box_fill(&task->setup, &circle, task->cancel, error);
 }
 
-/* A node publishes only once the boxes answer, and they answer only once they have found block 1.
+/*
+ * A node publishes only once the boxes answer, and they answer only once they have found block 1.
  */
 static bool seed_open_relays(const struct task *task, struct error *error)
 {

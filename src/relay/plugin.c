@@ -38,7 +38,8 @@ static struct write_verdict judge(struct gate *gate, struct db *db, const cJSON 
     return verdict;
 }
 
-/* strfry waits for an answer with the event's id, so that is sought even in a line that is no JSON.
+/*
+ * strfry waits for an answer with the event's id, so that is sought even in a line that is no JSON.
  */
 static void put_id(struct buf *out, const cJSON *request, const char *line, size_t length)
 {

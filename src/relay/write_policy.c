@@ -306,7 +306,8 @@ static const char *objection_to_form(const struct event *event, const struct wri
     return NULL;
 }
 
-/* By NIP-40 or by its ration. Its own date counts, or relays would hand it back and forth for ever.
+/*
+ * By NIP-40 or by its ration. Its own date counts, or relays would hand it back and forth for ever.
  */
 static struct write_verdict with_expiry(struct write_verdict verdict, const struct event *event,
                                         int64_t now)

@@ -94,7 +94,8 @@ int64_t db_number_values(struct db *db, const char *sql, const struct db_value *
 bool rows_next(struct rows *rows);
 void rows_clear(struct rows *rows);
 
-/* Until these rows are cleared, queries see one state and take no locks. Write nothing meanwhile.
+/*
+ * Until these rows are cleared, queries see one state and take no locks. Write nothing meanwhile.
  */
 MUST_USE struct rows db_hold_still(struct db *db);
 

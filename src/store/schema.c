@@ -5,7 +5,8 @@ const char evidence_schema_1[] =
     "CREATE TABLE circles ("
     "  circle INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, genesis BLOB NOT NULL, me BLOB);"
 
-    /* `problem` is NULL for a valid block; `books_office` marks block 1 and applied roles blocks.
+    /*
+     * `problem` is NULL for a valid block; `books_office` marks block 1 and applied roles blocks.
      */
     "CREATE TABLE blocks ("
     "  circle INTEGER NOT NULL, height INTEGER NOT NULL, digest BLOB NOT NULL, prev BLOB,"

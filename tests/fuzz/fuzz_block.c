@@ -48,7 +48,8 @@ static struct state state_above(const struct state *state)
                           .below = state};
 }
 
-/* A governed circle's block, at any of its heights, is judged as a witness and as a wallet would.
+/*
+ * A governed circle's block, at any of its heights, is judged as a witness and as a wallet would.
  */
 static void judge_in_commune(struct draft *draft)
 {

@@ -1,4 +1,5 @@
-/* An event as a listing, a message and a signpost: what is read is safe, and writes back the same.
+/*
+ * An event as a listing, a message and a signpost: what is read is safe, and writes back the same.
  */
 #include "base/prose.h"
 #include "base/text.h"

@@ -503,7 +503,8 @@ static bool vote_recovery(struct world *world)
     return true;
 }
 
-/* A calm may stand still for one reason only: the author of the decided block doesn't publish it.
+/*
+ * A calm may stand still for one reason only: the author of the decided block doesn't publish it.
  */
 static void watch_progress(struct world *world)
 {

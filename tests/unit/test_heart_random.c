@@ -135,7 +135,8 @@ static void book_a_block(struct run *run)
                  below(run, 60) ? below(run, COMMUNE_NOTICE_S / 2) : below(run, HEART_WINDOW_S));
 }
 
-/* Whether the blocks up to this one hold the proposal, with k stewards' word for it, and in time.
+/*
+ * Whether the blocks up to this one hold the proposal, with k stewards' word for it, and in time.
  */
 static bool has_passed(const struct commune *commune, size_t last, const struct office *office,
                        const struct digest *id, const struct key *debited)

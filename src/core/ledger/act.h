@@ -12,7 +12,8 @@ enum {
     ACT_SIZE_MAX = 10000
 };
 
-/* Beside each stand the fields of `struct act` that it has. These values are stored: only append.
+/*
+ * Beside each stand the fields of `struct act` that it has. These values are stored: only append.
  */
 enum act_type {
     /* By an applicant or a member */

@@ -105,7 +105,8 @@ bool listing_from_event(struct listing *listing, const struct event *event)
     return true;
 }
 
-/* Copies the tags of this name, or with NULL those that mean nothing here. Says if there were any.
+/*
+ * Copies the tags of this name, or with NULL those that mean nothing here. Says if there were any.
  */
 static bool carry_over(struct draft *draft, const struct event *old, const char *name)
 {

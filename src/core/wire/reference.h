@@ -14,7 +14,8 @@ struct reference {
     struct project_lists projects;
 };
 
-/* The unsigned event, by a signer, for a key of effect_references(). `state` has that block as tip.
+/*
+ * The unsigned event, by a signer, for a key of effect_references(). `state` has that block as tip.
  */
 MUST_USE struct event *reference_to_event(const struct state *state, const struct key *member,
                                           const struct key *author);
@@ -22,7 +23,8 @@ MUST_USE struct event *reference_to_event(const struct state *state, const struc
 /* Judges the form, the id and the signature. Until reference_holds(), it is only anyone's word. */
 MUST_USE bool reference_from_event(struct reference *reference, const struct event *event);
 
-/* Whether a valid block of its circle says the same. Of the projects a block has only the counts.
+/*
+ * Whether a valid block of its circle says the same. Of the projects a block has only the counts.
  */
 bool reference_holds(const struct reference *reference, const struct office *office,
                      const struct block *block);

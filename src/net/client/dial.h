@@ -1,4 +1,5 @@
-/* The way from a URL to an open channel: guard, name, each address in turn. For the net's thread.
+/*
+ * The way from a URL to an open channel: guard, name, each address in turn. For the net's thread.
  */
 #pragma once
 

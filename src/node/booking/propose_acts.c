@@ -1,4 +1,5 @@
-/* Acts: joining by the operator's lists or by the Heart's, and all that members and stewards sign.
+/*
+ * Acts: joining by the operator's lists or by the Heart's, and all that members and stewards sign.
  */
 #include "node/booking/propose.h"
 

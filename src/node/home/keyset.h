@@ -43,7 +43,8 @@ MUST_USE bool keyset_witness_key(struct key *key, const struct node_home *home);
 /* What to tell the operator of `was_exposed`. */
 const char *keyset_exposure_text(void);
 
-/* Whether the office names each key that is there. A Heart may have replaced all but the founder's.
+/*
+ * Whether the office names each key that is there. A Heart may have replaced all but the founder's.
  */
 MUST_USE bool keyset_belongs(const struct keyset *keyset, const struct office *office,
                              struct error *error);
@@ -72,6 +73,7 @@ MUST_USE struct event *keyset_witness(const struct keyset *keyset, const struct 
 /* Makes and stores a key that the Heart may vote in as the circle key. */
 MUST_USE struct signer *keyset_make_circle_key(const struct node_home *home, struct error *error);
 
-/* The office's circle key, the first or a later one, if the home has it now. The caller frees it.
+/*
+ * The office's circle key, the first or a later one, if the home has it now. The caller frees it.
  */
 MUST_USE struct signer *keyset_circle_key(const struct keyset *keyset, const struct office *office);

@@ -16,7 +16,8 @@ int64_t track_end(struct db *db, enum track track);
 /* Stores an event of ours and gives its number. A head or a record replaces the one before. */
 int64_t notices_add(struct db *db, const struct event *event);
 
-/* The same for a member's name, or another circle's event that a booking relies on. NULL gives 0.
+/*
+ * The same for a member's name, or another circle's event that a booking relies on. NULL gives 0.
  */
 int64_t notices_add_foreign(struct db *db, const struct event *event);
 

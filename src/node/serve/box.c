@@ -58,7 +58,8 @@ bool box_serves(const struct url *api, const struct url *relay)
     return text_equal(api->host, relay->host) && api->port == relay->port;
 }
 
-/* A proxy may send another path of that host to another relay, unless the home has said it is ours.
+/*
+ * A proxy may send another path of that host to another relay, unless the home has said it is ours.
  */
 const struct url *box_own_relay(const struct node_home *home, const struct office *office)
 {

@@ -1,4 +1,5 @@
-/* Keeps a circle in the directory of root relays: its found act, its record, and each day's head.
+/*
+ * Keeps a circle in the directory of root relays: its found act, its record, and each day's head.
  */
 #pragma once
 

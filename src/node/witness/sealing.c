@@ -51,7 +51,8 @@ static bool read_chunk_count(size_t *count, const struct event *event)
     return is_read;
 }
 
-/* The chunks can be counted only while the day's last state is kept, so that is left to the check.
+/*
+ * The chunks can be counted only while the day's last state is kept, so that is left to the check.
  */
 static bool judge_seal(void *context, const struct slot *slot, struct motion *motion)
 {

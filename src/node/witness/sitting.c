@@ -356,7 +356,8 @@ static bool write_votes(struct sitting *sitting, struct error *error)
     return db_commit(db, error);
 }
 
-/* A liar's proposals for ever higher rounds push each other out of the votes, and so out of here.
+/*
+ * A liar's proposals for ever higher rounds push each other out of the votes, and so out of here.
  */
 static void drop_stray_motions(struct sitting *sitting)
 {

@@ -26,7 +26,8 @@ static const struct migration migrations[] = {
         "  url TEXT PRIMARY KEY, held INTEGER NOT NULL, lacking INTEGER NOT NULL,"
         "  first_lacking INTEGER NOT NULL) WITHOUT ROWID;"},
 
-    /* Version 1 checked fewer rules and kept too little for the others, so its audit starts again.
+    /*
+     * Version 1 checked fewer rules and kept too little for the others, so its audit starts again.
      */
     {2, "DROP TABLE marks; DELETE FROM tip;"},
     {2, traces_schema_2},

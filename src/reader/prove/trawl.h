@@ -44,6 +44,7 @@ struct haul {
 /* Waits for all relays; once enough have answered, only while the others keep sending. */
 struct haul trawl_haul(struct trawl *trawl, struct patience patience);
 
-/* After that: waits until `take` has been shown more. False if a relay has hung up, or at the end.
+/*
+ * After that: waits until `take` has been shown more. False if a relay has hung up, or at the end.
  */
 bool trawl_listen(struct trawl *trawl, struct patience patience);

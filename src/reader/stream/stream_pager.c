@@ -83,7 +83,8 @@ static bool read_list(const struct pager *pager, const struct message *message,
            more.length == 0 && list->only_theirs_count > 0;
 }
 
-/* A relay without NIP-77 may be silent, or complain and so spoil its other answers. Once is enough.
+/*
+ * A relay without NIP-77 may be silent, or complain and so spoil its other answers. Once is enough.
  */
 static void try_lists(struct pager *pager)
 {

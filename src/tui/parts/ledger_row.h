@@ -8,7 +8,8 @@
 
 /* `width` is view_width(). */
 void ledger_row_of_posting(struct row *row, const struct posting *posting, size_t width);
-/* The same in a shop's words: a sale, a refund, or unmatched. A stray one is still to be matched.
+/*
+ * The same in a shop's words: a sale, a refund, or unmatched. A stray one is still to be matched.
  */
 void ledger_row_of_arrival(struct row *row, const struct posting *posting, bool is_stray,
                            size_t width);

@@ -4,7 +4,8 @@
 #include "wallet/heart/reading.h"
 #include "wallet/text/phrase.h"
 
-/* Asks the relays for those of the stewards, the projects and the newest proposals. It can't fail.
+/*
+ * Asks the relays for those of the stewards, the projects and the newest proposals. It can't fail.
  */
 void labels_update(struct wallet *wallet, const struct heart *heart, struct patience patience);
 

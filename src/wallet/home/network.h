@@ -28,7 +28,8 @@ void network_report_clear(struct network_report *report);
 MUST_USE bool network_recall(struct wallet *wallet, const struct balance *balance,
                              struct network_report *report, struct error *error);
 
-/* Proves the balance, and gives the slowest relay a moment more, or all the time that it may take.
+/*
+ * Proves the balance, and gives the slowest relay a moment more, or all the time that it may take.
  */
 MUST_USE bool network_probe(struct wallet *wallet, bool awaits_all, struct patience patience,
                             struct network_report *report, struct error *error);

@@ -35,7 +35,8 @@ static const char people_schema_1[] =
     "  PRIMARY KEY (circle, account)) WITHOUT ROWID;"
     "CREATE INDEX contacts_by_likeness ON contacts (likeness);"
 
-    /* Each key that was met or sought. `named_at` is its profile's time; `last_seq` its last entry.
+    /*
+     * Each key that was met or sought. `named_at` is its profile's time; `last_seq` its last entry.
      */
     "CREATE TABLE members ("
     "  circle BLOB NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL DEFAULT '',"

@@ -1,4 +1,5 @@
-/* The listings that the home has read. None of it needs the network; failures are the database's.
+/*
+ * The listings that the home has read. None of it needs the network; failures are the database's.
  */
 #pragma once
 
@@ -12,7 +13,8 @@ enum {
         14 * SECONDS_PER_DAY /* before a listing expires, or half its life if that is less */
 };
 
-/* A listing as it is shown: a plain value. A price in another currency than its circle's is none.
+/*
+ * A listing as it is shown: a plain value. A price in another currency than its circle's is none.
  */
 struct advert {
     int64_t number; /* in this home */

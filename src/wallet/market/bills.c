@@ -29,7 +29,8 @@ static struct salt salt_of(const struct bill *bill, const struct wallet *wallet,
     return salt_from_token(&wallet->link.pin.id, &wallet->key, token_of(bill, turn).text);
 }
 
-/* A part, or money that came back, has used its token. The ledger tells every copy which is next.
+/*
+ * A part, or money that came back, has used its token. The ledger tells every copy which is next.
  */
 static size_t next_turn(const struct bill *bill, struct wallet *wallet)
 {

@@ -58,7 +58,8 @@ MUST_USE bool bill_find(struct bill *bill, struct wallet *wallet, const char *ty
 /* If there are bills, reads the ledger for what has become of them. */
 void bills_catch_up(struct wallet *wallet, struct patience patience);
 
-/* Fills an empty order for what is left. Its token lets no copy of the wallet pay the bill twice.
+/*
+ * Fills an empty order for what is left. Its token lets no copy of the wallet pay the bill twice.
  */
 MUST_USE bool bill_order(struct order *order, const struct bill *bill, struct wallet *wallet,
                          struct error *error);

@@ -1,4 +1,5 @@
-/* Messages on their way out. Each is sealed and stored first, and then sent until a relay has it.
+/*
+ * Messages on their way out. Each is sealed and stored first, and then sent until a relay has it.
  */
 #pragma once
 

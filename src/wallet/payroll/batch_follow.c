@@ -46,7 +46,8 @@ static bool reload(struct batch_row *row, struct wallet *wallet, struct payment 
     return true;
 }
 
-/* Ends the rows that the stored evidence ends, with one commit for many. The rest stay as they are.
+/*
+ * Ends the rows that the stored evidence ends, with one commit for many. The rest stay as they are.
  */
 static void close_ended(struct batch *batch, struct wallet *wallet)
 {

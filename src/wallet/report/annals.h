@@ -1,4 +1,5 @@
-/* A circle's whole ledger, audited up to the present, and its accounts as they stood at any time.
+/*
+ * A circle's whole ledger, audited up to the present, and its accounts as they stood at any time.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* Keeps the stored Heart up to date behind the screens, and says what of it concerns this member.
+/*
+ * Keeps the stored Heart up to date behind the screens, and says what of it concerns this member.
  */
 #pragma once
 
