@@ -84,6 +84,10 @@ def test_an_archive_is_filled_and_serves_what_the_relays_have_lost(node, world):
     wallet.run("audit").expect(0, height=tip)
     held = wallet.run("copies").expect(1)["relays"]
     assert [each["first_lacking"] for each in held] == [gone] * 4 + [None]
+
+    # Relays that the node finds lacking don't make a block final.
+    world.heal()
+    wait_for(lambda: not node.ok("status")["troubles"])
     node.ok("relay", "remove", archive.url)
     assert node.ok("status")["archives"] == []
 
