@@ -92,7 +92,7 @@ TEST(a_payment_that_has_waited_is_left_out_only_for_a_rival)
     struct note note;
     OWNED(event) *event = commune_note(commune, &note, DANA, EVA, COMMUNE_LIMIT, NULL);
     struct waiting *waiting = hold(witness, errand_of_note(ERRAND_NOTE, event, NULL));
-    waiting->since += SECONDS_PER_HOUR * MS_PER_SECOND;
+    waiting->since += (int64_t)SECONDS_PER_HOUR * MS_PER_SECOND;
     assert_objection("none");
 
     waiting->since = clock_ms() - LONG_AGO_MS;
