@@ -85,8 +85,8 @@ static void describe(void *state, struct view *view)
         describe_verdict(view, &screen->audit);
     else
         view_text(view, STYLE_PLAIN,
-                  _("An audit reads every block of the circle from every relay, and checks each "
-                    "signature and each balance. You can stop it, and go on later."));
+                  _("An audit reads every block of the circle, and checks each signature "
+                    "and each balance. You can stop it, and go on later."));
     view_error(view, &screen->error);
     view_action(view, PRESS_ENTER, _("audit"), resume);
     view_action(view, 'f', _("start again from block 1"), start_afresh);

@@ -111,9 +111,9 @@ static void describe_backup(void *state, struct view *view)
               form->is_chosen
                   ? _("The file holds this home's contacts, labels and tokens, under a passphrase "
                       "that you choose now.")
-                  : _("If this computer is lost, so is your key, and nobody can replace it. The "
-                      "file holds the key, contacts, labels and tokens, under the key's "
-                      "passphrase. Put it on a USB stick or another machine."));
+                  : _("If this computer is lost, so is your key. The file holds the key, "
+                      "contacts, labels and tokens, under the key's passphrase. "
+                      "Put it on a USB stick or another machine."));
     describe_fields(form, view);
     view_action(view, PRESS_ENTER, _("back up"), submit_backup);
     if (!form->is_chosen)
