@@ -66,6 +66,7 @@ def test_people(terminals, circle, wallet):
     screen.expect_gone("Ana").press("Enter").survives_resizing("Goes by Bor", bor.hex)
     screen.press("s").expect("Only this").enter(" next door").expect("Bor next door (")
     screen.press("Escape").survives_resizing("Contacts", "Bor next door")
+    screen.resize(160, 50).expect("Contacts", "Goes by Bor").resize(80, 24).expect_gone("Goes by")
     circle.name(bor, HOSTILE, at=circle.now() + 5)
     screen.press("Enter").expect('changed from "Bor" to "Eve')
     screen.press("d").expect("Remove this").press("Enter").expect("None yet")

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/prose.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
@@ -70,6 +71,23 @@ static void describe_row(void *state, size_t index, struct row *row)
             bill_of(&bill, wallet, &last) ? bill_phrase(&bill, wallet).text : last.letter.text);
 }
 
+/* Its lines are marked, as in a conversation. */
+static void describe_last(struct view *view, const struct correspondent *item)
+{
+    struct wallet *wallet = session_wallet();
+    SCOPED(kept_letter) last = {0};
+    if (!letter_load(wallet, item->last, &last))
+        return;
+    view_text(view, STYLE_QUIET, "%s", letter_heading(wallet, &last).text);
+    struct bill bill;
+    if (bill_of(&bill, wallet, &last))
+        view_text(view, STYLE_STRONG, "%s", bill_phrase(&bill, wallet).text);
+    AUTO_FREE char *words = bill_words(&last);
+    const char *rest = words;
+    for (char *line; (line = prose_next_line(&rest)); free(line))
+        view_text(view, STYLE_PLAIN, "> %s", line);
+}
+
 static void choose(void *state, size_t index)
 {
     const struct key *key = &((const struct messages_screen *)state)->people.items[index].key;
@@ -117,6 +135,10 @@ static void describe(void *state, struct view *view)
 {
     struct messages_screen *screen = state;
     bool can_sign = session_wallet()->can_sign;
+    size_t count = screen->people.count;
+    struct view *beside = count > 0 ? view_beside(view) : NULL;
+    if (beside)
+        describe_last(beside, &screen->people.items[list_selection(&screen->list, count)]);
     screen->width = view_width(view);
     view_title(view, screen->shows_strangers ? _("Messages from strangers") : _("Messages"));
     if (screen->needs_key && screen->sealed > 0)
@@ -124,9 +146,9 @@ static void describe(void *state, struct view *view)
                   ngettext("%zu message waits for your key.", "%zu messages wait for your key.",
                            screen->sealed),
                   screen->sealed);
-    else if (screen->people.count == 0)
+    else if (count == 0)
         view_text(view, STYLE_QUIET, _("No messages yet."));
-    view_list(view, &screen->list, screen->people.count);
+    view_list(view, &screen->list, count);
     if (can_sign && screen->needs_key)
         view_action(view, 'u', _("open new"), open_new);
     if (can_sign) {
