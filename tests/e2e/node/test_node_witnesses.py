@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from boxes import Line
 from councils import WITNESS_MESSAGE, Council, Witness, four_witnesses
 from real_node import RATES, Node, talk
 from world import Key, events, wait_for
@@ -209,6 +210,40 @@ def test_a_lost_block_is_waited_for_until_the_stewards_recover_it(programs, worl
     assert not [e for e in council.relays[0].find(kinds=[events.BLOCK]) if is_lost(e)]
 
 
+@pytest.mark.slow
+def test_boxes_recover_the_block_of_a_leader_that_is_lost_with_its_relay(programs):
+    council = four_witnesses(programs)
+    height = council.pay_by(council.boxes[0]) + 1
+    lost = council.leader()
+    awake, *asleep = (box for box in council.boxes if box is not lost)
+    wallets = [programs.wallet(key=key) for key in council.stewards[:3]]
+    for wallet in wallets:
+        wallet.add(council.link)
+
+    # With two down nothing is decided, but the third keeps the proposal and passes it on.
+    for box in asleep:
+        box.kill()
+    note = council.note(*council.stewards[:2], 5)
+    for box in lost, awake:
+        assert box.offer(note) == ""
+    with Line(awake.url) as line:
+        line.send(["REQ", "q", {"kinds": [WITNESS_MESSAGE], "authors": [awake.key]}])
+        while note["id"] not in str(line.receive()):
+            pass
+    lost.wipe()
+    for box in asleep:
+        box.start()
+
+    propose = ["heart", "propose", "recovery", "--yes"]
+    recovery = wait_for(lambda: (got := wallets[0].run(*propose)).code == 0 and got)["id"]
+    assert len(council.ledger().blocks) == height - 1
+    for wallet in wallets[1:]:
+        wallet.ok("heart", "vote", recovery, "for", "--yes")
+    wait_for(lambda: note["id"] in council.ledger().notes("pay"), "the payment after the recovery")
+    assert [each["key"] for each in awake.ok("status")["signers"] if each["barred"]] == [lost.key]
+    wallets[0].ok("audit")
+
+
 def test_an_arrival_is_booked_only_once_each_witness_has_found_its_xout(programs, world):
     council = Council(programs, world.relays()).open()
     harbour = Node(programs, world.relays(), name="Harbour").start()
@@ -260,6 +295,34 @@ def test_days_are_sealed_by_agreement_with_one_witness_down(programs, world):
     tomorrow = str(datetime.date.fromisoformat(day) + datetime.timedelta(days=1))
     wait_for(lambda: late.ok("status")["sealed"] == tomorrow, "the late one to learn of them")
     assert len({events.value_of(seal, "m") for seal in seals()}) == len(seals())
+
+
+@pytest.mark.slow
+def test_a_change_of_witnesses_waits_for_the_seals_that_are_due(programs, world):
+    council = four_witnesses(programs, world.relays())
+    spares = [Witness(programs, number) for number in (4, 5)]
+    chosen = council.boxes[:2] + spares
+    seats = [council.enlist(box) for box in chosen]
+    for box in spares:
+        box.kill()
+    council.decide("witnesses", *seats)
+    for box in council.boxes:
+        box.kill()
+    days = {events.value_of(seal, "m") for seal in council.find(events.SEAL, c=[council.id])}
+    for box in *spares, *council.boxes:
+        box.env = faked_clock(2 * DAY)
+        box.start()
+
+    wait_for(lambda: council.signers(spares[0]) == [box.key for box in chosen], "the change")
+    order = [event for event in council.written if event["kind"] in (events.BLOCK, events.SEAL)]
+    change = next(
+        index
+        for index, event in enumerate(order)
+        if '"roles"' in event["content"] and spares[0].key in event["content"]
+    )
+    seals = [event for event in order[:change] if event["kind"] == events.SEAL]
+    assert len({events.value_of(seal, "m") for seal in seals} - days) >= 2
+    assert all(signers_of(seal) <= {box.key for box in council.boxes} for seal in seals)
 
 
 @pytest.mark.slow
