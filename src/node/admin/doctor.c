@@ -10,6 +10,7 @@
 #include "node/sync/repair.h"
 #include "node/sync/roster.h"
 #include "node/trade/rates.h"
+#include "node/witness/enlist.h"
 
 #include <stdarg.h>
 #include <sys/timex.h>
@@ -118,14 +119,19 @@ static bool proves_tip(const struct doctor *doctor, const struct api_request *re
     return proof_check(answer.proof, &request->account, &root) == PROOF_PRESENT;
 }
 
+/* This home's own, which is the only one that its keeper can mend. A witness may have none. */
 static void check_api(const struct doctor *doctor)
 {
-    struct check check = {doctor, N_("api"), doctor->office->api.text};
+    struct url api = doctor->office->api;
+    if (!witness_own_api(&api, doctor->setup->home, doctor->office) &&
+        office_is_governed(doctor->office))
+        return;
+    struct check check = {doctor, N_("api"), api.text};
     struct api_request request = {
         .call = API_PROOF, .account = {"reserve"}, .height = books_tip(doctor->db, NEWEST).height};
     AUTO_FREE char *path = api_request_path(&request);
     OWNED(mailbox) *mailbox = mailbox_new(doctor->setup->net, doctor->setup->allow_local);
-    net_call(mailbox, &doctor->office->api, path, NULL);
+    net_call(mailbox, &api, path, NULL);
     SCOPED(message) message = {0};
     if (!net_wait(mailbox, patience_for(CALL_MS, doctor->cancel), &message))
         message.fault = FAULT_SILENT;

@@ -81,6 +81,7 @@ def test_four_boxes_sign_hand_over_and_outlive_their_leader(programs):
     assert council.at(c).refusal(council.note(*council.stewards[:2], 10**9)) == "no_cover"
     assert len(signers_of(council.ledger().blocks[-1])) >= 3
     wait_for(lambda: "--repair" not in d.run("doctor", json=False).out, "whole copies")
+    assert f"api {d.api}: It proves" in d.run("doctor", json=False).out
     leader = council.leader()
     leader.ok("status").expect(role="leader", witnesses=4, double_votes=[])
 
