@@ -25,7 +25,7 @@ compile() {
 }
 
 mkdir -p "$out/objects"
-for source in $(find src/*/ -name '*.c') tests/support/vectors.c; do
+for source in $(find src/*/ -name '*.c') tests/support/commune.c tests/support/vectors.c; do
     case $source in src/cli/* | src/tui/* | src/practice/*) continue ;; esac
     compile -fsanitize=fuzzer-no-link -c "$source" -o "$out/objects/$(echo "$source" | tr / -).o"
 done
