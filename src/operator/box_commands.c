@@ -33,6 +33,8 @@ static void show_hosted(struct task *task, struct db *db, const struct hosted_ci
     json_put_text(&task->out, "trouble", *trouble ? trouble : NULL);
     if (circle->hosting == HOSTING_FILLED)
         task_say(task, _("This box hosts %s (%s), up to block %lld."), name, scope.text, height);
+    else if (circle->hosting == HOSTING_POLICY_ONLY && !office)
+        task_say(task, _("The write policy will take circle %s from its block 1 on."), scope.text);
     else if (circle->hosting == HOSTING_POLICY_ONLY)
         task_say(task, _("The write policy knows %s (%s), up to block %lld."), name, scope.text,
                  height);

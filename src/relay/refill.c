@@ -324,7 +324,9 @@ bool refill_run(const struct refill *refill, struct error *error)
         return failf(error, ERROR_CIRCLE_NOT_FOUND,
                      _("No relay of the link gives the circle yet, such as %s. %s Check that the "
                        "circle's first box runs."),
-                     sources->urls[0].text, fault_text(first_fault));
+                     sources->urls[0].text,
+                     first_fault == FAULT_NOT_KEPT ? _("It doesn't hold block 1.")
+                                                   : fault_text(first_fault));
     return gap > highest ||
            failf(error, ERROR_INCOMPLETE,
                  _("Block %lld is missing from the relays that answered. Wait for the others."),
