@@ -51,8 +51,9 @@ static void show_office(struct call *call, const struct heart *heart)
     json_put_int(&call->out, "required", (int64_t)stewards->required);
     json_put_params(&call->out, "params", office->params);
     for (enum param param = 0; call_flag(call, "all") && param < PARAM_COUNT; param++)
-        say(call, "%-16s %s", param_rule(param)->name,
-            param_phrase(call->wallet, param, params_get(&office->params, param)).text);
+        say(call, "%-16s %-18s %s", param_rule(param)->name,
+            param_phrase(call->wallet, param, params_get(&office->params, param)).text,
+            param_meaning(param));
 
     size_t count;
     AUTO_FREE struct partnership *partners = heart_partners(&heart->state, &count);
@@ -63,7 +64,8 @@ static void show_office(struct call *call, const struct heart *heart)
         json_put_amount(&call->out, "limit", partners[i].limit);
         json_close_object(&call->out);
         if (call_flag(call, "all"))
-            say(call, _("Partner %s, up to %s"), digest_hex(&partners[i].link.pin.id).text,
+            say(call, _("Partner %s, up to %s"),
+                circle_label(call->wallet, &partners[i].link.pin.id).text,
                 form_money(call->wallet, partners[i].limit).text);
     }
     json_close_array(&call->out);

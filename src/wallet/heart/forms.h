@@ -86,6 +86,7 @@ struct phrase phrase_span(int64_t seconds);
 
 /* A parameter's value: money, or a number with the span that it makes. */
 struct phrase param_phrase(struct wallet *wallet, enum param param, int64_t value);
+const char *param_meaning(enum param param);
 
 /* Two rows' functions, in witness_forms.c. */
 MUST_USE bool read_witnesses(const struct form_input *input, struct error *error);

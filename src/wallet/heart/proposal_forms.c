@@ -227,7 +227,7 @@ static bool read_parameter(const struct form_input *input, struct error *error)
     return true;
 }
 
-static struct phrase phrase_parameter(struct wallet *wallet, const struct act *act)
+const char *param_meaning(enum param param)
 {
     static const char *const meanings[PARAM_COUNT] = {
         [PARAM_ACT_TTL] = N_("how long an act stays valid"),
@@ -240,8 +240,13 @@ static struct phrase phrase_parameter(struct wallet *wallet, const struct act *a
         [PARAM_VOTE_TTL] = N_("how long a vote may take"),
         [PARAM_XCHECK] = N_("when a silent circle is checked"),
     };
+    return _(meanings[param]);
+}
+
+static struct phrase phrase_parameter(struct wallet *wallet, const struct act *act)
+{
     return phrase_format(_("Set %s (%s) to %s"), param_rule(act->param)->name,
-                         _(meanings[act->param]),
+                         param_meaning(act->param),
                          param_phrase(wallet, act->param, act->value).text);
 }
 

@@ -213,7 +213,8 @@ void people_match(struct wallet *wallet, const char *typed, struct person_list *
     SCOPED(rows) members = db_query(
         wallet->db,
         "SELECT circle, account, words FROM members m INDEXED BY members_by_use"
-        " WHERE (instr(words, ' ' || ?1) OR (?1 = '' AND last_seq > 0)) AND account != ?2"
+        " WHERE iif(?1 = '', last_seq > 0 OR named_at > 0 AND words != '', instr(words, ' ' || ?1))"
+        " AND account != ?2"
         " AND NOT EXISTS (SELECT 1 FROM contacts WHERE circle = m.circle AND account = m.account)"
         " ORDER BY last_seq DESC, words",
         db_text(starts.items[0]), db_text(key_hex(&wallet->key).text));

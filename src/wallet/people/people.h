@@ -60,7 +60,8 @@ MUST_USE bool person_address(struct wallet *wallet, const struct digest *circle,
 
 /*
  * Fills an empty list with those, of any circle, who have a word that starts with each typed one:
- * contacts first, then whom the home has dealt with lately. The home's own key is left out.
+ * contacts first, then whom the home has dealt with lately. The home's own key is left out, and
+ * with nothing typed so is a stranger whom only a signpost names, such as the clearing account.
  */
 void people_match(struct wallet *wallet, const char *typed, struct person_list *list);
 

@@ -201,14 +201,17 @@ static void show_rules(void *state)
         buf_addf(&text, "%s: %s\n", _("Steward"),
                  member_label(wallet, &office->stewards.keys[i]).text);
     for (enum param param = 0; param < PARAM_COUNT; param++)
-        buf_addf(&text, "\n%s: %s", param_rule(param)->name,
-                 param_phrase(wallet, param, params_get(&office->params, param)).text);
+        buf_addf(&text, "\n%-16s %-18s %s", param_rule(param)->name,
+                 param_phrase(wallet, param, params_get(&office->params, param)).text,
+                 param_meaning(param));
+    buf_add_char(&text, '\n');
     SCOPED(heart) heart = heart_recall(wallet);
     size_t count;
     AUTO_FREE struct partnership *partners = heart_partners(&heart.state, &count);
     for (size_t i = 0; i < count; i++) {
         buf_add_char(&text, '\n');
-        buf_addf(&text, _("Partner %s, up to %s"), digest_hex(&partners[i].link.pin.id).text,
+        buf_addf(&text, _("Partner %s, up to %s"),
+                 circle_label(wallet, &partners[i].link.pin.id).text,
                  form_money(wallet, partners[i].limit).text);
     }
     dialog_page(STYLE_PLAIN, _("Stewards and rules"), text.data);

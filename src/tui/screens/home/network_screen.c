@@ -12,6 +12,7 @@
 
 enum {
     OPERATOR_WIDTH = -16,
+    FINGERPRINT_WIDTH = -18,
     FIGURE_WIDTH = 10,
     FIXED_WIDTH = 52, /* of all columns but the address */
     ADDRESS_WIDTH_MIN = 12,
@@ -164,9 +165,10 @@ static void describe_witnesses(struct view *view, const struct network_report *r
             office->signer_count);
     for (size_t i = 0; i < office->signer_count; i++) {
         struct row *row = view_row(view);
-        row_column(row, address_width(view), STYLE_PLAIN, "%s",
+        row_column(row, FINGERPRINT_WIDTH, STYLE_PLAIN, "%s",
                    key_fingerprint(&office->signers[i]).text);
-        row_column(row, OPERATOR_WIDTH, STYLE_PLAIN, "%s", office->signer_operators[i]);
+        row_column(row, address_width(view) + OPERATOR_WIDTH - FINGERPRINT_WIDTH, STYLE_PLAIN, "%s",
+                   office->signer_operators[i]);
         if (office->signer_count > 1 && shares->blocks > 0)
             row_add(row, STYLE_CLOCK, _("in %zu of %zu recent blocks"), shares->signed_by[i],
                     shares->blocks);

@@ -116,6 +116,8 @@ static void describe_member(void *state, size_t index, struct row *row)
     row_column(row, AMOUNT_WIDTH, STYLE_STRONG, "%s",
                phrase_amount(member->balance, &currency).text);
     row_add(row, STYLE_QUIET, _("limit %s"), phrase_amount(member->limit, &currency).text);
+    if (key_equal(&member->key, &session_wallet()->key))
+        row_add(row, STYLE_GOOD, " · %s", _("you"));
 }
 
 static void choose_member(void *state, size_t index)
