@@ -40,7 +40,13 @@ static void confirm(void *state)
 {
     struct dialog *dialog = state;
     if (dialog->accept) {
-        AUTO_FREE char *answer = text_trimmed(field_text(&dialog->answer));
+        const char *typed = field_text(&dialog->answer);
+        bool is_path = dialog->answer.is_path;
+        AUTO_FREE char *answer = is_path ? dialog_path(typed) : text_trimmed(typed);
+        if (is_path && !*answer) {
+            error_setf(&dialog->error, ERROR_USAGE, _("Give the file a name."));
+            return;
+        }
         if (!dialog->accept(dialog->opener, answer, &dialog->error))
             return;
     }
@@ -112,15 +118,25 @@ void dialog_confirm(const char *title, const char *text, const char *verb, actio
     dialog_open(title, text, verb)->then = confirmed;
 }
 
-void dialog_ask(const struct dialog_question *question)
+static struct dialog *ask(const struct dialog_question *question, const char *label)
 {
     struct dialog *dialog = dialog_open(question->title, question->text, question->verb);
-    dialog->label = xstrdup(question->label);
-    dialog->answer.is_path = question->is_path;
+    dialog->label = xstrdup(label);
     dialog->accept = question->accept;
     dialog->then = question->then;
     if (question->value)
         field_set(&dialog->answer, question->value);
+    return dialog;
+}
+
+void dialog_ask(const struct dialog_question *question)
+{
+    ask(question, question->label);
+}
+
+void dialog_ask_file(const struct dialog_question *question)
+{
+    ask(question, _("File"))->answer.is_path = true;
 }
 
 void dialog_copy(const char *title, const char *text)

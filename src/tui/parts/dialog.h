@@ -22,12 +22,14 @@ struct dialog_question {
     const char *label;
     const char *value; /* to start from, or NULL */
     const char *verb;
-    bool is_path;                                                         /* Tab completes it */
     bool (*accept)(void *state, const char *answer, struct error *error); /* opens no screen */
     action_fn *then;                                                      /* or NULL */
 };
 
 void dialog_ask(const struct dialog_question *question);
+
+/* The same for a file, with no label given. Tab completes, and `accept` gets a dialog_path(). */
+void dialog_ask_file(const struct dialog_question *question);
 
 /* Puts the text on the clipboard, and shows it unbroken for terminals that have none. */
 void dialog_copy(const char *title, const char *text);

@@ -6,7 +6,6 @@
 #include "tui/app/job.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
-#include "wallet/people/members.h"
 
 void request_code_clear(struct request_code *code)
 {
@@ -33,23 +32,6 @@ void request_code_update(struct request_code *code, const struct payment_request
     AUTO_FREE char *short_link = request_short_link(session_wallet(), request);
     if (short_link && !qr_encode(&code->small, short_link, NULL))
         qr_clear(&code->small);
-}
-
-static bool fetch_name(void *state, struct job *job, struct error *error)
-{
-    (void)state;
-    struct wallet *wallet = job_wallet(job, error);
-    if (wallet)
-        members_check_own(wallet, job_patience(job));
-    screen_wake();
-    return wallet != NULL;
-}
-
-void request_code_fetch_name(void)
-{
-    static const struct job_type type = {.work = fetch_name};
-    if (session_net())
-        job_start(&type);
 }
 
 void request_code_describe_typed(struct view *view, const struct request_code *code)

@@ -18,9 +18,6 @@ void request_code_clear(struct request_code *code);
 /* Follows the request, whose link changes when part of it is paid. */
 void request_code_update(struct request_code *code, const struct payment_request *request);
 
-/* Has the name that it shows fetched, behind the top screen. */
-void request_code_fetch_name(void);
-
 /* The code to type, and whom to pay with it. */
 void request_code_describe_typed(struct view *view, const struct request_code *code);
 

@@ -199,11 +199,12 @@ def test_a_sum_past_15_digits_is_refused(circle, wallet):
 def test_the_screens(circle, wallet, terminals, tmp_path):
     circle.pay(circle.member("Bor"), wallet.key, 1250)
     screen = terminals.wallet(wallet).expect("Proven")
-    screen.press("M").expect("2 members on", "Bor", "-12.50", "limit 500.00")
+    screen.press("M").expect("2 members on", "Bor", "-12.50", "limit 500.00 · you")
     screen.press("d").expect("which day?").enter("2001").expect("0 members on 2001-12-31")
     screen.press("Escape").expect("You can spend").press("y").expect("A report for which days?")
     screen.enter("2001..").expect("Turnover: 12.50 EUR", "Active members: 2 of 2")
+    (tmp_path / "reports").mkdir()
     for key, name, wanted in (("p", "page.html", "<svg"), ("c", "all.csv", "pay,12.50")):
-        screen.press(key).expect("~/krog-report").press("C-u").enter(str(tmp_path / name))
-        screen.expect("Saved as")
-        assert wanted in (tmp_path / name).read_text()
+        screen.press(key).expect("~/krog-report").press("C-u", "Enter").expect("Give the file a")
+        screen.type(str(tmp_path / "repo")).press("Tab").enter(name).expect("Saved as")
+        assert wanted in (tmp_path / "reports" / name).read_text()

@@ -87,10 +87,11 @@ static void start_saving(void *state)
 
 static bool take_path(void *state, const char *answer, struct error *error)
 {
+    (void)error;
     struct statement_screen *screen = state;
     free(screen->path);
-    screen->path = dialog_path(answer);
-    return *screen->path || failf(error, ERROR_USAGE, _("Give the file a name."));
+    screen->path = xstrdup(answer);
+    return true;
 }
 
 static void ask_path(struct statement_screen *screen, enum export_format format)
@@ -103,13 +104,11 @@ static void ask_path(struct statement_screen *screen, enum export_format format)
         xasprintf("~/krog-%s-to-%s.%s", period.has_first ? day_text(period.first).text : "start",
                   day_text(last).text, endings[format]);
     screen->format = format;
-    dialog_ask(&(struct dialog_question){.title = _("Save the statement"),
-                                         .label = _("File"),
-                                         .is_path = true,
-                                         .value = name,
-                                         .verb = _("save"),
-                                         .accept = take_path,
-                                         .then = start_saving});
+    dialog_ask_file(&(struct dialog_question){.title = _("Save the statement"),
+                                              .value = name,
+                                              .verb = _("save"),
+                                              .accept = take_path,
+                                              .then = start_saving});
 }
 
 static void save_csv(void *state)

@@ -31,10 +31,9 @@ static void refresh(void *state)
         screen->error.code = ERROR_NONE;
 }
 
-static bool write_evidence(void *state, const char *answer, struct error *error)
+static bool write_evidence(void *state, const char *path, struct error *error)
 {
     (void)state;
-    AUTO_FREE char *path = dialog_path(answer);
     SCOPED(buf) file = {0};
     if (!alarm_export(session_wallet(), &file, error) ||
         !file_create(path, file.data, file.length, error))
@@ -46,11 +45,9 @@ static bool write_evidence(void *state, const char *answer, struct error *error)
 static void ask_for_file(void *state)
 {
     (void)state;
-    dialog_ask(&(struct dialog_question){
+    dialog_ask_file(&(struct dialog_question){
         .title = _("Save the evidence"),
         .text = _("Give the file to the stewards and to other members. Any Krog can check it."),
-        .label = _("File"),
-        .is_path = true,
         .value = "fork.json",
         .verb = _("save"),
         .accept = write_evidence,

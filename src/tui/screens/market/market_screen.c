@@ -126,10 +126,9 @@ static void post_want(void *state)
     listing_form_open(CHANGE_WANT, NULL);
 }
 
-static bool save_printout(void *state, const char *answer, struct error *error)
+static bool save_printout(void *state, const char *path, struct error *error)
 {
     const struct market_screen *screen = state;
-    AUTO_FREE char *path = dialog_path(answer);
     SCOPED(buf) file = {0};
     (text_equal(strrchr(path, '.'), ".csv") ? printout_csv : printout_html)(&file, session_wallet(),
                                                                             &screen->catalogue);
@@ -142,11 +141,10 @@ static bool save_printout(void *state, const char *answer, struct error *error)
 static void ask_for_file(void *state)
 {
     (void)state;
-    dialog_ask(&(struct dialog_question){
+    dialog_ask_file(&(struct dialog_question){
         .title = _("Print these listings"),
         .text = _("Open the page in a browser to print it. A name that ends in .csv gives a "
                   "spreadsheet."),
-        .label = _("File"),
         .value = "market.html",
         .verb = _("save"),
         .accept = save_printout});

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
+#include "tui/parts/own_name.h"
 #include "tui/parts/unlock.h"
-#include "wallet/people/members.h"
 #include "wallet/people/naming.h"
 #include "wallet/people/people.h"
 
@@ -31,16 +31,6 @@ static void refresh(void *state)
     struct name_screen *screen = state;
     struct wallet *wallet = session_wallet();
     screen->me = person_recall(wallet, &wallet->link.pin.id, &wallet->key);
-}
-
-static bool check(void *state, struct job *job, struct error *error)
-{
-    (void)state;
-    struct wallet *wallet = job_wallet(job, error);
-    if (wallet)
-        members_check_own(wallet, job_patience(job));
-    screen_wake();
-    return wallet != NULL;
 }
 
 static bool publish(void *state, struct job *job, struct error *error)
@@ -92,10 +82,9 @@ static void describe(void *state, struct view *view)
 void name_open(void)
 {
     static const struct screen_type type = {describe, refresh, name_free};
-    static const struct job_type checking = {.work = check};
     struct name_screen *screen = xcalloc(1, sizeof *screen);
     field_set(&screen->name, naming_suggested(session_wallet()));
     screen->about = (struct field){.is_optional = true, .hint = _("optional, and public too")};
     screen_open(&type, screen);
-    job_start(&checking);
+    own_name_fetch();
 }

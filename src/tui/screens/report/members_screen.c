@@ -84,7 +84,7 @@ static bool save(void *state, const char *answer, struct error *error)
     SCOPED(csv) csv = {0};
     census_to_csv(&csv, &screen->census);
     free(screen->path);
-    screen->path = dialog_path(answer);
+    screen->path = xstrdup(answer);
     return export_save_csv(&csv.text, screen->path, error);
 }
 
@@ -98,12 +98,11 @@ static void ask_path(void *state)
 {
     const struct members_screen *screen = state;
     AUTO_FREE char *name = xasprintf("~/krog-members-%s.csv", day_text(screen->census.day).text);
-    dialog_ask(&(struct dialog_question){.title = _("Save the list"),
-                                         .label = _("File"),
-                                         .value = name,
-                                         .verb = _("save"),
-                                         .accept = save,
-                                         .then = saved});
+    dialog_ask_file(&(struct dialog_question){.title = _("Save the list"),
+                                              .value = name,
+                                              .verb = _("save"),
+                                              .accept = save,
+                                              .then = saved});
 }
 
 static void describe_member(void *state, size_t index, struct row *row)

@@ -88,10 +88,11 @@ static void start_saving(void *state)
 
 static bool take_path(void *state, const char *answer, struct error *error)
 {
+    (void)error;
     struct report_screen *screen = state;
     free(screen->path);
-    screen->path = dialog_path(answer);
-    return *screen->path || failf(error, ERROR_USAGE, _("Give the file a name."));
+    screen->path = xstrdup(answer);
+    return true;
 }
 
 static void ask_path(struct report_screen *screen, bool saves_page)
@@ -100,10 +101,9 @@ static void ask_path(struct report_screen *screen, bool saves_page)
     AUTO_FREE char *name = xasprintf("~/krog-report-%s-to-%s.%s", day_text(period.first).text,
                                      day_text(period.last).text, saves_page ? "html" : "csv");
     screen->saves_page = saves_page;
-    dialog_ask(&(struct dialog_question){
+    dialog_ask_file(&(struct dialog_question){
         .title = saves_page ? _("Save the page") : _("Save all entries"),
         .text = saves_page ? _("Open it in a browser to print it.") : NULL,
-        .label = _("File"),
         .value = name,
         .verb = _("save"),
         .accept = take_path,

@@ -8,20 +8,18 @@
 #include "tui/parts/dialog.h"
 #include "wallet/shop/labels.h"
 
-static bool save(void *state, const char *answer, struct error *error)
+static bool save(void *state, const char *path, struct error *error)
 {
     (void)state;
-    AUTO_FREE char *path = dialog_path(answer);
     if (!labels_save(session_wallet(), path, &(size_t){0}, error))
         return false;
     screen_notice(STYLE_GOOD, _("Saved as %s"), path);
     return true;
 }
 
-static bool load(void *state, const char *answer, struct error *error)
+static bool load(void *state, const char *path, struct error *error)
 {
     (void)state;
-    AUTO_FREE char *path = dialog_path(answer);
     size_t count;
     if (!labels_load(session_wallet(), path, &count, error))
         return false;
@@ -31,12 +29,8 @@ static bool load(void *state, const char *answer, struct error *error)
 
 static void ask(const char *verb, bool (*accept)(void *, const char *, struct error *))
 {
-    dialog_ask(&(struct dialog_question){.title = _("Labels"),
-                                         .label = _("File"),
-                                         .is_path = true,
-                                         .value = "~/krog-labels.json",
-                                         .verb = verb,
-                                         .accept = accept});
+    dialog_ask_file(&(struct dialog_question){
+        .title = _("Labels"), .value = "~/krog-labels.json", .verb = verb, .accept = accept});
 }
 
 static void ask_save(void)

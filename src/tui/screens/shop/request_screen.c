@@ -7,6 +7,7 @@
 #include "tui/app/screen.h"
 #include "tui/app/session.h"
 #include "tui/parts/dialog.h"
+#include "tui/parts/own_name.h"
 #include "tui/parts/request_code.h"
 #include "tui/screens/history/screens.h"
 
@@ -52,10 +53,9 @@ static void copy_link(void *state)
     dialog_copy(_("The request's link"), screen->code.link);
 }
 
-static bool save_picture(void *state, const char *answer, struct error *error)
+static bool save_picture(void *state, const char *path, struct error *error)
 {
     const struct request_screen *screen = state;
-    AUTO_FREE char *path = dialog_path(answer);
     if (!qr_save(path, screen->code.link, error))
         return false;
     screen_notice(STYLE_GOOD, _("Saved as %s"), path);
@@ -66,13 +66,11 @@ static void ask_picture(void *state)
 {
     const struct request_screen *screen = state;
     AUTO_FREE char *name = xasprintf("~/request-%s.png", screen->request.ref.text);
-    dialog_ask(&(struct dialog_question){.title = _("Save the QR code"),
-                                         .text = _("End the name in .png or .svg."),
-                                         .label = _("File"),
-                                         .is_path = true,
-                                         .value = name,
-                                         .verb = _("save"),
-                                         .accept = save_picture});
+    dialog_ask_file(&(struct dialog_question){.title = _("Save the QR code"),
+                                              .text = _("End the name in .png or .svg."),
+                                              .value = name,
+                                              .verb = _("save"),
+                                              .accept = save_picture});
 }
 
 static void open_payment(void *state)
@@ -147,5 +145,5 @@ void request_open(const struct payment_request *request)
     struct request_screen *screen = xcalloc(1, sizeof *screen);
     screen->request = *request;
     screen_open(&type, screen);
-    request_code_fetch_name();
+    own_name_fetch();
 }

@@ -157,10 +157,9 @@ static void match(void *state)
     match_open(selected(state).seq);
 }
 
-static bool save_page(void *state, const char *answer, struct error *error)
+static bool save_page(void *state, const char *path, struct error *error)
 {
     const struct takings_screen *screen = state;
-    AUTO_FREE char *path = dialog_path(answer);
     SCOPED(buf) page = {0};
     takings_page(&page, &screen->takings, session_wallet(), &screen->calendar, !*screen->gaps.text);
     if (!db_check(session_wallet()->db, error) || !file_create(path, page.data, page.length, error))
@@ -173,12 +172,11 @@ static void ask_path(void *state)
 {
     const struct takings_screen *screen = state;
     AUTO_FREE char *name = xasprintf("~/takings-%s.html", day_text(screen->period.last).text);
-    dialog_ask(&(struct dialog_question){.title = _("Save a page to print"),
-                                         .label = _("File"),
-                                         .is_path = true,
-                                         .value = screen->period.has_last ? name : "~/takings.html",
-                                         .verb = _("save"),
-                                         .accept = save_page});
+    dialog_ask_file(
+        &(struct dialog_question){.title = _("Save a page to print"),
+                                  .value = screen->period.has_last ? name : "~/takings.html",
+                                  .verb = _("save"),
+                                  .accept = save_page});
 }
 
 static void open_period(struct period period);

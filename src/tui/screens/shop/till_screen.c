@@ -9,6 +9,7 @@
 #include "tui/parts/batch_view.h"
 #include "tui/parts/dialog.h"
 #include "tui/parts/ledger_row.h"
+#include "tui/parts/own_name.h"
 #include "tui/parts/request_code.h"
 #include "tui/screens/history/screens.h"
 #include "wallet/people/people.h"
@@ -397,6 +398,6 @@ void till_open(void)
     read_store(till);
     till->heard = newest_payment(till);
     screen_open(&type, till);
-    request_code_fetch_name();
+    own_name_fetch();
     job_after(CONNECTING_MS, end_connecting, till);
 }
