@@ -56,7 +56,7 @@ translations/%/LC_MESSAGES/krog.mo: $(srcdir)/po/%.po
 
 # Data and documents
 
-EXTRA_DIST = .ci .clang-format .clang-tidy NEWS bootstrap ruff.toml scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy bootstrap ruff.toml scripts
 
 include data/Makefile.inc
 include debian/Makefile.inc

@@ -2,5 +2,5 @@
 
 dist_man_MANS = doc/krog.1 doc/krog-node.1
 
-dist_doc_DATA = COPYING README
+dist_doc_DATA = COPYING NEWS README
 nobase_dist_doc_DATA = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.png)
