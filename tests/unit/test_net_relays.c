@@ -147,6 +147,7 @@ TEST(a_message_in_pieces_is_joined_and_pings_are_answered)
     SCOPED(scene) scene = scene_start(NULL, 1);
     SCOPED(buf) bytes = {0};
     frame_add(&bytes, OPCODE_TEXT_START, false, "[\"EO", 4);
+    frame_add(&bytes, OPCODE_PING, false, "ho", 2);
     frame_add(&bytes, OPCODE_PING, false, "hi", 2);
     assert_true(talk_write(&scene.talk, bytes.data, bytes.length));
     assert_string_equal(talk_receive(&scene.talk, OPCODE_PONG), "hi");

@@ -25,6 +25,8 @@ struct websocket {
 
     struct buf message;
     struct buf control;
+    struct buf ping; /* the latest */
+    bool owes_pong;
     uint64_t of_frame; /* how much of its payload has come */
     bool is_in_frame;
     bool is_in_message;
@@ -81,6 +83,7 @@ void websocket_free(struct websocket *websocket)
     wslay_frame_context_free(websocket->frames);
     buf_clear(&websocket->message);
     buf_clear(&websocket->control);
+    buf_clear(&websocket->ping);
     free(websocket);
 }
 
@@ -126,24 +129,39 @@ static bool may_begin(const struct websocket *websocket, const struct wslay_fram
            (frame->opcode == WSLAY_CONTINUATION_FRAME) == websocket->is_in_message;
 }
 
-/* A peer that pings and never reads gets no more pongs, or they would fill the memory. */
 static void take_control(struct websocket *websocket, const struct wslay_frame_iocb *frame)
 {
     struct buf *control = &websocket->control;
     buf_add(control, frame->data, frame->data_length);
     if (websocket->is_in_frame)
         return;
-    if (frame->opcode == WSLAY_PING && websocket->out->length < WEBSOCKET_MESSAGE_MAX)
-        websocket_write(websocket, WSLAY_PONG, buf_text(control), control->length);
+    if (frame->opcode == WSLAY_PING) {
+        buf_truncate(&websocket->ping, 0);
+        buf_add(&websocket->ping, control->data, control->length);
+        websocket->owes_pong = true;
+    }
     buf_truncate(control, 0);
+}
+
+/*
+ * Of pings that come together only the latest is answered, as RFC 6455 allows, so that a flood of
+ * them is cheap. A peer that never reads gets no more pongs, or they would fill the memory.
+ */
+static void answer_ping(struct websocket *websocket)
+{
+    if (websocket->owes_pong && websocket->out->length < WEBSOCKET_MESSAGE_MAX)
+        websocket_write(websocket, WSLAY_PONG, buf_text(&websocket->ping), websocket->ping.length);
+    websocket->owes_pong = false;
 }
 
 struct websocket_piece websocket_next(struct websocket *websocket)
 {
     struct wslay_frame_iocb frame;
     ssize_t result = wslay_frame_recv(websocket->frames, &frame);
-    if (result == WSLAY_ERR_WANT_READ)
+    if (result == WSLAY_ERR_WANT_READ) {
+        answer_ping(websocket);
         return (struct websocket_piece){.type = PIECE_NONE};
+    }
     if (result < 0 || (!websocket->is_in_frame && !may_begin(websocket, &frame)))
         return (struct websocket_piece){.type = PIECE_END};
     websocket->of_frame = (websocket->is_in_frame ? websocket->of_frame : 0) + frame.data_length;
