@@ -142,7 +142,7 @@ TEST(an_answer_after_a_notice_counts_only_when_it_comes_again_without_one)
     }
 }
 
-TEST(a_message_in_pieces_is_joined_and_pings_are_answered)
+TEST(a_message_in_pieces_is_joined_and_the_latest_ping_is_answered)
 {
     SCOPED(scene) scene = scene_start(NULL, 1);
     SCOPED(buf) bytes = {0};
@@ -329,7 +329,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rubbish_and_huge_frames_are_skipped),
         cmocka_unit_test(an_answer_after_a_notice_counts_only_when_it_comes_again_without_one),
-        cmocka_unit_test(a_message_in_pieces_is_joined_and_pings_are_answered),
+        cmocka_unit_test(a_message_in_pieces_is_joined_and_the_latest_ping_is_answered),
         cmocka_unit_test(a_subscription_too_many_waits_for_a_close),
         cmocka_unit_test(a_dead_reused_connection_is_replaced_once),
         cmocka_unit_test(hanging_up_makes_the_next_request_connect_again),
