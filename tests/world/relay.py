@@ -331,7 +331,9 @@ class Relay(Server):
 
     @on_loop
     def delete(self, event):
-        self._shelf.remove(event["id"])
+        """It may lack the event already: a node that stops needn't have reached every relay."""
+        if event["id"] in self._shelf.items:
+            self._shelf.remove(event["id"])
 
     def holds(self, event):
         return event["id"] in self._shelf.items

@@ -202,7 +202,7 @@ def test_a_fee_is_taken_once_from_each_across_a_kill_and_a_restore(operated):
     blocks = node.chain().blocks
     first = next(index for index, block in enumerate(blocks) if '"t":"fee"' in block["content"])
     for relay in node.relays:
-        for block in filter(relay.holds, blocks[first + 1 :]):
+        for block in blocks[first + 1 :]:
             relay.delete(block)
     restore(node)
     node.start().pay(members[0], members[1], 5)
