@@ -74,20 +74,26 @@ static int64_t time_to_write(struct wallet *wallet, const struct key *to)
                                     db_text(key_hex(to).text), db_int(now + SECONDS_PER_MINUTE)));
 }
 
+/* In one transaction, or a sender at work would take seals without their letter for dead. */
 static bool seal_letter(struct wallet *wallet, const struct signer *signer, const struct link *to,
-                        struct letter *letter)
+                        struct letter *letter, struct error *error)
 {
+    db_begin(wallet->db, DB_DURABLE);
     letter->from = wallet->key;
     letter->to = to->receiver;
     letter->at = time_to_write(wallet, &to->receiver);
     OWNED(event) *event = letter_to_event(letter);
     struct link own = link_to_member(&wallet->link, &wallet->key);
-    if (!put_in_outbox(wallet, signer, event, to) || !put_in_outbox(wallet, signer, event, &own))
-        return false;
+    bool is_sealed =
+        put_in_outbox(wallet, signer, event, to) && put_in_outbox(wallet, signer, event, &own);
     letter->id = event->id;
-    post_store(wallet, letter);
-    db_run(wallet->db, "UPDATE letters SET copies = 0 WHERE id = ?1", db_digest(&letter->id));
-    return true;
+    if (is_sealed) {
+        post_store(wallet, letter);
+        db_run(wallet->db, "UPDATE letters SET copies = 0 WHERE id = ?1", db_digest(&letter->id));
+    }
+    return db_commit(wallet->db, error) &&
+           (is_sealed ||
+            failf(error, ERROR_BAD_KEY, _("Nobody can have that key. Ask them for their link.")));
 }
 
 bool post_write(struct wallet *wallet, const struct signer *signer, const struct link *to,
@@ -97,10 +103,8 @@ bool post_write(struct wallet *wallet, const struct signer *signer, const struct
         return failf(error, ERROR_USAGE, _("That is your own key. Choose someone else."));
     SCOPED(letter) letter = {.text =
                                  post_text_from_typed(typed, LETTER_TEXT_MAX, &wallet->key, error)};
-    if (!letter.text)
+    if (!letter.text || !seal_letter(wallet, signer, to, &letter, error))
         return false;
-    if (!seal_letter(wallet, signer, to, &letter))
-        return failf(error, ERROR_BAD_KEY, _("Nobody can have that key. Ask them for their link."));
     *id = letter.id;
     return true;
 }
@@ -110,7 +114,7 @@ void post_write_beside(struct wallet *wallet, const struct signer *signer, const
 {
     SCOPED(letter) letter = {.has_note = true, .note = *note, .text = xstrdup(text)};
     if (!key_equal(&to->receiver, &wallet->key))
-        seal_letter(wallet, signer, to, &letter);
+        seal_letter(wallet, signer, to, &letter, NULL);
 }
 
 bool post_waits_beside(struct wallet *wallet, const struct digest *note)

@@ -20,7 +20,7 @@ MUST_USE char *post_text_from_typed(const char *typed, size_t most, const struct
 /* Stores a message that is read or written, unless it is there. True if it wasn't. */
 bool post_store(struct wallet *wallet, const struct letter *letter);
 
-/* Seals a message to the link's receiver, within the caller's transaction, and gives its id. */
+/* Seals a message to the link's receiver, stores it whole or not at all, and gives its id. */
 MUST_USE bool post_write(struct wallet *wallet, const struct signer *signer, const struct link *to,
                          const char *typed, struct digest *id, struct error *error);
 

@@ -337,3 +337,16 @@ def test_only_the_own_circles_clearing_account_is_offered(circle, harbour, walle
         tags.append(["partner", harbour.link])
         each.publish(events.sign(each.ledger.office.circle_key, 30078, each.now(), tags))
     assert [member["key"] for member in wallet.ok("find", "clearing")["members"]] == [own.hex]
+
+
+def test_a_message_and_its_seals_are_stored_together(wallet, bor):
+    wallet.ok("balance")
+    with contextlib.closing(sqlite3.connect(wallet.home / "wallet.db")) as db:
+        db.executescript(
+            "CREATE TRIGGER refuse BEFORE INSERT ON letters BEGIN SELECT raise(ABORT, 'full'); END;"
+            "CREATE TABLE committed (item);"
+            "CREATE TRIGGER note AFTER INSERT ON outbox"
+            " BEGIN INSERT INTO committed VALUES (1); END"
+        )
+        wallet.run("message", bor.hex, "Hello").expect(1, error="storage")
+        assert db.execute("SELECT count(*) FROM committed").fetchone() == (0,)
