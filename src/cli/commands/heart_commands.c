@@ -51,9 +51,7 @@ static void show_office(struct call *call, const struct heart *heart)
     json_put_int(&call->out, "required", (int64_t)stewards->required);
     json_put_params(&call->out, "params", office->params);
     for (enum param param = 0; call_flag(call, "all") && param < PARAM_COUNT; param++)
-        say(call, "%-16s %-18s %s", param_rule(param)->name,
-            param_phrase(call->wallet, param, params_get(&office->params, param)).text,
-            param_meaning(param));
+        say(call, "%s", param_line(call->wallet, &office->params, param).text);
 
     size_t count;
     AUTO_FREE struct partnership *partners = heart_partners(&heart->state, &count);

@@ -84,9 +84,8 @@ struct phrase form_money(struct wallet *wallet, struct amount amount);
 /* "13 days" or "71 hours", rounded down. */
 struct phrase phrase_span(int64_t seconds);
 
-/* A parameter's value: money, or a number with the span that it makes. */
-struct phrase param_phrase(struct wallet *wallet, enum param param, int64_t value);
-const char *param_meaning(enum param param);
+/* A parameter's name, value and meaning, as a row of their table. */
+struct phrase param_line(struct wallet *wallet, const struct params *params, enum param param);
 
 /* Two rows' functions, in witness_forms.c. */
 MUST_USE bool read_witnesses(const struct form_input *input, struct error *error);

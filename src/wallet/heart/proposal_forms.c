@@ -193,7 +193,8 @@ static struct phrase phrase_stewards(struct wallet *wallet, const struct act *ac
                          act->stewards.required, act->stewards.count);
 }
 
-struct phrase param_phrase(struct wallet *wallet, enum param param, int64_t value)
+/* Money, or a number with the span that it makes. */
+static struct phrase param_phrase(struct wallet *wallet, enum param param, int64_t value)
 {
     if (param_rule(param)->is_amount)
         return form_money(wallet, (struct amount){value});
@@ -227,7 +228,7 @@ static bool read_parameter(const struct form_input *input, struct error *error)
     return true;
 }
 
-const char *param_meaning(enum param param)
+static const char *param_meaning(enum param param)
 {
     static const char *const meanings[PARAM_COUNT] = {
         [PARAM_ACT_TTL] = N_("how long an act stays valid"),
@@ -241,6 +242,13 @@ const char *param_meaning(enum param param)
         [PARAM_XCHECK] = N_("when a silent circle is checked"),
     };
     return _(meanings[param]);
+}
+
+struct phrase param_line(struct wallet *wallet, const struct params *params, enum param param)
+{
+    return phrase_format("%-16s %-18s %s", param_rule(param)->name,
+                         param_phrase(wallet, param, params_get(params, param)).text,
+                         param_meaning(param));
 }
 
 static struct phrase phrase_parameter(struct wallet *wallet, const struct act *act)

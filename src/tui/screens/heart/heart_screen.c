@@ -201,9 +201,7 @@ static void show_rules(void *state)
         buf_addf(&text, "%s: %s\n", _("Steward"),
                  member_label(wallet, &office->stewards.keys[i]).text);
     for (enum param param = 0; param < PARAM_COUNT; param++)
-        buf_addf(&text, "\n%-16s %-18s %s", param_rule(param)->name,
-                 param_phrase(wallet, param, params_get(&office->params, param)).text,
-                 param_meaning(param));
+        buf_addf(&text, "\n%s", param_line(wallet, &office->params, param).text);
     buf_add_char(&text, '\n');
     SCOPED(heart) heart = heart_recall(wallet);
     size_t count;
