@@ -65,9 +65,8 @@ def test_four_empty_homes_become_a_circle_and_a_wiped_box_refills_itself(program
     for kind in (events.PROFILE, events.HOME):
         found, is_whole = wiped.ask({"kinds": [kind], "authors": [ana.key.hex, bor.key.hex]})
         assert is_whole and len(found) == 2
-    wait_for(lambda: first.run("doctor").code == 0, "doctor to find no problem")
-    checks = first.ok("doctor")["checks"]
-    assert {check["level"] for check in checks if check["url"]} == {"ok"}
+    doctor = wait_for(lambda: (got := first.run("doctor")).code == 0 and got, "a clean doctor")
+    assert {check["level"] for check in doctor["checks"] if check["url"]} == {"ok"}
 
     wiped.ok("host", "remove", circle.id[:16])
     assert wiped.ask(tip)[1] is False
